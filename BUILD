@@ -1,0 +1,5 @@
+alias(
+    name = "weldnn",
+    actual = "//api",
+    visibility = ["//visibility:public"],
+)
