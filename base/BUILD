@@ -1,0 +1,7 @@
+cc_library(
+    name = "base",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.h"]),
+    visibility = ["//:__subpackages__"],
+    deps = ["@toolchain//:absl"],
+)
