@@ -1,0 +1,56 @@
+// A validated graph of WebNN operators, as the user built it.
+
+#ifndef WELDNN_GRAPH_GRAPH_H_
+#define WELDNN_GRAPH_GRAPH_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/buffer.h"
+#include "base/tensor_type.h"
+#include "ops/attributes.h"
+#include "ops/op.h"
+
+namespace weldnn {
+
+// An index into Graph::values.
+using ValueId = int32_t;
+inline constexpr ValueId kNoValue = -1;
+
+// An input, a constant, or a result of a node.
+struct Value {
+  TensorType type;
+  std::optional<Buffer> constant;  // Dense, row-major, and maybe unaligned.
+};
+
+struct Node {
+  Op op;
+  // One for each operand in the operator table, in its order, with kNoValue for
+  // an option that was left out. concat has one for each of its inputs.
+  std::vector<ValueId> operands;
+  // Complete: validation has filled in every default, also those that depend on
+  // shapes. Only what the results' shapes already say may be absent.
+  Attributes attributes;
+  std::vector<ValueId> results;
+  std::string label;
+};
+
+struct NamedValue {
+  std::string name;
+  ValueId value;
+};
+
+// Made by GraphBuilder. An output may be any value, and one value may be
+// several outputs.
+struct Graph {
+  std::vector<Value> values;
+  std::vector<Node> nodes;  // Each after the nodes that it reads.
+  std::vector<NamedValue> inputs;
+  std::vector<NamedValue> outputs;
+};
+
+}  // namespace weldnn
+
+#endif  // WELDNN_GRAPH_GRAPH_H_

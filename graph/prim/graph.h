@@ -1,0 +1,186 @@
+// The graph of primitives that WebNN operators decompose into. Passes rewrite
+// it, and kernels are regions of it.
+//
+// A node has one result. Nothing broadcasts by itself: a View does that. No
+// node has a 4-bit type, and float16 is only moved and cast, never computed on.
+
+#ifndef WELDNN_GRAPH_PRIM_GRAPH_H_
+#define WELDNN_GRAPH_PRIM_GRAPH_H_
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <variant>
+#include <vector>
+
+#include "base/buffer.h"
+#include "base/number.h"
+#include "base/tensor_type.h"
+#include "graph/prim/opcode.h"
+
+namespace weldnn::prim {
+
+// An index into Graph::nodes.
+using Id = int32_t;
+
+struct Graph;
+
+// The graph's input number `index`.
+struct Input {
+  int index;
+};
+
+// Dense, row-major, and maybe unaligned.
+struct Constant {
+  Buffer data;
+};
+
+// `value` everywhere. It becomes an immediate in the code.
+struct Splat {
+  Number value;
+};
+
+// Each element's coordinate along `axis`, as int32 or int64.
+struct Iota {
+  int axis;
+};
+
+// All operands have the result's shape.
+struct Elementwise {
+  Opcode opcode;
+};
+
+// Transpose, slice, reverse and expand in one: a step along the result's axis i
+// is `axes[i].step` steps along the operand's axis `axes[i].source`.
+struct View {
+  static constexpr int kBroadcast = -1;
+  struct Axis {
+    int source;  // Or kBroadcast. No two axes have the same source.
+    int64_t step = 1;
+  };
+  std::vector<Axis> axes;
+  std::vector<int64_t>
+      origin;  // In the operand, of the result's first element.
+};
+
+struct Reshape {};
+
+struct Pad {
+  enum class Mode : uint8_t { kConstant, kEdge, kReflection };
+  std::vector<int64_t> before;  // The result's shape gives the padding after.
+  Mode mode = Mode::kConstant;
+  Number value;
+};
+
+struct Concat {
+  int axis;
+};
+
+// (data, indices): result[i…] = data[i… with `axis` replaced by indices[i…]].
+// The indices have the result's shape and are clamped to [0, extent).
+struct Gather {
+  int axis;
+};
+
+// (data, indices, updates): data, with updates written where Gather would read
+// them. Of two updates to one place, the later in row-major order stays.
+struct Scatter {
+  int axis;
+};
+
+// Combines along `axes` (ascending), which stay in the shape with extent 1.
+struct Reduce {
+  Opcode combine;  // kAdd, kMul, kMax or kMin.
+  std::vector<int> axes;
+};
+
+// The inclusive running sum along `axis`.
+struct Scan {
+  int axis;
+};
+
+// How a window slides along one spatial axis. With P phases, the result at
+// q·P + p reads the operand at q·stride + phases[p].first + t·dilation for each
+// t < phases[p].taps; taps outside the operand are left out. Only a transposed
+// convolution has several phases, one for each step of its stride.
+struct WindowAxis {
+  struct Phase {
+    int64_t first;
+    int64_t taps;  // May be 0.
+  };
+  std::vector<Phase> phases;
+  int64_t stride = 1;
+  int64_t dilation = 1;  // Positive.
+
+  int64_t max_taps() const;
+};
+
+// Combines each window of [N,H,W,C]; an empty one gives the identity.
+struct Pool {
+  Opcode combine;  // kAdd or kMax.
+  std::array<WindowAxis, 2> window;
+};
+
+// (input [N,H,W,C], filter [TH,TW,C/groups,O]) to [N,OH,OW,O]. Tap t of phase p
+// lies at p·max_taps() + t along the filter's TH or TW.
+struct Conv {
+  std::array<WindowAxis, 2> window;
+  int64_t groups = 1;
+  // When not 0, the filter is packed; see passes/pack_weights.h.
+  int64_t panel = 0;
+};
+
+// ([B…,M,K], [B…,K,N]) to [B…,M,N]. The second operand may instead be [K,N],
+// and then serves the whole batch.
+struct MatMul {
+  // When not 0, the second operand is packed; see passes/pack_weights.h.
+  int64_t panel = 0;
+};
+
+// (state, sequences…, invariants…): runs `body` once for each entry along the
+// sequences' first axis. Its inputs are the state, that entry of each sequence,
+// and the invariants; its one output is the next state. The result holds every
+// state, the first included: [steps + 1, state's shape…].
+struct Loop {
+  std::shared_ptr<const Graph> body;
+  int sequences;
+};
+
+using Primitive = std::variant<Input, Constant, Splat, Iota, Elementwise, View,
+                               Reshape, Pad, Concat, Gather, Scatter, Reduce,
+                               Scan, Pool, Conv, MatMul, Loop>;
+
+inline constexpr int kNoOrigin = -1;
+
+struct Node {
+  Primitive primitive;
+  std::vector<Id> operands;
+  TensorType type;
+  // The index of the WebNN node that this one is a part of.
+  int origin = kNoOrigin;
+
+  template <typename T>
+  const T* As() const {
+    return std::get_if<T>(&primitive);
+  }
+  template <typename... T>
+  bool Is() const {
+    return (std::holds_alternative<T>(primitive) || ...);
+  }
+  bool Is(Opcode opcode) const {
+    return Is<Elementwise>() && As<Elementwise>()->opcode == opcode;
+  }
+  const Shape& shape() const { return type.shape; }
+};
+
+struct Graph {
+  std::vector<Node> nodes;  // Each after its operands.
+  std::vector<Id> outputs;
+
+  const Node& operator[](Id id) const { return nodes[id]; }
+  Id size() const { return static_cast<Id>(nodes.size()); }
+};
+
+}  // namespace weldnn::prim
+
+#endif  // WELDNN_GRAPH_PRIM_GRAPH_H_

@@ -1,0 +1,64 @@
+// What an elementwise primitive computes.
+
+#ifndef WELDNN_GRAPH_PRIM_OPCODE_H_
+#define WELDNN_GRAPH_PRIM_OPCODE_H_
+
+#include <cstdint>
+#include <string_view>
+
+namespace weldnn::prim {
+
+// Operands and result share one type, unless said otherwise. Integers wrap.
+enum class Opcode : uint8_t {
+  kCopy,
+  // To the node's type. Float to integer truncates and saturates, with NaN as
+  // 0; integer to integer keeps the low bits. float16 pairs only with float32.
+  kCast,
+  kAdd,
+  kSub,
+  kMul,
+  kDiv,  // Integers truncate, and x / 0 is 0.
+  kMax,  // NaN if either is.
+  kMin,
+  kPow,  // For integers, a negative exponent gives 1 / x^-y as kDiv would.
+  kNeg,
+  kAbs,
+  // Comparisons give a uint8 0 or 1.
+  kEqual,
+  kNotEqual,
+  kLess,
+  kLessEqual,
+  kSelect,  // (uint8 condition, if not 0, if 0)
+  // Integers only.
+  kAnd,
+  kOr,
+  kShiftLeft,
+  kShiftRight,  // Keeps the sign of a signed type.
+  // float32 only.
+  kMulAdd,  // a·b + c, rounded once where the target can.
+  kSqrt,
+  kFloor,
+  kCeil,
+  kRoundEven,
+  // float32 only, and computed by codegen/math/.
+  kExp,
+  kExpm1,
+  kLog,
+  kTanh,
+  kSigmoid,
+  kErf,
+  kGelu,
+  kSoftplus,
+  kSin,
+  kCos,
+  kTan,
+};
+
+std::string_view Name(Opcode opcode);
+
+// Whether it costs more than storing its result and loading it again.
+bool IsCostly(Opcode opcode);
+
+}  // namespace weldnn::prim
+
+#endif  // WELDNN_GRAPH_PRIM_OPCODE_H_

@@ -1,0 +1,78 @@
+// A compiled graph as plain data: all that the runtime needs to run it.
+
+#ifndef WELDNN_RUNTIME_PROGRAM_H_
+#define WELDNN_RUNTIME_PROGRAM_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "base/buffer.h"
+#include "base/tensor_type.h"
+
+namespace weldnn {
+
+// An input or output of a graph.
+struct Port {
+  std::string name;
+  TensorType type;
+};
+
+// Where one of a kernel's tensors starts.
+struct Argument {
+  enum class Space : uint8_t { kInput, kOutput, kConstant, kWorkspace };
+  Space space;
+  int index = 0;       // Which input, output or constant.
+  int64_t offset = 0;  // In bytes.
+  int64_t stride = 0;  // Bytes further on with each turn of a Repeat.
+};
+
+// What a step does, for people.
+struct StepSummary {
+  std::string kind;                    // Its schedule, such as "conv".
+  std::vector<std::string> operators;  // Such as "conv2d [stem]", "relu".
+  TensorType result;                   // The largest that it stores.
+  int64_t flops = 0;
+  int64_t bytes = 0;  // The sizes of the tensors that it reads and writes.
+};
+
+struct Step {
+  int64_t entry = 0;  // Where its KernelFunction starts in the code.
+  std::vector<Argument> arguments;
+  int64_t tasks = 1;
+  // False when the work is too little to be worth sharing between threads.
+  bool parallel = false;
+  // Whether subnormal numbers count as zero, in and out. Otherwise a step runs
+  // in IEEE's default mode, whatever the caller's is.
+  bool flush_subnormals = false;
+  StepSummary summary;
+};
+
+// The steps [begin, end) run `count` times over.
+struct Repeat {
+  int begin;
+  int end;
+  int64_t count;
+};
+
+struct Program {
+  // Position-independent, with its read-only data; needs 64-byte alignment.
+  std::vector<std::byte> code;
+  std::vector<Buffer> constants;
+  std::vector<Port> inputs;
+  std::vector<Port> outputs;
+  std::vector<Step> steps;
+  std::vector<Repeat> repeats;  // In order, and never overlapping.
+
+  // A workspace is the arena, then one scratch area for each thread. Both sizes
+  // are multiples of 64.
+  int64_t arena_bytes = 0;
+  int64_t scratch_bytes = 0;
+  // The most that is alive in the arena at once: no plan can be smaller.
+  int64_t live_bytes = 0;
+};
+
+}  // namespace weldnn
+
+#endif  // WELDNN_RUNTIME_PROGRAM_H_
