@@ -1,0 +1,22 @@
+"""The engines that WeldNN is timed against.
+
+A peer is a module in this folder with a function `load(model, threads)`. That
+returns a function which runs the model once on its stored input and returns
+the output.
+"""
+
+import importlib
+import pkgutil
+from collections.abc import Callable
+
+from accuracy import Array
+from models import Model
+
+Inference = Callable[[], Array]
+
+NAMES = [module.name for module in pkgutil.iter_modules(__path__)]
+
+
+def load(name: str, model: Model, threads: int) -> Inference:
+    inference: Inference = importlib.import_module(f"peers.{name}").load(model, threads)
+    return inference
