@@ -10,14 +10,9 @@
 
 #include "base/buffer.h"
 #include "base/tensor_type.h"
+#include "runtime/port.h"
 
 namespace weldnn {
-
-// An input or output of a graph.
-struct Port {
-  std::string name;
-  TensorType type;
-};
 
 // Where one of a kernel's tensors starts.
 struct Argument {

@@ -1,0 +1,42 @@
+package(default_visibility = [
+    "//tests:__subpackages__",
+    "//tools:__subpackages__",
+])
+
+cc_library(
+    name = "api",
+    hdrs = ["weldnn.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":context",
+        "//base",
+        "//formats:graph_json",
+        "//formats:npy",
+        "//formats/onnx",
+        "//graph",
+    ],
+)
+
+cc_library(
+    name = "context",
+    srcs = ["context.cc"],
+    hdrs = ["context.h"],
+    deps = [
+        ":compiler",
+        "//base",
+        "//graph",
+        "//runtime",
+        "//runtime:program",
+        "//runtime:thread_pool",
+    ],
+)
+
+cc_library(
+    name = "compiler",
+    hdrs = ["compiler.h"],
+    deps = [
+        "//base",
+        "//graph",
+        "//runtime:program",
+    ],
+)

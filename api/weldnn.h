@@ -1,0 +1,16 @@
+// All of WeldNN's public C++ API, which docs/api.md describes.
+
+#ifndef WELDNN_API_WELDNN_H_
+#define WELDNN_API_WELDNN_H_
+
+// IWYU pragma: begin_exports
+#include "api/context.h"
+#include "base/status.h"
+#include "base/tensor.h"
+#include "formats/graph_json.h"
+#include "formats/npy.h"
+#include "formats/onnx/import.h"
+#include "graph/builder.h"
+// IWYU pragma: end_exports
+
+#endif  // WELDNN_API_WELDNN_H_

@@ -1,0 +1,56 @@
+cc_library(
+    name = "file",
+    srcs = ["file.cc"],
+    hdrs = ["file.h"],
+    visibility = [
+        "//api:__pkg__",
+        "//formats:__subpackages__",
+        "//tests:__subpackages__",
+        "//tools:__subpackages__",
+    ],
+    deps = ["//base"],
+)
+
+cc_library(
+    name = "npy",
+    srcs = [
+        "npy.cc",
+        "npy_header.cc",
+        "npy_header.h",
+    ],
+    hdrs = ["npy.h"],
+    visibility = [
+        "//api:__pkg__",
+        "//tests:__subpackages__",
+        "//tools:__subpackages__",
+    ],
+    deps = [
+        ":file",
+        "//base",
+    ],
+)
+
+cc_library(
+    name = "graph_json",
+    srcs = [
+        "graph_json.cc",
+        "graph_json_parts.cc",
+        "graph_json_syntax.cc",
+        "graph_json_syntax.h",
+    ],
+    hdrs = [
+        "graph_json.h",
+        "graph_json_parts.h",
+    ],
+    visibility = [
+        "//api:__pkg__",
+        "//tests:__subpackages__",
+        "//tools:__subpackages__",
+    ],
+    deps = [
+        ":file",
+        "//base",
+        "//graph",
+        "//ops",
+    ],
+)

@@ -1,0 +1,146 @@
+#include "formats/file.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <memory>
+#include <system_error>
+#include <utility>
+
+#include "absl/cleanup/cleanup.h"
+#include "base/status.h"
+
+namespace weldnn {
+namespace {
+
+absl::Status SystemError(std::string_view action) {
+  return absl::ErrnoToStatus(errno, absl::StrCat("cannot ", action));
+}
+
+absl::Status IsAFolder() { return Invalid("is a folder, not a file"); }
+
+absl::StatusOr<Buffer> ReadToEnd(int file) {
+  WELDNN_ASSIGN_OR_RETURN(Buffer buffer, Buffer::Allocate(1 << 16));
+  int64_t size = 0;
+  while (true) {
+    if (size == buffer.size()) {
+      WELDNN_ASSIGN_OR_RETURN(Buffer larger, Buffer::Allocate(2 * size));
+      std::memcpy(larger.mutable_data(), buffer.data(), size);
+      buffer = std::move(larger);
+    }
+    const ssize_t count =
+        read(file, buffer.mutable_data() + size, buffer.size() - size);
+    if (count == 0) return buffer.Slice(0, size);
+    if (count > 0) {
+      size += count;
+    } else if (errno != EINTR) {
+      return SystemError("read");
+    }
+  }
+}
+
+absl::StatusOr<Buffer> Map(const std::filesystem::path& path) {
+  const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (file < 0) {
+    return errno == ENOENT ? absl::NotFoundError("no such file")
+                           : SystemError("open");
+  }
+  const absl::Cleanup closer = [file] { close(file); };
+  struct stat info;
+  if (fstat(file, &info) != 0) return SystemError("read");
+  if (S_ISDIR(info.st_mode)) return IsAFolder();
+  // /dev/zero, for one, never ends.
+  if (S_ISCHR(info.st_mode)) return Invalid("is a device, not a file");
+
+  const int64_t size = info.st_size;
+  if (S_ISREG(info.st_mode) && size > 0) {
+    void* data = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file, 0);
+    if (data != MAP_FAILED) {
+      const auto unmap = [size](void* mapping) { munmap(mapping, size); };
+      return Buffer(std::shared_ptr<void>(data, unmap), data, size);
+    }
+  }
+  WELDNN_ASSIGN_OR_RETURN(Buffer bytes, ReadToEnd(file));
+  if (bytes.size() == 0) return Invalid("the file is empty");
+  return bytes;
+}
+
+absl::Status WriteAll(int file, absl::Span<const std::string_view> parts) {
+  for (std::string_view part : parts) {
+    while (!part.empty()) {
+      const ssize_t count = write(file, part.data(), part.size());
+      if (count >= 0) {
+        part.remove_prefix(count);
+      } else if (errno != EINTR) {
+        return SystemError("write");
+      }
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status WriteAndClose(int file, absl::Span<const std::string_view> parts) {
+  absl::Status status = WriteAll(file, parts);
+  // Network file systems report a full disk only now.
+  if (close(file) != 0) status.Update(SystemError("write"));
+  return status;
+}
+
+// Renaming within a folder is atomic.
+absl::Status Replace(const std::filesystem::path& path,
+                     absl::Span<const std::string_view> parts) {
+  static std::atomic<int> counter = 0;
+  std::filesystem::path temporary = path;
+  int file = -1;
+  do {
+    temporary.replace_filename(
+        absl::StrCat(".weldnn-", getpid(), "-", counter++));
+    file =
+        open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  } while (file < 0 && errno == EEXIST);
+  if (file < 0) return SystemError("create");
+
+  absl::Status status = WriteAndClose(file, parts);
+  if (status.ok() && std::rename(temporary.c_str(), path.c_str()) != 0) {
+    status = SystemError("create");
+  }
+  if (!status.ok()) unlink(temporary.c_str());
+  return status;
+}
+
+absl::Status Write(const std::filesystem::path& path,
+                   absl::Span<const std::string_view> parts) {
+  struct stat info;
+  if (stat(path.c_str(), &info) != 0) return Replace(path, parts);
+  if (S_ISDIR(info.st_mode)) return IsAFolder();
+  if (S_ISREG(info.st_mode)) {
+    // A symbolic link stays one, and its target is replaced.
+    std::error_code error;
+    const std::filesystem::path target =
+        std::filesystem::canonical(path, error);
+    if (!error) return Replace(target, parts);
+  }
+  const int file = open(path.c_str(), O_WRONLY | O_TRUNC | O_CLOEXEC);
+  return file < 0 ? SystemError("open") : WriteAndClose(file, parts);
+}
+
+}  // namespace
+
+absl::StatusOr<Buffer> MapFile(const std::filesystem::path& path) {
+  absl::StatusOr<Buffer> bytes = Map(path);
+  if (!bytes.ok()) return At(path.string(), bytes.status());
+  return bytes;
+}
+
+absl::Status WriteFile(const std::filesystem::path& path,
+                       absl::Span<const std::string_view> parts) {
+  return At(path.string(), Write(path, parts));
+}
+
+}  // namespace weldnn

@@ -1,0 +1,33 @@
+// Reading and writing whole files. Each error starts with the path.
+
+#ifndef WELDNN_FORMATS_FILE_H_
+#define WELDNN_FORMATS_FILE_H_
+
+#include <filesystem>
+#include <string_view>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/types/span.h"
+#include "base/buffer.h"
+
+namespace weldnn {
+
+// The file's bytes, read-only and aligned to 64. What cannot be mapped, such as
+// a pipe, is read to its end. An empty file is an error.
+absl::StatusOr<Buffer> MapFile(const std::filesystem::path& path);
+
+// Writes `parts`, one after another. A file appears whole or not at all, and a
+// failure leaves an earlier one as it was. A pipe or device is written in
+// place.
+absl::Status WriteFile(const std::filesystem::path& path,
+                       absl::Span<const std::string_view> parts);
+
+inline std::string_view AsText(const Buffer& buffer) {
+  return {reinterpret_cast<const char*>(buffer.data()),
+          static_cast<size_t>(buffer.size())};
+}
+
+}  // namespace weldnn
+
+#endif  // WELDNN_FORMATS_FILE_H_

@@ -1,0 +1,57 @@
+package(default_visibility = [
+    "//api:__pkg__",
+    "//tests:__subpackages__",
+    "//tools:__subpackages__",
+])
+
+# What the compiler shares with the runtime.
+cc_library(
+    name = "program",
+    srcs = ["arena_planner.cc"],
+    hdrs = [
+        "arena_planner.h",
+        "kernel_abi.h",
+        "port.h",
+        "program.h",
+    ],
+    visibility = ["//:__subpackages__"],
+    deps = ["//base"],
+)
+
+cc_library(
+    name = "thread_pool",
+    srcs = [
+        "condition.cc",
+        "cpu_count.cc",
+        "thread_pool.cc",
+    ],
+    hdrs = [
+        "condition.h",
+        "cpu_count.h",
+        "thread_pool.h",
+    ],
+    visibility = ["//:__subpackages__"],
+    deps = ["//base"],
+)
+
+cc_library(
+    name = "runtime",
+    srcs = [
+        "binding.cc",
+        "binding.h",
+        "code_loader.cc",
+        "executable.cc",
+        "workspace_pool.cc",
+    ],
+    hdrs = [
+        "code_loader.h",
+        "executable.h",
+        "float_mode.h",
+        "workspace_pool.h",
+    ],
+    deps = [
+        ":program",
+        ":thread_pool",
+        "//base",
+    ],
+)

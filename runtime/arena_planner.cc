@@ -1,0 +1,248 @@
+#include "runtime/arena_planner.h"
+
+#include <algorithm>
+#include <iterator>
+#include <map>
+#include <numeric>
+#include <optional>
+#include <set>
+#include <utility>
+
+#include "base/arithmetic.h"
+#include "base/buffer.h"
+
+namespace weldnn {
+namespace {
+
+// Placing every tensor once costs a visit to each tensor and to each of its
+// conflicts. This many visits in all keep planning to a fraction of a second.
+constexpr int64_t kVisitBudget = 4'000'000;
+// More retries of one order seldom find anything.
+constexpr int kMaxRetries = 24;
+
+using Lifetimes = std::vector<Lifetime>;
+using Offsets = std::vector<int64_t>;
+using Order = std::vector<int>;
+// For each tensor, the others that are alive at some step with it.
+using Conflicts = std::vector<std::vector<int>>;
+
+// The indices of `lifetimes` by rising key.
+template <typename Key>
+Order OrderBy(const Lifetimes& lifetimes, Key key) {
+  Order order(lifetimes.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](int i) { return key(lifetimes[i]); });
+  return order;
+}
+
+Order OrderOfBirth(const Lifetimes& lifetimes) {
+  return OrderBy(lifetimes, [](const Lifetime& lifetime) {
+    return std::pair(lifetime.first_step, -lifetime.bytes);
+  });
+}
+
+// Calls `born` for each tensor in turn, and `died` for the ones that end before
+// it starts.
+template <typename Born, typename Died>
+void Sweep(const Lifetimes& lifetimes, Born born, Died died) {
+  const Order deaths = OrderBy(
+      lifetimes, [](const Lifetime& lifetime) { return lifetime.last_step; });
+  auto next = deaths.begin();
+  for (int i : OrderOfBirth(lifetimes)) {
+    while (lifetimes[*next].last_step < lifetimes[i].first_step) died(*next++);
+    born(i);
+  }
+}
+
+struct Census {
+  int64_t live_bytes = 0;
+  int64_t conflicts = 0;  // Pairs of tensors that are alive together.
+};
+
+Census TakeCensus(const Lifetimes& lifetimes) {
+  Census census;
+  int64_t bytes = 0;
+  int64_t alive = 0;
+  Sweep(
+      lifetimes,
+      [&](int i) {
+        bytes += lifetimes[i].bytes;
+        census.live_bytes = std::max(census.live_bytes, bytes);
+        census.conflicts += alive++;
+      },
+      [&](int i) {
+        bytes -= lifetimes[i].bytes;
+        --alive;
+      });
+  return census;
+}
+
+Conflicts FindConflicts(const Lifetimes& lifetimes) {
+  Conflicts conflicts(lifetimes.size());
+  std::vector<int> alive;
+  Sweep(
+      lifetimes,
+      [&](int i) {
+        conflicts[i] = alive;
+        for (int other : alive) conflicts[other].push_back(i);
+        alive.push_back(i);
+      },
+      [&](int i) { std::erase(alive, i); });
+  return conflicts;
+}
+
+// A best-fit allocator of an endless address space.
+class Heap {
+ public:
+  Heap() { Add(0, INT64_MAX); }
+
+  int64_t Allocate(int64_t bytes) {
+    const auto [size, offset] = *by_size_.lower_bound({bytes, 0});
+    Remove(by_offset_.find(offset));
+    if (size > bytes) Add(offset + bytes, size - bytes);
+    return offset;
+  }
+
+  void Free(int64_t offset, int64_t bytes) {
+    auto next = by_offset_.upper_bound(offset);
+    if (next->first == offset + bytes) {
+      bytes += next->second;
+      next = Remove(next);
+    }
+    if (next != by_offset_.begin()) {
+      const auto previous = std::prev(next);
+      if (previous->first + previous->second == offset) {
+        offset = previous->first;
+        bytes += previous->second;
+        Remove(previous);
+      }
+    }
+    Add(offset, bytes);
+  }
+
+ private:
+  using Gaps = std::map<int64_t, int64_t>;
+
+  void Add(int64_t offset, int64_t bytes) {
+    by_offset_.emplace(offset, bytes);
+    by_size_.emplace(bytes, offset);
+  }
+  Gaps::iterator Remove(Gaps::iterator gap) {
+    by_size_.erase({gap->second, gap->first});
+    return by_offset_.erase(gap);
+  }
+
+  Gaps by_offset_;
+  std::set<std::pair<int64_t, int64_t>> by_size_;
+};
+
+// What malloc and free would do. It has no foresight, but takes n log n time
+// however many tensors are alive at once.
+Offsets PlaceAsBorn(const Lifetimes& lifetimes) {
+  Offsets offsets(lifetimes.size());
+  Heap heap;
+  Sweep(
+      lifetimes, [&](int i) { offsets[i] = heap.Allocate(lifetimes[i].bytes); },
+      [&](int i) { heap.Free(offsets[i], lifetimes[i].bytes); });
+  return offsets;
+}
+
+// The start of the tightest gap for `bytes` between the `taken` [begin, end)
+// ranges, or else their top.
+int64_t TightestGap(std::vector<std::pair<int64_t, int64_t>>& taken,
+                    int64_t bytes) {
+  std::ranges::sort(taken);
+  std::optional<int64_t> best;
+  int64_t best_size = INT64_MAX;
+  int64_t top = 0;
+  for (const auto& [begin, end] : taken) {
+    if (begin - top >= bytes && begin - top < best_size) {
+      best = top;
+      best_size = begin - top;
+    }
+    top = std::max(top, end);
+  }
+  return best.value_or(top);
+}
+
+Offsets PlaceInOrder(const Lifetimes& lifetimes, const Conflicts& conflicts,
+                     const Order& order) {
+  constexpr int64_t kUnplaced = -1;
+  Offsets offsets(lifetimes.size(), kUnplaced);
+  std::vector<std::pair<int64_t, int64_t>> taken;
+  for (int i : order) {
+    taken.clear();
+    for (int other : conflicts[i]) {
+      if (offsets[other] == kUnplaced) continue;
+      taken.emplace_back(offsets[other],
+                         offsets[other] + lifetimes[other].bytes);
+    }
+    offsets[i] = TightestGap(taken, lifetimes[i].bytes);
+  }
+  return offsets;
+}
+
+int64_t Top(const Lifetimes& lifetimes, const Offsets& offsets) {
+  int64_t top = 0;
+  for (size_t i = 0; i < lifetimes.size(); ++i) {
+    top = std::max(top, offsets[i] + lifetimes[i].bytes);
+  }
+  return top;
+}
+
+// Largest first, by three measures.
+std::vector<Order> PromisingOrders(const Lifetimes& lifetimes) {
+  const auto steps = [](const Lifetime& lifetime) {
+    return 1.0 + lifetime.last_step - lifetime.first_step;
+  };
+  return {
+      OrderBy(lifetimes, [](const Lifetime& l) { return -l.bytes; }),
+      OrderBy(lifetimes,
+              [&](const Lifetime& l) {
+                return -steps(l) * static_cast<double>(l.bytes);
+              }),
+      OrderBy(
+          lifetimes,
+          [&](const Lifetime& l) { return std::pair(-steps(l), -l.bytes); }),
+  };
+}
+
+// Tries up to `tries` placements, and keeps the best in `plan`. The tensors
+// that stick out above the bound go first in the next try of their order.
+void Improve(const Lifetimes& lifetimes, int64_t tries, ArenaPlan& plan) {
+  const Conflicts conflicts = FindConflicts(lifetimes);
+  std::vector<Order> orders = PromisingOrders(lifetimes);
+  tries = std::min(tries, std::ssize(orders) * kMaxRetries);
+  for (int64_t i = 0; i < tries && plan.bytes > plan.live_bytes; ++i) {
+    Order& order = orders[i % orders.size()];
+    Offsets offsets = PlaceInOrder(lifetimes, conflicts, order);
+    std::ranges::stable_partition(order, [&](int tensor) {
+      return offsets[tensor] + lifetimes[tensor].bytes > plan.live_bytes;
+    });
+    if (const int64_t top = Top(lifetimes, offsets); top < plan.bytes) {
+      plan.bytes = top;
+      plan.offsets = std::move(offsets);
+    }
+  }
+}
+
+}  // namespace
+
+ArenaPlan PlanArena(absl::Span<const Lifetime> lifetimes) {
+  if (lifetimes.empty()) return {};
+  Lifetimes padded(lifetimes.begin(), lifetimes.end());
+  for (Lifetime& lifetime : padded) {
+    lifetime.bytes =
+        RoundUp(std::max<int64_t>(lifetime.bytes, 1), Buffer::kAlignment);
+  }
+
+  const Census census = TakeCensus(padded);
+  ArenaPlan plan = {.offsets = PlaceAsBorn(padded),
+                    .live_bytes = census.live_bytes};
+  plan.bytes = Top(padded, plan.offsets);
+  const int64_t tries = kVisitBudget / (std::ssize(padded) + census.conflicts);
+  if (tries > 0) Improve(padded, tries, plan);
+  return plan;
+}
+
+}  // namespace weldnn

@@ -1,0 +1,148 @@
+#include "runtime/binding.h"
+
+#include <algorithm>
+#include <iterator>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <type_traits>
+
+#include "absl/strings/str_join.h"
+#include "base/status.h"
+
+namespace weldnn {
+namespace {
+
+template <typename Void>
+constexpr std::string_view kRole = std::is_const_v<Void> ? "input" : "output";
+
+template <typename Void>
+std::string Describe(const NamedBuffer<Void>& buffer) {
+  return absl::StrCat(kRole<Void>, " \"", buffer.name, "\"");
+}
+
+std::string ListNames(absl::Span<const Port> ports) {
+  if (ports.empty()) return "none";
+  return absl::StrJoin(ports, ", ", [](std::string* text, const Port& port) {
+    absl::StrAppend(text, "\"", port.name, "\"");
+  });
+}
+
+// Callers tend to keep the graph's order, so the search starts at `hint`.
+std::optional<size_t> FindPort(absl::Span<const Port> ports,
+                               std::string_view name, size_t hint) {
+  if (hint < ports.size() && ports[hint].name == name) return hint;
+  const auto* port = std::ranges::find(ports, name, &Port::name);
+  if (port == ports.end()) return std::nullopt;
+  return port - ports.begin();
+}
+
+template <typename Void>
+absl::Status CheckBuffer(const NamedBuffer<Void>& buffer,
+                         const TensorType& type) {
+  if (buffer.data_type && buffer.data_type != type.data_type) {
+    return Invalid(Describe(buffer), " has ", *buffer.data_type,
+                   " elements, but the graph's is ", ToString(type));
+  }
+  if (buffer.bytes != type.byte_size()) {
+    return Invalid(Describe(buffer), " has ", buffer.bytes, " bytes, but ",
+                   ToString(type), " needs ", type.byte_size());
+  }
+  if (buffer.data == nullptr) {
+    return Invalid(Describe(buffer), " is a null pointer");
+  }
+  const int alignment = std::max(1, BitWidth(type.data_type) / 8);
+  if ((reinterpret_cast<uintptr_t>(buffer.data) & (alignment - 1)) != 0) {
+    return Invalid(Describe(buffer), " is misaligned: ", type.data_type,
+                   " needs an address that is a multiple of ", alignment);
+  }
+  return absl::OkStatus();
+}
+
+template <typename Void>
+absl::Status Bind(absl::Span<const Port> ports,
+                  absl::Span<const NamedBuffer<Void>> buffers,
+                  void** addresses) {
+  std::fill_n(addresses, ports.size(), nullptr);
+  for (size_t i = 0; i < buffers.size(); ++i) {
+    const NamedBuffer<Void>& buffer = buffers[i];
+    const std::optional<size_t> port = FindPort(ports, buffer.name, i);
+    if (!port) {
+      return Invalid("the graph has no ", Describe(buffer), "; it has ",
+                     ListNames(ports));
+    }
+    if (addresses[*port] != nullptr) {
+      return Invalid(Describe(buffer), " is given twice");
+    }
+    WELDNN_RETURN_IF_ERROR(CheckBuffer(buffer, ports[*port].type));
+    addresses[*port] = const_cast<void*>(buffer.data);
+  }
+  for (size_t i = 0; i < ports.size(); ++i) {
+    if (addresses[i] == nullptr) {
+      return Invalid(kRole<Void>, " \"", ports[i].name, "\" is missing; it is ",
+                     ToString(ports[i].type));
+    }
+  }
+  return absl::OkStatus();
+}
+
+// Describes the first of `buffers` to share a byte with [data, data + bytes).
+template <typename Void>
+std::optional<std::string> FindOverlap(
+    absl::Span<const NamedBuffer<Void>> buffers, const void* data,
+    int64_t bytes) {
+  const auto begin = reinterpret_cast<uintptr_t>(data);
+  for (const NamedBuffer<Void>& buffer : buffers) {
+    const auto other = reinterpret_cast<uintptr_t>(buffer.data);
+    if (begin < other + buffer.bytes && other < begin + bytes) {
+      return Describe(buffer);
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> FindOverlap(absl::Span<const InputBuffer> inputs,
+                                       absl::Span<const OutputBuffer> outputs,
+                                       const void* data, int64_t bytes) {
+  if (auto input = FindOverlap(inputs, data, bytes)) return input;
+  return FindOverlap(outputs, data, bytes);
+}
+
+constexpr std::string_view kNeedsOwnMemory = ", but needs memory of its own";
+
+}  // namespace
+
+absl::Status BindPorts(const Program& program,
+                       absl::Span<const InputBuffer> inputs,
+                       absl::Span<const OutputBuffer> outputs,
+                       void** addresses) {
+  WELDNN_RETURN_IF_ERROR(Bind(program.inputs, inputs, addresses));
+  WELDNN_RETURN_IF_ERROR(
+      Bind(program.outputs, outputs, addresses + program.inputs.size()));
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    const OutputBuffer& output = outputs[i];
+    if (const auto other =
+            FindOverlap(inputs, outputs.first(i), output.data, output.bytes)) {
+      return Invalid(Describe(output), " overlaps ", *other, kNeedsOwnMemory);
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status CheckWorkspace(absl::Span<std::byte> workspace,
+                            int64_t needed_bytes,
+                            absl::Span<const InputBuffer> inputs,
+                            absl::Span<const OutputBuffer> outputs) {
+  if (std::ssize(workspace) < needed_bytes) {
+    return Invalid("the workspace has ", workspace.size(),
+                   " bytes, but the graph needs ", needed_bytes);
+  }
+  if (needed_bytes == 0) return absl::OkStatus();
+  if (const auto other =
+          FindOverlap(inputs, outputs, workspace.data(), needed_bytes)) {
+    return Invalid("the workspace overlaps ", *other, kNeedsOwnMemory);
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace weldnn

@@ -1,0 +1,31 @@
+// Checks the memory that a caller gives a run, and matches it to the ports.
+// Nothing here allocates, except to word an error.
+
+#ifndef WELDNN_RUNTIME_BINDING_H_
+#define WELDNN_RUNTIME_BINDING_H_
+
+#include <cstddef>
+#include <cstdint>
+
+#include "absl/status/status.h"
+#include "absl/types/span.h"
+#include "runtime/port.h"
+#include "runtime/program.h"
+
+namespace weldnn {
+
+// Fills `addresses` with one for each of the program's inputs, and then one for
+// each of its outputs.
+absl::Status BindPorts(const Program& program,
+                       absl::Span<const InputBuffer> inputs,
+                       absl::Span<const OutputBuffer> outputs,
+                       void** addresses);
+
+absl::Status CheckWorkspace(absl::Span<std::byte> workspace,
+                            int64_t needed_bytes,
+                            absl::Span<const InputBuffer> inputs,
+                            absl::Span<const OutputBuffer> outputs);
+
+}  // namespace weldnn
+
+#endif  // WELDNN_RUNTIME_BINDING_H_

@@ -1,0 +1,77 @@
+// A program that is ready to run.
+
+#ifndef WELDNN_RUNTIME_EXECUTABLE_H_
+#define WELDNN_RUNTIME_EXECUTABLE_H_
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/types/span.h"
+#include "base/buffer.h"
+#include "runtime/kernel_abi.h"
+#include "runtime/port.h"
+#include "runtime/program.h"
+#include "runtime/thread_pool.h"
+#include "runtime/workspace_pool.h"
+
+namespace weldnn {
+
+// A program's machine code, wherever it lives.
+struct Kernels {
+  std::vector<KernelFunction> functions;  // One for each step.
+  Buffer memory;                          // Keeps them alive, if they need it.
+};
+
+// What a run of `program` on `threads` threads needs, at any alignment.
+int64_t WorkspaceBytes(const Program& program, int threads);
+
+// Any number of threads may run one at once.
+class Executable {
+ public:
+  // Loads the program's own code.
+  static absl::StatusOr<std::unique_ptr<Executable>> Load(
+      Program program, std::shared_ptr<ThreadPool> pool);
+
+  // For code that is in the process already.
+  static absl::StatusOr<std::unique_ptr<Executable>> Create(
+      Program program, Kernels kernels, std::shared_ptr<ThreadPool> pool);
+
+  const Program& program() const { return program_; }
+  int64_t workspace_bytes() const { return workspace_bytes_; }
+
+  // As CompiledGraph::Run. Unless `step_times` is empty it has an entry for
+  // each step, to which the step's time is added.
+  absl::Status Run(absl::Span<const InputBuffer> inputs,
+                   absl::Span<const OutputBuffer> outputs,
+                   absl::Span<std::byte> workspace = {},
+                   absl::Span<std::chrono::nanoseconds> step_times = {}) const;
+
+ private:
+  struct Frame;
+
+  Executable(Program program, Kernels kernels,
+             std::shared_ptr<ThreadPool> pool);
+
+  absl::Status RunIn(std::byte* workspace, absl::Span<const InputBuffer> inputs,
+                     absl::Span<const OutputBuffer> outputs,
+                     absl::Span<std::chrono::nanoseconds> step_times) const;
+  void RunSteps(const Frame& frame, int begin, int end, int64_t turn) const;
+  void RunStep(const Frame& frame, int index, int64_t turn) const;
+  void* AddressOf(const Frame& frame, const Argument& argument) const;
+
+  Program program_;
+  Kernels kernels_;
+  std::shared_ptr<ThreadPool> pool_;
+  int64_t workspace_bytes_;
+  bool table_in_workspace_;
+  mutable WorkspacePool workspaces_;
+};
+
+}  // namespace weldnn
+
+#endif  // WELDNN_RUNTIME_EXECUTABLE_H_

@@ -1,0 +1,34 @@
+// Workspaces of one size, lent to one run at a time.
+
+#ifndef WELDNN_RUNTIME_WORKSPACE_POOL_H_
+#define WELDNN_RUNTIME_WORKSPACE_POOL_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <mutex>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "base/buffer.h"
+
+namespace weldnn {
+
+class WorkspacePool {
+ public:
+  explicit WorkspacePool(int64_t bytes) : bytes_(bytes) {}
+
+  // Allocates only when all are lent. The memory lasts as long as the pool.
+  absl::StatusOr<std::byte*> Borrow();
+  // Never allocates.
+  void Return(std::byte* workspace);
+
+ private:
+  int64_t bytes_;
+  std::mutex mutex_;
+  std::vector<Buffer> all_;
+  std::vector<std::byte*> free_;  // The last is the warmest in the cache.
+};
+
+}  // namespace weldnn
+
+#endif  // WELDNN_RUNTIME_WORKSPACE_POOL_H_
