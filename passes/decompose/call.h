@@ -1,0 +1,40 @@
+// One WebNN node, as the function that decomposes it sees it.
+
+#ifndef WELDNN_PASSES_DECOMPOSE_CALL_H_
+#define WELDNN_PASSES_DECOMPOSE_CALL_H_
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "graph/graph.h"
+#include "passes/decompose/term.h"
+
+namespace weldnn::decompose {
+
+// Arithmetic reads `operand`, which is never float16, and data movement reads
+// `stored`. Either may return whichever type it ends up with: the caller casts
+// results to the node's types.
+struct Call {
+  const Attributes& attributes;
+  std::vector<std::optional<Term>> operands;  // As in the operator table.
+  std::vector<TensorType> results;
+
+  Term stored(int index) const { return operands[index].value(); }
+  Term operand(int index) const { return stored(index).Widen(); }
+  std::optional<Term> option(int index) const {
+    if (!operands[index]) return std::nullopt;
+    return operand(index);
+  }
+  const Shape& result_shape() const { return results.front().shape; }
+
+  int axis() const { return static_cast<int>(attributes.Int("axis")); }
+  std::vector<int> axes(std::string_view name = "axes") const {
+    const std::vector<int64_t>& axes = attributes.Ints(name);
+    return {axes.begin(), axes.end()};
+  }
+};
+
+}  // namespace weldnn::decompose
+
+#endif  // WELDNN_PASSES_DECOMPOSE_CALL_H_

@@ -1,0 +1,82 @@
+#include "passes/decompose/indexing.h"
+
+#include <cstdint>
+
+#include "passes/decompose/elementwise.h"
+
+namespace weldnn::decompose {
+namespace {
+
+// Indices of any type and value, as int32 in [0, extent). They are clamped
+// while they still have all their bits.
+Term InRange(Term indices, int64_t extent) {
+  const Term near = Clamp(indices, -extent, extent - 1).Cast(DataType::kInt32);
+  if (!IsSigned(indices.data_type())) return near;
+  return Select(Less(near, 0), near + extent, near);
+}
+
+// What the ND operators work on: the axes of `data` that a coordinate addresses
+// merged into one, and each coordinate as one index along it.
+struct Rows {
+  Term data;
+  Term indices;  // Of rank 1.
+};
+
+Rows AsRows(Term data, Term coordinates) {
+  const int last = coordinates.rank() - 1;
+  const auto split = data.shape().begin() + coordinates.shape()[last];
+  const Shape addressed(data.shape().begin(), split);
+  const int64_t rows = ElementCount(addressed);
+  const DataType type = rows > INT32_MAX ? DataType::kInt64 : DataType::kInt32;
+  const auto coordinate = [&](int axis) {
+    return InRange(coordinates.Slice(last, axis, 1), addressed[axis])
+        .Cast(type);
+  };
+  Term index = coordinate(0);
+  for (int axis = 1; axis < std::ssize(addressed); ++axis) {
+    index = index * addressed[axis] + coordinate(axis);
+  }
+  Shape shape(split, data.shape().end());
+  shape.insert(shape.begin(), rows);
+  return {data.Reshape(shape), index.Flatten()};
+}
+
+}  // namespace
+
+Term Gather(const Call& call) {
+  const Term data = call.stored(0);
+  const Term indices = InRange(call.stored(1), data.shape()[call.axis()]);
+  return data.Take(indices.Flatten(), call.axis()).Reshape(call.result_shape());
+}
+
+Term GatherElements(const Call& call) {
+  const Term data = call.stored(0);
+  const Term indices = InRange(call.stored(1), data.shape()[call.axis()]);
+  return data.Sibling(
+      data.builder().Gather(data.id(), indices.id(), call.axis()));
+}
+
+Term GatherND(const Call& call) {
+  const Rows rows = AsRows(call.stored(0), call.stored(1));
+  return rows.data.Take(rows.indices, 0).Reshape(call.result_shape());
+}
+
+Term ScatterElements(const Call& call) {
+  const Term data = call.stored(0);
+  const Term indices = InRange(call.stored(1), data.shape()[call.axis()]);
+  return data.Then(prim::Scatter{call.axis()}, data.shape(),
+                   {indices.id(), call.stored(2).id()});
+}
+
+Term ScatterND(const Call& call) {
+  const Rows rows = AsRows(call.stored(0), call.stored(1));
+  Shape updated = rows.data.shape();
+  updated[0] = rows.indices.shape()[0];
+  const Term indices = rows.indices.BroadcastAlong({0}, updated);
+  const Term updates = call.stored(2).Reshape(updated);
+  return rows.data
+      .Then(prim::Scatter{0}, rows.data.shape(), {indices.id(), updates.id()})
+      .Reshape(call.result_shape());
+}
+
+}  // namespace weldnn::decompose

@@ -1,0 +1,65 @@
+#include "passes/decompose/quantization.h"
+
+#include "passes/decompose/elementwise.h"
+#include "passes/decompose/movement.h"
+
+namespace weldnn::decompose {
+namespace {
+
+// The cheapest type in which adding a zero point of `type` is exact.
+DataType Exact(DataType type) {
+  return BitWidth(type) <= 8 ? DataType::kFloat32 : DataType::kInt64;
+}
+
+}  // namespace
+
+Term QuantizeLinear(const Call& call) {
+  const auto& [type, shape] = call.results.front();
+  const Term scale = Stretch(call.operand(1), shape);
+  const Term zero_point = Stretch(call.operand(2).Cast(Exact(type)), shape);
+  Term steps = Apply(prim::Opcode::kRoundEven, call.operand(0) / scale);
+  if (Exact(type) == DataType::kInt64) {
+    // Far enough out to saturate, and near enough that the sum cannot wrap. NaN
+    // becomes 0 in the end, as it does in the other types.
+    constexpr double kFar = 0x1p34;
+    steps = Select(IsNaN(steps), 0 - zero_point,
+                   Clamp(steps, -kFar, kFar).Cast(DataType::kInt64));
+  }
+  const Term sum = steps + zero_point;
+  // The cast of a float to 8 bits saturates by itself.
+  return BitWidth(type) == 8 ? sum : Clamp(sum, Lowest(type), Highest(type));
+}
+
+Term DequantizeLinear(const Call& call) {
+  const Term x = call.operand(0);
+  const DataType exact = Exact(x.data_type());
+  const Term zero_point = Stretch(call.operand(2).Cast(exact), x.shape());
+  return (x.Cast(exact) - zero_point).Cast(DataType::kFloat32) *
+         Stretch(call.operand(1), x.shape());
+}
+
+DataType Unpacked(DataType type) {
+  if (BitWidth(type) != 4) return type;
+  return IsSigned(type) ? DataType::kInt8 : DataType::kUint8;
+}
+
+// Each half goes to the top of a byte and back down, which extends its sign.
+Term UnpackNibbles(Term bytes, const TensorType& type) {
+  const DataType wide = Unpacked(type.data_type);
+  const Term pairs =
+      bytes.Cast(wide).BroadcastAlong({0}, {type.byte_size(), 2});
+  const Term lift = (4 - bytes.Iota({2}, 0) * 4).Cast(wide);
+  return ((pairs << lift) >> 4)
+      .Flatten()
+      .Slice(0, 0, type.element_count())
+      .Reshape(type.shape);
+}
+
+Term PackNibbles(Term x) {
+  Term row = x.Cast(DataType::kUint8).Flatten();
+  if (row.shape()[0] % 2 != 0) row = PadAxis(row, 0, 0, 1);
+  const int64_t bytes = row.shape()[0] / 2;
+  return (row.Slice(0, 0, bytes, 2) & 15) | (row.Slice(0, 1, bytes, 2) << 4);
+}
+
+}  // namespace weldnn::decompose

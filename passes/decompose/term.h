@@ -1,0 +1,136 @@
+// Expression syntax over prim::Builder, so that a decomposition reads like its
+// formula.
+
+#ifndef WELDNN_PASSES_DECOMPOSE_TERM_H_
+#define WELDNN_PASSES_DECOMPOSE_TERM_H_
+
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "base/number.h"
+#include "graph/prim/builder.h"
+
+namespace weldnn::decompose {
+
+// A node of a graph that is being built. Methods are prim::Builder's.
+class Term {
+ public:
+  Term(prim::Builder& builder, prim::Id id) : builder_(&builder), id_(id) {}
+
+  prim::Builder& builder() const { return *builder_; }
+  prim::Id id() const { return id_; }
+  const prim::Node& node() const { return builder()[id_]; }
+  const Shape& shape() const { return node().shape(); }
+  DataType data_type() const { return node().type.data_type; }
+  int rank() const { return node().type.rank(); }
+
+  // Other nodes of the same graph. A scalar has this term's data type.
+  Term Sibling(prim::Id id) const { return {builder(), id}; }
+  Term Scalar(Number value) const {
+    return Sibling(builder_->Scalar(data_type(), value.CastTo(data_type())));
+  }
+  template <typename T>
+  Term Table(std::vector<T> values) const {
+    return Sibling(builder_->Table(std::move(values)));
+  }
+  Term Iota(const Shape& shape, int axis) const {
+    return Sibling(
+        builder_->Add(prim::Iota{axis}, {}, {DataType::kInt32, shape}));
+  }
+
+  // A primitive of this term's data type, with this as its first operand.
+  Term Then(prim::Primitive primitive, const Shape& shape,
+            std::vector<prim::Id> others = {}) const {
+    others.insert(others.begin(), id_);
+    return Sibling(builder_->Add(std::move(primitive), std::move(others),
+                                 {data_type(), shape}));
+  }
+
+  Term Cast(DataType type) const {
+    return type == data_type() ? *this : Sibling(builder_->Cast(id_, type));
+  }
+  // In the type that arithmetic on it is done in.
+  Term Widen() const {
+    return data_type() == DataType::kFloat16 ? Cast(DataType::kFloat32) : *this;
+  }
+  Term Reshape(const Shape& shape) const {
+    return Sibling(builder_->Reshape(id_, shape));
+  }
+  Term Flatten() const { return Reshape({ElementCount(shape())}); }
+  Term Transpose(const std::vector<int>& permutation) const {
+    return Sibling(builder_->Transpose(id_, permutation));
+  }
+  Term Slice(int axis, int64_t start, int64_t count, int64_t step = 1) const {
+    return Sibling(builder_->Slice(id_, axis, start, count, step));
+  }
+  Term Reverse(int axis) const {
+    return Slice(axis, shape()[axis] - 1, shape()[axis], -1);
+  }
+  Term Broadcast(const Shape& shape) const {
+    return Sibling(builder_->Broadcast(id_, shape));
+  }
+  Term BroadcastAlong(const std::vector<int>& axes, const Shape& shape) const {
+    return Sibling(builder_->BroadcastAlong(id_, axes, shape));
+  }
+  Term Take(Term indices, int axis) const {
+    return Sibling(builder_->Take(id_, indices.id(), axis));
+  }
+  Term Reduce(prim::Opcode combine, const std::vector<int>& axes) const {
+    return Sibling(builder_->Reduce(combine, id_, axes));
+  }
+  Term MatMul(Term other) const {
+    return Sibling(builder_->MatMul(id_, other.id()));
+  }
+
+ private:
+  prim::Builder* builder_;
+  prim::Id id_;
+};
+
+template <typename... Terms>
+Term Apply(prim::Opcode opcode, Term first, Terms... rest) {
+  return first.Sibling(
+      first.builder().Apply(opcode, {first.id(), rest.id()...}));
+}
+
+// Either operand may be a number, which takes the other's data type.
+#define WELDNN_BINARY_TERM(name, opcode)                              \
+  inline Term name(Term a, Term b) {                                  \
+    return Apply(prim::Opcode::opcode, a, b);                         \
+  }                                                                   \
+  inline Term name(Term a, Number b) { return name(a, a.Scalar(b)); } \
+  inline Term name(Number a, Term b) { return name(b.Scalar(a), b); }
+WELDNN_BINARY_TERM(operator+, kAdd)
+WELDNN_BINARY_TERM(operator-, kSub)
+WELDNN_BINARY_TERM(operator*, kMul)
+WELDNN_BINARY_TERM(operator/, kDiv)
+WELDNN_BINARY_TERM(operator&, kAnd)
+WELDNN_BINARY_TERM(operator|, kOr)
+WELDNN_BINARY_TERM(operator<<, kShiftLeft)
+WELDNN_BINARY_TERM(operator>>, kShiftRight)
+WELDNN_BINARY_TERM(Max, kMax)
+WELDNN_BINARY_TERM(Min, kMin)
+WELDNN_BINARY_TERM(Equal, kEqual)
+WELDNN_BINARY_TERM(NotEqual, kNotEqual)
+WELDNN_BINARY_TERM(Less, kLess)
+WELDNN_BINARY_TERM(LessEqual, kLessEqual)
+#undef WELDNN_BINARY_TERM
+
+inline Term Select(Term condition, Term yes, Term no) {
+  return Apply(prim::Opcode::kSelect, condition, yes, no);
+}
+
+// Of at least one part.
+inline Term Concat(const std::vector<Term>& parts, int axis) {
+  const Term first = parts.front();
+  if (parts.size() == 1) return first;
+  std::vector<prim::Id> ids;
+  ids.reserve(parts.size());
+  for (const Term part : parts) ids.push_back(part.id());
+  return first.Sibling(first.builder().Concat(std::move(ids), axis));
+}
+
+}  // namespace weldnn::decompose
+
+#endif  // WELDNN_PASSES_DECOMPOSE_TERM_H_
