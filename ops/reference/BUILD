@@ -1,0 +1,13 @@
+cc_library(
+    name = "reference",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.h"]),
+    visibility = [
+        "//graph/reference:__pkg__",
+        "//tests:__subpackages__",
+    ],
+    deps = [
+        "//base",
+        "//ops",
+    ],
+)
