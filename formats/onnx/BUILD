@@ -1,0 +1,19 @@
+cc_library(
+    name = "onnx",
+    srcs = glob(
+        [
+            "*.cc",
+            "*.h",
+        ],
+        exclude = ["import.h"],
+    ),
+    hdrs = ["import.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        "//base",
+        "//formats:file",
+        "//graph",
+        "//graph/reference",
+        "//third_party:onnx_proto",
+    ],
+)

@@ -1,0 +1,121 @@
+#include "formats/onnx/convert_node.h"
+
+#include <algorithm>
+#include <deque>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "graph/reference/evaluate.h"
+
+namespace weldnn::onnx {
+namespace {
+
+// Far more than any shape, index list or padding has. Work on larger constants
+// is left to the compiler, which is quicker at it.
+constexpr int64_t kMaxEvaluatedElements = 1024;
+
+bool IsSmall(const TensorType& type) {
+  return type.element_count() <= kMaxEvaluatedElements;
+}
+
+absl::Status CheckInputs(const Converter& converter,
+                         const std::vector<Binding*>& inputs) {
+  const int count = static_cast<int>(inputs.size());
+  if (count > converter.max_inputs) {
+    return Invalid("there are ", count, " inputs, but at most ",
+                   converter.max_inputs, " are allowed");
+  }
+  const int required = converter.max_inputs == kVariadic
+                           ? std::max(count, converter.min_inputs)
+                           : converter.min_inputs;
+  for (int i = 0; i < required; ++i) {
+    if (i >= count || inputs[i] == nullptr) {
+      return Invalid("input ", i, " is missing");
+    }
+  }
+  return absl::OkStatus();
+}
+
+Outputs RunConverter(const NodeDef& node, int64_t opset,
+                     const std::vector<Binding*>& inputs,
+                     GraphBuilder& builder) {
+  const Converter& converter = *FindConverter(node.op);
+  WELDNN_RETURN_IF_ERROR(At(Place(node), CheckInputs(converter, inputs)));
+  NodeView view(node, opset, inputs, builder);
+  Outputs outputs = converter.convert(view);
+  // Causes come before what follows from them. The builder names the place.
+  WELDNN_RETURN_IF_ERROR(At(Place(node), view.status()));
+  WELDNN_RETURN_IF_ERROR(builder.status());
+  WELDNN_RETURN_IF_ERROR(At(Place(node), outputs.status()));
+  WELDNN_RETURN_IF_ERROR(At(Place(node), view.CheckAllAttributesRead()));
+  return outputs;
+}
+
+// Appends the tensors among `bindings` that are not known, also those in
+// sequences. The others lose their operands, whose builder is about to go.
+void CollectUnknown(std::vector<Binding>& bindings,
+                    std::vector<Binding*>& unknown) {
+  for (Binding& binding : bindings) {
+    if (binding.sequence) {
+      CollectUnknown(*binding.sequence, unknown);
+    } else if (binding.known) {
+      binding.operand.reset();
+    } else {
+      unknown.push_back(&binding);
+    }
+  }
+}
+
+// Converts a node with known inputs into a graph of its own, and runs that.
+// Nothing if it turns out to be large.
+absl::StatusOr<std::optional<std::vector<Binding>>> Evaluate(
+    const NodeDef& node, int64_t opset, std::vector<Binding*> inputs) {
+  std::deque<Binding> copies;  // An operand belongs to one builder.
+  for (Binding*& input : inputs) {
+    if (input == nullptr) continue;
+    input = &copies.emplace_back(Binding::Of({input->type, *input->known}));
+  }
+  GraphBuilder builder;
+  WELDNN_ASSIGN_OR_RETURN(std::vector<Binding> outputs,
+                          RunConverter(node, opset, inputs, builder));
+  std::vector<Binding*> unknown;
+  CollectUnknown(outputs, unknown);
+  if (unknown.empty()) return outputs;
+
+  NamedOperands named;
+  for (const Binding* output : unknown) {
+    named.emplace_back(absl::StrCat(named.size()), *output->operand);
+  }
+  WELDNN_ASSIGN_OR_RETURN(Graph graph, builder.Build(named));
+  if (!std::ranges::all_of(graph.values, IsSmall, &Value::type)) {
+    return std::nullopt;
+  }
+  WELDNN_ASSIGN_OR_RETURN(std::vector<Tensor> results,
+                          EvaluateReference(graph, {}));
+  for (size_t i = 0; i < unknown.size(); ++i) {
+    *unknown[i] = Binding::Of(results[i]);
+  }
+  return outputs;
+}
+
+}  // namespace
+
+Outputs ConvertNode(const NodeDef& node, int64_t opset,
+                    const std::vector<Binding*>& inputs,
+                    GraphBuilder& builder) {
+  const bool known = std::ranges::all_of(inputs, [](const Binding* input) {
+    return input == nullptr || input->known;
+  });
+  if (known) {
+    WELDNN_ASSIGN_OR_RETURN(auto outputs, Evaluate(node, opset, inputs));
+    if (outputs) return *std::move(outputs);
+  }
+  return RunConverter(node, opset, inputs, builder);
+}
+
+std::string Place(const NodeDef& node) {
+  return absl::StrCat(node.op, " [", node.label, "]");
+}
+
+}  // namespace weldnn::onnx

@@ -1,0 +1,106 @@
+// Operators that give the same elements another shape.
+
+#include <algorithm>
+#include <optional>
+
+#include "base/arithmetic.h"
+#include "formats/onnx/converters.h"
+
+namespace weldnn::onnx {
+namespace {
+
+// The first input, whose element count `shape` has.
+Outputs Reshaped(NodeView& node, const Shape& shape) {
+  const TensorType type{node.Type(0).data_type, shape};
+  WELDNN_RETURN_IF_ERROR(CheckLimitsAllowingEmpty(type));
+  if (const std::optional<Buffer>& known = node.Bound(0).known) {
+    return Output(Binding::Of({type, *known}));
+  }
+  return Output(node, node.Reshape(node.Input(0), shape));
+}
+
+Outputs Reshape(NodeView& node) {
+  const TensorType& input = node.Type(0);
+  WELDNN_ASSIGN_OR_RETURN(const Shape requested, node.KnownInts(1));
+  const auto mismatch = [&] {
+    return Invalid("cannot reshape ", ToString(input.shape), " to ",
+                   ToString(requested));
+  };
+  const bool allow_zero = node.Flag("allowzero");
+  Shape shape = requested;
+  int64_t* inferred = nullptr;
+  Checked product = 1;
+  for (int axis = 0; axis < std::ssize(shape); ++axis) {
+    int64_t& size = shape[axis];
+    if (size == 0 && !allow_zero) {
+      if (axis >= input.rank()) return mismatch();
+      size = input.shape[axis];
+    } else if (size == -1 && inferred == nullptr) {
+      inferred = &size;
+      continue;
+    }
+    if (size < 0) return mismatch();
+    product = product * size;
+  }
+  if (inferred != nullptr) {
+    const int64_t others = product.value().value_or(0);
+    if (others == 0) return mismatch();
+    *inferred = input.element_count() / others;
+    product = product * *inferred;
+  }
+  if (product.value() != input.element_count()) return mismatch();
+  return Reshaped(node, shape);
+}
+
+Outputs Flatten(NodeView& node) {
+  const Shape& shape = node.Type(0).shape;
+  int64_t axis = node.Int("axis", 1);
+  if (axis != std::ssize(shape)) {
+    WELDNN_ASSIGN_OR_RETURN(axis, ResolveAxis(axis, std::ssize(shape)));
+  }
+  const auto middle = shape.begin() + axis;
+  return Reshaped(node, {ElementCount(Shape(shape.begin(), middle)),
+                         ElementCount(Shape(middle, shape.end()))});
+}
+
+Outputs Squeeze(NodeView& node) {
+  const TensorType& input = node.Type(0);
+  WELDNN_ASSIGN_OR_RETURN(Ints axes, node.List("axes", 1, /*since=*/13));
+  WELDNN_ASSIGN_OR_RETURN(axes, ResolveAxes(axes, input.rank()));
+  const bool all = axes.empty() && !node.Has(1);
+  Shape shape;
+  for (int axis = 0; axis < input.rank(); ++axis) {
+    const int64_t size = input.shape[axis];
+    if (all ? size != 1 : std::ranges::count(axes, axis) == 0) {
+      shape.push_back(size);
+    } else if (size != 1) {
+      return Invalid("axis ", axis, " of ", ToString(input.shape),
+                     " must have size 1");
+    }
+  }
+  return Reshaped(node, shape);
+}
+
+Outputs Unsqueeze(NodeView& node) {
+  Shape shape = node.Type(0).shape;
+  WELDNN_ASSIGN_OR_RETURN(Ints axes, node.List("axes", 1, /*since=*/13));
+  if (axes.empty() && !node.Has(1)) return Invalid("axes is missing");
+  WELDNN_ASSIGN_OR_RETURN(
+      axes, ResolveAxes(axes, std::ssize(shape) + std::ssize(axes)));
+  std::ranges::sort(axes);
+  for (int64_t axis : axes) shape.insert(shape.begin() + axis, 1);
+  return Reshaped(node, shape);
+}
+
+constexpr Converter kConverters[] = {
+    {"Flatten", 1, 1, Flatten},
+    {"Reshape", 2, 2, Reshape},
+    {"Squeeze", 1, 2, Squeeze},
+    {"Unsqueeze", 1, 2, Unsqueeze},
+};
+
+}  // namespace
+
+absl::Span<const Converter> ShapeConverters() { return kConverters; }
+
+}  // namespace weldnn::onnx

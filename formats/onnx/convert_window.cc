@@ -1,0 +1,255 @@
+// Convolutions and pools. A signal of one dimension runs as an image of one
+// row.
+
+#include <algorithm>
+#include <array>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "base/arithmetic.h"
+#include "formats/onnx/converters.h"
+
+namespace weldnn::onnx {
+namespace {
+
+// How the window moves along one axis. No field exceeds kMaxDimension as read,
+// so the arithmetic here cannot overflow.
+struct WindowAxis {
+  int64_t size;
+  int64_t kernel;
+  int64_t stride;
+  int64_t dilation;
+  int64_t pad_begin;
+  int64_t pad_end;
+
+  int64_t span() const { return (kernel - 1) * dilation + 1; }
+  // The padding that `count` windows need in all. It may be negative.
+  int64_t PaddingFor(int64_t count) const {
+    return (count - 1) * stride + span() - size;
+  }
+  void SharePadding(int64_t total, bool odd_cell_at_end) {
+    pad_begin = odd_cell_at_end ? total / 2 : total - total / 2;
+    pad_end = total - pad_begin;
+  }
+};
+
+struct Window {
+  std::array<WindowAxis, 2> axes;
+  std::string auto_pad;
+
+  bool is_same() const { return auto_pad.starts_with("SAME"); }
+  bool is_upper() const { return auto_pad == "SAME_UPPER"; }
+  Ints Both(int64_t WindowAxis::* field) const {
+    return {axes[0].*field, axes[1].*field};
+  }
+  Ints padding() const {
+    return {axes[0].pad_begin, axes[0].pad_end, axes[1].pad_begin,
+            axes[1].pad_end};
+  }
+};
+
+int SpatialRank(NodeView& node) { return node.Type(0).rank() - 2; }
+
+// An attribute with `per_axis` values for each spatial axis, as it would be for
+// an image. `neutral` is its default and its least value.
+absl::StatusOr<Ints> ImageList(NodeView& node, std::string_view name,
+                               int64_t neutral, int per_axis = 1) {
+  const int count = per_axis * SpatialRank(node);
+  Ints list = node.Find<Ints>(name).value_or(Ints(count, neutral));
+  if (std::ssize(list) != count || std::ranges::min(list) < neutral ||
+      std::ranges::max(list) > kMaxDimension) {
+    return Invalid(name, " is ", ToString(list), ", but must be ", count,
+                   " numbers from ", neutral, " to ", kMaxDimension);
+  }
+  if (SpatialRank(node) == 1) {
+    for (int i = 0; i < per_axis; ++i) {
+      list.insert(list.begin() + 2 * i, neutral);
+    }
+  }
+  return list;
+}
+
+Shape ImageShape(Shape shape) {
+  if (shape.size() == 3) shape.insert(shape.begin() + 2, 1);
+  return shape;
+}
+
+Operand ImageInput(NodeView& node, int input) {
+  return node.Reshape(node.Input(input), ImageShape(node.Type(input).shape));
+}
+
+Outputs ImageOutput(NodeView& node, Operand image) {
+  WELDNN_RETURN_IF_ERROR(node.builder().status());
+  Shape shape = node.builder().TypeOf(image).shape;
+  if (SpatialRank(node) == 1) shape.erase(shape.begin() + 2);
+  return Output(node, node.Reshape(image, shape));
+}
+
+// A convolution has it from its filter, and a pool from an attribute.
+absl::StatusOr<Ints> ReadKernel(NodeView& node) {
+  if (!node.Has(1)) {
+    WELDNN_RETURN_IF_ERROR(node.Required<Ints>("kernel_shape").status());
+    return ImageList(node, "kernel_shape", 1);
+  }
+  const Shape& filter = node.Type(1).shape;
+  if (std::ssize(filter) != node.Type(0).rank()) {
+    return Invalid("the filter is ", ToString(filter),
+                   ", but must have the rank of the input ",
+                   ToString(node.Type(0).shape));
+  }
+  const Ints kernel(filter.begin() + 2, filter.end());
+  const Ints stated = node.Find<Ints>("kernel_shape").value_or(kernel);
+  if (stated != kernel) {
+    return Invalid("kernel_shape is ", ToString(stated), ", but the filter is ",
+                   ToString(filter));
+  }
+  const Shape image = ImageShape(filter);
+  return Ints{image[2], image[3]};
+}
+
+// Leaves the padding that `auto_pad` asks for to the caller.
+absl::StatusOr<Window> ReadWindow(NodeView& node) {
+  if (SpatialRank(node) != 1 && SpatialRank(node) != 2) {
+    return Unsupported("an input of rank ", node.Type(0).rank());
+  }
+  WELDNN_ASSIGN_OR_RETURN(Ints kernel, ReadKernel(node));
+  WELDNN_ASSIGN_OR_RETURN(Ints strides, ImageList(node, "strides", 1));
+  WELDNN_ASSIGN_OR_RETURN(Ints dilations, ImageList(node, "dilations", 1));
+  WELDNN_ASSIGN_OR_RETURN(Ints pads, ImageList(node, "pads", 0, 2));
+  Window window{.auto_pad = node.String("auto_pad", "NOTSET")};
+  if (!window.auto_pad.empty() && window.auto_pad != "NOTSET") {
+    if (window.auto_pad != "VALID" && window.auto_pad != "SAME_LOWER" &&
+        !window.is_upper()) {
+      return Unsupported("auto_pad=", window.auto_pad);
+    }
+    if (std::ranges::max(pads) > 0) {
+      return Invalid("pads cannot be given with auto_pad=", window.auto_pad);
+    }
+  }
+  const Shape image = ImageShape(node.Type(0).shape);
+  for (int i = 0; i < 2; ++i) {
+    window.axes[i] = {image[2 + i], kernel[i], strides[i],
+                      dilations[i], pads[i],   pads[2 + i]};
+  }
+  return window;
+}
+
+// For a window that slides over the input.
+absl::StatusOr<Window> ReadSlidingWindow(NodeView& node) {
+  WELDNN_ASSIGN_OR_RETURN(Window window, ReadWindow(node));
+  if (!window.is_same()) return window;
+  for (WindowAxis& axis : window.axes) {
+    const int64_t total = axis.PaddingFor(CeilDiv(axis.size, axis.stride));
+    axis.SharePadding(std::max<int64_t>(total, 0), window.is_upper());
+  }
+  return window;
+}
+
+template <typename Options>
+Options ConvolutionOptions(NodeView& node, const Window& window) {
+  return {.padding = window.padding(),
+          .strides = window.Both(&WindowAxis::stride),
+          .dilations = window.Both(&WindowAxis::dilation),
+          .groups = node.Int("group", 1),
+          .bias = node.OptionalInput(2),
+          .label = node.label()};
+}
+
+Outputs Conv(NodeView& node) {
+  WELDNN_ASSIGN_OR_RETURN(Window window, ReadSlidingWindow(node));
+  const Operand x = ImageInput(node, 0);
+  const Operand filter = ImageInput(node, 1);
+  const auto options = ConvolutionOptions<Conv2dOptions>(node, window);
+  return ImageOutput(node, node.builder().Conv2d(x, filter, options));
+}
+
+Outputs ConvTranspose(NodeView& node) {
+  WELDNN_ASSIGN_OR_RETURN(Window window, ReadWindow(node));
+  WELDNN_ASSIGN_OR_RETURN(Ints extra, ImageList(node, "output_padding", 0));
+  WELDNN_ASSIGN_OR_RETURN(Ints sizes, ImageList(node, "output_shape", 1));
+  const bool has_sizes = node.Find<Ints>("output_shape").has_value();
+  for (int i = 0; i < 2 && (has_sizes || window.is_same()); ++i) {
+    WindowAxis& axis = window.axes[i];
+    const int64_t wanted = has_sizes ? sizes[i] : axis.size * axis.stride;
+    const int64_t total =
+        (axis.size - 1) * axis.stride + axis.span() + extra[i] - wanted;
+    // ONNX's text and its implementations disagree on these two.
+    if (total < 0 && window.is_same()) {
+      return Unsupported("auto_pad with a kernel smaller than the stride");
+    }
+    if (total % 2 == 1 && !window.is_same() && node.opset() < 11) {
+      return Unsupported("an output_shape with uneven padding before opset 11");
+    }
+    axis.SharePadding(std::max<int64_t>(total, 0), window.is_upper());
+    extra[i] -= std::min<int64_t>(total, 0);
+  }
+  const Operand x = ImageInput(node, 0);
+  const Operand filter = ImageInput(node, 1);
+  auto options = ConvolutionOptions<ConvTranspose2dOptions>(node, window);
+  options.output_padding = extra;
+  return ImageOutput(node, node.builder().ConvTranspose2d(x, filter, options));
+}
+
+// WebNN's own rounding up keeps a window that starts in the far padding, which
+// ONNX drops. So this pads until rounding down gives ONNX's windows.
+void PadForCeilMode(WindowAxis& axis) {
+  const int64_t far_padding = axis.pad_begin + axis.size;
+  const int64_t slack = far_padding + axis.pad_end - axis.span();
+  int64_t count = CeilDiv(slack, axis.stride) + 1;
+  if ((count - 1) * axis.stride >= far_padding) --count;
+  if (count > 0 && count != FloorDiv(slack, axis.stride) + 1) {
+    axis.pad_end =
+        std::max<int64_t>(axis.PaddingFor(count) - axis.pad_begin, 0);
+  }
+}
+
+// A WebNN pool leaves its padding out, also from an average's divisor. To be
+// counted, the padding has to become part of the image.
+template <Op op>
+Outputs Pool(NodeView& node) {
+  WELDNN_ASSIGN_OR_RETURN(const Window stated, ReadSlidingWindow(node));
+  Window window = stated;
+  if (node.Flag("ceil_mode")) {
+    std::ranges::for_each(window.axes, PadForCeilMode);
+    // ONNX's text and its shape inference disagree on this.
+    if (window.auto_pad == "VALID" && window.padding() != stated.padding()) {
+      return Unsupported("ceil_mode with auto_pad=VALID");
+    }
+  }
+  if (op == Op::kMaxPool2d) node.Ignore("storage_order");  // Of the indices.
+
+  GraphBuilder& b = node.builder();
+  Operand x = ImageInput(node, 0);
+  if (op == Op::kAveragePool2d && node.Flag("count_include_pad") &&
+      std::ranges::max(stated.padding()) > 0) {
+    Ints before(4, 0);
+    Ints after(4, 0);
+    for (int i = 0; i < 2; ++i) {
+      WindowAxis& axis = window.axes[i];
+      before[2 + i] = std::exchange(axis.pad_begin, 0);
+      after[2 + i] = std::min(axis.pad_end, stated.axes[i].pad_end);
+      axis.pad_end -= after[2 + i];
+    }
+    x = b.Pad(x, before, after, {.label = node.label()});
+  }
+  const Attributes attributes = {
+      {"windowDimensions", window.Both(&WindowAxis::kernel)},
+      {"padding", window.padding()},
+      {"strides", window.Both(&WindowAxis::stride)},
+      {"dilations", window.Both(&WindowAxis::dilation)}};
+  return ImageOutput(node, b.Apply(op, {x}, attributes, node.label()).front());
+}
+
+constexpr Converter kConverters[] = {
+    {"AveragePool", 1, 1, Pool<Op::kAveragePool2d>},
+    {"Conv", 2, 3, Conv},
+    {"ConvTranspose", 2, 3, ConvTranspose},
+    {"MaxPool", 1, 1, Pool<Op::kMaxPool2d>},
+};
+
+}  // namespace
+
+absl::Span<const Converter> WindowConverters() { return kConverters; }
+
+}  // namespace weldnn::onnx

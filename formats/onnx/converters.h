@@ -1,0 +1,50 @@
+// The registry of ONNX operators. Each family has a file, which ends in its
+// table.
+
+#ifndef WELDNN_FORMATS_ONNX_CONVERTERS_H_
+#define WELDNN_FORMATS_ONNX_CONVERTERS_H_
+
+#include <climits>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "absl/types/span.h"
+#include "formats/onnx/binding.h"
+#include "formats/onnx/node_view.h"
+
+namespace weldnn::onnx {
+
+// A node's outputs. Optional ones at the end may be left off, and a model that
+// uses one of those is refused.
+using Outputs = absl::StatusOr<std::vector<Binding>>;
+
+inline constexpr int kVariadic = INT_MAX;
+
+struct Converter {
+  std::string_view op;
+  // `convert` may count on the first `min_inputs`, or with kVariadic on all.
+  int min_inputs;
+  int max_inputs;
+  Outputs (*convert)(NodeView& node);
+};
+
+// Null if the operator is not supported.
+const Converter* FindConverter(std::string_view op);
+
+absl::Span<const Converter> ConstantConverters();
+absl::Span<const Converter> ElementwiseConverters();
+absl::Span<const Converter> MovementConverters();
+absl::Span<const Converter> NormalizationConverters();
+absl::Span<const Converter> ReductionConverters();
+absl::Span<const Converter> ResizeConverters();
+absl::Span<const Converter> ShapeConverters();
+absl::Span<const Converter> WindowConverters();
+
+// For a node with one output.
+Outputs Output(const absl::StatusOr<Binding>& binding);
+Outputs Output(NodeView& node, Operand operand);
+
+}  // namespace weldnn::onnx
+
+#endif  // WELDNN_FORMATS_ONNX_CONVERTERS_H_

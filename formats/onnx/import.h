@@ -1,0 +1,33 @@
+// Reads ONNX models as graphs of WebNN operators.
+
+#ifndef WELDNN_FORMATS_ONNX_IMPORT_H_
+#define WELDNN_FORMATS_ONNX_IMPORT_H_
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "base/tensor_type.h"
+#include "graph/graph.h"
+
+namespace weldnn {
+
+// A graph has static shapes, so whatever a model leaves open is settled here.
+struct OnnxOptions {
+  // Sizes of symbolic dimensions, by name.
+  std::map<std::string, int64_t> dims;
+  // Shapes of inputs, by name. They also settle the symbolic dimensions in
+  // them, and make an input of a weight that the model lets its caller replace.
+  std::map<std::string, Shape> input_shapes;
+};
+
+// The graph's constants refer to the mapped file and to its external data,
+// which must lie in the model's folder. bool tensors become uint8.
+absl::StatusOr<Graph> LoadOnnx(const std::filesystem::path& path,
+                               const OnnxOptions& options = {});
+
+}  // namespace weldnn
+
+#endif  // WELDNN_FORMATS_ONNX_IMPORT_H_

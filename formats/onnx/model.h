@@ -1,0 +1,71 @@
+// An ONNX model as plain data. Only its reader sees protobuf.
+
+#ifndef WELDNN_FORMATS_ONNX_MODEL_H_
+#define WELDNN_FORMATS_ONNX_MODEL_H_
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "base/buffer.h"
+#include "base/tensor.h"
+
+namespace weldnn::onnx {
+
+template <typename T>
+using NameMap = std::map<std::string, T, std::less<>>;
+
+// A status stands for an attribute that cannot be read. It is an error only in
+// a node that an output depends on, as is a bad initializer or input.
+using AttributeDef =
+    std::variant<absl::Status, int64_t, double, std::string,
+                 std::vector<int64_t>, std::vector<double>, Tensor>;
+
+struct NodeDef {
+  std::string op;     // With "domain." ahead, unless it is ONNX's own.
+  std::string label;  // The node's name, or else that of its first output.
+  // An empty name is an option that was left out.
+  std::vector<std::string> inputs;
+  std::vector<std::string> outputs;
+  NameMap<AttributeDef> attributes;
+};
+
+// A size, or the name of one.
+using Dimension = std::variant<int64_t, std::string>;
+
+struct InputDef {
+  std::string name;
+  absl::StatusOr<DataType> data_type;
+  std::optional<std::vector<Dimension>> shape;
+};
+
+struct GraphDef {
+  std::vector<InputDef> inputs;
+  NameMap<absl::StatusOr<Tensor>> initializers;
+  std::vector<NodeDef> nodes;
+  std::vector<std::string> outputs;
+};
+
+struct ModelDef {
+  int64_t opset = 0;  // Of ONNX's own domain.
+  GraphDef graph;
+};
+
+// `file` is the content of `path`. Initializers refer to its bytes, and to the
+// mapped external data beside it.
+absl::StatusOr<ModelDef> ReadModel(const Buffer& file,
+                                   const std::filesystem::path& path);
+
+// From ONNX's TensorProto.DataType. bool becomes uint8.
+absl::StatusOr<DataType> ToDataType(int64_t element_type);
+bool IsBool(int64_t element_type);
+
+}  // namespace weldnn::onnx
+
+#endif  // WELDNN_FORMATS_ONNX_MODEL_H_

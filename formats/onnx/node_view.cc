@@ -1,0 +1,128 @@
+#include "formats/onnx/node_view.h"
+
+#include <algorithm>
+
+namespace weldnn::onnx {
+
+const TensorType& NodeView::Type(int input) {
+  if (Bound(input).sequence) {
+    status_.Update(Invalid("input '", node_.inputs[input],
+                           "' is a sequence, but must be a tensor"));
+  }
+  return Bound(input).type;
+}
+
+Operand NodeView::Input(int input) {
+  const absl::StatusOr<Operand> operand = inputs_[input]->ToOperand(builder_);
+  status_.Update(At("input '" + node_.inputs[input] + "'", operand.status()));
+  return operand.value_or(Operand());
+}
+
+std::optional<Operand> NodeView::OptionalInput(int input) {
+  return Has(input) ? std::optional(Input(input)) : std::nullopt;
+}
+
+absl::StatusOr<Tensor> NodeView::Known(int input) {
+  if (!Bound(input).known) {
+    return absl::UnimplementedError(absl::StrCat(
+        "input '", node_.inputs[input],
+        "' is only known when the model runs, but must be a constant"));
+  }
+  return Tensor{Type(input), *Bound(input).known};
+}
+
+absl::StatusOr<Number> NodeView::KnownScalar(int input) {
+  WELDNN_ASSIGN_OR_RETURN(Tensor tensor, Known(input));
+  if (tensor.type.element_count() != 1) {
+    return Invalid("input '", node_.inputs[input], "' is ",
+                   ToString(tensor.type), ", but must have one element");
+  }
+  return tensor.Get(0);
+}
+
+absl::StatusOr<Ints> NodeView::KnownInts(int input) {
+  WELDNN_ASSIGN_OR_RETURN(Tensor tensor, Known(input));
+  if (IsFloat(tensor.type.data_type)) {
+    return Invalid("input '", node_.inputs[input], "' is ",
+                   ToString(tensor.type), ", but must hold integers");
+  }
+  Ints values;
+  for (int64_t i = 0; i < tensor.type.element_count(); ++i) {
+    values.push_back(tensor.Get(i).As<int64_t>());
+  }
+  return values;
+}
+
+absl::StatusOr<Ints> NodeView::List(std::string_view name, int input,
+                                    int64_t since) {
+  if (opset_ >= since) return Has(input) ? KnownInts(input) : Ints();
+  if (Has(input)) {
+    return Invalid(name, " is an input, but must be an attribute before opset ",
+                   since);
+  }
+  return Find<Ints>(name).value_or(Ints());
+}
+
+Operand NodeView::Apply(Op op,
+                        const std::vector<std::optional<Operand>>& operands) {
+  return builder_.Apply(op, operands, {}, label()).front();
+}
+
+Operand NodeView::Reshape(Operand operand, const Shape& shape) {
+  if (builder_.TypeOf(operand).shape == shape) return operand;
+  return builder_.Reshape(operand, shape, {label()});
+}
+
+Operand NodeView::Cast(Operand operand, DataType type) {
+  if (builder_.TypeOf(operand).data_type == type) return operand;
+  return builder_.Cast(operand, type, {label()});
+}
+
+Operand NodeView::Scalar(Number value) {
+  return builder_.Constant(Type(0).data_type, value);
+}
+
+absl::Status NodeView::CheckAllAttributesRead() const {
+  for (const auto& [name, attribute] : node_.attributes) {
+    if (!read_.contains(name)) {
+      return Unsupported("attribute ", name, " at opset ", opset_);
+    }
+  }
+  return absl::OkStatus();
+}
+
+const AttributeDef* NodeView::Lookup(std::string_view name) {
+  const auto entry = node_.attributes.find(name);
+  if (entry == node_.attributes.end()) return nullptr;
+  read_.emplace(name);
+  if (const auto* error = std::get_if<absl::Status>(&entry->second)) {
+    status_.Update(At(absl::StrCat("attribute ", name), *error));
+    return nullptr;
+  }
+  return &entry->second;
+}
+
+absl::StatusOr<int64_t> ResolveAxis(int64_t axis, int64_t rank) {
+  if (axis < -rank || axis >= rank) {
+    return Invalid("axis ", axis, " is out of range for rank ", rank);
+  }
+  return axis < 0 ? axis + rank : axis;
+}
+
+absl::StatusOr<Ints> ResolveAxes(Ints axes, int64_t rank) {
+  for (auto axis = axes.begin(); axis != axes.end(); ++axis) {
+    WELDNN_ASSIGN_OR_RETURN(*axis, ResolveAxis(*axis, rank));
+    if (std::find(axes.begin(), axis, *axis) != axis) {
+      return Invalid("axis ", *axis, " is listed twice");
+    }
+  }
+  return axes;
+}
+
+Ints AxisRange(int64_t begin, int64_t end) {
+  Ints axes;
+  for (int64_t axis = begin; axis < end; ++axis) axes.push_back(axis);
+  return axes;
+}
+
+}  // namespace weldnn::onnx

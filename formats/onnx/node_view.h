@@ -1,0 +1,128 @@
+// One ONNX node as its converter sees it: its inputs, its attributes, and the
+// builder to add WebNN operators to.
+
+#ifndef WELDNN_FORMATS_ONNX_NODE_VIEW_H_
+#define WELDNN_FORMATS_ONNX_NODE_VIEW_H_
+
+#include <cstdint>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "formats/onnx/binding.h"
+#include "formats/onnx/model.h"
+#include "graph/builder.h"
+
+namespace weldnn::onnx {
+
+using Ints = std::vector<int64_t>;
+
+// Like the builder, it keeps the first error and goes on with placeholders. A
+// converter need not check for what it does not handle: an attribute that it
+// has not read is an error.
+class NodeView {
+ public:
+  // `inputs` holds null for an option that was left out.
+  NodeView(const NodeDef& node, int64_t opset, std::vector<Binding*> inputs,
+           GraphBuilder& builder)
+      : node_(node),
+        opset_(opset),
+        inputs_(std::move(inputs)),
+        builder_(builder) {}
+
+  int64_t opset() const { return opset_; }
+  const std::string& label() const { return node_.label; }
+  int input_count() const { return static_cast<int>(inputs_.size()); }
+  const std::vector<std::string>& outputs() const { return node_.outputs; }
+  GraphBuilder& builder() { return builder_; }
+
+  // Inputs, by their index. All but `Has` and `OptionalInput` need it present.
+  bool Has(int input) const {
+    return input < input_count() && inputs_[input] != nullptr;
+  }
+  const Binding& Bound(int input) const { return *inputs_[input]; }
+  const TensorType& Type(int input);
+  Operand Input(int input);
+  std::optional<Operand> OptionalInput(int input);
+  // For an input that decides a shape, and so must be known at import.
+  absl::StatusOr<Tensor> Known(int input);
+  absl::StatusOr<Number> KnownScalar(int input);
+  absl::StatusOr<Ints> KnownInts(int input);
+
+  // Attributes. T is one of AttributeDef's alternatives.
+  template <typename T>
+  std::optional<T> Find(std::string_view name);
+  template <typename T>
+  absl::StatusOr<T> Required(std::string_view name);
+  int64_t Int(std::string_view name, int64_t fallback) {
+    return Find<int64_t>(name).value_or(fallback);
+  }
+  bool Flag(std::string_view name, bool fallback = false) {
+    return Int(name, fallback ? 1 : 0) != 0;
+  }
+  double Float(std::string_view name, double fallback) {
+    return Find<double>(name).value_or(fallback);
+  }
+  std::string String(std::string_view name, const std::string& fallback) {
+    return Find<std::string>(name).value_or(fallback);
+  }
+  // For an attribute that cannot change the results.
+  void Ignore(std::string_view name) { read_.emplace(name); }
+
+  // A list that was an attribute until the opset `since` made it an input.
+  // Empty if it was left out.
+  absl::StatusOr<Ints> List(std::string_view name, int input, int64_t since);
+
+  // Adds an operator that takes only operands, under the node's label.
+  Operand Apply(Op op, const std::vector<std::optional<Operand>>& operands);
+  // These add nothing if the operand already has that shape or type.
+  Operand Reshape(Operand operand, const Shape& shape);
+  Operand Cast(Operand operand, DataType type);
+  // Of the first input's data type.
+  Operand Scalar(Number value);
+
+  // The first error in using an input or an attribute.
+  const absl::Status& status() const { return status_; }
+  absl::Status CheckAllAttributesRead() const;
+
+ private:
+  const AttributeDef* Lookup(std::string_view name);
+
+  const NodeDef& node_;
+  int64_t opset_;
+  std::vector<Binding*> inputs_;
+  GraphBuilder& builder_;
+  std::set<std::string, std::less<>> read_;
+  absl::Status status_;
+};
+
+// Counts a negative axis from the end, and checks the range.
+absl::StatusOr<int64_t> ResolveAxis(int64_t axis, int64_t rank);
+// Also checks that no axis comes twice.
+absl::StatusOr<Ints> ResolveAxes(Ints axes, int64_t rank);
+// From `begin` up to, but not including, `end`.
+Ints AxisRange(int64_t begin, int64_t end);
+
+template <typename T>
+std::optional<T> NodeView::Find(std::string_view name) {
+  const AttributeDef* attribute = Lookup(name);
+  if (attribute == nullptr) return std::nullopt;
+  if (const T* value = std::get_if<T>(attribute)) return *value;
+  status_.Update(Invalid("attribute ", name, " is of the wrong kind"));
+  return std::nullopt;
+}
+
+template <typename T>
+absl::StatusOr<T> NodeView::Required(std::string_view name) {
+  if (std::optional<T> value = Find<T>(name)) return *std::move(value);
+  return Invalid("attribute ", name, " is missing");
+}
+
+}  // namespace weldnn::onnx
+
+#endif  // WELDNN_FORMATS_ONNX_NODE_VIEW_H_
