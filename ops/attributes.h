@@ -21,6 +21,9 @@ using Attribute =
     std::variant<bool, int64_t, Number, std::string, std::vector<int64_t>,
                  std::vector<double>, std::vector<std::string>>;
 
+// Such as `true`, `0.5`, `"nchw"` or `[1,1]`.
+std::string ToString(const Attribute& attribute);
+
 // Attributes by their WebNN names. The typed getters are for validated nodes,
 // where the operator table has settled presence and kind.
 class Attributes {

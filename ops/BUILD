@@ -1,0 +1,18 @@
+cc_library(
+    name = "ops",
+    srcs = glob([
+        "*.cc",
+        "shapes/*.cc",
+        "shapes/*.h",
+    ]),
+    hdrs = glob(["*.h"]),
+    visibility = [
+        "//api:__subpackages__",
+        "//formats:__subpackages__",
+        "//graph:__subpackages__",
+        "//ops:__subpackages__",
+        "//passes:__subpackages__",
+        "//tests:__subpackages__",
+    ],
+    deps = ["//base"],
+)

@@ -1,0 +1,414 @@
+#include "ops/op_table.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/base/no_destructor.h"
+#include "ops/shapes/inference.h"
+
+namespace weldnn {
+namespace {
+
+using enum AttributeKind;
+using enum DataType;
+using enum Op;
+using Ints = std::vector<int64_t>;
+using Names = std::vector<std::string_view>;
+using Strings = std::vector<std::string>;
+
+constexpr TypeSet kFloats = {kFloat32, kFloat16};
+constexpr TypeSet kBytes = {kInt8, kUint8};
+constexpr TypeSet kNegatable = kFloats | TypeSet{kInt32, kInt64, kInt8};
+constexpr TypeSet kSummable =
+    kFloats | TypeSet{kInt32, kUint32, kInt64, kUint64};
+constexpr TypeSet kAny = kSummable | kBytes;
+constexpr TypeSet kTruth = {kUint8};
+constexpr TypeSet kIndices = {kInt32, kUint32, kInt64};
+constexpr TypeSet kQuantized = kBytes | TypeSet{kInt32, kUint32, kInt4, kUint4};
+
+constexpr RankRange Rank(int rank) { return {rank, rank}; }
+constexpr RankRange AtLeast(int rank) { return {rank, kMaxRank}; }
+
+// The vocabulary of the table.
+
+TensorInfo Input(TypeSet types, RankRange ranks = {}) {
+  return {"input", types, ranks};
+}
+
+TensorInfo Like(std::string_view source, std::string_view name,
+                RankRange ranks = {}) {
+  return {name, {}, ranks, source};
+}
+
+TensorInfo Output(std::string_view source, RankRange ranks = {}) {
+  return Like(source, "output", ranks);
+}
+
+TensorInfo Outputs(RankRange ranks) {
+  return {"outputs", {}, ranks, "input", Passing::kList};
+}
+
+TensorInfo Optional(std::string_view name, RankRange ranks,
+                    std::string_view source = "input") {
+  return {name, {}, ranks, source, Passing::kOption};
+}
+
+AttributeInfo Option(std::string_view name, AttributeKind kind,
+                     Attribute default_value) {
+  return {name, kind, Passing::kOption, std::move(default_value)};
+}
+
+AttributeInfo Derived(std::string_view name, AttributeKind kind,
+                      std::string_view when_absent) {
+  return {name, kind, Passing::kOption, std::nullopt, when_absent};
+}
+
+// The first choice is the default.
+AttributeInfo Choice(std::string_view name, const Names& choices) {
+  return {name, kEnum,  Passing::kOption, std::string(choices.front()),
+          "",   choices};
+}
+
+AttributeInfo Flag(std::string_view name) { return Option(name, kBool, false); }
+AttributeInfo Real(std::string_view name, double value) {
+  return Option(name, kDouble, Number(value));
+}
+AttributeInfo Axis() { return {"axis", kUnsigned}; }
+AttributeInfo AxisOption(int64_t axis = 0) {
+  return Option("axis", kUnsigned, axis);
+}
+AttributeInfo List(std::string_view name) { return {name, kUnsignedList}; }
+AttributeInfo Epsilon() { return Real("epsilon", 1e-5); }
+AttributeInfo Padding() {
+  return Option("padding", kUnsignedList, Ints{0, 0, 0, 0});
+}
+AttributeInfo Strides() { return Option("strides", kUnsignedList, Ints{1, 1}); }
+AttributeInfo Dilations() {
+  return Option("dilations", kUnsignedList, Ints{1, 1});
+}
+AttributeInfo Groups() { return Option("groups", kUnsigned, 1); }
+AttributeInfo Layout(std::string_view name) {
+  return Choice(name, {"nchw", "nhwc"});
+}
+AttributeInfo Direction() {
+  return Choice("direction", {"forward", "backward", "both"});
+}
+
+AttributeInfo Activations(Strings defaults) {
+  return {"activations",       kEnumList, Passing::kOption,
+          std::move(defaults), "",        {"relu", "sigmoid", "tanh"}};
+}
+
+// The families.
+
+// One operand, and one result of its data type and rank.
+Signature Unary(TypeSet types, std::vector<AttributeInfo> attributes = {},
+                decltype(Signature::infer) infer = InferBroadcast,
+                RankRange ranks = {}) {
+  return {{Input(types, ranks)},
+          std::move(attributes),
+          Output("input", ranks),
+          infer};
+}
+
+Signature Binary() {
+  return {{{"a", kAny}, Like("a", "b")}, {}, Output("a"), InferBroadcast};
+}
+
+Signature Comparison(TypeSet types) {
+  return {
+      {{"a", types}, Like("a", "b")}, {}, {"output", kTruth}, InferBroadcast};
+}
+
+Signature Predicate(TypeSet types) {
+  return {{{"a", types}}, {}, {"output", kTruth}, InferBroadcast};
+}
+
+Signature Reduction(TypeSet types) {
+  return Unary(
+      types,
+      {Derived("axes", kUnsignedList, "all axes"), Flag("keepDimensions")},
+      InferReduction);
+}
+
+Signature ArgMinMax() {
+  constexpr TypeSet kResults = {kInt32, kInt64};
+  return {{Input(kAny, AtLeast(1))},
+          {Axis(), Flag("keepDimensions"),
+           Choice("outputDataType", kResults.names())},
+          {"output", kResults, {}, "outputDataType"},
+          InferArgMinMax};
+}
+
+Signature Pool2d(TypeSet types) {
+  return Unary(
+      types,
+      {Derived("windowDimensions", kUnsignedList, "the whole image"), Padding(),
+       Strides(), Dilations(), Layout("layout"),
+       Choice("outputShapeRounding", {"floor", "ceil"}),
+       Derived("outputSizes", kUnsignedList, "by outputShapeRounding")},
+      InferPool2d, Rank(4));
+}
+
+Signature Convolution(std::vector<AttributeInfo> attributes,
+                      decltype(Signature::infer) infer) {
+  return {{Input(kFloats, Rank(4)), Like("input", "filter", Rank(4)),
+           Optional("bias", Rank(1))},
+          std::move(attributes),
+          Output("input", Rank(4)),
+          infer};
+}
+
+// The operands that the recurrent operators begin with, and then `rest`.
+std::vector<TensorInfo> Recurrent(int rank,
+                                  const std::vector<TensorInfo>& rest) {
+  std::vector<TensorInfo> operands = {
+      Input(kFloats, Rank(rank)), Like("input", "weight", Rank(rank)),
+      Like("input", "recurrentWeight", Rank(rank))};
+  operands.insert(operands.end(), rest.begin(), rest.end());
+  return operands;
+}
+
+std::vector<OpInfo> MakeTable() {
+  const TensorInfo indices = {"indices", kIndices, AtLeast(1)};
+  const AttributeInfo steps = {"steps", kUnsigned};
+  const AttributeInfo hidden_size = {"hiddenSize", kUnsigned};
+  const AttributeInfo reset_after = Option("resetAfter", kBool, true);
+  const AttributeInfo gru_layout = Choice("layout", {"zrn", "rzn"});
+  const AttributeInfo gru_activations = Activations({"sigmoid", "tanh"});
+  const AttributeInfo lstm_layout = Choice("layout", {"iofg", "ifgo"});
+  const AttributeInfo lstm_activations =
+      Activations({"sigmoid", "tanh", "tanh"});
+
+  // clang-format off
+  std::vector<OpInfo> table = {
+    // Elementwise arithmetic.
+    {kAdd, "add", Binary()},
+    {kSub, "sub", Binary()},
+    {kMul, "mul", Binary()},
+    {kDiv, "div", Binary()},
+    {kMax, "max", Binary()},
+    {kMin, "min", Binary()},
+    {kPow, "pow", Binary()},
+    {kAbs, "abs", Unary(kNegatable)},
+    {kCeil, "ceil", Unary(kFloats)},
+    {kCos, "cos", Unary(kFloats)},
+    {kErf, "erf", Unary(kFloats)},
+    {kExp, "exp", Unary(kFloats)},
+    {kFloor, "floor", Unary(kFloats)},
+    {kIdentity, "identity", Unary(kAny)},
+    {kLog, "log", Unary(kFloats)},
+    {kNeg, "neg", Unary(kNegatable)},
+    {kReciprocal, "reciprocal", Unary(kFloats)},
+    {kRoundEven, "roundEven", Unary(kFloats)},
+    {kSign, "sign", Unary(kNegatable)},
+    {kSin, "sin", Unary(kFloats)},
+    {kSqrt, "sqrt", Unary(kFloats)},
+    {kTan, "tan", Unary(kFloats)},
+
+    // Comparisons and logic.
+    {kEqual, "equal", Comparison(kAny)},
+    {kNotEqual, "notEqual", Comparison(kAny)},
+    {kGreater, "greater", Comparison(kAny)},
+    {kGreaterOrEqual, "greaterOrEqual", Comparison(kAny)},
+    {kLesser, "lesser", Comparison(kAny)},
+    {kLesserOrEqual, "lesserOrEqual", Comparison(kAny)},
+    {kLogicalAnd, "logicalAnd", Comparison(kTruth)},
+    {kLogicalOr, "logicalOr", Comparison(kTruth)},
+    {kLogicalXor, "logicalXor", Comparison(kTruth)},
+    {kLogicalNot, "logicalNot", Predicate(kTruth)},
+    {kIsNaN, "isNaN", Predicate(kFloats)},
+    {kIsInfinite, "isInfinite", Predicate(kFloats)},
+    {kWhere, "where",
+     {{{"condition", kTruth}, {"trueValue", kAny},
+       Like("trueValue", "falseValue")},
+      {}, Output("trueValue"), InferBroadcast}},
+
+    // Activations.
+    {kGelu, "gelu", Unary(kFloats)},
+    {kHardSwish, "hardSwish", Unary(kFloats)},
+    {kRelu, "relu", Unary(kNegatable)},
+    {kSigmoid, "sigmoid", Unary(kFloats)},
+    {kSoftplus, "softplus", Unary(kFloats)},
+    {kSoftsign, "softsign", Unary(kFloats)},
+    {kTanh, "tanh", Unary(kFloats)},
+    {kElu, "elu", Unary(kFloats, {Real("alpha", 1)})},
+    {kLeakyRelu, "leakyRelu", Unary(kFloats, {Real("alpha", 0.01)})},
+    {kLinear, "linear", Unary(kFloats, {Real("alpha", 1), Real("beta", 0)})},
+    {kHardSigmoid, "hardSigmoid",
+     Unary(kFloats, {Real("alpha", 0.2), Real("beta", 0.5)})},
+    {kClamp, "clamp",
+     Unary(kAny, {Derived("minValue", kNumber, "no bound"),
+                  Derived("maxValue", kNumber, "no bound")}, InferClamp)},
+    {kPrelu, "prelu",
+     {{Input(kNegatable), Like("input", "slope")},
+      {}, Output("input"), InferBroadcast}},
+    {kSoftmax, "softmax", Unary(kFloats, {Axis()}, InferAlongAxis, AtLeast(1))},
+
+    // Conversions.
+    {kCast, "cast",
+     {{Input(kAny)},
+      {{.name = "dataType", .kind = kEnum, .choices = kAny.names()}},
+      {"output", kAny, {}, "dataType"}, InferBroadcast}},
+    {kQuantizeLinear, "quantizeLinear",
+     {{Input(kFloats), Like("input", "scale"), {"zeroPoint", kQuantized}},
+      {}, Output("zeroPoint"), InferQuantization}},
+    {kDequantizeLinear, "dequantizeLinear",
+     {{Input(kQuantized), {"scale", kFloats}, Like("input", "zeroPoint")},
+      {}, Output("scale"), InferQuantization}},
+
+    // Products and windows.
+    {kMatmul, "matmul",
+     {{{"a", kFloats, AtLeast(2)}, Like("a", "b", AtLeast(2))},
+      {}, Output("a", AtLeast(2)), InferMatmul}},
+    {kGemm, "gemm",
+     {{{"a", kFloats, Rank(2)}, Like("a", "b", Rank(2)),
+       Optional("c", {0, 2}, "a")},
+      {Real("alpha", 1), Real("beta", 1), Flag("aTranspose"),
+       Flag("bTranspose")},
+      Output("a", Rank(2)), InferGemm}},
+    {kConv2d, "conv2d",
+     Convolution({Padding(), Strides(), Dilations(), Groups(),
+                  Layout("inputLayout"),
+                  Choice("filterLayout", {"oihw", "hwio", "ohwi", "ihwo"})},
+                 InferConv2d)},
+    {kConvTranspose2d, "convTranspose2d",
+     Convolution({Padding(), Strides(), Dilations(),
+                  Option("outputPadding", kUnsignedList, Ints{0, 0}),
+                  Derived("outputSizes", kUnsignedList, "by outputPadding"),
+                  Groups(), Layout("inputLayout"),
+                  Choice("filterLayout", {"iohw", "hwoi", "ohwi"})},
+                 InferConvTranspose2d)},
+    {kAveragePool2d, "averagePool2d", Pool2d(kFloats)},
+    {kL2Pool2d, "l2Pool2d", Pool2d(kFloats)},
+    {kMaxPool2d, "maxPool2d", Pool2d(kAny)},
+    {kResample2d, "resample2d",
+     Unary(kFloats | kBytes,
+           {Choice("mode", {"nearest-neighbor", "linear"}),
+            Option("scales", kFloatList, std::vector<double>{1, 1}),
+            Derived("sizes", kUnsignedList, "by scales"),
+            Option("axes", kUnsignedList, Ints{2, 3})},
+           InferResample2d, Rank(4))},
+
+    // Normalizations.
+    {kBatchNormalization, "batchNormalization",
+     {{Input(kFloats, AtLeast(1)), Like("input", "mean", Rank(1)),
+       Like("input", "variance", Rank(1)), Optional("scale", Rank(1)),
+       Optional("bias", Rank(1))},
+      {AxisOption(1), Epsilon()},
+      Output("input", AtLeast(1)), InferBatchNormalization}},
+    {kInstanceNormalization, "instanceNormalization",
+     {{Input(kFloats, Rank(4)), Optional("scale", Rank(1)),
+       Optional("bias", Rank(1))},
+      {Epsilon(), Layout("layout")},
+      Output("input", Rank(4)), InferInstanceNormalization}},
+    {kLayerNormalization, "layerNormalization",
+     {{Input(kFloats), Optional("scale", {}), Optional("bias", {})},
+      {Derived("axes", kUnsignedList, "all axes but the first"), Epsilon()},
+      Output("input"), InferLayerNormalization}},
+
+    // Reductions.
+    {kReduceL1, "reduceL1", Reduction(kSummable)},
+    {kReduceL2, "reduceL2", Reduction(kFloats)},
+    {kReduceLogSum, "reduceLogSum", Reduction(kFloats)},
+    {kReduceLogSumExp, "reduceLogSumExp", Reduction(kFloats)},
+    {kReduceMax, "reduceMax", Reduction(kAny)},
+    {kReduceMean, "reduceMean", Reduction(kFloats)},
+    {kReduceMin, "reduceMin", Reduction(kAny)},
+    {kReduceProduct, "reduceProduct", Reduction(kSummable)},
+    {kReduceSum, "reduceSum", Reduction(kSummable)},
+    {kReduceSumSquare, "reduceSumSquare", Reduction(kSummable)},
+    {kArgMin, "argMin", ArgMinMax()},
+    {kArgMax, "argMax", ArgMinMax()},
+    {kCumulativeSum, "cumulativeSum",
+     Unary(kSummable, {Axis(), Flag("exclusive"), Flag("reversed")},
+           InferAlongAxis, AtLeast(1))},
+
+    // Data movement.
+    {kConcat, "concat",
+     {{{"inputs", kAny, AtLeast(1), "", Passing::kList}},
+      {Axis()}, Output("inputs", AtLeast(1)), InferConcat}},
+    {kExpand, "expand", Unary(kAny, {List("newShape")}, InferExpand)},
+    {kReshape, "reshape", Unary(kAny, {List("newShape")}, InferReshape)},
+    {kTile, "tile", Unary(kAny, {List("repetitions")}, InferTile)},
+    {kPad, "pad",
+     Unary(kAny, {List("beginningPadding"), List("endingPadding"),
+                  Choice("mode", {"constant", "edge", "reflection"}),
+                  Option("value", kNumber, Number(0))}, InferPad)},
+    {kReverse, "reverse",
+     Unary(kAny, {Derived("axes", kUnsignedList, "all axes")}, InferReverse)},
+    {kSlice, "slice",
+     Unary(kAny, {List("starts"), List("sizes"),
+                  Derived("strides", kUnsignedList, "1 on each axis")},
+           InferSlice)},
+    {kTranspose, "transpose",
+     Unary(kAny, {Derived("permutation", kUnsignedList, "the axes in reverse")},
+           InferTranspose)},
+    {kTriangular, "triangular",
+     Unary(kAny, {Option("upper", kBool, true), Option("diagonal", kSigned, 0)},
+           InferBroadcast, AtLeast(2))},
+    {kSplit, "split",
+     {{Input(kAny, AtLeast(1))}, {{"splits", kUnsignedOrList}, AxisOption()},
+      Outputs(AtLeast(1)), InferSplit}},
+
+    // Indexing.
+    {kGather, "gather",
+     {{Input(kAny, AtLeast(1)), {"indices", kIndices}},
+      {AxisOption()}, Output("input"), InferGather}},
+    {kGatherElements, "gatherElements",
+     {{Input(kAny, AtLeast(1)), indices},
+      {AxisOption()}, Output("input", AtLeast(1)), InferGatherElements}},
+    {kGatherND, "gatherND",
+     {{Input(kAny, AtLeast(1)), indices}, {}, Output("input"), InferGatherND}},
+    {kScatterElements, "scatterElements",
+     {{Input(kAny, AtLeast(1)), indices, Like("input", "updates", AtLeast(1))},
+      {AxisOption()}, Output("input", AtLeast(1)), InferScatterElements}},
+    {kScatterND, "scatterND",
+     {{Input(kAny, AtLeast(1)), indices, Like("input", "updates")},
+      {}, Output("input", AtLeast(1)), InferScatterND}},
+
+    // Recurrent networks.
+    {kGru, "gru",
+     {Recurrent(3, {Optional("bias", Rank(2)),
+                    Optional("recurrentBias", Rank(2)),
+                    Optional("initialHiddenState", Rank(3))}),
+      {steps, hidden_size, reset_after, Flag("returnSequence"), Direction(),
+       gru_layout, gru_activations},
+      Outputs({3, 4}), InferRecurrent}},
+    {kGruCell, "gruCell",
+     {Recurrent(2, {Like("input", "hiddenState", Rank(2)),
+                    Optional("bias", Rank(1)),
+                    Optional("recurrentBias", Rank(1))}),
+      {hidden_size, reset_after, gru_layout, gru_activations},
+      Output("input", Rank(2)), InferRecurrent}},
+    {kLstm, "lstm",
+     {Recurrent(3, {Optional("bias", Rank(2)),
+                    Optional("recurrentBias", Rank(2)),
+                    Optional("peepholeWeight", Rank(2)),
+                    Optional("initialHiddenState", Rank(3)),
+                    Optional("initialCellState", Rank(3))}),
+      {steps, hidden_size, Flag("returnSequence"), Direction(), lstm_layout,
+       lstm_activations},
+      Outputs({3, 4}), InferRecurrent}},
+    {kLstmCell, "lstmCell",
+     {Recurrent(2, {Like("input", "hiddenState", Rank(2)),
+                    Like("input", "cellState", Rank(2)),
+                    Optional("bias", Rank(1)),
+                    Optional("recurrentBias", Rank(1)),
+                    Optional("peepholeWeight", Rank(1))}),
+      {hidden_size, lstm_layout, lstm_activations},
+      Outputs(Rank(2)), InferRecurrent}},
+  };
+  // clang-format on
+  std::ranges::sort(table, {}, &OpInfo::op);
+  return table;
+}
+
+}  // namespace
+
+absl::Span<const OpInfo> OpTable() {
+  static const absl::NoDestructor<std::vector<OpInfo>> table(MakeTable());
+  return *table;
+}
+
+}  // namespace weldnn
