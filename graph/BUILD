@@ -1,0 +1,19 @@
+cc_library(
+    name = "graph",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.h"]),
+    visibility = [
+        "//api:__subpackages__",
+        "//codegen:__subpackages__",
+        "//examples:__subpackages__",
+        "//formats:__subpackages__",
+        "//graph:__subpackages__",
+        "//passes:__subpackages__",
+        "//tests:__subpackages__",
+        "//tools:__subpackages__",
+    ],
+    deps = [
+        "//base",
+        "//ops",
+    ],
+)

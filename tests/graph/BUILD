@@ -1,0 +1,13 @@
+cc_test(
+    name = "graph_test",
+    size = "small",
+    srcs = [
+        "builder_operators_test.cc",
+        "builder_test.cc",
+    ],
+    deps = [
+        "//graph",
+        "//ops",
+        "@toolchain//:gtest",
+    ],
+)
