@@ -49,8 +49,21 @@ cc_library(
     ],
     deps = [
         ":file",
+        ":weights_files",
         "//base",
         "//graph",
+        "//ops",
+    ],
+)
+
+cc_library(
+    name = "weights_files",
+    srcs = ["weights_files.cc"],
+    hdrs = ["weights_files.h"],
+    visibility = ["//formats:__subpackages__"],
+    deps = [
+        ":file",
+        "//base",
         "//ops",
     ],
 )

@@ -1,0 +1,33 @@
+// The parts of graph JSON, for documents that embed them, such as conformance
+// cases.
+
+#ifndef WELDNN_FORMATS_GRAPH_JSON_PARTS_H_
+#define WELDNN_FORMATS_GRAPH_JSON_PARTS_H_
+
+#include <nlohmann/json_fwd.hpp>
+
+#include "absl/status/statusor.h"
+#include "base/tensor.h"
+#include "graph/graph.h"
+
+namespace weldnn {
+
+// A number, "NaN", "Infinity", "-Infinity", or an integer as a string.
+absl::StatusOr<Number> NumberFromJson(const nlohmann::json& json);
+
+// The "dataType" and "shape" of an object.
+absl::StatusOr<TensorType> TensorTypeFromJson(const nlohmann::json& json);
+
+// `data` is a flat list, or one number that fills the tensor.
+absl::StatusOr<Tensor> TensorFromJson(const TensorType& type,
+                                      const nlohmann::json& data);
+
+// {dataType, shape, data}.
+absl::StatusOr<Tensor> TensorFromJson(const nlohmann::json& json);
+
+// {version, inputs, constants, nodes, outputs}, without weights files.
+absl::StatusOr<Graph> GraphFromJson(const nlohmann::json& json);
+
+}  // namespace weldnn
+
+#endif  // WELDNN_FORMATS_GRAPH_JSON_PARTS_H_

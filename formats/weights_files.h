@@ -1,0 +1,35 @@
+// Tensor data that a model keeps in files beside it.
+
+#ifndef WELDNN_FORMATS_WEIGHTS_FILES_H_
+#define WELDNN_FORMATS_WEIGHTS_FILES_H_
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <string>
+#include <utility>
+
+#include "absl/status/statusor.h"
+#include "base/buffer.h"
+
+namespace weldnn {
+
+// Maps each file once, and none outside the model's folder: a model from a
+// stranger must not be able to read the user's other files.
+class WeightsFiles {
+ public:
+  explicit WeightsFiles(std::filesystem::path model)
+      : model_(std::move(model)) {}
+
+  // `name` is relative to the model's folder.
+  absl::StatusOr<Buffer> Read(const std::string& name, int64_t offset,
+                              int64_t size);
+
+ private:
+  std::filesystem::path model_;
+  std::map<std::string, Buffer> files_;
+};
+
+}  // namespace weldnn
+
+#endif  // WELDNN_FORMATS_WEIGHTS_FILES_H_
