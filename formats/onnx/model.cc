@@ -157,7 +157,7 @@ NodeDef ReadNode(const pb::NodeProto& proto, ExternalData& external) {
 
 InputDef ReadInput(const pb::ValueInfoProto& proto) {
   if (!proto.type().has_tensor_type()) {
-    return {proto.name(), Unsupported("an input that is not a tensor")};
+    return {proto.name(), Unsupported("a type other than a tensor")};
   }
   const pb::TypeProto::Tensor& type = proto.type().tensor_type();
   InputDef input{proto.name(), ToDataType(type.elem_type())};

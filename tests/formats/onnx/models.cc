@@ -1,0 +1,151 @@
+#include "tests/formats/onnx/models.h"
+
+#include <cstdlib>
+#include <fstream>
+#include <memory>
+#include <utility>
+
+#include "absl/log/check.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_split.h"
+#include "formats/file.h"
+#include "google/protobuf/descriptor.pb.h"
+#include "google/protobuf/dynamic_message.h"
+#include "google/protobuf/text_format.h"
+#include "graph/reference/evaluate.h"
+#include "gtest/gtest.h"
+
+namespace weldnn {
+namespace {
+
+namespace protobuf = google::protobuf;
+
+// The importer's lite messages have no text format.
+const protobuf::Message& ModelPrototype() {
+  static const protobuf::Message* const prototype = [] {
+    protobuf::FileDescriptorSet files;
+    CHECK(files.ParseFromString(
+        AsText(MapFile(std::getenv("ONNX_DESCRIPTORS")).value())));
+    static auto* const pool = new protobuf::DescriptorPool;
+    static auto* const factory = new protobuf::DynamicMessageFactory;
+    return factory->GetPrototype(
+        pool->BuildFile(files.file(0))->FindMessageTypeByName("ModelProto"));
+  }();
+  return *prototype;
+}
+
+std::vector<std::string_view> Items(std::string_view list) {
+  if (list.empty()) return {};
+  return absl::StrSplit(list, ',');
+}
+
+std::string AttributeText(const std::string& attribute) {
+  const auto [name, value] =
+      std::pair<std::string, std::string>(absl::StrSplit(attribute, '='));
+  std::string field = "type: INT i: " + value;
+  if (value.front() == '[') {
+    field = "type: INTS ints: " + value;
+  } else if (absl::ascii_isalpha(value.front())) {
+    field = "type: STRING s: '" + value + "'";
+  } else if (absl::StrContains(value, '.')) {
+    field = "type: FLOAT f: " + value;
+  }
+  return absl::StrCat(" attribute { name: '", name, "' ", field, " }");
+}
+
+}  // namespace
+
+std::string Input(std::string_view name, std::string_view dims) {
+  std::string shape;
+  for (std::string_view dim : Items(dims)) {
+    shape += absl::ascii_isdigit(dim.front())
+                 ? absl::StrCat("dim { dim_value: ", dim, " } ")
+                 : absl::StrCat("dim { dim_param: '", dim, "' } ");
+  }
+  return absl::StrCat("input { name: '", name,
+                      "' type { tensor_type { elem_type: 1 shape { ", shape,
+                      "} } } }\n");
+}
+
+std::string Floats(std::string_view name, std::string_view dims,
+                   std::string_view values) {
+  return absl::StrCat("initializer { name: '", name, "' data_type: 1 dims: [",
+                      dims, "] float_data: [", values, "] }\n");
+}
+
+std::string Int64s(std::string_view name, std::string_view values) {
+  return absl::StrCat("initializer { name: '", name,
+                      "' data_type: 7 dims: ", Items(values).size(),
+                      " int64_data: [", values, "] }\n");
+}
+
+std::string Call(std::string_view outputs, std::string_view op,
+                 std::string_view inputs,
+                 const std::vector<std::string>& attributes) {
+  std::string text = absl::StrCat("node { op_type: '", op, "'");
+  for (std::string_view name : Items(inputs)) {
+    absl::StrAppend(&text, " input: '", name, "'");
+  }
+  for (std::string_view name : Items(outputs)) {
+    absl::StrAppend(&text, " output: '", name, "'");
+  }
+  for (const std::string& item : attributes) text += AttributeText(item);
+  return text + " }\n";
+}
+
+std::string Serialize(const std::string& model_text) {
+  const std::unique_ptr<protobuf::Message> model(ModelPrototype().New());
+  CHECK(protobuf::TextFormat::ParseFromString(model_text, model.get()))
+      << model_text;
+  return model->SerializeAsString();
+}
+
+std::filesystem::path TestPath(const std::string& name) {
+  return std::filesystem::path(testing::TempDir()) /
+         testing::UnitTest::GetInstance()->current_test_info()->name() / name;
+}
+
+std::filesystem::path WriteTestFile(const std::string& name,
+                                    std::string_view bytes) {
+  std::filesystem::path path = TestPath(name);
+  std::filesystem::create_directories(path.parent_path());
+  // An earlier graph may still map the file of this name.
+  std::filesystem::remove(path);
+  std::ofstream(path, std::ios::binary) << bytes;
+  return path;
+}
+
+absl::StatusOr<Graph> Load(const std::string& graph, int opset,
+                           const OnnxOptions& options) {
+  const std::string model =
+      Serialize(absl::StrCat("opset_import { version: ", opset, " } graph { ",
+                             graph, " output { name: 'y' } }"));
+  return LoadOnnx(WriteTestFile("model.onnx", model), options);
+}
+
+std::string Result(const std::string& graph, int opset,
+                   const OnnxOptions& options) {
+  const absl::StatusOr<Graph> loaded = Load(graph, opset, options);
+  if (!loaded.ok()) {
+    return std::pair<std::string, std::string>(
+               absl::StrSplit(loaded.status().message(), "model.onnx: "))
+        .second;
+  }
+  std::vector<Tensor> inputs;
+  for (const NamedValue& input : loaded->inputs) {
+    Tensor& tensor = inputs.emplace_back(
+        Tensor::Zeros(loaded->values[input.value].type).value());
+    for (int64_t i = 0; i < tensor.type.element_count(); ++i) {
+      tensor.Set(i, i + 1);
+    }
+  }
+  const Tensor y = EvaluateReference(*loaded, inputs).value().front();
+  std::string text = ToString(y.type.shape);
+  for (int64_t i = 0; i < y.type.element_count(); ++i) {
+    absl::StrAppend(&text, " ", y.Get(i).As<double>());
+  }
+  return text;
+}
+
+}  // namespace weldnn

@@ -1,0 +1,192 @@
+// What ONNX's own node tests leave out: old opsets, corners, and refusals.
+
+#include <string>
+#include <vector>
+
+#include "gtest/gtest.h"
+#include "tests/formats/onnx/models.h"
+
+namespace weldnn {
+namespace {
+
+// One operator on an input "x", and on what `rest` defines.
+std::string Apply(const std::string& dims, const std::string& op,
+                  const std::string& inputs,
+                  const std::vector<std::string>& attributes,
+                  const std::string& rest = "", int opset = 20) {
+  return Result(Input("x", dims) + rest + Call("y", op, inputs, attributes),
+                opset);
+}
+
+TEST(OnnxPool, CeilModeDropsAWindowThatStartsInTheFarPadding) {
+  EXPECT_EQ(
+      Apply("1,1,5", "MaxPool", "x",
+            {"kernel_shape=[2]", "strides=[2]", "pads=[1,1]", "ceil_mode=1"}),
+      "[1,1,3] 1 3 5");
+}
+
+TEST(OnnxPool, CeilModeRoundsEachAxisByItself) {
+  EXPECT_EQ(Apply("1,1,3,3", "MaxPool", "x",
+                  {"kernel_shape=[2,2]", "strides=[2,2]", "pads=[1,0,1,0]",
+                   "ceil_mode=1"}),
+            "[1,1,2,2] 2 3 8 9");
+}
+
+TEST(OnnxPool, CountsPaddingOnBothSidesButNoOverhang) {
+  const auto average = [](const std::string& count) {
+    return Apply("1,1,4", "AveragePool", "x",
+                 {"kernel_shape=[3]", "strides=[2]", "pads=[1,1]",
+                  "ceil_mode=1", "count_include_pad=" + count});
+  };
+  EXPECT_EQ(average("1"), "[1,1,3] 1 3 2");
+  EXPECT_EQ(average("0"), "[1,1,3] 1.5 3 4");
+}
+
+TEST(OnnxPool, RefusesIndicesOnlyWhenTheyAreUsed) {
+  const std::string x = Input("x", "1,1,2");
+  EXPECT_EQ(Result(x + Call("y,i", "MaxPool", "x", {"kernel_shape=[2]"})),
+            "[1,1,1] 2");
+  EXPECT_EQ(Result(x + Call("m,y", "MaxPool", "x", {"kernel_shape=[2]"})),
+            "output 1 of MaxPool [m] is not supported");
+}
+
+TEST(OnnxConv, AutoPadUsesTheDilatedKernelAndTheSideAskedFor) {
+  const auto conv = [](const std::string& side) {
+    return Apply("1,1,4", "Conv", "x,w", {"dilations=[3]", "auto_pad=" + side},
+                 Floats("w", "1,1,2", "1,10"));
+  };
+  EXPECT_EQ(conv("SAME_UPPER"), "[1,1,4] 30 41 2 3");
+  EXPECT_EQ(conv("SAME_LOWER"), "[1,1,4] 20 30 41 2");
+  EXPECT_EQ(conv("VALID"), "[1,1,1] 41");
+}
+
+TEST(OnnxConv, TransposedAutoPadCropsTheSideAskedFor) {
+  const auto conv = [](const std::string& side) {
+    return Apply("1,1,2", "ConvTranspose", "x,w",
+                 {"strides=[2]", "auto_pad=" + side},
+                 Floats("w", "1,1,3", "1,10,100"));
+  };
+  EXPECT_EQ(conv("VALID"), "[1,1,5] 1 10 102 20 200");
+  EXPECT_EQ(conv("SAME_UPPER"), "[1,1,4] 1 10 102 20");
+  EXPECT_EQ(conv("SAME_LOWER"), "[1,1,4] 10 102 20 200");
+}
+
+TEST(OnnxConv, RefusesBadAttributes) {
+  const std::string w = Floats("w", "1,1,1,1", "1");
+  EXPECT_EQ(Apply("1,1,2,2", "Conv", "x,w", {"strides=[0,1]"}, w),
+            "Conv [y]: strides is [0,1], but must be 2 numbers from 1 to "
+            "2147483647");
+  EXPECT_EQ(Apply("1,1,2,2", "Conv", "x,w", {"kernel_shape=[2,2]"}, w),
+            "Conv [y]: kernel_shape is [2,2], but the filter is [1,1,1,1]");
+  EXPECT_EQ(Apply("1,1,2,2", "Conv", "x,w", {"group=1.5"}, w),
+            "Conv [y]: attribute group is of the wrong kind");
+  EXPECT_EQ(Apply("1,1,2,2", "Conv", "x,w", {"activation=Relu"}, w),
+            "Conv [y]: attribute activation at opset 20 is not supported");
+  EXPECT_EQ(Apply("1,1,2,2", "Conv", "x", {}), "Conv [y]: input 1 is missing");
+}
+
+TEST(OnnxOpset, SoftmaxFlattensBeforeOpset13) {
+  const std::string graph =
+      Floats("x", "1,2,2", "0,0,0,0") + Call("y", "Softmax", "x", {"axis=1"});
+  EXPECT_EQ(Result(graph, 12), "[1,2,2] 0.25 0.25 0.25 0.25");
+  EXPECT_EQ(Result(graph, 13), "[1,2,2] 0.5 0.5 0.5 0.5");
+}
+
+TEST(OnnxOpset, ReadsAttributesThatLaterBecameInputs) {
+  EXPECT_EQ(Apply("3", "Clip", "x", {"min=1.5", "max=2.5"}, "", 7),
+            "[3] 1.5 2 2.5");
+  EXPECT_EQ(Apply("2", "Pad", "x", {"pads=[1,0]", "value=7.0"}, "", 10),
+            "[3] 7 1 2");
+  EXPECT_EQ(Apply("4", "Slice", "x", {"starts=[1]", "ends=[-1]"}, "", 9),
+            "[2] 2 3");
+  EXPECT_EQ(Apply("1,2,1", "Squeeze", "x", {"axes=[-1]"}, "", 12), "[1,2] 1 2");
+  EXPECT_EQ(Apply("2", "Unsqueeze", "x", {"axes=[2,0]"}, "", 12),
+            "[1,2,1] 1 2");
+  EXPECT_EQ(Apply("2,2", "ReduceSum", "x", {"axes=[0]"}, "", 12), "[1,2] 4 6");
+  EXPECT_EQ(Apply("2,2", "ReduceMax", "x", {"axes=[1]"}, "", 17), "[2,1] 2 4");
+  EXPECT_EQ(
+      Result(Input("x", "3") + Call("a,y", "Split", "x", {"split=[1,2]"}), 12),
+      "[2] 2 3");
+  EXPECT_EQ(Apply("2", "Upsample", "x,s", {}, Floats("s", "1", "2"), 9),
+            "[4] 1 1 2 2");
+}
+
+TEST(OnnxOpset, RefusesAnAttributeOfAnEarlierOpset) {
+  EXPECT_EQ(Apply("2,2", "ReduceSum", "x", {"axes=[0]"}, "", 13),
+            "ReduceSum [y]: attribute axes at opset 13 is not supported");
+}
+
+TEST(OnnxSlice, TakesNegativeStepsAndExtremeBounds) {
+  const std::string max = "9223372036854775807";
+  const std::string min = "-9223372036854775808";
+  const auto slice = [](const std::string& start, const std::string& end,
+                        const std::string& step) {
+    return Apply("6", "Slice", "x,s,e,,t", {},
+                 Int64s("s", start) + Int64s("e", end) + Int64s("t", step));
+  };
+  EXPECT_EQ(slice("-5", max, "2"), "[3] 2 4 6");
+  EXPECT_EQ(slice(max, min, "-4"), "[2] 6 2");
+  EXPECT_EQ(slice("-1", min, "-1"), "[6] 6 5 4 3 2 1");
+  EXPECT_EQ(slice("3", min, min), "[1] 4");
+  EXPECT_EQ(slice("0", "6", "0"), "Slice [y]: a step must not be 0");
+}
+
+TEST(OnnxPad, CropsByNegativeAmounts) {
+  EXPECT_EQ(Apply("3", "Pad", "x,p", {}, Int64s("p", "-1,2")), "[4] 2 3 0 0");
+  EXPECT_EQ(Apply("3", "Pad", "x,p", {"mode=wrap"}, Int64s("p", "1,1")),
+            "Pad [y]: mode=wrap is not supported");
+}
+
+TEST(OnnxClip, TakesEitherBoundAloneAndBoundsFromInputs) {
+  const std::string two = Floats("b", "", "2");
+  EXPECT_EQ(Apply("3", "Clip", "x,,b", {}, two), "[3] 1 2 2");
+  EXPECT_EQ(Apply("3", "Clip", "x,b", {}, two), "[3] 2 2 3");
+  EXPECT_EQ(Apply("3", "Clip", "x,b,one", {}, two + Input("one", "")),
+            "[3] 1 1 1");
+}
+
+TEST(OnnxGather, RefusesAConstantIndexOutOfRange) {
+  EXPECT_EQ(Apply("3", "Gather", "x,i", {}, Int64s("i", "-3,2")), "[2] 1 3");
+  EXPECT_EQ(Apply("3", "Gather", "x,i", {}, Int64s("i", "3")),
+            "Gather [y]: index 3 is out of range for size 3");
+}
+
+TEST(OnnxReshape, RefusesShapesThatDoNotFit) {
+  for (const std::string shape :
+       {"4,-1", "-1,-1", "0,0,0", "-2,-3", "4294967296,4294967296"}) {
+    EXPECT_EQ(Apply("2,3", "Reshape", "x,s", {}, Int64s("s", shape)),
+              "Reshape [y]: cannot reshape [2,3] to [" + shape + "]");
+  }
+}
+
+TEST(OnnxBatchNormalization, UsesTheInputsStatisticsInTrainingMode) {
+  const std::string parameters =
+      Floats("scale", "2", "1,2") + Floats("zero", "2", "0,0");
+  EXPECT_EQ(Apply("1,2,2", "BatchNormalization", "x,scale,zero,zero,zero",
+                  {"training_mode=1", "epsilon=0.0"}, parameters),
+            "[1,2,2] -1 1 -2 2");
+}
+
+TEST(OnnxSequence, SplitsIntoChunks) {
+  EXPECT_EQ(Result(Input("x", "5") + Int64s("last", "-1") +
+                   Call("two", "Constant", "", {"value_int=2"}) +
+                   Call("parts", "SplitToSequence", "x,two") +
+                   Call("y", "SequenceAt", "parts,last")),
+            "[1] 5");
+  EXPECT_EQ(Result(Input("x", "5") + Call("parts", "SplitToSequence", "x") +
+                   Call("y", "Shape", "parts")),
+            "Shape [y]: input 'parts' is a sequence, but must be a tensor");
+}
+
+TEST(OnnxEmptyTensor, VanishesInConcatAndIsRefusedElsewhere) {
+  const std::string empty =
+      Int64s("one", "1") + Call("empty", "Slice", "x,one,one");
+  EXPECT_EQ(Apply("2", "Concat", "x,empty,x", {"axis=0"}, empty),
+            "[4] 1 2 1 2");
+  EXPECT_EQ(
+      Apply("2", "Relu", "empty", {}, empty),
+      "Relu [y]: input 'empty': the empty tensor float32[0] is not supported");
+}
+
+}  // namespace
+}  // namespace weldnn
