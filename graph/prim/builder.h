@@ -17,6 +17,8 @@ class Builder {
  public:
   // Appends a node as it is.
   Id Add(Primitive primitive, std::vector<Id> operands, TensorType type);
+  // Appends a node of another graph whose operands are in this one already.
+  Id Add(const Node& node);
   // The origin of the nodes added from now on.
   void set_origin(int origin) { origin_ = origin; }
 

@@ -112,7 +112,11 @@ struct WindowAxis {
   int64_t stride = 1;
   int64_t dilation = 1;  // Positive.
 
+  int64_t phase_count() const { return static_cast<int64_t>(phases.size()); }
   int64_t max_taps() const;
+  // All phases of q together read `reach()` positions from q·stride + first().
+  int64_t first() const;
+  int64_t reach() const;
 };
 
 // Combines each window of [N,H,W,C]; an empty one gives the identity.
@@ -126,14 +130,18 @@ struct Pool {
 struct Conv {
   std::array<WindowAxis, 2> window;
   int64_t groups = 1;
-  // When not 0, the filter is packed; see passes/pack_weights.h.
+  // When not 0, the filter is packed as [panels,TH,TW,C/groups,panel], each
+  // group's outputs filled up to whole panels.
   int64_t panel = 0;
+  // When not 0, the side of the tile that Winograd's algorithm computes at
+  // once. The packed filter is then transformed, and TH = TW = winograd + 2.
+  int winograd = 0;
 };
 
 // ([B…,M,K], [B…,K,N]) to [B…,M,N]. The second operand may instead be [K,N],
 // and then serves the whole batch.
 struct MatMul {
-  // When not 0, the second operand is packed; see passes/pack_weights.h.
+  // When not 0, the second operand is packed as [B…,panels,K,panel].
   int64_t panel = 0;
 };
 
@@ -171,6 +179,8 @@ struct Node {
     return Is<Elementwise>() && As<Elementwise>()->opcode == opcode;
   }
   const Shape& shape() const { return type.shape; }
+  // Whether it costs nothing but index arithmetic.
+  bool IsMovement() const { return Is<View, Reshape, Splat, Iota>(); }
 };
 
 struct Graph {

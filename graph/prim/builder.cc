@@ -1,0 +1,184 @@
+#include "graph/prim/builder.h"
+
+#include <algorithm>
+#include <iterator>
+#include <memory>
+#include <numeric>
+
+#include "graph/prim/views.h"
+
+namespace weldnn::prim {
+namespace {
+
+template <typename T>
+Id AddTable(Builder& builder, DataType type, std::vector<T> values) {
+  const auto owner = std::make_shared<std::vector<T>>(std::move(values));
+  const TensorType table{type, {std::ssize(*owner)}};
+  return builder.Add(Constant{Buffer(owner, owner->data(), table.byte_size())},
+                     {}, table);
+}
+
+Shape BroadcastShapes(Shape a, Shape b) {
+  if (a.size() < b.size()) std::swap(a, b);
+  std::transform(b.rbegin(), b.rend(), a.rbegin(), a.rbegin(),
+                 [](int64_t x, int64_t y) { return std::max(x, y); });
+  return a;
+}
+
+}  // namespace
+
+Id Builder::Add(Primitive primitive, std::vector<Id> operands,
+                TensorType type) {
+  nodes_.push_back(
+      {std::move(primitive), std::move(operands), std::move(type), origin_});
+  return static_cast<Id>(nodes_.size()) - 1;
+}
+
+Id Builder::Add(const Node& node) {
+  if (const auto* view = node.As<prim::View>())
+    return View(node.operands[0], *view, node.shape());
+  if (node.Is<prim::Reshape>()) return Reshape(node.operands[0], node.shape());
+  return Add(node.primitive, node.operands, node.type);
+}
+
+Id Builder::Scalar(DataType type, Number value) {
+  return Add(Splat{value.CastTo(type)}, {}, {type, {}});
+}
+
+Id Builder::Table(std::vector<int32_t> values) {
+  return AddTable(*this, DataType::kInt32, std::move(values));
+}
+
+Id Builder::Table(std::vector<float> values) {
+  return AddTable(*this, DataType::kFloat32, std::move(values));
+}
+
+Id Builder::Apply(Opcode opcode, std::vector<Id> operands) {
+  TensorType type{data_type(operands.back()), {}};
+  if (opcode >= Opcode::kEqual && opcode <= Opcode::kLessEqual)
+    type.data_type = DataType::kUint8;
+  for (Id operand : operands)
+    type.shape = BroadcastShapes(type.shape, shape(operand));
+  for (Id& operand : operands) operand = Broadcast(operand, type.shape);
+  return Add(Elementwise{opcode}, std::move(operands), type);
+}
+
+Id Builder::Cast(Id x, DataType type) {
+  const DataType from = data_type(x);
+  if (from == type) return x;
+  if ((from == DataType::kFloat16 || type == DataType::kFloat16) &&
+      from != DataType::kFloat32 && type != DataType::kFloat32) {
+    x = Cast(x, DataType::kFloat32);
+  }
+  if (const auto* splat = nodes_[x].As<Splat>();
+      splat != nullptr && IsFloat(type)) {
+    return Add(Splat{splat->value.CastTo(type)}, {}, {type, shape(x)});
+  }
+  return Add(Elementwise{Opcode::kCast}, {x}, {type, shape(x)});
+}
+
+Id Builder::View(Id x, prim::View view, Shape shape) {
+  if (nodes_[x].Is<Splat>())
+    return Add(nodes_[x].primitive, {}, {data_type(x), std::move(shape)});
+  if (const auto* inner = nodes_[x].As<prim::View>()) {
+    view = Compose(view, *inner);
+    x = nodes_[x].operands[0];
+  }
+  if (shape == this->shape(x) && KeepsOrder(view, shape, shape)) return x;
+  return Add(std::move(view), {x}, {data_type(x), std::move(shape)});
+}
+
+Id Builder::Reshape(Id x, Shape shape) {
+  if (nodes_[x].Is<prim::Reshape>()) x = nodes_[x].operands[0];
+  if (shape == this->shape(x)) return x;
+  if (nodes_[x].Is<Splat, Constant>()) {
+    return Add(nodes_[x].primitive, {}, {data_type(x), std::move(shape)});
+  }
+  return Add(prim::Reshape{}, {x}, {data_type(x), std::move(shape)});
+}
+
+Id Builder::Transpose(Id x, const std::vector<int>& permutation) {
+  prim::View view = IdentityView(rank(x));
+  for (size_t i = 0; i < permutation.size(); ++i)
+    view.axes[i].source = permutation[i];
+  return View(x, std::move(view), Permute(shape(x), permutation));
+}
+
+Id Builder::Slice(Id x, int axis, int64_t start, int64_t count, int64_t step) {
+  prim::View view = IdentityView(rank(x));
+  view.axes[axis].step = count == 1 ? 1 : step;
+  view.origin[axis] = start;
+  Shape result = shape(x);
+  result[axis] = count;
+  return View(x, std::move(view), std::move(result));
+}
+
+Id Builder::Broadcast(Id x, const Shape& shape) {
+  std::vector<int> axes(rank(x));
+  std::iota(axes.begin(), axes.end(), std::ssize(shape) - rank(x));
+  return BroadcastAlong(x, axes, shape);
+}
+
+Id Builder::BroadcastAlong(Id x, const std::vector<int>& axes,
+                           const Shape& shape) {
+  prim::View view{.axes = std::vector<prim::View::Axis>(
+                      shape.size(), {prim::View::kBroadcast}),
+                  .origin = std::vector<int64_t>(rank(x))};
+  for (int source = 0; source < rank(x); ++source) {
+    if (this->shape(x)[source] == shape[axes[source]])
+      view.axes[axes[source]].source = source;
+  }
+  return View(x, std::move(view), shape);
+}
+
+Id Builder::Pad(Id x, const std::vector<int64_t>& before,
+                const std::vector<int64_t>& after, Number value,
+                prim::Pad::Mode mode) {
+  TensorType type = nodes_[x].type;
+  for (int axis = 0; axis < type.rank(); ++axis)
+    type.shape[axis] += before[axis] + after[axis];
+  if (type == nodes_[x].type) return x;
+  return Add(prim::Pad{before, mode, value.CastTo(type.data_type)}, {x}, type);
+}
+
+Id Builder::Concat(std::vector<Id> parts, int axis) {
+  if (parts.size() == 1) return parts[0];
+  TensorType type = nodes_[parts[0]].type;
+  type.shape[axis] = 0;
+  for (Id part : parts) type.shape[axis] += shape(part)[axis];
+  return Add(prim::Concat{axis}, std::move(parts), type);
+}
+
+Id Builder::Gather(Id data, Id indices, int axis) {
+  return Add(prim::Gather{axis}, {data, indices},
+             {data_type(data), shape(indices)});
+}
+
+Id Builder::Take(Id data, Id indices, int axis) {
+  Shape result = shape(data);
+  result[axis] = shape(indices)[0];
+  return Gather(data, BroadcastAlong(indices, {axis}, result), axis);
+}
+
+Id Builder::Reduce(Opcode combine, Id x, std::vector<int> axes) {
+  std::erase_if(axes, [&](int axis) { return shape(x)[axis] == 1; });
+  if (axes.empty()) return x;
+  std::ranges::sort(axes);
+  TensorType type = nodes_[x].type;
+  for (int axis : axes) type.shape[axis] = 1;
+  return Add(prim::Reduce{combine, std::move(axes)}, {x}, type);
+}
+
+Id Builder::MatMul(Id a, Id b) {
+  TensorType type = nodes_[a].type;
+  type.shape.back() = shape(b).back();
+  return Add(prim::MatMul{}, {a, b}, type);
+}
+
+Graph Builder::Finish(std::vector<Id> outputs) && {
+  return {{std::make_move_iterator(nodes_.begin()),
+           std::make_move_iterator(nodes_.end())},
+          std::move(outputs)};
+}
+
+}  // namespace weldnn::prim

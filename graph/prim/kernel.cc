@@ -1,0 +1,67 @@
+#include "graph/prim/kernel.h"
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
+#include "graph/prim/printer.h"
+
+namespace weldnn::prim {
+namespace {
+
+std::string Indent(const std::string& lines) {
+  std::string text = "  " + absl::StrReplaceAll(lines, {{"\n", "\n  "}});
+  return text.substr(0, text.size() - 2);
+}
+
+}  // namespace
+
+std::string_view Name(Form form) {
+  static constexpr auto kNames = std::to_array<std::string_view>(
+      {"map", "reduce", "scan", "scatter", "window", "tiled", "winograd"});
+  return kNames[static_cast<size_t>(form)];
+}
+
+bool IsAnchor(const Node& node) {
+  return node.Is<Reduce, Scan, Scatter, Pool, Conv, MatMul>();
+}
+
+Id AnchorOf(const Graph& body) {
+  for (Id id = 0; id < body.size(); ++id) {
+    if (IsAnchor(body[id])) return id;
+  }
+  return -1;
+}
+
+bool IsChannelwise(const Graph& graph, const Node& node) {
+  const auto* conv = node.As<Conv>();
+  if (conv == nullptr) return node.Is<Pool>();
+  return conv->groups > 1 && conv->groups == node.shape().back() &&
+         conv->groups == graph[node.operands[0]].shape().back();
+}
+
+std::string ToString(const Kernel& kernel) {
+  const auto& [form, tasks, parallel, tiling] = kernel.schedule;
+  std::string text = absl::StrCat(Name(form), " tasks=", tasks);
+  if (tiling.rows > 0) {
+    absl::StrAppend(&text, " tile=", tiling.rows, "x", tiling.panel,
+                    " band=", tiling.band_lines, " block=", tiling.block_panels,
+                    tiling.staged ? " staged" : "",
+                    tiling.rows_outermost ? " rows_outermost" : "");
+  }
+  for (Id id : kernel.hoisted) absl::StrAppend(&text, " hoisted=%", id);
+  return absl::StrCat(text, "\n", Indent(ToString(kernel.body)));
+}
+
+std::string ToString(const FusedGraph& fused) {
+  std::string text;
+  for (const Region& region : fused.regions) {
+    absl::StrAppend(&text, "(", absl::StrJoin(region.inputs, ", "), ") -> (",
+                    absl::StrJoin(region.outputs, ", "), ") ",
+                    region.loop_body
+                        ? "loop\n" + Indent(ToString(*region.loop_body))
+                        : ToString(region.kernel));
+  }
+  return text;
+}
+
+}  // namespace weldnn::prim

@@ -1,0 +1,93 @@
+// What the passes hand to code generation: a graph cut into kernels, each with
+// its schedule as plain data.
+
+#ifndef WELDNN_GRAPH_PRIM_KERNEL_H_
+#define WELDNN_GRAPH_PRIM_KERNEL_H_
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "graph/prim/graph.h"
+
+namespace weldnn::prim {
+
+// Which emitter owns a kernel's loops.
+enum class Form : uint8_t {
+  kMap,     // No anchor: elementwise work and movement.
+  kReduce,  // Any number of reductions over the same rows.
+  kScan,
+  kScatter,
+  kWindow,  // A pool or a depthwise conv: the lanes are channels.
+  kTiled,   // A conv or matmul, in register tiles.
+  kWinograd,
+};
+
+std::string_view Name(Form form);
+
+// How a tiled or Winograd kernel cuts up its result. A task computes one band
+// of lines for one block of panels. A line is a row of a matmul, a row of
+// pixels of a conv, or a row of Winograd tiles.
+struct Tiling {
+  int rows = 0;  // Of the register tile, which is one panel wide.
+  int64_t panel = 0;
+  int64_t band_lines = 0;
+  int64_t block_panels = 0;
+  // Whether a task first computes its band of the input into scratch.
+  bool staged = false;
+  // Whether a row tile meets all panels before the next one starts. Otherwise a
+  // panel meets all row tiles.
+  bool rows_outermost = false;
+};
+
+struct Schedule {
+  Form form = Form::kMap;
+  int64_t tasks = 1;
+  bool parallel = false;
+  Tiling tiling;
+};
+
+struct Kernel {
+  // Input i is the kernel's argument i, and the outputs are the next ones.
+  Graph body;
+  // Small values that are broadcast, and so are computed once, into scratch.
+  std::vector<Id> hoisted;
+  Schedule schedule;
+};
+
+// The first node whose loops the kernel is built around, or -1.
+Id AnchorOf(const Graph& body);
+bool IsAnchor(const Node& node);
+// Whether it is a pool, or a conv whose groups each turn one channel into one.
+bool IsChannelwise(const Graph& graph, const Node& node);
+
+// Two kernels with the same text do the same.
+std::string ToString(const Kernel& kernel);
+
+struct FusedGraph;
+
+// One step of a run: a kernel, or for a Loop the steps of its body.
+struct Region {
+  Kernel kernel;
+  std::shared_ptr<const FusedGraph> loop_body;
+  // The nodes of the whole graph that it reads and writes.
+  std::vector<Id> inputs;
+  std::vector<Id> outputs;
+};
+
+// No region computes a Concat: each of its operands is stored straight into its
+// part of the result. So are a Scatter's data and a Loop's first state.
+struct FusedGraph {
+  Graph graph;
+  std::vector<Region> regions;  // In the order in which they run.
+  std::vector<std::string>
+      operators;  // A name for each origin; empty in a loop.
+};
+
+std::string ToString(const FusedGraph& fused);
+
+}  // namespace weldnn::prim
+
+#endif  // WELDNN_GRAPH_PRIM_KERNEL_H_
