@@ -1,0 +1,16 @@
+cc_library(
+    name = "passes",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.h"]),
+    visibility = [
+        "//api:__pkg__",
+        "//tests:__subpackages__",
+    ],
+    deps = [
+        "//base",
+        "//graph",
+        "//graph/prim",
+        "//graph/reference",
+        "//passes/decompose",
+    ],
+)

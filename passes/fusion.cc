@@ -1,0 +1,243 @@
+#include "passes/fusion.h"
+
+#include <algorithm>
+#include <map>
+#include <memory>
+#include <numeric>
+#include <set>
+#include <utility>
+
+#include "graph/prim/views.h"
+#include "passes/groups.h"
+#include "passes/schedule.h"
+#include "passes/tiling.h"
+
+namespace weldnn::passes {
+namespace {
+
+using prim::Id;
+using prim::Node;
+
+// A value of up to this many elements is quicker to compute again, into
+// scratch, for each range of tasks than to get a kernel of its own.
+constexpr int64_t kMaxHoistedElements = 4096;
+
+// A kernel's reading of a value.
+struct Use {
+  int kernel;
+  int path = 0;           // Equal for two uses that read the same positions.
+  bool repeated = false;  // Whether it reads an element more than once.
+  friend auto operator<=>(const Use&, const Use&) = default;
+};
+
+struct Draft {
+  Id root;  // Its anchor, or a map's output.
+  // It runs before the group of this number, or is that group.
+  int slot;
+  int size = 0;
+  std::vector<Id> outputs;
+};
+
+bool IsInMemory(const Node& node) {
+  return node.Is<prim::Input, prim::Constant, prim::Concat>();
+}
+
+class Fuser {
+ public:
+  Fuser(const prim::Graph& graph, const FusionOptions& options)
+      : graph_(graph),
+        options_(options),
+        groups_(GrowGroups(graph, options.across_operators)),
+        uses_(graph.size()),
+        required_(graph.size()),
+        hoisted_(graph.size()),
+        home_(graph.size(), -1),
+        slots_(graph.size(), INT32_MAX) {
+    for (Id anchor : groups_.anchors)
+      drafts_.push_back({anchor, static_cast<int>(drafts_.size())});
+    for (Id output : graph.outputs) required_[output] = true;
+  }
+
+  std::vector<prim::Region> Run() && {
+    for (Id id = graph_.size() - 1; id >= 0; --id) Decide(id);
+    std::vector<int> order(drafts_.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::sort(order, {}, [&](int kernel) {
+      return std::tuple(drafts_[kernel].slot, IsGroup(kernel),
+                        drafts_[kernel].root);
+    });
+    std::vector<prim::Region> regions;
+    regions.reserve(order.size());
+    for (int kernel : order) regions.push_back(Extract(kernel));
+    return regions;
+  }
+
+ private:
+  bool IsGroup(int kernel) const {
+    return kernel < std::ssize(groups_.anchors);
+  }
+
+  // Settles where a node is computed, now that all its uses are known.
+  void Decide(Id id) {
+    const Node& node = graph_[id];
+    std::set<Use> uses = std::move(uses_[id]);
+    for (const Use& use : uses)
+      slots_[id] = std::min(slots_[id], drafts_[use.kernel].slot);
+    if (slots_[id] == INT32_MAX) slots_[id] = groups_.latest[id] + 1;
+    const int group = groups_.group[id];
+    const auto is_outside = [&](const Use& use) { return use.kernel != group; };
+    const auto is_full = [&](const Use& use) {
+      return drafts_[use.kernel].size >= kMaxKernelNodes;
+    };
+
+    if (IsInMemory(node)) {
+      for (Id operand : node.operands) Require(operand, slots_[id]);
+      return;
+    }
+    if (node.IsMovement() && !required_[id] &&
+        (group != kNoGroup || node.operands.empty() ||
+         std::ranges::none_of(uses, is_full))) {
+      // Each reader follows the view by itself.
+    } else if (group != kNoGroup) {
+      if (required_[id] || std::ranges::any_of(uses, is_outside))
+        Store(id, group);
+      uses = {{group}};
+    } else if (required_[id] || !HasOneKernel(node, uses) ||
+               std::ranges::any_of(uses, is_full)) {
+      uses = {{StoreAlone(id)}};
+    } else if (uses.size() > 1 || uses.begin()->repeated) {
+      hoisted_[id] = node.type.element_count() <= kMaxHoistedElements;
+      uses = {hoisted_[id] ? Use{uses.begin()->kernel, NewPath(-1, id)}
+                           : Use{StoreAlone(id)}};
+    }
+    for (const Use& use : uses) PassOn(id, use);
+  }
+
+  bool HasOneKernel(const Node& node, const std::set<Use>& uses) const {
+    const int kernel = uses.begin()->kernel;
+    return kernel == uses.rbegin()->kernel &&
+           (options_.across_operators ||
+            node.origin == graph_[drafts_[kernel].root].origin);
+  }
+
+  void Store(Id id, int kernel) {
+    home_[id] = kernel;
+    drafts_[kernel].outputs.insert(drafts_[kernel].outputs.begin(), id);
+  }
+
+  int StoreAlone(Id id) {
+    drafts_.push_back({id, slots_[id]});
+    Store(id, static_cast<int>(drafts_.size()) - 1);
+    return home_[id];
+  }
+
+  void Require(Id id, int slot) {
+    required_[id] = true;
+    slots_[id] = std::min(slots_[id], slot);
+  }
+
+  int NewPath(int path, Id through) {
+    return paths_
+        .try_emplace({path, through}, static_cast<int>(paths_.size()) + 1)
+        .first->second;
+  }
+
+  // Tells a node's operands how a kernel that computes it reads them.
+  void PassOn(Id id, const Use& use) {
+    const Node& node = graph_[id];
+    ++drafts_[use.kernel].size;
+    for (size_t i = 0; i < node.operands.size(); ++i) {
+      const Id operand = node.operands[i];
+      Use next = use;
+      if (node.Is<prim::View, prim::Pad, prim::Conv, prim::MatMul,
+                  prim::Pool>() ||
+          (node.Is<prim::Gather>() && i == 0)) {
+        next.path = NewPath(use.path, id);
+        next.repeated = use.repeated || ReadsRepeatedly(node, i);
+      }
+      uses_[operand].insert(next);
+      if (NeedsInMemory(node, i)) required_[operand] = true;
+    }
+  }
+
+  bool ReadsRepeatedly(const Node& node, size_t i) const {
+    if (node.Is<prim::Conv, prim::MatMul, prim::Pool>()) {
+      return i == 1 || IsChannelwise(graph_, node) ||
+             !CanStage(graph_, node, options_.target);
+    }
+    return !node.Is<prim::Pad>() &&
+           node.type.element_count() >
+               graph_[node.operands[i]].type.element_count();
+  }
+
+  bool NeedsInMemory(const Node& node, size_t i) const {
+    const Id operand = node.operands[i];
+    if (node.Is<prim::Loop>() || (node.Is<prim::Scatter>() && i == 0))
+      return true;
+    const bool is_tiled =
+        node.Is<prim::Conv, prim::MatMul>() && !IsChannelwise(graph_, node);
+    if (is_tiled && i == 1) return ContractionOf(graph_, node).packed;
+    // These load vectors of a row at places that rule out transposing in tiles.
+    const bool loads_rows = is_tiled
+                                ? ContractionOf(graph_, node).points > 1
+                                : node.Is<prim::Conv, prim::Pool, prim::Pad>();
+    return loads_rows &&
+           graph_[operand].shape().back() >= options_.target.lanes &&
+           graph_[operand].type.element_count() > kMaxHoistedElements &&
+           !HasContiguousRows(graph_, operand);
+  }
+
+  prim::Region Extract(int kernel) const {
+    const Draft& draft = drafts_[kernel];
+    prim::Region region{.outputs = draft.outputs};
+    if (const auto* loop = graph_[draft.root].As<prim::Loop>()) {
+      region.inputs = graph_[draft.root].operands;
+      region.loop_body =
+          std::make_shared<prim::FusedGraph>(Fuse(*loop->body, options_));
+      return region;
+    }
+    // Numbering by a walk from the outputs makes equal kernels equal graphs.
+    prim::Graph& body = region.kernel.body;
+    std::map<Id, Id> local;
+    const auto visit = [&](const auto& self, Id id) -> Id {
+      if (const auto found = local.find(id); found != local.end())
+        return found->second;
+      Node node = graph_[id];
+      if (IsInMemory(node) || (home_[id] >= 0 && home_[id] != kernel)) {
+        node = {
+            prim::Input{static_cast<int>(region.inputs.size())}, {}, node.type};
+        region.inputs.push_back(id);
+      }
+      for (Id& operand : node.operands) operand = self(self, operand);
+      if (hoisted_[id]) region.kernel.hoisted.push_back(body.size());
+      body.nodes.push_back(std::move(node));
+      return local[id] = body.size() - 1;
+    };
+    for (Id output : draft.outputs)
+      body.outputs.push_back(visit(visit, output));
+    region.kernel.schedule =
+        ChooseSchedule(region.kernel, options_.target, options_.threads);
+    return region;
+  }
+
+  const prim::Graph& graph_;
+  const FusionOptions& options_;
+  const Groups groups_;
+  std::vector<Draft> drafts_;  // The groups come first.
+  std::map<std::pair<int, Id>, int> paths_;
+  // By node.
+  std::vector<std::set<Use>> uses_;
+  std::vector<bool> required_;  // In memory, whoever reads it.
+  std::vector<bool> hoisted_;
+  std::vector<int> home_;   // The kernel that stores it.
+  std::vector<int> slots_;  // The first that needs it.
+};
+
+}  // namespace
+
+prim::FusedGraph Fuse(prim::Graph graph, const FusionOptions& options) {
+  std::vector<prim::Region> regions = Fuser(graph, options).Run();
+  return {std::move(graph), std::move(regions)};
+}
+
+}  // namespace weldnn::passes

@@ -1,0 +1,126 @@
+#include "passes/groups.h"
+
+#include <algorithm>
+#include <optional>
+
+#include "graph/prim/kernel.h"
+#include "graph/prim/views.h"
+
+namespace weldnn::passes {
+namespace {
+
+using prim::Id;
+using prim::Node;
+
+// Members in one frame hold their elements in the same row-major order, so one
+// element of the anchor decides one element of each. A reduction's group has
+// two frames; other groups get a new one with each transpose.
+using Frame = Id;
+constexpr Frame kAnchorFrame = -1;
+constexpr Frame kWholeRows = -2;
+
+class Grower {
+ public:
+  Grower(const prim::Graph& graph, bool across_operators)
+      : graph_(graph),
+        across_operators_(across_operators),
+        frames_(graph.size(), kAnchorFrame) {
+    groups_.group.assign(graph.size(), kNoGroup);
+    groups_.latest.assign(graph.size(), kNoGroup);
+  }
+
+  Groups Grow() && {
+    for (Id id = 0; id < graph_.size(); ++id) {
+      const Node& node = graph_[id];
+      int group = kNoGroup;
+      for (Id operand : node.operands)
+        group = std::max(group, groups_.latest[operand]);
+      groups_.latest[id] = group;
+      // Reductions over the same rows share a sweep even if neither needs the
+      // other.
+      if (node.Is<prim::Reduce>()) group = static_cast<int>(sizes_.size()) - 1;
+
+      if (const std::optional<Frame> frame =
+              group == kNoGroup ? std::nullopt : FrameIn(group, id)) {
+        frames_[id] = *frame;
+      } else if (IsAnchor(node) || node.Is<prim::Loop>()) {
+        group = static_cast<int>(sizes_.size());
+        groups_.anchors.push_back(id);
+        sizes_.push_back(0);
+      } else {
+        continue;
+      }
+      groups_.group[id] = groups_.latest[id] = group;
+      ++sizes_[group];
+    }
+    return std::move(groups_);
+  }
+
+ private:
+  // The frame that a node would have as a member, if it can be one.
+  std::optional<Frame> FrameIn(int group, Id id) const {
+    const Node& node = graph_[id];
+    const Node& anchor = graph_[groups_.anchors[group]];
+    if (anchor.Is<prim::Scatter, prim::Loop>() ||
+        sizes_[group] >= kMaxKernelNodes / 2)
+      return std::nullopt;
+    if (!across_operators_ && !node.IsMovement() &&
+        node.origin != anchor.origin)
+      return std::nullopt;
+
+    std::optional<Frame> frame;
+    for (Id operand : node.operands) {
+      if (groups_.latest[operand] != group) continue;
+      if (groups_.group[operand] != group ||
+          (frame && frame != frames_[operand]))
+        return std::nullopt;
+      frame = frames_[operand];
+    }
+    if (node.Is<prim::Elementwise, prim::Reshape>()) return frame;
+    if (anchor.Is<prim::Reduce>()) return FrameInReduction(anchor, node, frame);
+
+    // A transpose that moved the lanes' axis would have to store lane by lane.
+    const auto* view = node.As<prim::View>();
+    if (view == nullptr || !AxisOrder(*view, node.shape())) return std::nullopt;
+    const Shape& from = graph_[node.operands[0]].shape();
+    const int innermost = prim::InnermostAxis(node.shape());
+    if (!IsWhole(*view, from, node.shape()) || innermost < 0 ||
+        view->axes[innermost].source != prim::InnermostAxis(from))
+      return std::nullopt;
+    return id;
+  }
+
+  std::optional<Frame> FrameInReduction(const Node& anchor, const Node& node,
+                                        std::optional<Frame> frame) const {
+    if (!node.Is<prim::Reduce, prim::View>()) return std::nullopt;
+    const Shape& whole = graph_[anchor.operands[0]].shape();
+    const Shape& from = graph_[node.operands[0]].shape();
+    if (node.Is<prim::Reduce>()) {
+      return from == whole && node.shape() == anchor.shape()
+                 ? std::optional(kAnchorFrame)
+                 : std::nullopt;
+    }
+    // Only the broadcast that hands each row its own result.
+    if (frame != kAnchorFrame || node.shape() != whole) return std::nullopt;
+    const prim::View& view = *node.As<prim::View>();
+    for (int axis : anchor.As<prim::Reduce>()->axes) {
+      if (view.axes[axis].source != prim::View::kBroadcast) return std::nullopt;
+    }
+    return KeepsOrder(view, from, anchor.shape()) ? std::optional(kWholeRows)
+                                                  : std::nullopt;
+  }
+
+  const prim::Graph& graph_;
+  const bool across_operators_;
+  std::vector<Frame> frames_;
+  std::vector<int> sizes_;  // By group.
+  Groups groups_;
+};
+
+}  // namespace
+
+Groups GrowGroups(const prim::Graph& graph, bool across_operators) {
+  return Grower(graph, across_operators).Grow();
+}
+
+}  // namespace weldnn::passes

@@ -1,0 +1,114 @@
+#include "passes/pack_weights.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "base/arithmetic.h"
+#include "graph/prim/views.h"
+#include "passes/fold_constants.h"
+#include "passes/rewrite.h"
+#include "passes/tiling.h"
+#include "passes/winograd.h"
+
+namespace weldnn::passes {
+namespace {
+
+using prim::Id;
+
+// [batch…, depth…, groups·columns] to [batch…, panels, depth…, panel].
+Id Pack(prim::Builder& b, Id weights, int batch_axes, int64_t groups,
+        int64_t panel) {
+  const int last = b.rank(weights) - 1;
+  const int64_t columns = b.shape(weights)[last] / groups;
+  const auto ending_in = [&](int64_t outer, int64_t inner) {
+    Shape shape = b.shape(weights);
+    shape.back() = outer;
+    shape.push_back(inner);
+    return shape;
+  };
+  std::vector<int64_t> filler(last + 2);
+  filler.back() = RoundUp(columns, panel) - columns;
+  const Id filled = b.Pad(b.Reshape(weights, ending_in(groups, columns)),
+                          std::vector<int64_t>(last + 2), filler);
+  prim::Permutation order(last + 2);
+  std::iota(order.begin(), order.end(), 0);
+  std::rotate(order.begin() + batch_axes, order.begin() + last,
+              order.begin() + last + 1);
+  return b.Transpose(
+      b.Reshape(filled, ending_in(groups * CeilDiv(columns, panel), panel)),
+      order);
+}
+
+// Pads and crops `x` so that the windows start at 0 and all lie inside it.
+Id ExposePadding(prim::Builder& b, Id x, prim::Conv& conv,
+                 const Shape& result) {
+  std::vector<int64_t> before(4);
+  std::vector<int64_t> after(4);
+  std::vector<int64_t> needed(4);
+  std::vector<int64_t> skipped(4);
+  for (int axis = 1; axis <= 2; ++axis) {
+    prim::WindowAxis& window = conv.window[axis - 1];
+    const int64_t first = window.first();
+    const int64_t windows = RoundUp(CeilDiv(result[axis], window.phase_count()),
+                                    std::max(conv.winograd, 1));
+    needed[axis] = (windows - 1) * window.stride + window.reach();
+    before[axis] = std::max<int64_t>(-first, 0);
+    after[axis] = std::max<int64_t>(first + needed[axis] - b.shape(x)[axis], 0);
+    skipped[axis] = std::max<int64_t>(first, 0);
+    for (prim::WindowAxis::Phase& phase : window.phases) phase.first -= first;
+  }
+  x = b.Pad(x, before, after);
+  for (int axis = 1; axis <= 2; ++axis) {
+    if (skipped[axis] > 0) x = b.Slice(x, axis, skipped[axis], needed[axis]);
+  }
+  return x;
+}
+
+// Packing at run time costs a trip through memory, which pays only if many rows
+// use the result, or if the weights cannot be loaded as vectors otherwise.
+bool IsWorthPacking(const prim::Graph& graph, const prim::Node& matmul,
+                    const Target& target) {
+  constexpr int64_t kManyRows = 24;
+  const prim::Contraction work = ContractionOf(graph, matmul);
+  return !HasContiguousRows(graph, matmul.operands[1]) ||
+         (work.rows() >= kManyRows &&
+          4 * work.depth * work.columns > target.l1_bytes);
+}
+
+}  // namespace
+
+prim::Graph PackWeights(const prim::Graph& graph, const Target& target,
+                        bool allow_winograd) {
+  const std::vector<bool> constant = FindConstants(graph);
+  return Rewrite(
+      graph,
+      [&](prim::Builder& b, const prim::Node& node,
+          Id id) -> std::optional<Id> {
+        if (!node.Is<prim::Conv, prim::MatMul>() ||
+            IsChannelwise(graph, graph[id]))
+          return std::nullopt;
+        prim::Node old = graph[id];
+        const bool is_constant = constant[old.operands[1]];
+
+        if (node.Is<prim::MatMul>()) {
+          if (!is_constant && !IsWorthPacking(graph, old, target))
+            return std::nullopt;
+          const int64_t panel = ChoosePanel(ContractionOf(graph, old), target);
+          const Id weights =
+              Pack(b, node.operands[1], b.rank(node.operands[1]) - 2, 1, panel);
+          return b.Add(prim::MatMul{panel}, {node.operands[0], weights},
+                       node.type);
+        }
+        auto& conv = std::get<prim::Conv>(old.primitive);
+        if (allow_winograd && is_constant)
+          conv.winograd = ChooseWinogradTile(graph, old, target);
+        conv.panel = ChoosePanel(ContractionOf(graph, old), target);
+        Id weights = Pack(b, node.operands[1], 0, conv.groups, conv.panel);
+        if (conv.winograd > 0)
+          weights = TransformFilter(b, weights, conv.winograd);
+        const Id input = ExposePadding(b, node.operands[0], conv, node.shape());
+        return b.Add(conv, {input, weights}, node.type);
+      });
+}
+
+}  // namespace weldnn::passes

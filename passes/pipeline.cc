@@ -1,0 +1,61 @@
+#include "passes/pipeline.h"
+
+#include <memory>
+#include <utility>
+
+#include "base/status.h"
+#include "passes/common_subexpressions.h"
+#include "passes/decompose/decompose.h"
+#include "passes/flatten_contractions.h"
+#include "passes/fold_constants.h"
+#include "passes/fold_operators.h"
+#include "passes/fold_padding.h"
+#include "passes/fold_scales.h"
+#include "passes/insert_copies.h"
+#include "passes/layout.h"
+#include "passes/pack_weights.h"
+#include "passes/share_concats.h"
+#include "passes/simplify.h"
+#include "passes/split_reductions.h"
+
+namespace weldnn::passes {
+namespace {
+
+absl::StatusOr<prim::Graph> Optimize(prim::Graph graph,
+                                     const PipelineOptions& options,
+                                     JobRunner run_jobs) {
+  graph = MergeCommonSubexpressions(AssignLayout(graph));
+  if (options.fusion.across_operators) graph = FoldScales(FoldPadding(graph));
+  graph = Simplify(FlattenContractions(graph));
+  graph = SplitReductions(ShareConcats(graph));
+  // Layers that share a weight share its packing too.
+  graph = MergeCommonSubexpressions(
+      PackWeights(graph, options.fusion.target, options.allow_winograd));
+  WELDNN_ASSIGN_OR_RETURN(graph, FoldConstants(graph, run_jobs));
+  for (prim::Node& node : graph.nodes) {
+    if (auto* loop = std::get_if<prim::Loop>(&node.primitive)) {
+      WELDNN_ASSIGN_OR_RETURN(prim::Graph body,
+                              Optimize(*loop->body, options, run_jobs));
+      loop->body = std::make_shared<prim::Graph>(std::move(body));
+    }
+  }
+  return InsertCopies(graph);
+}
+
+}  // namespace
+
+absl::StatusOr<prim::FusedGraph> RunPipeline(const Graph& graph,
+                                             const PipelineOptions& options,
+                                             JobRunner run_jobs) {
+  WELDNN_ASSIGN_OR_RETURN(const Graph folded, FoldOperators(graph));
+  WELDNN_ASSIGN_OR_RETURN(prim::Graph optimized,
+                          Optimize(Decompose(folded), options, run_jobs));
+  prim::FusedGraph fused = Fuse(std::move(optimized), options.fusion);
+  for (const Node& node : folded.nodes) {
+    fused.operators.push_back(absl::StrCat(
+        Name(node.op), node.label.empty() ? "" : " [" + node.label + "]"));
+  }
+  return fused;
+}
+
+}  // namespace weldnn::passes

@@ -1,0 +1,25 @@
+// Runs the passes in order.
+
+#ifndef WELDNN_PASSES_PIPELINE_H_
+#define WELDNN_PASSES_PIPELINE_H_
+
+#include "absl/status/statusor.h"
+#include "base/parallel.h"
+#include "graph/graph.h"
+#include "graph/prim/kernel.h"
+#include "passes/fusion.h"
+
+namespace weldnn::passes {
+
+struct PipelineOptions {
+  FusionOptions fusion;
+  bool allow_winograd = true;
+};
+
+absl::StatusOr<prim::FusedGraph> RunPipeline(const Graph& graph,
+                                             const PipelineOptions& options,
+                                             JobRunner run_jobs);
+
+}  // namespace weldnn::passes
+
+#endif  // WELDNN_PASSES_PIPELINE_H_

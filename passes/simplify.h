@@ -1,0 +1,14 @@
+// Rewrites single nodes into cheaper ones that give the same bits.
+
+#ifndef WELDNN_PASSES_SIMPLIFY_H_
+#define WELDNN_PASSES_SIMPLIFY_H_
+
+#include "graph/prim/graph.h"
+
+namespace weldnn::passes {
+
+prim::Graph Simplify(const prim::Graph& graph);
+
+}  // namespace weldnn::passes
+
+#endif  // WELDNN_PASSES_SIMPLIFY_H_

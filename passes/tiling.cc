@@ -1,0 +1,230 @@
+#include "passes/tiling.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <limits>
+
+#include "base/arithmetic.h"
+
+namespace weldnn::passes {
+namespace {
+
+using prim::Contraction;
+
+double Knob(const char* name, double usual) {
+  const char* v = std::getenv(name);
+  return v ? std::atof(v) : usual;
+}
+
+constexpr double kNever = std::numeric_limits<double>::infinity();
+// Each row of a tile may need a register for its address.
+constexpr int kMaxRows = 8;
+constexpr int kMaxVectors = 8;
+
+// The sums, one register for each vector of weights, and one for the input. A
+// single row reads its weights straight from memory.
+int MaxRows(int64_t vectors, const Target& target) {
+  const int64_t free =
+      target.vector_registers - vectors - (target.has_fma ? 1 : 2);
+  return static_cast<int>(std::clamp<int64_t>(free / vectors, 1, kMaxRows));
+}
+
+// One step of a tile, on a core with two FMA units of latency 4 to 5 and two
+// load ports. Loads are never quite free, least of all the weights', which come
+// from L2.
+double StepCycles(int rows, int64_t vectors) {
+  const auto loads = static_cast<double>(rows + vectors);
+  return std::max({0.5 * rows * vectors, 0.5 * loads, 4.5}) + 0.02 * loads +
+         0.1 * vectors;
+}
+
+// Of one row tile across one group's columns.
+double PassCycles(const Contraction& work, int rows, int64_t panel,
+                  const Target& target) {
+  const auto tile = [&](int64_t width) {
+    const int64_t vectors = CeilDiv(width, target.lanes);
+    return width == 0
+               ? 0
+               : work.depth * StepCycles(rows, vectors) + rows * vectors + 8;
+  };
+  const int64_t whole = work.columns / panel;
+  // Winograd has no narrower tile.
+  const int64_t tail = work.points > 1 ? RoundUp(work.columns % panel, panel)
+                                       : work.columns % panel;
+  return work.points * (whole * tile(panel) + tile(tail));
+}
+
+double PanelCycles(const Contraction& work, int64_t panel,
+                   const Target& target) {
+  double least = kNever;
+  for (int rows = 1; rows <= MaxRows(panel / target.lanes, target); ++rows) {
+    least = std::min(least, CeilDiv(work.rows(), rows) *
+                                PassCycles(work, rows, panel, target));
+  }
+  return least * work.batches * work.phases * work.groups;
+}
+
+// Estimates schedules for one kernel.
+class Estimator {
+ public:
+  Estimator(const prim::Graph& body, const prim::Node& node,
+            const Target& target, int threads)
+      : body_(body),
+        node_(node),
+        target_(target),
+        threads_(threads),
+        work_(ContractionOf(body, node)) {}
+
+  int64_t Panels(const prim::Tiling& tiling) const {
+    return work_.groups * CeilDiv(work_.columns, tiling.panel);
+  }
+
+  int64_t Tasks(const prim::Tiling& tiling) const {
+    return work_.batches * work_.phases *
+           CeilDiv(work_.lines, tiling.band_lines) *
+           CeilDiv(Panels(tiling), tiling.block_panels);
+  }
+
+  // What a task reads again for every panel.
+  double BandBytes(int64_t lines) const {
+    return 4.0 * (work_.points > 1
+                      ? work_.points * lines * work_.depth
+                      : ElementCount(InputBox(body_, node_, lines)));
+  }
+
+  double BlockBytes(const prim::Tiling& tiling) const {
+    return 4.0 * work_.points * work_.depth * tiling.panel *
+           tiling.block_panels;
+  }
+
+  // Until the last thread is done.
+  double Cycles(const prim::Tiling& tiling) const {
+    const auto passes = [&](int64_t lines) {
+      return CeilDiv(lines * work_.line_rows, tiling.rows);
+    };
+    const int64_t bands = CeilDiv(work_.lines, tiling.band_lines);
+    const double mean_passes =
+        static_cast<double>(work_.lines / tiling.band_lines *
+                                passes(tiling.band_lines) +
+                            passes(work_.lines % tiling.band_lines)) /
+        bands;
+    const double pass = PassCycles(work_, tiling.rows, tiling.panel, target_) *
+                        work_.groups * tiling.block_panels / Panels(tiling);
+
+    // Traffic that the tiles' own work does not hide.
+    const double band = BandBytes(tiling.band_lines);
+    const double block = BlockBytes(tiling);
+    const double spilled =
+        std::max(0.0, 1 - Knob("L2F", 0.5) * target_.l2_bytes / band);
+    const double prepare = work_.points > 1 ? band / 8
+                           : tiling.staged  ? band / 12
+                                            : band / 48;
+    const double traffic =
+        prepare + block / Knob("WB", 32) +
+        spilled * band * tiling.block_panels / Knob("SB", 32) + 100;
+
+    const double mean = mean_passes * pass + traffic;
+    const int64_t tasks = Tasks(tiling);
+    if (threads_ == 1) return mean * tasks;
+    // Few long tasks leave nothing to even out with.
+    const double longest = passes(tiling.band_lines) * pass + traffic;
+    return mean * (CeilDiv(tasks, threads_) - 1) +
+           (1 + Knob("UN", 0.06)) * longest;
+  }
+
+ private:
+  const prim::Graph& body_;
+  const prim::Node& node_;
+  const Target& target_;
+  const int threads_;
+  const Contraction work_;
+};
+
+// Sizes that cut `count` into nearly equal parts, from the whole down to 1.
+std::vector<int64_t> PartSizes(int64_t count) {
+  std::vector<int64_t> sizes;
+  for (int64_t parts = 1; sizes.empty() || sizes.back() > 1;
+       parts += 1 + parts / 16) {
+    if (const int64_t size = CeilDiv(count, parts);
+        sizes.empty() || size != sizes.back())
+      sizes.push_back(size);
+  }
+  return sizes;
+}
+
+}  // namespace
+
+int64_t ChoosePanel(const Contraction& work, const Target& target) {
+  int64_t best = 0;
+  double least = kNever;
+  for (int64_t panel = target.lanes;
+       panel <= int64_t{kMaxVectors} * target.lanes; panel += target.lanes) {
+    // A narrower last tile doubles the code.
+    const double cycles = PanelCycles(work, panel, target) *
+                          (work.columns % panel == 0 ? 1 : 1.03);
+    if (cycles < least) {
+      least = cycles;
+      best = panel;
+    }
+  }
+  return best;
+}
+
+double ComputeCycles(const Contraction& work, const Target& target) {
+  return PanelCycles(work, ChoosePanel(work, target), target);
+}
+
+bool CanStage(const prim::Graph& graph, const prim::Node& node,
+              const Target& target) {
+  return ContractionOf(graph, node).points > 1 ||
+         4 * ElementCount(InputBox(graph, node, 1)) <= 2 * target.l2_bytes;
+}
+
+prim::Schedule ScheduleContraction(const prim::Graph& body,
+                                   const prim::Node& node, bool staged,
+                                   const Target& target, int threads) {
+  const Contraction work = ContractionOf(body, node);
+  const Estimator estimator(body, node, target, threads);
+  prim::Tiling tiling{.staged = staged};
+  tiling.panel = node.Is<prim::Conv>() ? node.As<prim::Conv>()->panel
+                                       : node.As<prim::MatMul>()->panel;
+  if (!work.packed) tiling.panel = ChoosePanel(work, target);
+
+  prim::Tiling best;
+  double least = kNever;
+  const int most_rows = MaxRows(
+      CeilDiv(
+          std::min(tiling.panel,
+                   RoundUp(work.columns, work.points > 1 ? tiling.panel : 1)),
+          target.lanes),
+      target);
+  for (tiling.rows =
+           static_cast<int>(std::min<int64_t>(most_rows, work.rows()));
+       tiling.rows > 0; --tiling.rows) {
+    // Where lines are single rows, bands hold whole tiles.
+    const int64_t unit = work.line_rows == 1 ? tiling.rows : 1;
+    for (int64_t units : PartSizes(CeilDiv(work.lines, unit))) {
+      tiling.band_lines = std::min(units * unit, work.lines);
+      if (tiling.band_lines * work.line_rows < tiling.rows) break;
+      if (units > 1 && estimator.BandBytes(tiling.band_lines) >
+                           Knob("MAXB", 1.5) * target.l2_bytes)
+        continue;
+      for (int64_t panels : PartSizes(estimator.Panels(tiling))) {
+        tiling.block_panels = panels;
+        if (const double cycles = estimator.Cycles(tiling); cycles < least) {
+          least = cycles;
+          best = tiling;
+        }
+      }
+    }
+  }
+  // Weights that stay near can be read again for every tile, and the result is
+  // then written in order.
+  best.rows_outermost =
+      work.points == 1 &&
+      estimator.BlockBytes(best) <= Knob("RO", 0.25) * target.l2_bytes;
+  return {work.points > 1 ? prim::Form::kWinograd : prim::Form::kTiled,
+          estimator.Tasks(best), threads > 1, best};
+}
+
+}  // namespace weldnn::passes
