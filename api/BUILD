@@ -33,10 +33,15 @@ cc_library(
 
 cc_library(
     name = "compiler",
+    srcs = ["compiler.cc"],
     hdrs = ["compiler.h"],
     deps = [
         "//base",
+        "//codegen",
         "//graph",
+        "//graph/prim",
+        "//passes",
         "//runtime:program",
+        "//runtime:thread_pool",
     ],
 )

@@ -5,10 +5,12 @@
 #define WELDNN_API_COMPILER_H_
 
 #include <cstdint>
+#include <optional>
 #include <string>
 
 #include "absl/status/statusor.h"
 #include "graph/graph.h"
+#include "graph/prim/target.h"
 #include "runtime/program.h"
 
 namespace weldnn {
@@ -16,9 +18,11 @@ namespace weldnn {
 struct CompilerOptions {
   // Off, each operator gets kernels of its own.
   bool fuse = true;
-  // How many threads compile, and how many the tasks are cut for. A program
-  // gives the same bits on any number.
+  // On, every convolution is a plain sum of products, never Winograd's.
+  bool strict = false;
+  // How many threads the tasks are cut for. Any number gives the same bits.
   int threads = 1;
+  std::optional<Target> target;  // By default, the host.
 };
 
 absl::StatusOr<Program> CompileProgram(const Graph& graph,

@@ -1,0 +1,23 @@
+cc_library(
+    name = "codegen",
+    srcs = glob(
+        [
+            "*.cc",
+            "*.h",
+        ],
+        exclude = ["codegen.h"],
+    ),
+    hdrs = ["codegen.h"],
+    visibility = [
+        "//api:__pkg__",
+        "//tests:__subpackages__",
+    ],
+    deps = [
+        "//base",
+        "//codegen/backend",
+        "//codegen/fusion",
+        "//codegen/kernels",
+        "//graph/prim",
+        "//runtime:program",
+    ],
+)

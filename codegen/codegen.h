@@ -1,0 +1,29 @@
+// From kernels to a program.
+
+#ifndef WELDNN_CODEGEN_CODEGEN_H_
+#define WELDNN_CODEGEN_CODEGEN_H_
+
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "base/parallel.h"
+#include "codegen/backend/backend.h"
+#include "graph/prim/kernel.h"
+#include "runtime/program.h"
+
+namespace weldnn::codegen {
+
+// Makes all of a program that the primitives tell. `program` comes with its
+// ports.
+absl::StatusOr<Program> GenerateProgram(const prim::FusedGraph& fused,
+                                        Program program, const Target& target,
+                                        JobRunner run_jobs);
+
+// Each distinct kernel of that program, in `language`.
+absl::StatusOr<std::string> PrintKernels(const prim::FusedGraph& fused,
+                                         Program program, const Target& target,
+                                         Language language);
+
+}  // namespace weldnn::codegen
+
+#endif  // WELDNN_CODEGEN_CODEGEN_H_

@@ -1,0 +1,164 @@
+#include "codegen/fusion/elementwise.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "codegen/math/math.h"
+
+namespace weldnn::codegen {
+namespace {
+
+using prim::Opcode;
+
+// Max and Min keep a NaN in their first operand only. All ones are a NaN too.
+Value KeepNan(Value result, Value second) {
+  if (!IsFloat(result.scalar())) return result;
+  const Value ones = Select(NotEqual(second, second),
+                            result.emitter().Constant(Scalar::kI32, -1), 0);
+  return BitCast(BitCast(result, Scalar::kI32) | ones, Scalar::kF32);
+}
+
+Value DivideIntegers(Value a, Value b) {
+  const Scalar scalar = a.scalar();
+  // The lowest value over -1 overflows, so -1 is kept from the division too.
+  Value special = Equal(b, 0);
+  if (IsSigned(scalar)) special = special | Equal(b, -1);
+  const Value divisor = Select(special, 1, b);
+  // Doubles divide narrower integers exactly, and do so a vector at a time.
+  const Value quotient =
+      ByteSize(scalar) == 8
+          ? a / divisor
+          : Convert(Convert(a, Scalar::kF64) / Convert(divisor, Scalar::kF64),
+                    scalar);
+  return Select(special, a * b, quotient);
+}
+
+Value RaiseInteger(Value base, Value exponent) {
+  Emitter& emitter = base.emitter();
+  const int lanes = std::max(base.lanes(), exponent.lanes());
+  const Values state = emitter.For(
+      emitter.Int(0), emitter.Int(int64_t{8} * ByteSize(base.scalar())),
+      {emitter.Constant(base.scalar(), 1, lanes), base, exponent},
+      [](Value /*bit*/, const Values& v) {
+        return Values{Select(Equal(v[2] & 1, 0), v[0], v[0] * v[1]),
+                      v[1] * v[1], v[2] >> 1};
+      });
+  if (!IsSigned(base.scalar())) return state[0];
+  // Only 1 and -1 have whole reciprocals, and for them the sign does not
+  // matter.
+  return Select((exponent < 0) & NotEqual(base, 1) & NotEqual(base, -1), 0,
+                state[0]);
+}
+
+Value Truncate(Value x, DataType to) {
+  const Value inside = Max(Select(NotEqual(x, x), 0, x), Lowest(to));
+  // The highest value of a wide type is no float, but the one after it is.
+  const double limit = std::ldexp(1.0, BitWidth(to) - (IsSigned(to) ? 1 : 0));
+  if (BitWidth(to) == 8)
+    return Convert(Convert(Min(inside, limit - 1), Scalar::kI32), ScalarOf(to));
+  return Select(inside >= limit, Highest(to), Convert(inside, ScalarOf(to)));
+}
+
+}  // namespace
+
+Value EmitElementwise(Opcode opcode, const Values& operands) {
+  const Value a = operands.front();
+  const Value b = operands[std::min<size_t>(1, operands.size() - 1)];
+  const Value c = operands.back();
+  const bool is_float = IsFloat(a.scalar());
+  switch (opcode) {
+    case Opcode::kCopy:
+    case Opcode::kCast:
+      return a;
+    case Opcode::kAdd:
+      return a + b;
+    case Opcode::kSub:
+      return a - b;
+    case Opcode::kMul:
+      return a * b;
+    case Opcode::kDiv:
+      return is_float ? a / b : DivideIntegers(a, b);
+    case Opcode::kMax:
+      return KeepNan(Max(a, b), b);
+    case Opcode::kMin:
+      return KeepNan(Min(a, b), b);
+    case Opcode::kPow:
+      return is_float ? Pow(a, b) : RaiseInteger(a, b);
+    case Opcode::kNeg:
+      return -a;
+    case Opcode::kAbs:
+      return is_float ? Abs(a) : Select(a < 0, -a, a);
+    case Opcode::kEqual:
+      return Equal(a, b);
+    case Opcode::kNotEqual:
+      return NotEqual(a, b);
+    case Opcode::kLess:
+      return a < b;
+    case Opcode::kLessEqual:
+      return a <= b;
+    case Opcode::kSelect:
+      return Select(a, b, c);
+    case Opcode::kAnd:
+      return a & b;
+    case Opcode::kOr:
+      return a | b;
+    case Opcode::kShiftLeft:
+      return a << b;
+    case Opcode::kShiftRight:
+      return a >> b;
+    case Opcode::kMulAdd:
+      return Fma(a, b, c);
+    case Opcode::kSqrt:
+      return Sqrt(a);
+    case Opcode::kFloor:
+      return Floor(a);
+    case Opcode::kCeil:
+      return Ceil(a);
+    case Opcode::kRoundEven:
+      return RoundEven(a);
+    case Opcode::kExp:
+      return Exp(a);
+    case Opcode::kExpm1:
+      return Expm1(a);
+    case Opcode::kLog:
+      return Log(a);
+    case Opcode::kTanh:
+      return Tanh(a);
+    case Opcode::kSigmoid:
+      return Sigmoid(a);
+    case Opcode::kErf:
+      return Erf(a);
+    case Opcode::kGelu:
+      return Gelu(a);
+    case Opcode::kSoftplus:
+      return Softplus(a);
+    case Opcode::kSin:
+      return Sin(a);
+    case Opcode::kCos:
+      return Cos(a);
+    case Opcode::kTan:
+      return Tan(a);
+  }
+  return a;
+}
+
+Value EmitCast(Value x, DataType from, DataType to) {
+  if (from == DataType::kFloat16) return FromFloat16(x);
+  if (to == DataType::kFloat16) return ToFloat16(x);
+  return IsFloat(from) && !IsFloat(to) ? Truncate(x, to)
+                                       : Convert(x, ScalarOf(to));
+}
+
+Value EmitConstant(Emitter& emitter, DataType type, Number value, int lanes) {
+  if (type == DataType::kFloat16) value = weldnn::ToFloat16(value.As<double>());
+  return emitter.Constant(ScalarOf(type), value, lanes);
+}
+
+Value EmitIdentity(Emitter& emitter, Opcode combine, DataType type, int lanes) {
+  Number identity = combine == Opcode::kMul ? 1 : 0;
+  if (combine == Opcode::kMax) identity = Lowest(type);
+  if (combine == Opcode::kMin) identity = Highest(type);
+  return EmitConstant(emitter, type, identity, lanes);
+}
+
+}  // namespace weldnn::codegen

@@ -1,0 +1,24 @@
+// The code for each opcode.
+
+#ifndef WELDNN_CODEGEN_FUSION_ELEMENTWISE_H_
+#define WELDNN_CODEGEN_FUSION_ELEMENTWISE_H_
+
+#include "base/data_type.h"
+#include "base/number.h"
+#include "codegen/backend/emitter.h"
+#include "graph/prim/opcode.h"
+
+namespace weldnn::codegen {
+
+// Any opcode but kCast. A comparison gives a kBool, and kSelect takes one.
+Value EmitElementwise(prim::Opcode opcode, const Values& operands);
+Value EmitCast(Value x, DataType from, DataType to);
+Value EmitConstant(Emitter& emitter, DataType type, Number value,
+                   int lanes = 1);
+// What leaves the other operand of a reduction's `combine` unchanged.
+Value EmitIdentity(Emitter& emitter, prim::Opcode combine, DataType type,
+                   int lanes);
+
+}  // namespace weldnn::codegen
+
+#endif  // WELDNN_CODEGEN_FUSION_ELEMENTWISE_H_

@@ -1,0 +1,292 @@
+#include "codegen/fusion/evaluator.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/arithmetic.h"
+#include "codegen/fusion/elementwise.h"
+#include "graph/prim/views.h"
+
+namespace weldnn::codegen {
+
+using prim::Id;
+using prim::Node;
+using prim::Opcode;
+
+Evaluator::Evaluator(Emitter& emitter, const prim::Kernel& kernel,
+                     const ArgumentStrides& strides)
+    : emitter_(emitter),
+      kernel_(kernel),
+      indexer_(emitter),
+      readers_(kernel.body.size()),
+      follows_anchor_(kernel.body.size()),
+      values_(kernel.body.size()),
+      memories_(kernel.body.size()) {
+  const int64_t tasks = kernel.schedule.tasks;
+  tasks_ = {indexer_.Of(emitter.begin(), 0, tasks - 1),
+            indexer_.Of(emitter.end(), 1, tasks)};
+  const auto argument = [&](int index, Id id, bool read_only) {
+    return Memory(indexer_, emitter.Argument(index),
+                  ScalarOf(graph()[id].type.data_type), strides[index],
+                  read_only);
+  };
+  for (Id id = 0; id < graph().size(); ++id) {
+    if (const auto* input = graph()[id].As<prim::Input>())
+      memories_[id] = argument(input->index, id, true);
+    follows_anchor_[id] = IsAnchor(graph()[id]);
+    for (Id operand : graph()[id].operands) {
+      ++readers_[operand];
+      if (follows_anchor_[operand]) follows_anchor_[id] = true;
+    }
+  }
+  int index = static_cast<int>(strides.size() - graph().outputs.size());
+  for (Id output : graph().outputs) {
+    ++readers_[output];
+    outputs_.push_back(argument(index++, output, false));
+  }
+}
+
+Value Evaluator::Evaluate(Id id, const Position& position) {
+  const Value value = Recall(id, position);
+  return value.scalar() == Scalar::kBool ? Convert(value, Scalar::kU8) : value;
+}
+
+Value Evaluator::Recall(Id id, const Position& position) {
+  if (values_[id].visible()) return values_[id];
+  if (memories_[id]) return MemoryOf(id).Load(position);
+  Value& value = memo_[{id, position}];
+  if (!value.visible()) value = Compute(id, position);
+  return value;
+}
+
+Value Evaluator::Compute(Id id, const Position& position) {
+  const Node& node = graph()[id];
+  const DataType type = node.type.data_type;
+  if (node.Is<prim::Elementwise>()) return ComputeElementwise(node, position);
+  if (node.Is<prim::Pad>()) return ComputePad(node, position);
+  if (node.Is<prim::Gather>()) return ComputeGather(node, position);
+  if (const auto* splat = node.As<prim::Splat>())
+    return EmitConstant(emitter_, type, splat->value);
+  if (const auto* iota = node.As<prim::Iota>())
+    return indexer_.EmitLanes(position[iota->axis], ScalarOf(type));
+  return Recall(node.operands[0], OperandPosition(node, position));
+}
+
+bool Evaluator::IsLoneProduct(Id id) const {
+  return graph()[id].Is(Opcode::kMul) && IsFloat(graph()[id].type.data_type) &&
+         readers_[id] == 1 && !IsInMemory(id);
+}
+
+Value Evaluator::Combine(Opcode opcode, Value x, Id id,
+                         const Position& position) {
+  const Node& node = graph()[id];
+  if (opcode == Opcode::kAdd && IsLoneProduct(id)) {
+    const Value factor = Evaluate(node.operands[0], position);
+    return Fma(factor, Evaluate(node.operands[1], position), x);
+  }
+  // A bound that is no NaN needs no check for one.
+  if (const auto* bound = node.As<prim::Splat>();
+      bound != nullptr && !std::isnan(bound->value.As<double>())) {
+    if (opcode == Opcode::kMax) return Max(x, bound->value);
+    if (opcode == Opcode::kMin) return Min(x, bound->value);
+  }
+  return EmitElementwise(opcode, {x, Evaluate(id, position)});
+}
+
+Value Evaluator::ComputeElementwise(const Node& node,
+                                    const Position& position) {
+  const Opcode opcode = node.As<prim::Elementwise>()->opcode;
+  const auto at = [&](Id id) { return Evaluate(id, position); };
+  const std::vector<Id>& operands = node.operands;
+
+  if (opcode == Opcode::kCast) {
+    return EmitCast(at(operands[0]), graph()[operands[0]].type.data_type,
+                    node.type.data_type);
+  }
+  if (opcode == Opcode::kAdd && IsLoneProduct(operands[0]))
+    return Combine(opcode, at(operands[1]), operands[0], position);
+  if (operands.size() == 2)
+    return Combine(opcode, at(operands[0]), operands[1], position);
+  Values values;
+  for (Id operand : operands) {
+    if (opcode == Opcode::kSelect && values.empty()) {
+      const Value condition = Recall(operand, position);
+      values.push_back(condition.scalar() == Scalar::kBool
+                           ? condition
+                           : NotEqual(condition, 0));
+    } else {
+      values.push_back(at(operand));
+    }
+  }
+  return EmitElementwise(opcode, values);
+}
+
+// Vectors that lie wholly inside take a branch that knows it. Only those on the
+// border pay for clamping each lane.
+Value Evaluator::ComputePad(const Node& node, const Position& position) {
+  const prim::Pad& pad = *node.As<prim::Pad>();
+  const Id operand = node.operands[0];
+  const Shape& shape = graph()[operand].shape();
+  const int lanes = LanesOf(position);
+  const Position source = OperandPosition(node, position);
+
+  Position folded = source;
+  Value outside;
+  for (size_t axis = 0; axis < shape.size(); ++axis) {
+    if (source[axis].IsInside(shape[axis])) continue;
+    const Index clamped = indexer_.Clamp(source[axis], 0, shape[axis] - 1);
+    folded[axis] = pad.mode == prim::Pad::Mode::kReflection
+                       ? clamped * 2 - source[axis]
+                       : clamped;
+    const Scalar counter =
+        node.shape()[axis] <= INT32_MAX ? Scalar::kU32 : Scalar::kU64;
+    const Value beyond =
+        indexer_.EmitLanes(source[axis], counter) >= shape[axis];
+    outside = outside.visible() ? outside | beyond : beyond;
+  }
+  if (!outside.visible()) return Evaluate(operand, source);
+
+  const auto border = [&] {
+    if (pad.mode != prim::Pad::Mode::kConstant)
+      return Evaluate(operand, Inside(folded, shape));
+    const Value fill = EmitConstant(emitter_, node.type.data_type, pad.value);
+    return outside.lanes() == 1
+               ? fill
+               : Select(outside, fill, Evaluate(operand, folded));
+  };
+  return emitter_.If(
+      Any(outside), [&] { return Values{Splat(border(), lanes)}; },
+      [&] {
+        return Values{Splat(Evaluate(operand, Inside(source, shape)), lanes)};
+      })[0];
+}
+
+Value Evaluator::ComputeGather(const Node& node, Position position) {
+  const int axis = node.As<prim::Gather>()->axis;
+  const int64_t last = graph()[node.operands[0]].shape()[axis] - 1;
+  position[axis] = ClampedIndex(Evaluate(node.operands[1], position), last);
+  return Evaluate(node.operands[0], position);
+}
+
+Index Evaluator::ClampedIndex(Value index, int64_t last) {
+  const Number limit = Number(last).CastTo(
+      ByteSize(index.scalar()) == 8 ? DataType::kInt64 : DataType::kInt32);
+  return indexer_.Of(Min(Max(index, 0), limit), 0, last);
+}
+
+Position Evaluator::OperandPosition(const Node& node,
+                                    const Position& position) {
+  const Shape& shape = graph()[node.operands[0]].shape();
+  if (node.Is<prim::Reshape>())
+    return indexer_.Locate(Dot(position, RowMajorStrides(node.shape())), shape);
+  if (const auto* pad = node.As<prim::Pad>()) {
+    Position source = position;
+    for (size_t axis = 0; axis < shape.size(); ++axis)
+      source[axis] = position[axis] - pad->before[axis];
+    return source;
+  }
+  const prim::View& view = *node.As<prim::View>();
+  Position source(view.origin.begin(), view.origin.end());
+  for (size_t axis = 0; axis < position.size(); ++axis) {
+    const auto [from, step] = view.axes[axis];
+    if (from != prim::View::kBroadcast && node.shape()[axis] > 1)
+      source[from] = source[from] + position[axis] * step;
+  }
+  return source;
+}
+
+void Evaluator::Probe(Id id, const Position& position,
+                      std::vector<Access>& accesses) {
+  Visited visited;
+  Probe(id, position, Access::Kind::kLoad, visited, accesses);
+}
+
+void Evaluator::Probe(Id id, Position position, Access::Kind load,
+                      Visited& visited, std::vector<Access>& accesses) {
+  const Node& node = graph()[id];
+  if (IsAnchor(node) || !visited.emplace(id, position).second) return;
+  if (memories_[id]) {
+    accesses.push_back({load, MemoryOf(id).OffsetOf(position), &MemoryOf(id)});
+  } else if (const auto* iota = node.As<prim::Iota>()) {
+    accesses.push_back({Access::Kind::kArithmetic, position[iota->axis]});
+  } else if (const auto* gather = node.As<prim::Gather>()) {
+    const size_t first = accesses.size();
+    Probe(node.operands[1], position, accesses);
+    int lanes = 1;
+    for (size_t i = first; i < accesses.size(); ++i) {
+      lanes = std::max(lanes, accesses[i].offset.lanes());
+      if (accesses[i].kind == Access::Kind::kLoad) accesses[i].kind = load;
+    }
+    position[gather->axis] = indexer_.Unknown(
+        graph()[node.operands[0]].shape()[gather->axis], lanes);
+    Probe(node.operands[0], position, Access::Kind::kGuardedLoad, visited,
+          accesses);
+  } else if (node.Is<prim::Pad>()) {
+    const Shape& shape = graph()[node.operands[0]].shape();
+    position = OperandPosition(node, position);
+    for (size_t axis = 0; axis < shape.size(); ++axis) {
+      if (!position[axis].IsInside(shape[axis]))
+        accesses.push_back({Access::Kind::kArithmetic, position[axis]});
+    }
+    Probe(node.operands[0], Inside(position, shape), Access::Kind::kGuardedLoad,
+          visited, accesses);
+  } else {
+    if (node.Is<prim::View, prim::Reshape>())
+      position = OperandPosition(node, position);
+    for (Id operand : node.operands)
+      Probe(operand, position, load, visited, accesses);
+  }
+}
+
+// Between an anchor and an output lie only elementwise nodes, reshapes and
+// transposes, all of which can be followed forward.
+Position Evaluator::PositionFromAnchor(Id id, const Position& position) {
+  const Node& node = graph()[id];
+  if (IsAnchor(node)) return position;
+  const Id operand = *std::ranges::find_if(
+      node.operands, [&](Id x) { return follows_anchor_[x]; });
+  const Shape& shape = graph()[operand].shape();
+  Position source = PositionFromAnchor(operand, position);
+  if (node.Is<prim::Reshape>())
+    return indexer_.Locate(Dot(source, RowMajorStrides(shape)), node.shape());
+  if (const auto* view = node.As<prim::View>()) {
+    return prim::Permute(source, AxisOrder(*view, node.shape()).value());
+  }
+  return source;
+}
+
+void Evaluator::StoreOutputs(const Position& position, Value value) {
+  Bind(AnchorOf(graph()), value);
+  for (size_t i = 0; i < outputs_.size(); ++i) {
+    const Position place = PositionFromAnchor(graph().outputs[i], position);
+    outputs_[i].Store(place, Evaluate(graph().outputs[i], place));
+  }
+}
+
+Memory Evaluator::AllocateScratch(DataType type, const Shape& shape,
+                                  std::vector<int64_t> strides) {
+  const Scalar element = ScalarOf(type);
+  int64_t elements = 1;
+  for (size_t axis = 0; axis < shape.size(); ++axis)
+    elements += (shape[axis] - 1) * strides[axis];
+  const Value base = Advance(emitter_.scratch(), Scalar::kU8, scratch_bytes_);
+  scratch_bytes_ += RoundUp(elements * ByteSize(element), Buffer::kAlignment);
+  return {indexer_, base, element, std::move(strides)};
+}
+
+std::pair<Index, Index> Evaluator::Share(int64_t units) {
+  const auto bound = [&](const Index& task) {
+    return indexer_.Div(task * units, schedule().tasks);
+  };
+  return {bound(tasks_.first), bound(tasks_.second)};
+}
+
+void Evaluator::IfStartsBand(const Index& task, int64_t band_tasks,
+                             absl::FunctionRef<void()> prepare) {
+  if (band_tasks == 1) return prepare();
+  const Value earlier = indexer_.Emit(indexer_.DivMod(task, band_tasks).second);
+  emitter_.If(Equal(Min(earlier, indexer_.Emit(task - tasks_.first)), 0),
+              prepare);
+}
+
+}  // namespace weldnn::codegen

@@ -1,0 +1,122 @@
+// All of fusion: the value of any node of a kernel at any position.
+//
+// Views rewrite the position, elementwise nodes recurse, and leaves load. The
+// emitter that owns the loops binds its accumulators to the anchor node, so any
+// prologue or epilogue comes for free.
+
+#ifndef WELDNN_CODEGEN_FUSION_EVALUATOR_H_
+#define WELDNN_CODEGEN_FUSION_EVALUATOR_H_
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <set>
+#include <utility>
+#include <vector>
+
+#include "codegen/backend/emitter.h"
+#include "codegen/fusion/indexer.h"
+#include "codegen/fusion/memory.h"
+#include "graph/prim/kernel.h"
+
+namespace weldnn::codegen {
+
+// For each of a kernel's arguments, in elements.
+using ArgumentStrides = std::vector<std::vector<int64_t>>;
+
+// A use of an index that evaluating a node would make.
+struct Access {
+  enum class Kind : uint8_t { kLoad, kGuardedLoad, kStore, kArithmetic };
+  Kind kind;
+  Index offset;
+  Memory* memory = nullptr;
+};
+
+class Evaluator {
+ public:
+  Evaluator(Emitter& emitter, const prim::Kernel& kernel,
+            const ArgumentStrides& strides);
+
+  Emitter& emitter() const { return emitter_; }
+  Indexer& indexer() { return indexer_; }
+  const prim::Graph& graph() const { return kernel_.body; }
+  const prim::Schedule& schedule() const { return kernel_.schedule; }
+  int lanes() const { return emitter_.target().lanes; }
+
+  // The result has the position's lanes, or one if it is the same in all.
+  Value Evaluate(prim::Id id, const Position& position);
+  // `opcode` of `x` and the node. A product that only a sum reads is contracted
+  // with it. That depends on the kernel's graph alone, so two copies of one
+  // computation agree to the last bit.
+  Value Combine(prim::Opcode opcode, Value x, prim::Id id,
+                const Position& position);
+  // Emits nothing: adds what Evaluate would access, short of anchors.
+  void Probe(prim::Id id, const Position& position,
+             std::vector<Access>& accesses);
+
+  // Indices from data, kept within [0, last].
+  Index ClampedIndex(Value index, int64_t last);
+
+  // Makes `value` that of the node at whatever position is asked for. Fusion
+  // has seen to it that only one can be.
+  void Bind(prim::Id id, Value value) { values_[id] = value; }
+  // Makes the node a leaf that is loaded from `memory`.
+  void Bind(prim::Id id, Memory memory) { memories_[id] = std::move(memory); }
+  bool IsInMemory(prim::Id id) const { return memories_[id].has_value(); }
+  Memory& MemoryOf(prim::Id id) { return memories_[id].value(); }
+  Memory& Output(size_t index) { return outputs_[index]; }
+
+  // Stores every output's element that comes from `value`, the anchor's at
+  // `position`.
+  void StoreOutputs(const Position& position, Value value);
+
+  // A tensor in the thread's scratch.
+  Memory AllocateScratch(DataType type, const Shape& shape,
+                         std::vector<int64_t> strides);
+  Memory AllocateScratch(DataType type, const Shape& shape) {
+    return AllocateScratch(type, shape, RowMajorStrides(shape));
+  }
+  int64_t scratch_bytes() const { return scratch_bytes_; }
+
+  // This call's tasks, and its share of `units` of work spread over all tasks.
+  std::pair<Index, Index> Tasks() const { return tasks_; }
+  std::pair<Index, Index> Share(int64_t units);
+  // For what `band_tasks` tasks in a row share in scratch: runs `prepare` in
+  // the first of them that this call takes.
+  void IfStartsBand(const Index& task, int64_t band_tasks,
+                    absl::FunctionRef<void()> prepare);
+
+ private:
+  using Visited = std::set<std::pair<prim::Id, Position>>;
+
+  // Like Evaluate, but a comparison stays a kBool.
+  Value Recall(prim::Id id, const Position& position);
+  Value Compute(prim::Id id, const Position& position);
+  bool IsLoneProduct(prim::Id id) const;
+  Value ComputeElementwise(const prim::Node& node, const Position& position);
+  Value ComputePad(const prim::Node& node, const Position& position);
+  Value ComputeGather(const prim::Node& node, Position position);
+  void Probe(prim::Id id, Position position, Access::Kind load,
+             Visited& visited, std::vector<Access>& accesses);
+
+  // Where a view, reshape or pad reads. For a pad it may be out of range.
+  Position OperandPosition(const prim::Node& node, const Position& position);
+  Position PositionFromAnchor(prim::Id id, const Position& position);
+
+  Emitter& emitter_;
+  const prim::Kernel& kernel_;
+  Indexer indexer_;
+  std::pair<Index, Index> tasks_;
+  int64_t scratch_bytes_ = 0;
+  std::vector<Memory> outputs_;
+  // By node.
+  std::vector<int> readers_;
+  std::vector<bool> follows_anchor_;
+  Values values_;
+  std::vector<std::optional<Memory>> memories_;
+  std::map<std::pair<prim::Id, Position>, Value> memo_;
+};
+
+}  // namespace weldnn::codegen
+
+#endif  // WELDNN_CODEGEN_FUSION_EVALUATOR_H_

@@ -1,0 +1,63 @@
+// Reads and writes vectors of a tensor in memory, choosing the instructions
+// from how the lanes lie. It never touches a byte beyond the lanes' own span.
+
+#ifndef WELDNN_CODEGEN_FUSION_MEMORY_H_
+#define WELDNN_CODEGEN_FUSION_MEMORY_H_
+
+#include <cstdint>
+#include <map>
+#include <vector>
+
+#include "codegen/backend/emitter.h"
+#include "codegen/fusion/indexer.h"
+
+namespace weldnn::codegen {
+
+class Memory {
+ public:
+  // The element at `position` lies Dot(position, strides) + `start` after
+  // `base`.
+  Memory(Indexer& indexer, Value base, Scalar element,
+         std::vector<int64_t> strides, bool read_only = false)
+      : indexer_(&indexer),
+        base_(base),
+        element_(element),
+        strides_(std::move(strides)),
+        read_only_(read_only) {}
+
+  // The same memory, with `origin` naming what is now at position 0.
+  Memory At(const Position& origin) const;
+
+  Index OffsetOf(const Position& position) const {
+    return start_ + Dot(position, strides_);
+  }
+
+  Value Load(const Position& position) { return LoadAt(OffsetOf(position)); }
+  void Store(const Position& position, Value value);
+  void Prefetch(const Index& offset);
+
+  // Takes a square of elements whose rows are `first`, `first + 1` and so on,
+  // and whose lanes lie far apart. Loads its columns, and transposes them in
+  // registers for the loads of the rows to find.
+  void LoadTransposed(const Index& first);
+
+  // Roughly the cycles that an access takes.
+  static int64_t CostOf(const Index& offset, bool is_store);
+
+ private:
+  Value LoadAt(const Index& offset);
+  Value LoadRun(const Index& first, int lanes, int lane = 0);
+  Value LoadAndShuffle(const Index& offset);
+
+  Indexer* indexer_;
+  Value base_;
+  Scalar element_;
+  std::vector<int64_t> strides_;
+  bool read_only_;
+  Index start_;
+  std::map<Index, Value> loaded_;
+};
+
+}  // namespace weldnn::codegen
+
+#endif  // WELDNN_CODEGEN_FUSION_MEMORY_H_

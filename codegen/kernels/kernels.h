@@ -1,0 +1,25 @@
+// The emitters that own a kernel's loops, one for each prim::Form.
+
+#ifndef WELDNN_CODEGEN_KERNELS_KERNELS_H_
+#define WELDNN_CODEGEN_KERNELS_KERNELS_H_
+
+#include <cstdint>
+
+#include "codegen/fusion/evaluator.h"
+
+namespace weldnn::codegen {
+
+// Emits a whole kernel, and returns how many bytes of scratch it needs.
+int64_t EmitKernel(Emitter& emitter, const prim::Kernel& kernel,
+                   const ArgumentStrides& strides);
+
+void EmitReduce(Evaluator& evaluator);
+void EmitScan(Evaluator& evaluator);
+void EmitScatter(Evaluator& evaluator);
+void EmitWindow(Evaluator& evaluator);
+void EmitTiled(Evaluator& evaluator);
+void EmitWinograd(Evaluator& evaluator);
+
+}  // namespace weldnn::codegen
+
+#endif  // WELDNN_CODEGEN_KERNELS_KERNELS_H_

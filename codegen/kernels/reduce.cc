@@ -1,0 +1,345 @@
+// Reductions over the same rows, with the work before, between and after them:
+// a plain reduce, but also softmax and the normalizations.
+//
+// A task takes a row through all its stages while the row is in cache. Each
+// stage sweeps the row once for all reductions that are ready, and a last sweep
+// stores what has the full shape. If the innermost axis is reduced, the lanes
+// run along the row. If not, they belong to neighbouring rows.
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+
+#include "base/arithmetic.h"
+#include "codegen/fusion/elementwise.h"
+#include "codegen/fusion/walk.h"
+#include "codegen/kernels/kernels.h"
+
+namespace weldnn::codegen {
+namespace {
+
+using prim::Id;
+
+// Independent accumulators, enough to hide the latency of combining.
+constexpr int kStreams = 4;
+
+// `x` in the first lanes, and `filler` in the others.
+Value Widen(Value x, Value filler) {
+  std::vector<int64_t> picks(filler.lanes());
+  for (int lane = 0; lane < filler.lanes(); ++lane)
+    picks[lane] = lane < x.lanes() ? lane : x.lanes() + lane;
+  return x.lanes() == filler.lanes() ? x : Shuffle(x, filler, picks);
+}
+
+Value CombineLanes(prim::Opcode combine, Value x) {
+  while (x.lanes() > 1) {
+    std::vector<int64_t> low(x.lanes() / 2);
+    std::vector<int64_t> high(low.size());
+    std::iota(low.begin(), low.end(), 0);
+    std::iota(high.begin(), high.end(), low.size());
+    x = EmitElementwise(combine, {Shuffle(x, x, low), Shuffle(x, x, high)});
+  }
+  return x;
+}
+
+class ReduceEmitter {
+ public:
+  explicit ReduceEmitter(Evaluator& evaluator)
+      : evaluator_(evaluator),
+        indexer_(evaluator.indexer()),
+        graph_(evaluator.graph()),
+        anchor_(graph_[AnchorOf(graph_)]),
+        shape_(graph_[anchor_.operands[0]].shape()) {
+    FindStages();
+    WalkOptions options{.reduced_axes = anchor_.As<prim::Reduce>()->axes};
+    for (const Stage& stage : stages_)
+      options.roots.insert(options.roots.end(), stage.swept.begin(),
+                           stage.swept.end());
+    walk_ = PlanWalk(evaluator, shape_, options, [&](const Index& flat) {
+      return Probe(options.roots, flat);
+    });
+    if (along_rows()) ChooseWhatToKeep();
+  }
+
+  void Emit() {
+    Shape kept;
+    std::vector<int64_t> strides;
+    int lane_axis = -1;
+    for (int axis = 0; axis < std::ssize(walk_.axes); ++axis) {
+      if (walk_.axes[axis].reduced) continue;
+      if (axis == walk_.lane_axis) lane_axis = static_cast<int>(kept.size());
+      kept.push_back(walk_.axes[axis].extent);
+      strides.push_back(walk_.axes[axis].stride);
+    }
+    const int64_t width = int64_t{kStreams} * evaluator_.lanes();
+    Shape units = kept;
+    if (!along_rows()) units[lane_axis] = CeilDiv(kept[lane_axis], width);
+
+    const auto [begin, end] = evaluator_.Share(ElementCount(units));
+    indexer_.For(begin, end, [&](const Index& unit) {
+      const Position position = indexer_.Locate(unit, units);
+      const auto row_at = [&](const Position& p) {
+        return Row{Dot(p, RowMajorStrides(kept)), Dot(p, strides)};
+      };
+      if (along_rows()) return EmitRows({row_at(position)});
+      const auto strip = [&](const Index& number, int64_t count) {
+        std::vector<Row> rows;
+        for (const Index& column : Index::Vectors(count, evaluator_.lanes())) {
+          Position p = position;
+          p[lane_axis] = number * width + column;
+          rows.push_back(row_at(p));
+        }
+        EmitRows(rows);
+      };
+      const int64_t whole = kept[lane_axis] / width;
+      indexer_.IfLess(
+          position[lane_axis], whole,
+          [&] { strip(position[lane_axis].Within(0, whole - 1), width); },
+          [&] { strip(whole, kept[lane_axis] % width); });
+    });
+  }
+
+ private:
+  struct Stage {
+    std::vector<Id> reductions;
+    std::vector<Id> swept;  // Their operands; in the last stage, outputs.
+    std::vector<Id> kept;  // Costly values that later stages load from scratch.
+    std::vector<Id> derived;  // What follows from them, once for each row.
+  };
+
+  // A row, or one for each lane.
+  struct Row {
+    Index number;
+    Index start;  // Its first element in the full shape.
+    std::map<Id, Value> known;
+  };
+
+  bool along_rows() const { return walk_.axes[walk_.lane_axis].reduced; }
+  bool IsPerRow(Id id) const {
+    return graph_[id].type.element_count() == anchor_.type.element_count();
+  }
+  Position Locate(Id id, const Index& flat) {
+    return indexer_.Locate(flat, graph_[id].shape());
+  }
+
+  void FindStages() {
+    std::vector<size_t> ready(graph_.size());  // After how many stages.
+    for (Id id = 0; id < graph_.size(); ++id) {
+      for (Id operand : graph_[id].operands)
+        ready[id] = std::max(ready[id], ready[operand]);
+      if (graph_[id].Is<prim::Reduce>()) {
+        stages_.resize(std::max(stages_.size(), ++ready[id]));
+        stages_[ready[id] - 1].reductions.push_back(id);
+        stages_[ready[id] - 1].swept.push_back(graph_[id].operands[0]);
+      } else if (ready[id] > 0 && IsPerRow(id) &&
+                 graph_[id].Is<prim::Elementwise>()) {
+        stages_[ready[id] - 1].derived.push_back(id);
+      }
+    }
+    stages_.emplace_back();
+    for (Id output : graph_.outputs) {
+      if (!IsPerRow(output)) stages_.back().swept.push_back(output);
+    }
+  }
+
+  std::vector<Access> Probe(const std::vector<Id>& roots, const Index& flat) {
+    std::vector<Access> accesses;
+    for (Id root : roots) evaluator_.Probe(root, Locate(root, flat), accesses);
+    for (size_t i = 0; i < graph_.outputs.size(); ++i) {
+      const Id output = graph_.outputs[i];
+      if (!IsPerRow(output))
+        accesses.push_back({Access::Kind::kStore, evaluator_.Output(i).OffsetOf(
+                                                      Locate(output, flat))});
+    }
+    return accesses;
+  }
+
+  // A costly value that two sweeps read, as softmax does its exponentials, is
+  // computed in the first.
+  void ChooseWhatToKeep() {
+    const int64_t row_bytes =
+        4 * ElementCount(shape_) / anchor_.type.element_count();
+    if (row_bytes > evaluator_.emitter().target().l2_bytes / 2) return;
+    std::vector<std::vector<bool>> sweeps(graph_.size(),
+                                          std::vector<bool>(stages_.size()));
+    for (size_t stage = 0; stage < stages_.size(); ++stage) {
+      for (Id id : stages_[stage].swept) sweeps[id][stage] = true;
+    }
+    for (Id id = graph_.size() - 1; id >= 0; --id) {
+      const auto* elementwise = graph_[id].As<prim::Elementwise>();
+      if (elementwise == nullptr || graph_[id].shape() != shape_ ||
+          evaluator_.IsInMemory(id))
+        continue;
+      if (IsCostly(elementwise->opcode) &&
+          std::ranges::count(sweeps[id], true) > 1) {
+        const auto first = std::ranges::find(sweeps[id], true);
+        stages_[first - sweeps[id].begin()].kept.push_back(id);
+        std::fill(first + 1, sweeps[id].end(), false);
+      }
+      for (Id operand : graph_[id].operands) {
+        for (size_t stage = 0; stage < stages_.size(); ++stage) {
+          if (sweeps[id][stage]) sweeps[operand][stage] = true;
+        }
+      }
+    }
+  }
+
+  Memory AllocateRow(DataType type) {
+    Shape row(shape_.size(), 1);
+    for (int axis : anchor_.As<prim::Reduce>()->axes) row[axis] = shape_[axis];
+    std::vector<int64_t> strides = RowMajorStrides(row);
+    for (size_t axis = 0; axis < row.size(); ++axis)
+      strides[axis] *= row[axis] > 1 ? 1 : 0;
+    return evaluator_.AllocateScratch(type, row, strides);
+  }
+
+  void Select(const Row& row) {
+    for (const auto& [id, value] : row.known) evaluator_.Bind(id, value);
+  }
+
+  // Gets a vector of the full shape, and updates the sums of its stream.
+  using Visitor =
+      absl::FunctionRef<void(const Index& flat, int stream, Values& sums)>;
+
+  // Visits every element of `rows`, from the walk's axis `depth` on.
+  Values Sweep(const std::vector<Row>& rows, int streams, Values sums,
+               Visitor visit, int depth = 0, const Index& offset = 0) {
+    for (; depth < std::ssize(walk_.axes); ++depth) {
+      const Walk::Axis& axis = walk_.axes[depth];
+      if (!axis.reduced || depth == walk_.lane_axis) continue;
+      return indexer_.For(0, axis.extent, sums,
+                          [&](const Index& i, const Values& carried) {
+                            return Sweep(rows, streams, carried, visit,
+                                         depth + 1, offset + i * axis.stride);
+                          });
+    }
+    if (!along_rows()) {
+      for (int stream = 0; stream < std::ssize(rows); ++stream) {
+        Select(rows[stream]);
+        visit(rows[stream].start + offset, stream, sums);
+      }
+      return sums;
+    }
+    const Walk::Axis& axis = walk_.axes[walk_.lane_axis];
+    const auto run = [&](const Index& first, int64_t count, Values carried) {
+      int stream = 0;
+      for (const Index& vector : Index::Vectors(count, evaluator_.lanes())) {
+        visit(rows[0].start + offset + (first + vector) * axis.stride, stream++,
+              carried);
+      }
+      return carried;
+    };
+    const int64_t width = int64_t{streams} * evaluator_.lanes();
+    sums = indexer_.For(0, axis.extent / width, sums,
+                        [&](const Index& i, const Values& carried) {
+                          return run(i * width, width, carried);
+                        });
+    return run(axis.extent / width * width, axis.extent % width, sums);
+  }
+
+  void EmitStage(const Stage& stage, std::vector<Row>& rows) {
+    const auto combine = [&](Id id) {
+      return graph_[id].As<prim::Reduce>()->combine;
+    };
+    const auto identity = [&](Id id, int lanes) {
+      return EmitIdentity(evaluator_.emitter(), combine(id),
+                          graph_[id].type.data_type, lanes);
+    };
+    // Costly work hides the latency by itself, and makes for long code.
+    const int64_t row_streams = std::min<int64_t>(
+        stage.kept.empty() ? kStreams : 2,
+        CeilDiv(walk_.axes[walk_.lane_axis].extent, evaluator_.lanes()));
+    const int streams =
+        static_cast<int>(along_rows() ? row_streams : std::ssize(rows));
+    Values sums;  // By reduction, then by stream.
+    for (Id id : stage.reductions) {
+      for (int stream = 0; stream < streams; ++stream) {
+        sums.push_back(identity(id, along_rows() ? evaluator_.lanes()
+                                                 : rows[stream].start.lanes()));
+      }
+    }
+    std::map<Id, Memory> kept;
+    for (Id id : stage.kept)
+      kept.emplace(id, AllocateRow(graph_[id].type.data_type));
+
+    sums = Sweep(
+        rows, streams, sums,
+        [&](const Index& flat, int stream, Values& running) {
+          const Position position = indexer_.Locate(flat, shape_);
+          for (auto& [id, memory] : kept)
+            memory.Store(position, evaluator_.Evaluate(id, position));
+          for (size_t i = 0; i < stage.reductions.size(); ++i) {
+            const Id id = stage.reductions[i];
+            Value& sum = running[i * streams + stream];
+            if (flat.lanes() == sum.lanes()) {
+              sum = evaluator_.Combine(combine(id), sum, stage.swept[i],
+                                       position);
+            } else {
+              const Value tail = Splat(
+                  evaluator_.Evaluate(stage.swept[i], position), flat.lanes());
+              sum = EmitElementwise(
+                  combine(id), {sum, Widen(tail, identity(id, sum.lanes()))});
+            }
+          }
+        });
+    for (const auto& [id, memory] : kept) evaluator_.Bind(id, memory);
+
+    for (size_t r = 0; r < rows.size(); ++r) {
+      for (size_t i = 0; i < stage.reductions.size(); ++i) {
+        const Id id = stage.reductions[i];
+        Value total = sums[i * streams + r];
+        if (along_rows()) {
+          for (int stream = 1; stream < streams; ++stream)
+            total = EmitElementwise(combine(id),
+                                    {total, sums[i * streams + stream]});
+          total = CombineLanes(combine(id), total);
+        }
+        rows[r].known[id] = total;
+      }
+      // Nothing that another row has bound may stand in for this row's own.
+      for (Id id : stage.derived) evaluator_.Bind(id, Value());
+      Select(rows[r]);
+      for (Id id : stage.derived)
+        rows[r].known[id] = evaluator_.Evaluate(id, Locate(id, rows[r].number));
+    }
+    Select(rows.back());
+  }
+
+  void Store(bool per_row, const Index& flat) {
+    for (size_t i = 0; i < graph_.outputs.size(); ++i) {
+      const Id output = graph_.outputs[i];
+      if (IsPerRow(output) != per_row) continue;
+      const Position position = Locate(output, flat);
+      evaluator_.Output(i).Store(position,
+                                 evaluator_.Evaluate(output, position));
+    }
+  }
+
+  void EmitRows(std::vector<Row> rows) {
+    for (size_t stage = 0; stage + 1 < stages_.size(); ++stage)
+      EmitStage(stages_[stage], rows);
+    for (const Row& row : rows) {
+      Select(row);
+      Store(/*per_row=*/true, row.number);
+    }
+    if (stages_.back().swept.empty()) return;
+    Sweep(rows, /*streams=*/2, {},
+          [&](const Index& flat, int /*stream*/, Values& /*sums*/) {
+            Store(/*per_row=*/false, flat);
+          });
+  }
+
+  Evaluator& evaluator_;
+  Indexer& indexer_;
+  const prim::Graph& graph_;
+  const prim::Node& anchor_;
+  const Shape& shape_;
+  std::vector<Stage> stages_;
+  Walk walk_;
+};
+
+}  // namespace
+
+void EmitReduce(Evaluator& evaluator) { ReduceEmitter(evaluator).Emit(); }
+
+}  // namespace weldnn::codegen

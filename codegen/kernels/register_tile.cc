@@ -1,0 +1,57 @@
+#include "codegen/kernels/register_tile.h"
+
+#include "base/arithmetic.h"
+
+namespace weldnn::codegen {
+
+Values RegisterTile::Zeros(Emitter& emitter) const {
+  Values zeros;
+  for (int row = 0; row < rows; ++row) {
+    for (const Index& column : columns)
+      zeros.push_back(emitter.Constant(Scalar::kF32, 0, column.lanes()));
+  }
+  return zeros;
+}
+
+Values RegisterTile::Accumulate(Indexer& indexer, Values sums, int64_t depth,
+                                const Operands& operands) const {
+  const auto steps = [&](const Index& first, int64_t count, Values running) {
+    operands.prefetch(first, count);
+    for (int64_t k = 0; k < count; ++k) {
+      Values vectors;
+      for (const Index& column : columns)
+        vectors.push_back(operands.vector(first + k, column));
+      auto sum = running.begin();
+      for (int row = 0; row < rows; ++row) {
+        const Value scalar = operands.scalar(row, first + k);
+        for (const Value vector : vectors) {
+          *sum = Fma(scalar, vector, *sum);
+          ++sum;
+        }
+      }
+    }
+    return running;
+  };
+  // Enough to hide the loop's own instructions.
+  constexpr int64_t kUnroll = 4;
+  sums = indexer.For(0, depth / kUnroll, sums,
+                     [&](const Index& i, const Values& running) {
+                       return steps(i * kUnroll, kUnroll, running);
+                     });
+  return depth % kUnroll == 0
+             ? sums
+             : steps(depth - depth % kUnroll, depth % kUnroll, sums);
+}
+
+void WeightPrefetch::Emit(Memory& weights, const Index& start,
+                          const Index& pass, const Index& k,
+                          int64_t count) const {
+  constexpr int64_t kLine = 16;
+  const int64_t per_step = CeilDiv(panel, passes);
+  const Index next =
+      start + panel_size + (pass * (panel_size / panel) + k) * per_step;
+  for (int64_t offset = 0; offset < count * per_step; offset += kLine)
+    weights.Prefetch(next + offset);
+}
+
+}  // namespace weldnn::codegen

@@ -1,0 +1,49 @@
+// The inner loop that matmul, convolution and Winograd share: a few rows by a
+// few vectors of sums that stay in registers.
+
+#ifndef WELDNN_CODEGEN_KERNELS_REGISTER_TILE_H_
+#define WELDNN_CODEGEN_KERNELS_REGISTER_TILE_H_
+
+#include <cstdint>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "codegen/fusion/indexer.h"
+#include "codegen/fusion/memory.h"
+
+namespace weldnn::codegen {
+
+struct RegisterTile {
+  int rows;
+  std::vector<Index> columns;  // The lanes of each vector.
+
+  // Sums go by row, then by vector.
+  Values Zeros(Emitter& emitter) const;
+
+  struct Operands {
+    absl::FunctionRef<Value(int row, const Index& k)> scalar;
+    absl::FunctionRef<Value(const Index& k, const Index& column)> vector;
+    // Called once for each turn of the loop, which takes `count` steps from
+    // `k`.
+    absl::FunctionRef<void(const Index& k, int64_t count)> prefetch;
+  };
+  // Adds scalar(row, k) · vector(k, column) for each k below `depth`, in order.
+  Values Accumulate(Indexer& indexer, Values sums, int64_t depth,
+                    const Operands& operands) const;
+};
+
+// Spreads the fetching of the next `panel_size` weights over the `passes` that
+// the row tiles make over the present ones, so that memory works while they do.
+struct WeightPrefetch {
+  int64_t panel;
+  int64_t panel_size;
+  int64_t passes;
+
+  // For the steps [k, k + count) of one pass over the panel at `start`.
+  void Emit(Memory& weights, const Index& start, const Index& pass,
+            const Index& k, int64_t count) const;
+};
+
+}  // namespace weldnn::codegen
+
+#endif  // WELDNN_CODEGEN_KERNELS_REGISTER_TILE_H_

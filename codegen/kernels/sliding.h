@@ -1,0 +1,44 @@
+// Where a sliding window lies, for the emitters of convolutions and pools.
+
+#ifndef WELDNN_CODEGEN_KERNELS_SLIDING_H_
+#define WELDNN_CODEGEN_KERNELS_SLIDING_H_
+
+#include <vector>
+
+#include "codegen/fusion/indexer.h"
+#include "graph/prim/graph.h"
+
+namespace weldnn::codegen {
+
+// One phase of a prim::WindowAxis, chosen at run time if there are several.
+struct Phase {
+  Phase(Indexer& indexer, const prim::WindowAxis& axis, const Index& number)
+      : axis(axis), number(number) {
+    std::vector<int64_t> firsts;
+    std::vector<int64_t> counts;
+    for (const prim::WindowAxis::Phase& phase : axis.phases) {
+      firsts.push_back(phase.taps > 0 ? phase.first : axis.first());
+      counts.push_back(phase.taps);
+    }
+    first = indexer.Lookup(firsts, number);
+    taps = indexer.Lookup(counts, number);
+  }
+
+  // For the phase's window number `q`.
+  Index Source(const Index& q, const Index& tap) const {
+    return first + q * axis.stride + tap * axis.dilation;
+  }
+  Index Result(const Index& q) const { return number + q * axis.phase_count(); }
+  Index FilterTap(const Index& tap) const {
+    return number * axis.max_taps() + tap;
+  }
+
+  const prim::WindowAxis& axis;
+  Index number;
+  Index first;
+  Index taps;
+};
+
+}  // namespace weldnn::codegen
+
+#endif  // WELDNN_CODEGEN_KERNELS_SLIDING_H_

@@ -1,0 +1,317 @@
+// Matmul and direct convolution, in register tiles.
+//
+// The rows of a tile are rows of a matmul or pixels of a conv. They run on
+// across the ends of an image's lines, so a 7×7 map wastes no more than a large
+// one. The last tile of a band steps back to end with it, and leaves unstored
+// the rows that it shares with the tile before; one copy of the code then
+// serves all tiles.
+
+#include <algorithm>
+#include <optional>
+
+#include "base/arithmetic.h"
+#include "codegen/fusion/walk.h"
+#include "codegen/kernels/kernels.h"
+#include "codegen/kernels/register_tile.h"
+#include "codegen/kernels/sliding.h"
+#include "graph/prim/contraction.h"
+#include "graph/prim/views.h"
+
+namespace weldnn::codegen {
+namespace {
+
+class TiledEmitter {
+ public:
+  explicit TiledEmitter(Evaluator& evaluator)
+      : evaluator_(evaluator),
+        indexer_(evaluator.indexer()),
+        graph_(evaluator.graph()),
+        node_(graph_[AnchorOf(graph_)]),
+        conv_(node_.As<prim::Conv>()),
+        input_(node_.operands[0]),
+        weights_(node_.operands[1]),
+        tiling_(evaluator.schedule().tiling),
+        work_(prim::ContractionOf(graph_, node_)),
+        group_panels_(CeilDiv(work_.columns, tiling_.panel)) {}
+
+  void Emit() {
+    const int64_t panels = work_.groups * group_panels_;
+    const Shape grid = {work_.batches, CeilDiv(work_.lines, tiling_.band_lines),
+                        work_.phases, CeilDiv(panels, tiling_.block_panels)};
+    const auto [begin, end] = evaluator_.Tasks();
+    indexer_.For(begin, end, [&](const Index& task) {
+      const Position at = indexer_.Locate(task, grid);
+      const Index first_line = at[1] * tiling_.band_lines;
+      Band band{.batch = at[0],
+                .first_row = first_line * work_.line_rows,
+                .end_row =
+                    indexer_.Min(first_line + tiling_.band_lines, work_.lines) *
+                    work_.line_rows};
+      if (tiling_.staged)
+        Stage(task, grid[2] * grid[3], at[0],
+              indexer_.Min(first_line, work_.lines - tiling_.band_lines));
+      if (conv_ != nullptr) {
+        const auto [y, x] =
+            indexer_.DivMod(at[2], conv_->window[1].phase_count());
+        band.phases.emplace_back(indexer_, conv_->window[0], y);
+        band.phases.emplace_back(indexer_, conv_->window[1], x);
+      }
+      const Index first_panel = at[3] * tiling_.block_panels;
+      EmitBlock(band, first_panel,
+                indexer_.Min(first_panel + tiling_.block_panels, panels));
+    });
+  }
+
+ private:
+  struct Band {
+    Index batch;
+    Index first_row;
+    Index end_row;
+    std::vector<Phase> phases;  // Of a conv: y, then x.
+  };
+
+  // The leading axes of a matmul's tensors, followed by `rest`.
+  Position InBatch(const Index& batch, const Position& rest) {
+    Position position = indexer_.Locate(
+        batch, Shape(node_.shape().begin(), node_.shape().end() - 2));
+    position.insert(position.end(), rest.begin(), rest.end());
+    return position;
+  }
+
+  // Computes the part of the input that a band reads into scratch: its padding,
+  // any work ahead of the contraction, and a layout that suits the tiles.
+  void Stage(const Index& task, int64_t band_tasks, const Index& batch,
+             const Index& first_line) {
+    const Shape box = prim::InputBox(graph_, node_, tiling_.band_lines);
+    const Position origin =
+        conv_ != nullptr
+            ? Position{batch, first_line * conv_->window[0].stride, 0, 0}
+            : InBatch(batch, {first_line, 0});
+    Shape spaced = box;
+    // Rows a multiple of 1 KiB apart would crowd into a few cache sets.
+    if (box.back() % 256 == 0) spaced.back() += 16;
+    std::vector<int64_t> strides = RowMajorStrides(spaced);
+    // Tiles read the input by scalars, so a few planes can stay planes.
+    const prim::Id source =
+        graph_[input_].Is<prim::Pad>() ? graph_[input_].operands[0] : input_;
+    if (conv_ != nullptr && box[3] < evaluator_.lanes() &&
+        !HasContiguousRows(graph_, source)) {
+      strides = {0, box[2], 1, box[1] * box[2]};
+    }
+    Memory memory =
+        evaluator_.AllocateScratch(DataType::kFloat32, box, strides).At(origin);
+    evaluator_.IfStartsBand(task, band_tasks, [&] {
+      Materialize(evaluator_, input_, origin, box, memory, /*shared=*/false);
+    });
+    staged_ = memory;
+  }
+
+  Value Input(const Position& position) {
+    return staged_ ? staged_->Load(position)
+                   : evaluator_.Evaluate(input_, position);
+  }
+
+  void EmitBlock(const Band& band, const Index& first_panel,
+                 const Index& end_panel) {
+    const Index tiles = indexer_.Div(
+        band.end_row - band.first_row + (tiling_.rows - 1), tiling_.rows);
+    if (tiling_.rows_outermost) {
+      indexer_.For(0, tiles, [&](const Index& number) {
+        const Rows rows = RowsOf(band, number);
+        indexer_.For(first_panel, end_panel,
+                     [&](const Index& panel) { EmitPanel(band, rows, panel); });
+      });
+    } else {
+      indexer_.For(first_panel, end_panel, [&](const Index& panel) {
+        indexer_.For(0, tiles, [&](const Index& number) {
+          EmitPanel(band, RowsOf(band, number), panel);
+        });
+      });
+    }
+  }
+
+  struct Rows {
+    Index number;  // Of the tile in its band.
+    Index shared;  // How many of them the tile before has stored.
+    std::vector<std::pair<Index, Index>> places;  // Line, and row in the line.
+  };
+
+  Rows RowsOf(const Band& band, const Index& number) {
+    const auto overhang = [&](int64_t lines) {
+      return RoundUp(lines * work_.line_rows, tiling_.rows) -
+             lines * work_.line_rows;
+    };
+    const int64_t most = std::max(overhang(tiling_.band_lines),
+                                  overhang(work_.lines % tiling_.band_lines));
+    const Index wanted = band.first_row + number * tiling_.rows;
+    Rows rows{number, most == 0
+                          ? 0
+                          : indexer_.Clamp(wanted + tiling_.rows - band.end_row,
+                                           0, most)};
+    const Index first =
+        (wanted - rows.shared)
+            .Within(0, work_.lines * work_.line_rows - tiling_.rows);
+    for (int row = 0; row < tiling_.rows; ++row)
+      rows.places.push_back(indexer_.DivMod(first + row, work_.line_rows));
+    return rows;
+  }
+
+  void EmitPanel(const Band& band, const Rows& rows, const Index& panel) {
+    const auto [group, number] = indexer_.DivMod(panel, group_panels_);
+    const int64_t whole = work_.columns / tiling_.panel;
+    const auto tile = [&](const Index& place, int64_t width) {
+      EmitTile(band, rows, group, place, width);
+    };
+    indexer_.IfLess(
+        number, whole,
+        [&] { tile(number.Within(0, whole - 1), tiling_.panel); },
+        [&] { tile(whole, work_.columns % tiling_.panel); });
+  }
+
+  // `number` counts the group's panels.
+  void EmitTile(const Band& band, const Rows& rows, const Index& group,
+                const Index& number, int64_t width) {
+    const int lanes = evaluator_.lanes();
+    // Packed weights are filled up, so that even a narrow tile loads whole
+    // vectors.
+    const RegisterTile tile{
+        tiling_.rows,
+        Index::Vectors(work_.packed ? RoundUp(width, lanes) : width, lanes)};
+    const Index panel = group * group_panels_ + number;
+    const Values sums = conv_ != nullptr
+                            ? Convolve(band, rows, tile, group, panel)
+                            : Multiply(band, rows, tile, panel);
+
+    const std::vector<Index> columns = Index::Vectors(width, lanes);
+    const auto store = [&](int row) {
+      const auto& [line, x] = rows.places[row];
+      for (size_t v = 0; v < columns.size(); ++v) {
+        const Index column =
+            group * work_.columns + number * tiling_.panel + columns[v];
+        const Position position =
+            conv_ != nullptr ? Position{band.batch, band.phases[0].Result(line),
+                                        band.phases[1].Result(x), column}
+                             : InBatch(band.batch, {line, column});
+        StoreInside(position,
+                    Narrow(sums[row * columns.size() + v], column.lanes()));
+      }
+    };
+    for (int row = 0; row < tiling_.rows; ++row)
+      indexer_.IfLess(rows.shared, row + 1, [&] { store(row); });
+  }
+
+  static Value Narrow(Value x, int lanes) {
+    return x.lanes() == lanes
+               ? x
+               : Shuffle(x, x,
+                         lanes == 1 ? std::vector<int64_t>{0}
+                                    : Index::Lanes(lanes).offsets());
+  }
+
+  // The last windows of some phases lie beyond the result.
+  void StoreInside(Position position, Value sum, int axis = 1) {
+    if (work_.phases == 1 || axis == 3)
+      return evaluator_.StoreOutputs(position, sum);
+    const int64_t extent = node_.shape()[axis];
+    indexer_.IfLess(position[axis], extent, [&] {
+      position[axis] = position[axis].Within(0, extent - 1);
+      StoreInside(position, sum, axis + 1);
+    });
+  }
+
+  // For the steps [k, k + count) of the panel at `first`.
+  void Prefetch(const Position& first, const Rows& rows, const Index& k,
+                int64_t count) {
+    if (!work_.packed || tiling_.rows_outermost) return;
+    const int64_t passes =
+        CeilDiv(tiling_.band_lines * work_.line_rows, tiling_.rows);
+    Memory& weights = evaluator_.MemoryOf(weights_);
+    const int64_t panel_size = work_.depth * work_.phases * tiling_.panel;
+    if (passes > 1)
+      WeightPrefetch{tiling_.panel, panel_size, passes}.Emit(
+          weights, weights.OffsetOf(first), rows.number, k, count);
+  }
+
+  Values Multiply(const Band& band, const Rows& rows, const RegisterTile& tile,
+                  const Index& panel) {
+    const auto weight = [&](const Index& k, const Index& column) {
+      return InBatch(band.batch,
+                     work_.packed
+                         ? Position{panel, k, column}
+                         : Position{k, panel * tiling_.panel + column});
+    };
+    return tile.Accumulate(
+        indexer_, tile.Zeros(evaluator_.emitter()), work_.depth,
+        {[&](int row, const Index& k) {
+           return Input(InBatch(band.batch, {rows.places[row].first, k}));
+         },
+         [&](const Index& k, const Index& column) {
+           return evaluator_.Evaluate(weights_, weight(k, column));
+         },
+         [&](const Index& k, int64_t count) {
+           Prefetch(weight(0, 0), rows, k, count);
+         }});
+  }
+
+  Values Convolve(const Band& band, const Rows& rows, const RegisterTile& tile,
+                  const Index& group, const Index& panel) {
+    const Phase& y = band.phases[0];
+    const Phase& x = band.phases[1];
+    const int64_t channels = graph_[input_].shape()[3] / work_.groups;
+    const auto tap = [&](const Index& tap_y, const Index& tap_x,
+                         const Values& sums) {
+      const Index first_k = (y.FilterTap(tap_y) * graph_[weights_].shape()[2] +
+                             x.FilterTap(tap_x)) *
+                            channels;
+      return tile.Accumulate(
+          indexer_, sums, channels,
+          {[&](int row, const Index& k) {
+             const auto& [line, place] = rows.places[row];
+             return Input({band.batch, y.Source(line, tap_y),
+                           x.Source(place, tap_x), group * channels + k});
+           },
+           [&](const Index& k, const Index& column) {
+             return evaluator_.Evaluate(
+                 weights_,
+                 {panel, y.FilterTap(tap_y), x.FilterTap(tap_x), k, column});
+           },
+           [&](const Index& k, int64_t count) {
+             Prefetch({panel, 0, 0, 0, 0}, rows, first_k + k, count);
+           }});
+    };
+    return indexer_.For(
+        0, y.taps, tile.Zeros(evaluator_.emitter()),
+        [&](const Index& tap_y, Values sums) {
+          // With few channels a loop over the taps would be mostly overhead.
+          constexpr int64_t kMaxUnrolledSteps = 12;
+          const std::optional<int64_t> taps = x.taps.AsConstant();
+          if (!taps || *taps * channels > kMaxUnrolledSteps) {
+            return indexer_.For(0, x.taps, sums,
+                                [&](const Index& tap_x, const Values& running) {
+                                  return tap(tap_y, tap_x, running);
+                                });
+          }
+          for (int64_t tap_x = 0; tap_x < *taps; ++tap_x)
+            sums = tap(tap_y, tap_x, sums);
+          return sums;
+        });
+  }
+
+  Evaluator& evaluator_;
+  Indexer& indexer_;
+  const prim::Graph& graph_;
+  const prim::Node& node_;
+  const prim::Conv* conv_;
+  const prim::Id input_;
+  const prim::Id weights_;
+  const prim::Tiling& tiling_;
+  const prim::Contraction work_;
+  const int64_t group_panels_;
+  std::optional<Memory> staged_;
+};
+
+}  // namespace
+
+void EmitTiled(Evaluator& evaluator) { TiledEmitter(evaluator).Emit(); }
+
+}  // namespace weldnn::codegen

@@ -1,0 +1,224 @@
+// 3×3 convolution by Winograd's minimal filtering, F(m×m, 3×3) for m = 2 and 4.
+//
+// With d an input patch of side m + 2 and g the filter, an output tile is
+// Aᵀ[(G g Gᵀ) ⊙ (Bᵀ d B)]A. The filter comes transformed. A task transforms a
+// band of patches, and then for each panel does one small matmul for each of
+// the (m + 2)² points and transforms the sums back, straight into the epilogue.
+// The interpolation points are 0, ±1, ±2 (for m = 4) and ∞, as in
+// passes/winograd.cc.
+
+#include <algorithm>
+
+#include "base/arithmetic.h"
+#include "codegen/kernels/kernels.h"
+#include "codegen/kernels/register_tile.h"
+#include "graph/prim/contraction.h"
+
+namespace weldnn::codegen {
+namespace {
+
+// Bᵀd
+Values TransformInput(const Values& d) {
+  if (d.size() == 4)
+    return {d[0] - d[2], d[1] + d[2], d[2] - d[1], d[3] - d[1]};
+  const Value even1 = Fma(d[2], -4, d[4]);
+  const Value odd1 = Fma(d[1], -4, d[3]);
+  const Value even2 = d[4] - d[2];
+  const Value odd2 = d[3] - d[1];
+  return {Fma(d[0] - d[2], 4, even2),
+          even1 + odd1,
+          even1 - odd1,
+          Fma(odd2, 2, even2),
+          Fma(odd2, -2, even2),
+          Fma(odd2, -4, d[5] - d[3])};
+}
+
+// Aᵀs
+Values TransformOutput(const Values& s) {
+  const Value even1 = s[1] + s[2];
+  const Value odd1 = s[1] - s[2];
+  if (s.size() == 4) return {s[0] + even1, odd1 + s[3]};
+  const Value even2 = s[3] + s[4];
+  const Value odd2 = s[3] - s[4];
+  return {s[0] + even1 + even2, Fma(odd2, 2, odd1), Fma(even2, 4, even1),
+          Fma(odd2, 8, odd1 + s[5])};
+}
+
+class WinogradEmitter {
+ public:
+  explicit WinogradEmitter(Evaluator& evaluator)
+      : evaluator_(evaluator),
+        indexer_(evaluator.indexer()),
+        node_(evaluator.graph()[AnchorOf(evaluator.graph())]),
+        tiling_(evaluator.schedule().tiling),
+        work_(prim::ContractionOf(evaluator.graph(), node_)),
+        tile_(node_.As<prim::Conv>()->winograd),
+        side_(tile_ + 2),
+        patches_(AllocatePoints(RoundUp(tiling_.band_lines, tiling_.rows),
+                                work_.depth)),
+        sums_(AllocatePoints(RoundUp(tiling_.band_lines, tiling_.rows),
+                             tiling_.panel)),
+        halfway_(AllocatePoints(1, std::max(work_.depth, tiling_.panel))) {}
+
+  void Emit() {
+    const int64_t panels = CeilDiv(work_.columns, tiling_.panel);
+    const int64_t blocks = CeilDiv(panels, tiling_.block_panels);
+    const auto [begin, end] = evaluator_.Tasks();
+    indexer_.For(begin, end, [&](const Index& task) {
+      const auto [band, block] = indexer_.DivMod(task, blocks);
+      const Index first = band * tiling_.band_lines;
+      const Index count = indexer_.Min(work_.lines - first, tiling_.band_lines);
+      evaluator_.IfStartsBand(task, blocks, [&] {
+        indexer_.For(0, count, [&](const Index& i) {
+          TransformPatch(Corner(first + i), i);
+        });
+      });
+      const Index first_panel = block * tiling_.block_panels;
+      indexer_.For(first_panel,
+                   indexer_.Min(first_panel + tiling_.block_panels, panels),
+                   [&](const Index& panel) {
+                     Multiply(panel, count);
+                     indexer_.For(0, count, [&](const Index& i) {
+                       FinishTile(Corner(first + i), i, panel);
+                     });
+                   });
+    });
+  }
+
+ private:
+  // [side, side, rows, width], with points an odd number of cache lines apart
+  // so that they spread over all cache sets.
+  Memory AllocatePoints(int64_t rows, int64_t width) {
+    constexpr int64_t kLine = 16;
+    const int64_t row = width % 256 == 0 ? width + kLine : width;
+    const int64_t point = (CeilDiv(rows * row, kLine) | 1) * kLine;
+    return evaluator_.AllocateScratch(DataType::kFloat32,
+                                      {side_, side_, rows, width},
+                                      {side_ * point, point, row, 1});
+  }
+
+  // Image, y and x of a tile's first pixel, which are those of its patch too.
+  Position Corner(const Index& number) {
+    const Shape& shape = node_.shape();
+    const Position at = indexer_.Locate(
+        number, {shape[0], CeilDiv(shape[1], tile_), CeilDiv(shape[2], tile_)});
+    return {at[0], at[1] * tile_, at[2] * tile_};
+  }
+
+  Values Gather(absl::FunctionRef<Value(int64_t)> element) const {
+    Values values;
+    for (int64_t i = 0; i < side_; ++i) values.push_back(element(i));
+    return values;
+  }
+
+  void TransformPatch(const Position& corner, const Index& row) {
+    const int lanes = evaluator_.lanes();
+    const auto for_each_vector =
+        [&](absl::FunctionRef<void(const Index&, const Index&)> body) {
+          indexer_.For(0, side_, [&](const Index& line) {
+            indexer_.For(0, CeilDiv(work_.depth, lanes), [&](const Index& v) {
+              body(line, indexer_.Min(v * lanes, work_.depth - lanes) +
+                             Index::Lanes(lanes));
+            });
+          });
+        };
+    for_each_vector([&](const Index& y, const Index& c) {
+      const Values half = TransformInput(Gather([&](int64_t x) {
+        return evaluator_.Evaluate(
+            node_.operands[0], {corner[0], corner[1] + y, corner[2] + x, c});
+      }));
+      for (int64_t x = 0; x < side_; ++x) halfway_.Store({y, x, 0, c}, half[x]);
+    });
+    for_each_vector([&](const Index& x, const Index& c) {
+      const Values whole = TransformInput(
+          Gather([&](int64_t y) { return halfway_.Load({y, x, 0, c}); }));
+      for (int64_t y = 0; y < side_; ++y)
+        patches_.Store({y, x, row, c}, whole[y]);
+    });
+  }
+
+  // Rows beyond `count` hold whatever they held, and their sums are never read.
+  void Multiply(const Index& panel, const Index& count) {
+    const RegisterTile tile{tiling_.rows,
+                            Index::Vectors(tiling_.panel, evaluator_.lanes())};
+    const WeightPrefetch prefetch{tiling_.panel, work_.depth * tiling_.panel,
+                                  CeilDiv(tiling_.band_lines, tiling_.rows)};
+    Memory& weights = evaluator_.MemoryOf(node_.operands[1]);
+    indexer_.For(0, side_ * side_, [&](const Index& point) {
+      const auto [y, x] = indexer_.DivMod(point, side_);
+      indexer_.For(
+          0, indexer_.Div(count + (tile.rows - 1), tile.rows),
+          [&](const Index& pass) {
+            const Values sums = tile.Accumulate(
+                indexer_, tile.Zeros(evaluator_.emitter()), work_.depth,
+                {[&](int row, const Index& k) {
+                   return patches_.Load({y, x, pass * tile.rows + row, k});
+                 },
+                 [&](const Index& k, const Index& column) {
+                   return weights.Load({panel, y, x, k, column});
+                 },
+                 [&](const Index& k, int64_t steps) {
+                   prefetch.Emit(weights, weights.OffsetOf({panel, y, x, 0, 0}),
+                                 pass, k, steps);
+                 }});
+            auto sum = sums.begin();
+            for (int row = 0; row < tile.rows; ++row) {
+              for (const Index& column : tile.columns)
+                sums_.Store({y, x, pass * tile.rows + row, column}, *sum++);
+            }
+          });
+    });
+  }
+
+  void FinishTile(const Position& corner, const Index& row,
+                  const Index& panel) {
+    const int lanes = evaluator_.lanes();
+    const Shape& shape = node_.shape();
+    const std::vector<Index> columns = Index::Vectors(tiling_.panel, lanes);
+    indexer_.For(0, side_, [&](const Index& x) {
+      for (const Index& c : columns) {
+        const Values half = TransformOutput(
+            Gather([&](int64_t y) { return sums_.Load({y, x, row, c}); }));
+        for (int64_t y = 0; y < tile_; ++y)
+          halfway_.Store({y, x, 0, c}, half[y]);
+      }
+    });
+    const Index vectors =
+        indexer_.Min(work_.columns / lanes - panel * std::ssize(columns),
+                     std::ssize(columns));
+    indexer_.For(
+        0, indexer_.Min(shape[1] - corner[1], tile_), [&](const Index& y) {
+          indexer_.For(0, vectors, [&](const Index& v) {
+            const Index c = v * lanes + Index::Lanes(lanes);
+            const Values pixels = TransformOutput(
+                Gather([&](int64_t x) { return halfway_.Load({y, x, 0, c}); }));
+            for (int64_t x = 0; x < tile_; ++x) {
+              indexer_.IfLess(corner[2] + x, shape[2], [&] {
+                evaluator_.StoreOutputs(
+                    Inside({corner[0], corner[1] + y, corner[2] + x,
+                            panel * tiling_.panel + c},
+                           shape),
+                    pixels[x]);
+              });
+            }
+          });
+        });
+  }
+
+  Evaluator& evaluator_;
+  Indexer& indexer_;
+  const prim::Node& node_;
+  const prim::Tiling& tiling_;
+  const prim::Contraction work_;
+  const int64_t tile_;
+  const int64_t side_;
+  Memory patches_;
+  Memory sums_;
+  Memory halfway_;  // A tile or patch that is transformed along one axis.
+};
+
+}  // namespace
+
+void EmitWinograd(Evaluator& evaluator) { WinogradEmitter(evaluator).Emit(); }
+
+}  // namespace weldnn::codegen

@@ -1,0 +1,20 @@
+// Says what a kernel does, for inspect and profiles.
+
+#ifndef WELDNN_CODEGEN_SUMMARY_H_
+#define WELDNN_CODEGEN_SUMMARY_H_
+
+#include <string>
+#include <vector>
+
+#include "graph/prim/kernel.h"
+#include "runtime/program.h"
+
+namespace weldnn::codegen {
+
+// `operators` has a name for each origin.
+StepSummary Summarize(const prim::Kernel& kernel,
+                      const std::vector<std::string>& operators);
+
+}  // namespace weldnn::codegen
+
+#endif  // WELDNN_CODEGEN_SUMMARY_H_
