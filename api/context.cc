@@ -24,7 +24,7 @@ int64_t CompiledGraph::workspace_bytes() const {
 absl::Status CompiledGraph::Run(absl::Span<const InputBuffer> inputs,
                                 absl::Span<const OutputBuffer> outputs,
                                 const RunOptions& options) const {
-  return executable_->Run(inputs, outputs, options.workspace);
+  return executable_->Run(inputs, outputs, absl::MakeSpan(options.workspace));
 }
 
 absl::StatusOr<NamedTensors> CompiledGraph::Run(

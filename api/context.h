@@ -12,6 +12,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <span>
 #include <string>
 #include <utility>
 
@@ -42,7 +43,7 @@ struct RunOptions {
   // At least workspace_bytes(), at any alignment, for this run alone. Its
   // contents matter neither before nor after. Left out, the run borrows one
   // that the graph keeps.
-  absl::Span<std::byte> workspace;
+  std::span<std::byte> workspace;
 };
 
 using NamedTensors = std::map<std::string, Tensor>;

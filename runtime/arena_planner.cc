@@ -6,6 +6,7 @@
 #include <numeric>
 #include <optional>
 #include <set>
+#include <tuple>
 #include <utility>
 
 #include "base/arithmetic.h"
@@ -16,9 +17,9 @@ namespace {
 
 // Placing every tensor once costs a visit to each tensor and to each of its
 // conflicts. This many visits in all keep planning to a fraction of a second.
-constexpr int64_t kVisitBudget = 4'000'000;
+constexpr int64_t kVisitBudget = 2'000'000;
 // More retries of one order seldom find anything.
-constexpr int kMaxRetries = 24;
+constexpr int kMaxRetries = 32;
 
 using Lifetimes = std::vector<Lifetime>;
 using Offsets = std::vector<int64_t>;
@@ -190,38 +191,77 @@ int64_t Top(const Lifetimes& lifetimes, const Offsets& offsets) {
   return top;
 }
 
-// Largest first, by three measures.
-std::vector<Order> PromisingOrders(const Lifetimes& lifetimes) {
-  const auto steps = [](const Lifetime& lifetime) {
-    return 1.0 + lifetime.last_step - lifetime.first_step;
-  };
-  return {
-      OrderBy(lifetimes, [](const Lifetime& l) { return -l.bytes; }),
-      OrderBy(lifetimes,
-              [&](const Lifetime& l) {
-                return -steps(l) * static_cast<double>(l.bytes);
-              }),
-      OrderBy(
-          lifetimes,
-          [&](const Lifetime& l) { return std::pair(-steps(l), -l.bytes); }),
-  };
+double Steps(const Lifetime& lifetime) {
+  return 1.0 + lifetime.last_step - lifetime.first_step;
 }
 
-// Tries up to `tries` placements, and keeps the best in `plan`. The tensors
-// that stick out above the bound go first in the next try of their order.
+// Fills the arena from the bottom up, like a wall: next is always the tensor
+// that can lie lowest on those before it, and of such the longest-lived.
+Order LowestFirst(const Lifetimes& lifetimes, const Conflicts& conflicts) {
+  Offsets floors(lifetimes.size(), 0);
+  // A key's floor may be out of date, and is then too low.
+  std::set<std::tuple<int64_t, double, int64_t, int>> waiting;
+  const auto enqueue = [&](int i) {
+    waiting.emplace(floors[i], -Steps(lifetimes[i]), -lifetimes[i].bytes, i);
+  };
+  for (int i = 0; i < std::ssize(lifetimes); ++i) enqueue(i);
+
+  Order order;
+  while (!waiting.empty()) {
+    const auto [floor, steps, bytes, i] = *waiting.begin();
+    waiting.erase(waiting.begin());
+    if (floor < floors[i]) {
+      enqueue(i);
+      continue;
+    }
+    order.push_back(i);
+    for (int other : conflicts[i]) {
+      floors[other] = std::max(floors[other], floor + lifetimes[i].bytes);
+    }
+  }
+  return order;
+}
+
+std::vector<Order> PromisingOrders(const Lifetimes& lifetimes,
+                                   const Conflicts& conflicts) {
+  return {OrderBy(lifetimes, [](const Lifetime& l) { return -l.bytes; }),
+          OrderBy(lifetimes,
+                  [](const Lifetime& l) {
+                    return -Steps(l) * static_cast<double>(l.bytes);
+                  }),
+          LowestFirst(lifetimes, conflicts)};
+}
+
+// Moves each tensor that is `late` forward, to `fraction` of its position.
+template <typename Late>
+void Promote(Order& order, double fraction, Late late) {
+  std::vector<double> position(order.size());
+  for (int i = 0; i < std::ssize(order); ++i) {
+    position[order[i]] = late(order[i]) ? fraction * i - 1 : i;
+  }
+  std::ranges::stable_sort(order, {}, [&](int i) { return position[i]; });
+}
+
+// Tries up to `tries` placements, and keeps the best in `plan`. After each, the
+// tensors that ended up too high get an earlier turn. Two ways to do that take
+// turns, since either alone falls into a cycle.
 void Improve(const Lifetimes& lifetimes, int64_t tries, ArenaPlan& plan) {
   const Conflicts conflicts = FindConflicts(lifetimes);
-  std::vector<Order> orders = PromisingOrders(lifetimes);
+  std::vector<Order> orders = PromisingOrders(lifetimes, conflicts);
   tries = std::min(tries, std::ssize(orders) * kMaxRetries);
   for (int64_t i = 0; i < tries && plan.bytes > plan.live_bytes; ++i) {
     Order& order = orders[i % orders.size()];
-    Offsets offsets = PlaceInOrder(lifetimes, conflicts, order);
-    std::ranges::stable_partition(order, [&](int tensor) {
-      return offsets[tensor] + lifetimes[tensor].bytes > plan.live_bytes;
-    });
-    if (const int64_t top = Top(lifetimes, offsets); top < plan.bytes) {
+    const Offsets offsets = PlaceInOrder(lifetimes, conflicts, order);
+    const int64_t top = Top(lifetimes, offsets);
+    if (top < plan.bytes) {
       plan.bytes = top;
-      plan.offsets = std::move(offsets);
+      plan.offsets = offsets;
+    }
+    const auto end = [&](int t) { return offsets[t] + lifetimes[t].bytes; };
+    if (i / orders.size() % 2 == 0) {
+      Promote(order, 0, [&](int t) { return end(t) == top; });
+    } else {
+      Promote(order, 0.5, [&](int t) { return end(t) > plan.live_bytes; });
     }
   }
 }
@@ -241,7 +281,7 @@ ArenaPlan PlanArena(absl::Span<const Lifetime> lifetimes) {
                     .live_bytes = census.live_bytes};
   plan.bytes = Top(padded, plan.offsets);
   const int64_t tries = kVisitBudget / (std::ssize(padded) + census.conflicts);
-  if (tries > 0) Improve(padded, tries, plan);
+  if (tries > 0 && plan.bytes > plan.live_bytes) Improve(padded, tries, plan);
   return plan;
 }
 

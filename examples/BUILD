@@ -1,0 +1,6 @@
+cc_binary(
+    name = "edges",
+    srcs = ["edges.cc"],
+    visibility = ["//tests/examples:__pkg__"],
+    deps = ["//:weldnn"],
+)

@@ -1,0 +1,173 @@
+#!/usr/bin/env python3
+"""Runs the weldnn program as a user would, and checks its results with NumPy."""
+
+import json
+import os
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+import numpy as np
+import onnx.parser
+
+WELDNN = Path(os.environ["WELDNN"]).resolve()
+
+RANDOM = np.random.default_rng(1)
+X = RANDOM.standard_normal((4, 24), np.float32)
+W = RANDOM.standard_normal((24, 16), np.float32)
+GRAPH = {
+    "version": 1,
+    "inputs": {"x": {"dataType": "float32", "shape": X.shape}},
+    "constants": {
+        "w": {"dataType": "float32", "shape": W.shape, "data": W.ravel().tolist()}
+    },
+    "nodes": [
+        {"op": "matmul", "args": {"a": "x", "b": "w"}, "outputs": ["product"]},
+        {"op": "relu", "args": {"input": "product"}, "outputs": ["head/y"]},
+    ],
+    "outputs": ["head/y"],
+}
+ONNX_MODEL = """
+    <ir_version: 8, opset_import: ["" : 17]>
+    rectify (float[batch, 24] x) => (float[batch, 24] y) { y = Relu(x) }
+"""
+
+
+class CliTest(unittest.TestCase):
+    def setUp(self):
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory(" é")))
+        (self.folder / "m.json").write_text(json.dumps(GRAPH))
+        onnx.save(onnx.parser.parse_model(ONNX_MODEL), self.folder / "m.onnx")
+        np.save(self.folder / "x.npy", X)
+
+    def weldnn(self, line, status=0):
+        """Starts elsewhere than in the user's folder, as `bazel run` does."""
+        result = subprocess.run(
+            [WELDNN, *line.split()],
+            env={**os.environ, "BUILD_WORKING_DIRECTORY": str(self.folder)},
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+        self.assertEqual(result.returncode, status, f"{line}: {result.stderr}")
+        return result
+
+    def report(self, line):
+        return json.loads(self.weldnn(f"{line} --json").stdout)
+
+    def assert_fails(self, line, status, message):
+        result = self.weldnn(line, status)
+        self.assertIn(message, result.stderr)
+        self.assertEqual(result.stdout, "")
+
+    def test_demo_fuses_checks_and_times(self):
+        text = self.weldnn("demo").stdout
+        self.assertRegex(text, r"conv2d \[stem\].*relu")
+        self.assertIn("matches the reference", text)
+        self.assertIn("A run takes", text)
+
+    def test_run_writes_right_outputs(self):
+        for n, flags in enumerate(["", "--threads 3 --no-cache", "--no-fuse"]):
+            result = self.weldnn(
+                f"run --input x=x.npy m.json --output-dir out/{n} --verify {flags}"
+            )
+            self.assertIn("float32[4,16]", result.stdout)
+            self.assertEqual(result.stderr, "")
+            y = np.load(self.folder / f"out/{n}/head_y.npy")
+            np.testing.assert_allclose(y, np.maximum(X @ W, 0), atol=1e-4, strict=True)
+
+    def test_run_says_when_it_converts_or_seeds(self):
+        np.save(self.folder / "wide.npy", X.astype(np.float64))
+        converted = self.weldnn("run m.json --input x=wide.npy")
+        self.assertIn("from float64 to float32", converted.stderr)
+        exact = self.weldnn("run m.json --input x=x.npy")
+        self.assertEqual(converted.stdout, exact.stdout)
+        self.assertIn("seeded", self.weldnn("run m.json --verify").stderr)
+
+    def test_symbolic_dimensions_come_from_inputs_or_flags(self):
+        self.weldnn("run m.onnx --input x=x.npy --output-dir .")
+        np.testing.assert_array_equal(np.load(self.folder / "y.npy"), np.maximum(X, 0))
+        outputs = self.report("inspect m.onnx --dim batch=7")["outputs"]
+        self.assertEqual(outputs[0]["shape"], [7, 24])
+        self.assert_fails("inspect m.onnx", 1, "batch")
+
+    def test_inspect_shows_fusion_and_memory(self):
+        fused = self.report("inspect m.json")
+        self.assertEqual(
+            [k["operators"] for k in fused["kernels"]], [["matmul", "relu"]]
+        )
+        self.assertGreater(fused["code_bytes"], 0)
+        unfused = self.report("inspect m.json --no-fuse")
+        self.assertEqual(len(unfused["kernels"]), 2)
+        self.assertGreaterEqual(unfused["workspace_bytes"], unfused["live_bytes"])
+        self.assertGreaterEqual(unfused["live_bytes"], (X @ W).nbytes)
+        self.assertIn("matmul + relu", self.weldnn("inspect m.json").stdout)
+
+    def test_bench_times_runs_and_kernels(self):
+        report = self.report("bench m.json --runs 7 --threads 2 --profile")
+        self.assertEqual((report["runs"], report["threads"]), (7, 2))
+        self.assertLessEqual(report["min_ms"], report["median_ms"])
+        self.assertGreater(report["load_ms"], 0)
+        self.assertLessEqual({"ms", "gflops", "gbps"}, report["kernels"][0].keys())
+        text = self.weldnn("bench m.json --seconds 0 --warmup 0 --profile").stdout
+        self.assertRegex(text, r"GFLOP/s +GB/s")
+
+    def test_compile_emits_each_stage(self):
+        marks = {"graph": "matmul", "mlir": "func", "llvm": "define", "asm": "ret"}
+        for stage, mark in marks.items():
+            self.assertIn(mark, self.weldnn(f"compile m.json --emit {stage}").stdout)
+        self.assertEqual(self.weldnn("compile m.json --emit llvm -o m.ll").stdout, "")
+        self.assertIn("define", (self.folder / "m.ll").read_text())
+        self.assert_fails("compile m.json --emit asm -o m.json", 1, "the model itself")
+
+    def test_bad_models_have_status_1(self):
+        files = {
+            "lfs.onnx": (b"version https://git-lfs.github.com/spec/v1\n", "Git LFS"),
+            "model.pt": (b"PK\3\4....archive/data.pkl", "PyTorch checkpoint"),
+            "model.txt": (b"hello", "must end in .onnx"),
+            "empty.onnx": (b"", "the file is empty"),
+            "damaged.onnx": (b"\xff\xff\xff", "damaged.onnx: "),
+            "damaged.json": (b'{"version": ', "damaged.json: "),
+        }
+        for name, (contents, message) in files.items():
+            (self.folder / name).write_bytes(contents)
+            self.assert_fails(f"inspect {name} --json", 1, message)
+        self.assert_fails("bench absent.onnx", 1, "absent.onnx: no such file")
+        self.assert_fails("bench .", 1, "is a folder")
+
+    def test_bad_inputs_have_status_1(self):
+        np.save(self.folder / "turned.npy", X.T)
+        np.save(self.folder / "complex.npy", X.astype(np.complex64))
+        for flags, message in {
+            "": 'input "x" (float32[4,24]) is missing',
+            "--input z=x.npy": 'no such input; it has "x"',
+            "--input x=absent.npy": "absent.npy: no such file",
+            "--input x=turned.npy": "[24,4], but the model takes float32[4,24]",
+            "--input x=complex.npy": "complex numbers",
+            "--dim batch=1": "no symbolic dimensions",
+        }.items():
+            self.assert_fails(f"run m.json {flags}", 1, message)
+        result = self.weldnn("run m.json --input x=x.npy --output-dir x.npy", 1)
+        self.assertIn("cannot create the folder", result.stderr)
+
+    def test_bad_usage_has_status_2(self):
+        for line, message in {
+            "": "inspect",
+            "walk m.json": '"walk" is not a command',
+            "run": "MODEL",
+            "run m.json --fast": "--fast",
+            "run m.json --input x.npy": "NAME=FILE.npy",
+            "run m.json --input x=a --input x=b": "twice",
+            "run m.onnx --dim batch=0": "--dim",
+            "bench m.json --threads -1": "--threads",
+            "bench m.json --runs 1 --seconds 1": "--runs",
+            "compile m.json -o m.weld": "--emit",
+            "compile m.json --emit rust": "--emit",
+        }.items():
+            self.assert_fails(line, 2, message)
+        self.assertIn("--profile", self.weldnn("bench --help").stdout)
+
+
+if __name__ == "__main__":
+    unittest.main()

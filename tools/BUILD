@@ -1,0 +1,5 @@
+cc_binary(
+    name = "weldnn",
+    visibility = ["//visibility:public"],
+    deps = ["//tools/cli"],
+)

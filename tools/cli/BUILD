@@ -1,0 +1,39 @@
+package(default_visibility = [
+    "//tests/tools:__pkg__",
+    "//tools:__pkg__",
+])
+
+cc_library(
+    name = "cli",
+    srcs = glob(
+        [
+            "*.cc",
+            "*.h",
+        ],
+        exclude = ["outputs.*"],
+    ),
+    deps = [
+        ":outputs",
+        "//api:compiler",
+        "//base",
+        "//formats:file",
+        "//formats:graph_json",
+        "//formats:npy",
+        "//formats/onnx",
+        "//graph",
+        "//graph/reference",
+        "//runtime",
+        "//runtime:program",
+        "//runtime:thread_pool",
+    ],
+)
+
+cc_library(
+    name = "outputs",
+    srcs = ["outputs.cc"],
+    hdrs = ["outputs.h"],
+    deps = [
+        "//base",
+        "//runtime:program",
+    ],
+)

@@ -1,0 +1,32 @@
+// weldnn bench
+
+#include <vector>
+
+#include "base/status.h"
+#include "tools/cli/commands.h"
+#include "tools/cli/report.h"
+#include "tools/cli/runner.h"
+
+namespace weldnn::cli {
+
+absl::Status Bench(const ModelFlags& model_flags,
+                   const CompilerOptions& options, const BenchFlags& flags) {
+  WELDNN_ASSIGN_OR_RETURN(Model model, LoadModel(model_flags));
+  WELDNN_ASSIGN_OR_RETURN(Runner runner, Runner::Create(model, options));
+  BenchReport report = {.program = Describe(runner.program(), options.threads),
+                        .profiled = flags.profile,
+                        .read_ms = model.read_ms,
+                        .compile_ms = runner.compile_ms()};
+  model = {};  // Frees the weights as they were read.
+
+  WELDNN_ASSIGN_OR_RETURN(report.timing, TimeRuns(runner, flags.plan));
+  if (flags.profile) {
+    WELDNN_ASSIGN_OR_RETURN(const std::vector<double> ms,
+                            TimeSteps(runner, report.timing.runs));
+    for (size_t i = 0; i < ms.size(); ++i) report.program.kernels[i].ms = ms[i];
+  }
+  flags.json ? PrintJson(report) : PrintText(report);
+  return absl::OkStatus();
+}
+
+}  // namespace weldnn::cli

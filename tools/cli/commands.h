@@ -1,0 +1,48 @@
+// The commands of the `weldnn` program, which docs/cli.md describes. They print
+// their results to stdout, and return an error for main to print.
+
+#ifndef WELDNN_TOOLS_CLI_COMMANDS_H_
+#define WELDNN_TOOLS_CLI_COMMANDS_H_
+
+#include <filesystem>
+
+#include "absl/status/status.h"
+#include "api/compiler.h"
+#include "tools/cli/model.h"
+#include "tools/cli/timing.h"
+
+namespace weldnn::cli {
+
+struct RunFlags {
+  std::filesystem::path output_dir;  // Empty: write nothing.
+  bool verify = false;
+};
+
+struct BenchFlags {
+  TimingPlan plan;
+  bool profile = false;
+  bool json = false;
+};
+
+struct InspectFlags {
+  bool json = false;
+};
+
+struct CompileFlags {
+  Stage stage = Stage::kGraph;
+  std::filesystem::path output;  // Empty or "-": stdout.
+};
+
+absl::Status Demo(const CompilerOptions& options);
+absl::Status Run(const ModelFlags& model_flags, const CompilerOptions& options,
+                 const RunFlags& flags);
+absl::Status Bench(const ModelFlags& model_flags,
+                   const CompilerOptions& options, const BenchFlags& flags);
+absl::Status Inspect(const ModelFlags& model_flags,
+                     const CompilerOptions& options, const InspectFlags& flags);
+absl::Status Compile(const ModelFlags& model_flags,
+                     const CompilerOptions& options, const CompileFlags& flags);
+
+}  // namespace weldnn::cli
+
+#endif  // WELDNN_TOOLS_CLI_COMMANDS_H_

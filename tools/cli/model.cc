@@ -1,0 +1,121 @@
+#include "tools/cli/model.h"
+
+#include <algorithm>
+#include <optional>
+#include <string_view>
+#include <system_error>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_join.h"
+#include "base/status.h"
+#include "formats/file.h"
+#include "formats/graph_json.h"
+#include "formats/npy.h"
+#include "formats/onnx/import.h"
+#include "tools/cli/print.h"
+#include "tools/cli/timing.h"
+
+namespace weldnn::cli {
+namespace {
+
+// What the files are that people most often take for a model.
+std::optional<std::string_view> Recognize(std::string_view bytes) {
+  const std::string_view head = bytes.substr(0, 256);
+  if (head.starts_with("version ") && absl::StrContains(head, "git-lfs")) {
+    return "a Git LFS pointer, not the model itself; fetch that with "
+           "`git lfs pull`";
+  }
+  // torch.save writes a zip archive of a pickle, and once wrote a bare pickle.
+  if ((head.starts_with("PK") && absl::StrContains(head, "/data")) ||
+      head.starts_with("\x80\x02")) {
+    return "a PyTorch checkpoint; export the model with torch.onnx.export";
+  }
+  if (head.find("{\"") == sizeof(uint64_t) &&
+      head[sizeof(uint64_t) - 1] == '\0') {
+    return "a safetensors file, which has weights but no graph; export the "
+           "model to ONNX";
+  }
+  if (absl::StartsWithIgnoreCase(head, "<!doctype html")) {
+    return "a web page, not a model; download the file that it shows";
+  }
+  return std::nullopt;
+}
+
+// Says what the file is, where that helps more than the loader's `error`.
+absl::Status Explain(const std::filesystem::path& path, absl::Status error) {
+  std::error_code ignored;
+  // A pipe cannot be read again.
+  if (std::filesystem::is_fifo(path, ignored)) return error;
+  WELDNN_ASSIGN_OR_RETURN(const Buffer file, MapFile(path));
+  const std::optional<std::string_view> kind = Recognize(AsText(file));
+  return kind ? Invalid(path.string(), ": is ", *kind) : error;
+}
+
+absl::StatusOr<Graph> ReadGraph(const std::filesystem::path& path,
+                                const OnnxOptions& options) {
+  const std::string extension =
+      absl::AsciiStrToLower(path.extension().string());
+  if (extension == ".onnx") return LoadOnnx(path, options);
+  if (extension != ".json") {
+    return Invalid(path.string(),
+                   ": is of no known kind; a model's name must end in .onnx, "
+                   "or in .json for graph JSON");
+  }
+  if (!options.dims.empty()) {
+    return Invalid(path.string(), ": --dim sets \"",
+                   options.dims.begin()->first,
+                   "\", but graph JSON has no symbolic dimensions");
+  }
+  return ReadGraphJson(path);
+}
+
+absl::StatusOr<Tensor> FitInput(const Graph& graph, const std::string& name,
+                                const NpyArray& array) {
+  const auto input = std::ranges::find(graph.inputs, name, &NamedValue::name);
+  if (input == graph.inputs.end()) {
+    const std::string names = absl::StrJoin(
+        graph.inputs, ", ", [](std::string* text, const NamedValue& other) {
+          absl::StrAppend(text, "\"", other.name, "\"");
+        });
+    return Invalid("the model has no such input; it has ",
+                   names.empty() ? "none" : names);
+  }
+  const TensorType& type = graph.values[input->value].type;
+  if (array.shape != type.shape) {
+    return Invalid("holds ", array.type_name(), ToString(array.shape),
+                   ", but the model takes ", ToString(type));
+  }
+  return ToTensor(array, type.data_type);
+}
+
+}  // namespace
+
+absl::StatusOr<Model> LoadModel(const ModelFlags& flags) {
+  std::map<std::string, NpyArray> arrays;
+  OnnxOptions options = {.dims = flags.dims};
+  for (const auto& [name, path] : flags.inputs) {
+    WELDNN_ASSIGN_OR_RETURN(arrays[name], ReadNpy(path));
+    options.input_shapes[name] = arrays[name].shape;
+  }
+
+  const Stopwatch stopwatch;
+  absl::StatusOr<Graph> graph = ReadGraph(flags.path, options);
+  if (!graph.ok()) return Explain(flags.path, graph.status());
+  Model model = {.graph = *std::move(graph), .read_ms = stopwatch.ms()};
+
+  for (const auto& [name, array] : arrays) {
+    const std::string place =
+        absl::StrCat("input \"", name, "\": ", flags.inputs.at(name).string());
+    const absl::StatusOr<Tensor> tensor = FitInput(model.graph, name, array);
+    if (!tensor.ok()) return At(place, tensor.status());
+    if (tensor->data.data() != array.data.data()) {
+      Notice(absl::StrCat(place, ": converted from ", array.type_name(), " to ",
+                          tensor->type.data_type));
+    }
+    model.inputs[name] = *tensor;
+  }
+  return model;
+}
+
+}  // namespace weldnn::cli

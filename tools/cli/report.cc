@@ -1,0 +1,138 @@
+#include "tools/cli/report.h"
+
+#include <iterator>
+#include <string>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "runtime/executable.h"
+#include "tools/cli/print.h"
+
+namespace weldnn::cli {
+namespace {
+
+// A table of the kernels, with the columns that `costs` gives in its middle.
+template <typename Costs>
+void PrintKernelTable(const ProgramReport& report, const Row& headings,
+                      Costs costs) {
+  std::vector<Row> rows = {{"#", "kind", "result", "operators"}};
+  rows[0].insert(rows[0].end() - 1, headings.begin(), headings.end());
+  for (const KernelReport& kernel : report.kernels) {
+    const StepSummary& summary = kernel.summary;
+    Row row = {absl::StrCat(rows.size() - 1), summary.kind,
+               ToString(summary.result)};
+    if (kernel.calls > 1) absl::StrAppend(&row[1], " x", kernel.calls);
+    for (const std::string& cell : costs(kernel)) row.push_back(cell);
+    row.push_back(absl::StrJoin(summary.operators, " + "));
+    rows.push_back(row);
+  }
+  PrintTable(absl::StrCat("><<", std::string(headings.size(), '>'), "<"), rows);
+}
+
+void PrintProfile(const ProgramReport& report) {
+  double total_ms = 0;
+  for (const KernelReport& kernel : report.kernels) {
+    total_ms += kernel.ms.value_or(0);
+  }
+  PrintKernelTable(
+      report, {"ms", "%", "GFLOP/s", "GB/s"}, [&](const KernelReport& kernel) {
+        const double ms = kernel.ms.value_or(0);
+        return Row{
+            absl::StrFormat("%.4f", ms),
+            absl::StrFormat("%.1f", total_ms > 0 ? 100 * ms / total_ms : 0),
+            absl::StrFormat("%.1f",
+                            BillionsPerSecond(kernel.summary.flops, ms)),
+            absl::StrFormat("%.1f",
+                            BillionsPerSecond(kernel.summary.bytes, ms))};
+      });
+}
+
+std::string FormatMegaflops(int64_t flops) {
+  return absl::StrFormat("%.2f", static_cast<double>(flops) / 1e6);
+}
+
+}  // namespace
+
+ProgramReport Describe(const Program& program, int threads) {
+  ProgramReport report = {
+      .threads = threads,
+      .inputs = program.inputs,
+      .outputs = program.outputs,
+      .workspace_bytes = WorkspaceBytes(program, threads),
+      .live_bytes = program.live_bytes + threads * program.scratch_bytes,
+      .code_bytes = std::ssize(program.code)};
+  for (const Buffer& constant : program.constants) {
+    report.constant_bytes += constant.size();
+  }
+  for (const Step& step : program.steps) {
+    report.kernels.push_back({.summary = step.summary,
+                              .tasks = step.tasks,
+                              .parallel = step.parallel});
+  }
+  for (const Repeat& repeat : program.repeats) {
+    for (int i = repeat.begin; i < repeat.end; ++i) {
+      report.kernels[i].calls = repeat.count;
+    }
+  }
+  for (KernelReport& kernel : report.kernels) {
+    kernel.summary.flops *= kernel.calls;
+    kernel.summary.bytes *= kernel.calls;
+    report.flops += kernel.summary.flops;
+  }
+  return report;
+}
+
+void PrintKernels(const ProgramReport& report) {
+  PrintKernelTable(report, {"MFLOP"}, [](const KernelReport& kernel) {
+    return Row{FormatMegaflops(kernel.summary.flops)};
+  });
+}
+
+void PrintText(const ProgramReport& report) {
+  std::vector<Row> ports;
+  for (const Port& port : report.inputs) {
+    ports.push_back({"input", port.name, ToString(port.type)});
+  }
+  for (const Port& port : report.outputs) {
+    ports.push_back({"output", port.name, ToString(port.type)});
+  }
+  PrintTable("<<<", ports);
+  PrintLine();
+  PrintKernels(report);
+  PrintLine();
+  PrintTable(
+      "<<", {{"kernels", absl::StrCat(report.kernels.size(), ", with ",
+                                      FormatMegaflops(report.flops), " MFLOP")},
+             {"workspace",
+              absl::StrCat(FormatBytes(report.workspace_bytes), " for ",
+                           FormatCount(report.threads, "thread"), "; at most ",
+                           FormatBytes(report.live_bytes), " live")},
+             {"constants", FormatBytes(report.constant_bytes)},
+             {"code", FormatBytes(report.code_bytes)}});
+}
+
+void PrintText(const BenchReport& report) {
+  if (report.profiled) {
+    PrintProfile(report.program);
+    PrintLine();
+  }
+  const Timing& timing = report.timing;
+  PrintTable(
+      "<<",
+      {{"load", absl::StrFormat(
+                    "%s (read %s, compile %s)", FormatTime(report.load_ms()),
+                    FormatTime(report.read_ms), FormatTime(report.compile_ms))},
+       {"median",
+        absl::StrFormat(
+            "%s on %s, %.1f GFLOP/s", FormatTime(timing.median_ms),
+            FormatCount(report.program.threads, "thread"),
+            BillionsPerSecond(report.program.flops, timing.median_ms))},
+       {"spread",
+        absl::StrFormat("min %s, p90 %s, max %s over %s",
+                        FormatTime(timing.min_ms), FormatTime(timing.p90_ms),
+                        FormatTime(timing.max_ms),
+                        FormatCount(timing.runs, "run"))}});
+}
+
+}  // namespace weldnn::cli

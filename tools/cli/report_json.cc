@@ -1,0 +1,92 @@
+// The JSON form of the reports. docs/cli.md lists the keys.
+
+#include <vector>
+
+#include "absl/strings/str_format.h"
+#include "nlohmann/json.hpp"
+#include "tools/cli/report.h"
+
+namespace weldnn::cli {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+Json ToJson(const TensorType& type) {
+  return {{"dataType", Name(type.data_type)}, {"shape", type.shape}};
+}
+
+Json ToJson(const Port& port) {
+  Json json = {{"name", port.name}};
+  json.update(ToJson(port.type));
+  return json;
+}
+
+Json ToJson(const KernelReport& kernel) {
+  const StepSummary& summary = kernel.summary;
+  Json json = {{"kind", summary.kind},
+               {"operators", summary.operators},
+               {"result", ToJson(summary.result)},
+               {"flops", summary.flops},
+               {"bytes", summary.bytes},
+               {"calls", kernel.calls},
+               {"tasks", kernel.tasks},
+               {"parallel", kernel.parallel}};
+  if (kernel.ms) {
+    json["ms"] = *kernel.ms;
+    json["gflops"] = BillionsPerSecond(summary.flops, *kernel.ms);
+    json["gbps"] = BillionsPerSecond(summary.bytes, *kernel.ms);
+  }
+  return json;
+}
+
+template <typename T>
+Json ToJson(const std::vector<T>& items) {
+  Json json = Json::array();
+  for (const T& item : items) json.push_back(ToJson(item));
+  return json;
+}
+
+Json Totals(const ProgramReport& report) {
+  return {{"threads", report.threads},
+          {"flops", report.flops},
+          {"workspace_bytes", report.workspace_bytes},
+          {"live_bytes", report.live_bytes},
+          {"constant_bytes", report.constant_bytes},
+          {"code_bytes", report.code_bytes}};
+}
+
+// A model's names need not be valid UTF-8.
+void Print(const Json& json) {
+  absl::PrintF("%s\n", json.dump(-1, ' ', /*ensure_ascii=*/false,
+                                 Json::error_handler_t::replace));
+}
+
+}  // namespace
+
+void PrintJson(const ProgramReport& report) {
+  Json json = Totals(report);
+  json["inputs"] = ToJson(report.inputs);
+  json["outputs"] = ToJson(report.outputs);
+  json["kernels"] = ToJson(report.kernels);
+  Print(json);
+}
+
+void PrintJson(const BenchReport& report) {
+  const Timing& timing = report.timing;
+  Json json = {
+      {"median_ms", timing.median_ms},
+      {"min_ms", timing.min_ms},
+      {"mean_ms", timing.mean_ms},
+      {"p90_ms", timing.p90_ms},
+      {"max_ms", timing.max_ms},
+      {"runs", timing.runs},
+      {"gflops", BillionsPerSecond(report.program.flops, timing.median_ms)},
+      {"load_ms", report.load_ms()},
+      {"read_ms", report.read_ms},
+      {"compile_ms", report.compile_ms}};
+  json.update(Totals(report.program));
+  if (report.profiled) json["kernels"] = ToJson(report.program.kernels);
+  Print(json);
+}
+
+}  // namespace weldnn::cli

@@ -1,0 +1,75 @@
+// weldnn run
+
+#include <string>
+#include <system_error>
+#include <vector>
+
+#include "base/status.h"
+#include "formats/npy.h"
+#include "tools/cli/commands.h"
+#include "tools/cli/outputs.h"
+#include "tools/cli/print.h"
+#include "tools/cli/runner.h"
+#include "tools/cli/verify.h"
+
+namespace weldnn::cli {
+namespace {
+
+// Outputs from made-up inputs serve a check, but would mislead anyone else.
+absl::Status CheckInputsAreGiven(const Model& model, bool may_seed) {
+  for (const NamedValue& input : model.graph.inputs) {
+    if (model.inputs.contains(input.name)) continue;
+    const std::string fact =
+        absl::StrCat("input \"", input.name, "\" (",
+                     ToString(model.graph.values[input.value].type), ")");
+    if (!may_seed) {
+      return Invalid(fact, " is missing; give it with --input ", input.name,
+                     "=FILE.npy, or add --verify to check the model on seeded "
+                     "values");
+    }
+    Notice(absl::StrCat(fact, " is not given, so it gets seeded values"));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status WriteOutputs(const Runner& runner,
+                          const std::filesystem::path& folder) {
+  std::error_code error;
+  std::filesystem::create_directories(folder, error);
+  if (error) {
+    return Invalid(folder.string(),
+                   ": cannot create the folder: ", error.message());
+  }
+  const std::vector<Port>& ports = runner.program().outputs;
+  const std::vector<std::string> files = FileNames(ports);
+  for (size_t i = 0; i < ports.size(); ++i) {
+    const std::filesystem::path path = folder / files[i];
+    WELDNN_RETURN_IF_ERROR(WriteNpy(path, runner.outputs()[i]));
+    PrintLine(absl::StrCat("wrote ", ports[i].name, " to ", path.string()));
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::Status Run(const ModelFlags& model_flags, const CompilerOptions& options,
+                 const RunFlags& flags) {
+  WELDNN_ASSIGN_OR_RETURN(Model model, LoadModel(model_flags));
+  WELDNN_RETURN_IF_ERROR(CheckInputsAreGiven(model, flags.verify));
+  WELDNN_ASSIGN_OR_RETURN(Runner runner, Runner::Create(model, options));
+  if (!flags.verify) model = {};  // Frees the weights as they were read.
+  WELDNN_RETURN_IF_ERROR(runner.Run());
+
+  std::vector<Row> rows;
+  for (const Port& port : runner.program().outputs) {
+    rows.push_back({port.name, ToString(port.type),
+                    Summarize(runner.outputs()[rows.size()])});
+  }
+  PrintTable("<<<", rows);
+  if (!flags.output_dir.empty()) {
+    WELDNN_RETURN_IF_ERROR(WriteOutputs(runner, flags.output_dir));
+  }
+  return flags.verify ? Verify(model.graph, runner) : absl::OkStatus();
+}
+
+}  // namespace weldnn::cli
