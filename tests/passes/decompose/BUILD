@@ -1,0 +1,20 @@
+cc_test(
+    name = "decompose_test",
+    srcs = glob([
+        "*.cc",
+        "*.h",
+    ]),
+    env_inherit = ["WELDNN_SHARED"],
+    tags = ["external"],
+    deps = [
+        "//base",
+        "//graph",
+        "//graph/prim",
+        "//graph/reference",
+        "//ops/reference",
+        "//passes/decompose",
+        "//tests/conformance:compare",
+        "//tests/conformance:harness",
+        "@toolchain//:gtest",
+    ],
+)
