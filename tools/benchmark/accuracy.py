@@ -1,26 +1,33 @@
-"""Compares an output with PyTorch's."""
+"""Compares an output with that of another engine."""
+
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from models import Model
 from process import BenchmarkError
 
-Array = NDArray[np.float32]
+Array = NDArray[Any]
 
 TOLERANCE = 1e-3
 
 
-def check_output(model: Model, actual: Array) -> float:
-    """Returns the largest error over the largest output, if it is tolerable."""
-    expected = np.load(model.output)
+def check_output(actual: Array, path: Path, source: str = "PyTorch") -> float:
+    """Returns the largest error over the largest output, if it is tolerable.
+
+    The path holds the source's output. Integers must match it exactly.
+    """
+    expected = np.load(path)
     if actual.shape != expected.shape:
         raise BenchmarkError(
-            f"the output's shape is {actual.shape}, but PyTorch's is {expected.shape}"
+            f"the output's shape is {actual.shape}, but {source}'s is {expected.shape}"
         )
-    error = float(np.abs(actual - expected).max() / np.abs(expected).max())
-    if np.isnan(error) or error > TOLERANCE:
+    limit = TOLERANCE if expected.dtype.kind == "f" else 0
+    difference = np.abs(np.subtract(actual, expected, dtype=np.float64)).max()
+    error = float(difference / (np.abs(expected).max() or 1))
+    if np.isnan(error) or error > limit:
         raise BenchmarkError(
-            f"off by {error:.1e} of PyTorch's largest output; the limit is {TOLERANCE}"
+            f"off by {error:.1e} of {source}'s largest output; the limit is {limit}"
         )
     return error

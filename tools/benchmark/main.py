@@ -7,7 +7,8 @@ from pathlib import Path
 import peers
 import weldnn
 from accuracy import check_output
-from models import EXPORTERS, Model, ensure_exported
+from models import EXPORTERS, INPUT_NAME, OUTPUT_NAME, Model, ensure_exported
+from operators import benchmark as operators
 from process import BenchmarkError
 from report import Result, markdown
 from timing import measure
@@ -27,10 +28,17 @@ def _parse_arguments() -> argparse.Namespace:
     add(
         "models",
         nargs="*",
-        default=_MODELS,
         metavar="NAME[@BATCHxHEIGHTxWIDTH]",
         help="a classifier of torchvision or timm; timm/NAME where both have it"
         f" (default: {' '.join(_MODELS)}, at 1x224x224)",
+    )
+    add(
+        "--operators",
+        nargs="*",
+        choices=operators.NAMES,
+        metavar="FAMILY",
+        help="check and time single operators against ONNX Runtime, and no models"
+        f" (default: {' '.join(operators.NAMES)})",
     )
     add("--threads", nargs="+", type=_positive, default=[1, 2], help="default: 1 2")
     add("--rounds", type=_positive, default=5, help="turns for each (default: 5)")
@@ -40,9 +48,12 @@ def _parse_arguments() -> argparse.Namespace:
     add("--fused-only", action="store_true", help="do not time --no-fuse")
     add("--cli", type=Path, help="use this weldnn binary, and build none")
     arguments = parser.parse_args()
+    if arguments.models and arguments.operators is not None:
+        parser.error("give models or --operators, but not both")
     try:
         arguments.models = [
-            Model.parse(spec, arguments.exporter) for spec in arguments.models
+            Model.parse(spec, arguments.exporter)
+            for spec in arguments.models or _MODELS
         ]
     except ValueError as error:
         parser.error(str(error))
@@ -50,16 +61,16 @@ def _parse_arguments() -> argparse.Namespace:
 
 
 def _result(cli: Path, model: Model, threads: int, args: argparse.Namespace) -> Result:
-    error = check_output(model, weldnn.infer(cli, model, threads))
+    job = weldnn.Job(cli, model.onnx, {INPUT_NAME: model.input}, threads)
+    error = check_output(job.infer()[OUTPUT_NAME], model.output)
     if args.check_only:
         return Result(model, threads, error, None)
-    timing = measure(cli, model, threads, args.peers, args.rounds, not args.fused_only)
+    timing = measure(job, model, args.peers, args.rounds, not args.fused_only)
     return Result(model, threads, error, timing)
 
 
-def main() -> None:
-    args = _parse_arguments()
-    cli = args.cli.absolute() if args.cli else weldnn.build()
+def _run_models(cli: Path, args: argparse.Namespace) -> list[str]:
+    """Returns the models that failed."""
     results = []
     failed = []
     for model in args.models:
@@ -72,6 +83,18 @@ def main() -> None:
             failed.append(str(model))
     if results:
         print(markdown(results))
+    return failed
+
+
+def main() -> None:
+    args = _parse_arguments()
+    cli = args.cli.absolute() if args.cli else weldnn.build()
+    if args.operators is None:
+        failed = _run_models(cli, args)
+    else:
+        rounds = 0 if args.check_only else args.rounds
+        families = args.operators or operators.NAMES
+        failed = operators.run(cli, families, args.threads, rounds)
     if failed:
         raise BenchmarkError(f"Failed, as told above: {', '.join(failed)}")
 

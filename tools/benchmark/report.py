@@ -30,7 +30,7 @@ def _cells(result: Result) -> dict[str, str]:
     return cells
 
 
-def _table(rows: list[dict[str, str]]) -> list[str]:
+def table(rows: list[dict[str, str]]) -> list[str]:
     header = {title: title for title in rows[0]}
     widths = {key: max(len(row[key]) for row in [header, *rows]) for key in header}
     rule = {key: "-" * width for key, width in widths.items()}
@@ -41,7 +41,7 @@ def _table(rows: list[dict[str, str]]) -> list[str]:
 
 
 def markdown(results: list[Result]) -> str:
-    lines = _table([_cells(result) for result in results])
+    lines = table([_cells(result) for result in results])
     lines += ["", "error: the largest difference from PyTorch over its largest output."]
     timings = [result.timing for result in results if result.timing]
     for peer in timings[0].peers if timings else []:

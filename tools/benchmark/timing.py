@@ -3,7 +3,6 @@
 import sys
 from collections import defaultdict
 from dataclasses import dataclass
-from pathlib import Path
 from statistics import median
 
 import weldnn
@@ -26,19 +25,20 @@ class Timing:
 
 
 def measure(
-    cli: Path, model: Model, threads: int, peers: list[str], rounds: int, unfused: bool
+    job: weldnn.Job, model: Model, peers: list[str], rounds: int, unfused: bool
 ) -> Timing:
+    threads = job.threads
     engines = [_FUSED, *peers, *([_UNFUSED] if unfused else [])]
     times: dict[str, list[float]] = defaultdict(list)
     loads: list[float] = []
     for _ in range(rounds):
         for engine in engines:
             if engine == _FUSED:
-                result = weldnn.bench(cli, model, threads)
+                result = job.bench()
                 loads.append(result["load_ms"])
                 time = result["median_ms"]
             elif engine == _UNFUSED:
-                time = weldnn.bench(cli, model, threads, "--no-fuse")["median_ms"]
+                time = job.bench("--no-fuse")["median_ms"]
             else:
                 script = [sys.executable, HERE / "time_peer.py"]
                 time = float(run(*script, engine, model, model.exporter, threads))
@@ -48,7 +48,7 @@ def measure(
         # So that a drift in the machine's speed favours nobody.
         engines.reverse()
 
-    plan = weldnn.inspect(cli, model, threads)
+    plan = job.inspect()
     return Timing(
         ours=median(times[_FUSED]),
         unfused=median(times[_UNFUSED]) if unfused else None,

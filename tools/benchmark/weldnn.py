@@ -3,13 +3,13 @@
 import json
 import subprocess
 import tempfile
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from accuracy import Array
-from models import INPUT_NAME, OUTPUT_NAME, Model
 from process import HERE, BenchmarkError, run
 
 _ROOT = HERE.parents[1]
@@ -22,26 +22,27 @@ def build() -> Path:
     return _ROOT / "bazel-bin/tools/weldnn"
 
 
-def _run(cli: Path, verb: str, model: Model, threads: int, *flags: object) -> str:
-    return run(cli, verb, model.onnx, "--threads", threads, *flags)
+@dataclass(frozen=True)
+class Job:
+    cli: Path
+    model: Path
+    inputs: dict[str, Path]
+    threads: int
 
+    def _run(self, verb: str, *flags: object) -> str:
+        inputs = [f"--input={name}={path}" for name, path in self.inputs.items()]
+        return run(
+            self.cli, verb, self.model, *inputs, "--threads", self.threads, *flags
+        )
 
-def _input_flags(model: Model) -> list[str]:
-    return ["--input", f"{INPUT_NAME}={model.input}"]
+    def infer(self) -> dict[str, Array]:
+        with tempfile.TemporaryDirectory() as folder:
+            self._run("run", "--output-dir", folder)
+            return {path.stem: np.load(path) for path in Path(folder).glob("*.npy")}
 
+    def bench(self, *flags: object) -> Any:
+        """Without the cache, so that load_ms is that of a cold start."""
+        return json.loads(self._run("bench", "--no-cache", "--json", *flags))
 
-def infer(cli: Path, model: Model, threads: int) -> Array:
-    with tempfile.TemporaryDirectory() as folder:
-        _run(cli, "run", model, threads, *_input_flags(model), "--output-dir", folder)
-        output: Array = np.load(Path(folder, f"{OUTPUT_NAME}.npy"))
-    return output
-
-
-def bench(cli: Path, model: Model, threads: int, *flags: str) -> Any:
-    """Without the cache, so that load_ms is that of a cold start."""
-    all_flags = [*_input_flags(model), "--no-cache", "--json", *flags]
-    return json.loads(_run(cli, "bench", model, threads, *all_flags))
-
-
-def inspect(cli: Path, model: Model, threads: int) -> Any:
-    return json.loads(_run(cli, "inspect", model, threads, "--json"))
+    def inspect(self) -> Any:
+        return json.loads(self._run("inspect", "--json"))

@@ -1,5 +1,8 @@
 """ONNX Runtime's CPU provider, at its best settings for latency."""
 
+from collections.abc import Callable
+from pathlib import Path
+
 import numpy as np
 import onnxruntime as ort
 
@@ -7,26 +10,52 @@ from accuracy import Array
 from models import INPUT_NAME, OUTPUT_NAME, Model
 from peers import Inference
 
+_CACHE_LINE = 64
 
-def load(model: Model, threads: int) -> Inference:
+
+def open_session(path: Path, threads: int) -> ort.InferenceSession:
     options = ort.SessionOptions()
     options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_ENABLE_ALL
     options.execution_mode = ort.ExecutionMode.ORT_SEQUENTIAL
     options.intra_op_num_threads = threads
     options.add_session_config_entry("session.intra_op.allow_spinning", "1")
     options.add_session_config_entry("session.set_denormal_as_zero", "1")
-    session = ort.InferenceSession(
-        str(model.onnx), options, providers=["CPUExecutionProvider"]
-    )
+    return ort.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])
 
+
+def _aligned_copy(array: Array) -> Array:
+    """NumPy aligns to 16 bytes only, which would split the peer's vectors."""
+    memory = np.empty(array.nbytes + _CACHE_LINE, np.uint8)
+    start = -memory.ctypes.data % _CACHE_LINE
+    copy: Array = np.ndarray(array.shape, array.dtype, memory, start)
+    copy[...] = array
+    return copy
+
+
+def bind(
+    path: Path, threads: int, inputs: dict[str, Path], outputs: dict[str, Path]
+) -> Callable[[], dict[str, Array]]:
+    """Returns a function that runs the model, with results like the given outputs."""
+    session = open_session(path, threads)
     # With bound tensors, a run neither allocates nor converts them.
-    output: Array = np.zeros_like(np.load(model.output))
     binding = session.io_binding()
-    binding.bind_cpu_input(INPUT_NAME, np.load(model.input))
-    binding.bind_ortvalue_output(OUTPUT_NAME, ort.OrtValue.ortvalue_from_numpy(output))
+    for name, file in inputs.items():
+        binding.bind_cpu_input(name, _aligned_copy(np.load(file)))
+    results = {
+        name: _aligned_copy(np.zeros_like(np.load(file)))
+        for name, file in outputs.items()
+    }
+    for name, result in results.items():
+        binding.bind_ortvalue_output(name, ort.OrtValue.ortvalue_from_numpy(result))
 
-    def infer() -> Array:
+    def infer() -> dict[str, Array]:
         session.run_with_iobinding(binding)
-        return output
+        return results
 
     return infer
+
+
+def load(model: Model, threads: int) -> Inference:
+    inputs, outputs = {INPUT_NAME: model.input}, {OUTPUT_NAME: model.output}
+    infer = bind(model.onnx, threads, inputs, outputs)
+    return lambda: infer()[OUTPUT_NAME]

@@ -1,0 +1,1 @@
+"""The operator benchmark: small graphs, timed against ONNX Runtime."""
