@@ -66,9 +66,10 @@ int Context::threads() const { return pool_->threads(); }
 
 absl::StatusOr<CompiledGraph> Context::Compile(
     const Graph& graph, const CompileOptions& options) const {
-  WELDNN_ASSIGN_OR_RETURN(
-      Program program,
-      CompileProgram(graph, {.fuse = options.fuse, .threads = threads()}));
+  WELDNN_ASSIGN_OR_RETURN(Program program,
+                          CompileProgram(graph, {.fuse = options.fuse,
+                                                 .strict = options.strict,
+                                                 .threads = threads()}));
   WELDNN_ASSIGN_OR_RETURN(std::shared_ptr<const Executable> executable,
                           Executable::Load(std::move(program), pool_));
   return CompiledGraph(std::move(executable));

@@ -37,6 +37,9 @@ struct ContextOptions {
 struct CompileOptions {
   // Off, each operator gets kernels of its own.
   bool fuse = true;
+  // On, every convolution is a plain sum of products. Winograd's algorithm is
+  // quicker, but rounds more, and spreads a NaN over a whole tile.
+  bool strict = false;
 };
 
 struct RunOptions {

@@ -11,6 +11,7 @@ cc_library(
         "//graph",
         "//graph/prim",
         "//graph/reference",
+        "//ops",
         "//passes/decompose",
     ],
 )

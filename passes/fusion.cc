@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "graph/prim/views.h"
+#include "graph/prim/windows.h"
 #include "passes/groups.h"
 #include "passes/schedule.h"
 #include "passes/tiling.h"
@@ -35,6 +36,7 @@ struct Draft {
   // It runs before the group of this number, or is that group.
   int slot;
   int size = 0;
+  bool transposes = false;  // Its anchor's result.
   std::vector<Id> outputs;
 };
 
@@ -47,7 +49,8 @@ class Fuser {
   Fuser(const prim::Graph& graph, const FusionOptions& options)
       : graph_(graph),
         options_(options),
-        groups_(GrowGroups(graph, options.across_operators)),
+        groups_(
+            GrowGroups(graph, options.target.lanes, options.across_operators)),
         uses_(graph.size()),
         required_(graph.size()),
         hoisted_(graph.size()),
@@ -145,7 +148,13 @@ class Fuser {
   // Tells a node's operands how a kernel that computes it reads them.
   void PassOn(Id id, const Use& use) {
     const Node& node = graph_[id];
-    ++drafts_[use.kernel].size;
+    Draft& draft = drafts_[use.kernel];
+    ++draft.size;
+    if (groups_.group[id] == use.kernel && !HasContiguousRows(graph_, id))
+      draft.transposes = true;
+    // A window that goes from planes to planes needs no other layout.
+    const bool keeps_planes =
+        draft.transposes && ReadsPlanes(graph_, node, options_.target.lanes);
     for (size_t i = 0; i < node.operands.size(); ++i) {
       const Id operand = node.operands[i];
       Use next = use;
@@ -156,7 +165,7 @@ class Fuser {
         next.repeated = use.repeated || ReadsRepeatedly(node, i);
       }
       uses_[operand].insert(next);
-      if (NeedsInMemory(node, i)) required_[operand] = true;
+      if (!keeps_planes && NeedsInMemory(node, i)) required_[operand] = true;
     }
   }
 

@@ -5,6 +5,7 @@
 
 #include "graph/prim/kernel.h"
 #include "graph/prim/views.h"
+#include "graph/prim/windows.h"
 
 namespace weldnn::passes {
 namespace {
@@ -21,8 +22,9 @@ constexpr Frame kWholeRows = -2;
 
 class Grower {
  public:
-  Grower(const prim::Graph& graph, bool across_operators)
+  Grower(const prim::Graph& graph, int lanes, bool across_operators)
       : graph_(graph),
+        lanes_(lanes),
         across_operators_(across_operators),
         frames_(graph.size(), kAnchorFrame) {
     groups_.group.assign(graph.size(), kNoGroup);
@@ -84,10 +86,13 @@ class Grower {
     if (view == nullptr || !AxisOrder(*view, node.shape())) return std::nullopt;
     const Shape& from = graph_[node.operands[0]].shape();
     const int innermost = prim::InnermostAxis(node.shape());
-    if (!IsWhole(*view, from, node.shape()) || innermost < 0 ||
-        view->axes[innermost].source != prim::InnermostAxis(from))
+    if (!IsWhole(*view, from, node.shape()) || innermost < 0)
       return std::nullopt;
-    return id;
+    const bool along_lines =
+        from == anchor.shape() && ReadsPlanes(graph_, anchor, lanes_);
+    const int lane_axis = along_lines ? 2 : prim::InnermostAxis(from);
+    return view->axes[innermost].source == lane_axis ? std::optional(id)
+                                                     : std::nullopt;
   }
 
   std::optional<Frame> FrameInReduction(const Node& anchor, const Node& node,
@@ -111,6 +116,7 @@ class Grower {
   }
 
   const prim::Graph& graph_;
+  const int lanes_;
   const bool across_operators_;
   std::vector<Frame> frames_;
   std::vector<int> sizes_;  // By group.
@@ -119,8 +125,8 @@ class Grower {
 
 }  // namespace
 
-Groups GrowGroups(const prim::Graph& graph, bool across_operators) {
-  return Grower(graph, across_operators).Grow();
+Groups GrowGroups(const prim::Graph& graph, int lanes, bool across_operators) {
+  return Grower(graph, lanes, across_operators).Grow();
 }
 
 }  // namespace weldnn::passes

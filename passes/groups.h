@@ -28,7 +28,7 @@ struct Groups {
 };
 
 // Unless `across_operators`, a group holds parts of one WebNN operator only.
-Groups GrowGroups(const prim::Graph& graph, bool across_operators);
+Groups GrowGroups(const prim::Graph& graph, int lanes, bool across_operators);
 
 }  // namespace weldnn::passes
 

@@ -5,6 +5,7 @@
 
 #include "base/arithmetic.h"
 #include "graph/prim/views.h"
+#include "graph/prim/windows.h"
 #include "passes/fold_constants.h"
 #include "passes/rewrite.h"
 #include "passes/tiling.h"

@@ -4,6 +4,8 @@
 #include <utility>
 
 #include "base/status.h"
+#include "graph/reference/computable.h"
+#include "ops/validate.h"
 #include "passes/common_subexpressions.h"
 #include "passes/decompose/decompose.h"
 #include "passes/flatten_contractions.h"
@@ -47,13 +49,14 @@ absl::StatusOr<prim::Graph> Optimize(prim::Graph graph,
 absl::StatusOr<prim::FusedGraph> RunPipeline(const Graph& graph,
                                              const PipelineOptions& options,
                                              JobRunner run_jobs) {
+  for (const Node& node : graph.nodes)
+    WELDNN_RETURN_IF_ERROR(CheckComputable(graph, node));
   WELDNN_ASSIGN_OR_RETURN(const Graph folded, FoldOperators(graph));
   WELDNN_ASSIGN_OR_RETURN(prim::Graph optimized,
                           Optimize(Decompose(folded), options, run_jobs));
   prim::FusedGraph fused = Fuse(std::move(optimized), options.fusion);
   for (const Node& node : folded.nodes) {
-    fused.operators.push_back(absl::StrCat(
-        Name(node.op), node.label.empty() ? "" : " [" + node.label + "]"));
+    fused.operators.push_back(Describe(node.op, node.label));
   }
   return fused;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "graph/prim/views.h"
+#include "graph/prim/windows.h"
 #include "passes/tiling.h"
 
 namespace weldnn::passes {

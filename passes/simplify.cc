@@ -19,7 +19,10 @@ std::optional<Id> SimplifyArithmetic(prim::Builder& b, const prim::Node& node) {
   if (y == 1 &&
       (node.Is(Opcode::kPow) || node.Is(Opcode::kMul) || node.Is(Opcode::kDiv)))
     return x;
-  if (y == 2 && node.Is(Opcode::kPow)) return b.Apply(Opcode::kMul, {x, x});
+  if ((y == 2 || y == 3) && node.Is(Opcode::kPow)) {
+    const Id square = b.Apply(Opcode::kMul, {x, x});
+    return y == 2 ? square : b.Apply(Opcode::kMul, {square, x});
+  }
   // Only a power of two has an exact reciprocal.
   int exponent = 0;
   if (y && node.Is(Opcode::kDiv) &&

@@ -1,4 +1,5 @@
-// Rewrites single nodes into cheaper ones that give the same bits.
+// Rewrites single nodes into cheaper ones that give the same bits; only a cube,
+// which is rounded twice, may differ in the last one.
 
 #ifndef WELDNN_PASSES_SIMPLIFY_H_
 #define WELDNN_PASSES_SIMPLIFY_H_

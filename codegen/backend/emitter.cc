@@ -463,6 +463,28 @@ void Store(Value pointer, Value value) {
                                     ByteSize(value.scalar()));
 }
 
+void Stream(Value pointer, Value value) {
+  constexpr int kAlignment = 16;
+  const Ir ir(pointer);
+  const Value address = ir.Make<LLVM::PtrToIntOp>(
+      Scalar::kU64, ir.Type(Scalar::kU64), Ir::Of(pointer));
+  pointer.emitter().If(
+      Equal(address & (kAlignment - 1), 0),
+      [&] {
+        ir.Create<LLVM::StoreOp>(Ir::Of(value), Ir::Of(pointer), kAlignment,
+                                 /*isVolatile=*/false, /*isNonTemporal=*/true);
+        return Values();
+      },
+      [&] {
+        Store(pointer, value);
+        return Values();
+      });
+}
+
+void Fence(Emitter& emitter) {
+  Ir(emitter).Create<LLVM::FenceOp>(LLVM::AtomicOrdering::seq_cst);
+}
+
 void Prefetch(Value pointer) {
   Ir(pointer).Create<LLVM::Prefetch>(Ir::Of(pointer), /*rw=*/0U, /*hint=*/2U,
                                      /*cache=*/1U);

@@ -177,6 +177,10 @@ Value Advance(Value pointer, Scalar element, const Term& count);
 Value Load(Value pointer, Scalar element, int lanes = 1,
            bool invariant = false);
 void Store(Value pointer, Value value);
+// Stores a vector past the caches, if `pointer` is aligned well enough. Other
+// threads see such stores only after a Fence.
+void Stream(Value pointer, Value value);
+void Fence(Emitter& emitter);
 // Asks for a cache line. The address need not be valid.
 void Prefetch(Value pointer);
 

@@ -263,6 +263,17 @@ void Evaluator::StoreOutputs(const Position& position, Value value) {
   }
 }
 
+std::vector<Access> Evaluator::ProbeOutputs(const Position& position) {
+  std::vector<Access> accesses;
+  for (size_t i = 0; i < outputs_.size(); ++i) {
+    const Position place = PositionFromAnchor(graph().outputs[i], position);
+    accesses.push_back(
+        {Access::Kind::kStore, outputs_[i].OffsetOf(place), &outputs_[i]});
+    Probe(graph().outputs[i], place, accesses);
+  }
+  return accesses;
+}
+
 Memory Evaluator::AllocateScratch(DataType type, const Shape& shape,
                                   std::vector<int64_t> strides) {
   const Scalar element = ScalarOf(type);

@@ -70,6 +70,9 @@ class Evaluator {
   // `position`.
   void StoreOutputs(const Position& position, Value value);
 
+  // What StoreOutputs would access.
+  std::vector<Access> ProbeOutputs(const Position& position);
+
   // A tensor in the thread's scratch.
   Memory AllocateScratch(DataType type, const Shape& shape,
                          std::vector<int64_t> strides);

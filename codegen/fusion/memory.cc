@@ -100,8 +100,12 @@ Value Memory::LoadAt(const Index& offset) {
 void Memory::LoadTransposed(const Index& first) {
   const int size = first.lanes();
   Values square;
-  for (int lane = 0; lane < size; ++lane)
+  for (int lane = 0; lane < size; ++lane) {
     square.push_back(LoadRun(first, size, lane));
+    // More rows are read side by side than the hardware would follow.
+    codegen::Prefetch(indexer_->Address(
+        base_, element_, first + 128 / ByteSize(element_), lane));
+  }
   Transpose(square);
   for (int row = 0; row < size; ++row) loaded_[first + row] = square[row];
 }
@@ -114,8 +118,10 @@ void Memory::Store(const Position& position, Value value) {
     codegen::Store(indexer_->Address(base_, element_, offset),
                    Extract(value, value.lanes() - 1));
   } else if (offset.LaneStep() == 1) {
-    codegen::Store(indexer_->Address(base_, element_, offset),
-                   Splat(value, offset.lanes()));
+    const bool whole = offset.lanes() == value.emitter().target().lanes;
+    (streams_ && whole ? Stream : codegen::Store)(
+        indexer_->Address(base_, element_, offset),
+        Splat(value, offset.lanes()));
   } else {
     for (int lane = 0; lane < offset.lanes(); ++lane) {
       codegen::Store(indexer_->Address(base_, element_, offset, lane),

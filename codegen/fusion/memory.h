@@ -35,6 +35,8 @@ class Memory {
   Value Load(const Position& position) { return LoadAt(OffsetOf(position)); }
   void Store(const Position& position, Value value);
   void Prefetch(const Index& offset);
+  // From now on, whole vectors are stored past the caches; see Stream.
+  void BypassCaches() { streams_ = true; }
 
   // Takes a square of elements whose rows are `first`, `first + 1` and so on,
   // and whose lanes lie far apart. Loads its columns, and transposes them in
@@ -54,6 +56,7 @@ class Memory {
   Scalar element_;
   std::vector<int64_t> strides_;
   bool read_only_;
+  bool streams_ = false;
   Index start_;
   std::map<Index, Value> loaded_;
 };

@@ -272,11 +272,22 @@ void Materialize(Evaluator& evaluator, prim::Id id, const Position& origin,
   };
   WalkOptions options{.may_transpose = true};
   if (box == evaluator.graph()[id].shape()) options.roots = {id};
-  ForEachVector(evaluator, PlanWalk(evaluator, box, options, probe), shared,
-                probe, [&](const Index& flat) {
-                  const Position position = locate(flat);
-                  memory.Store(position, evaluator.Evaluate(id, position));
-                });
+  const Walk walk = PlanWalk(evaluator, box, options, probe);
+
+  // A result that no cache could hold is better not read before it is written.
+  // That needs whole cache lines, written in order.
+  constexpr int64_t kBeyondCaches = 24 << 20;
+  const TensorType type{evaluator.graph()[id].type.data_type, box};
+  const bool streams = shared && type.byte_size() >= kBeyondCaches &&
+                       BitWidth(type.data_type) >= 32 && walk.tile_axis < 0 &&
+                       walk.axes[walk.lane_axis].stride == 1 &&
+                       walk.axes[walk.lane_axis].extent % 16 == 0;
+  if (streams) memory.BypassCaches();
+  ForEachVector(evaluator, walk, shared, probe, [&](const Index& flat) {
+    const Position position = locate(flat);
+    memory.Store(position, evaluator.Evaluate(id, position));
+  });
+  if (streams) Fence(evaluator.emitter());
 }
 
 }  // namespace weldnn::codegen

@@ -178,26 +178,59 @@ class TiledEmitter {
         tiling_.rows,
         Index::Vectors(work_.packed ? RoundUp(width, lanes) : width, lanes)};
     const Index panel = group * group_panels_ + number;
+    const std::vector<Index> columns = Index::Vectors(width, lanes);
+    const auto result = [&](int row, const Index& within) {
+      const auto& [line, x] = rows.places[row];
+      const Index column =
+          group * work_.columns + number * tiling_.panel + within;
+      return conv_ != nullptr
+                 ? Position{band.batch, band.phases[0].Result(line),
+                            band.phases[1].Result(x), column}
+                 : InBatch(band.batch, {line, column});
+    };
+    PrefetchEpilogue(width, result);
     const Values sums = conv_ != nullptr
                             ? Convolve(band, rows, tile, group, panel)
                             : Multiply(band, rows, tile, panel);
+    for (int row = 0; row < tiling_.rows; ++row) {
+      indexer_.IfLess(rows.shared, row + 1, [&] {
+        for (size_t v = 0; v < columns.size(); ++v) {
+          StoreInside(
+              result(row, columns[v]),
+              Narrow(sums[row * columns.size() + v], columns[v].lanes()));
+        }
+      });
+    }
+  }
 
-    const std::vector<Index> columns = Index::Vectors(width, lanes);
-    const auto store = [&](int row) {
-      const auto& [line, x] = rows.places[row];
-      for (size_t v = 0; v < columns.size(); ++v) {
-        const Index column =
-            group * work_.columns + number * tiling_.panel + columns[v];
-        const Position position =
-            conv_ != nullptr ? Position{band.batch, band.phases[0].Result(line),
-                                        band.phases[1].Result(x), column}
-                             : InBatch(band.batch, {line, column});
-        StoreInside(position,
-                    Narrow(sums[row * columns.size() + v], column.lanes()));
-      }
+  // The lines of a residual and of the result can arrive while a tile is
+  // summed. What all rows share, such as a bias, is near already.
+  void PrefetchEpilogue(
+      int64_t width,
+      absl::FunctionRef<Position(int row, const Index& column)> result) {
+    if (tiling_.rows == 1 ||
+        node_.type.byte_size() < evaluator_.emitter().target().l2_bytes / 2)
+      return;
+    constexpr int64_t kLine = 16;
+    const std::vector<Access> first = evaluator_.ProbeOutputs(result(0, 0));
+    const std::vector<Access> second = evaluator_.ProbeOutputs(result(1, 0));
+    const auto is_shared = [&](const Access& access) {
+      const auto same = [&](const Access& other) {
+        return other.memory == access.memory && other.offset == access.offset;
+      };
+      return std::ranges::any_of(first, same) &&
+             std::ranges::any_of(second, same);
     };
-    for (int row = 0; row < tiling_.rows; ++row)
-      indexer_.IfLess(rows.shared, row + 1, [&] { store(row); });
+    for (int row = 0; row < tiling_.rows; ++row) {
+      for (const Access& access : evaluator_.ProbeOutputs(result(row, 0))) {
+        if ((access.kind != Access::Kind::kLoad &&
+             access.kind != Access::Kind::kStore) ||
+            is_shared(access))
+          continue;
+        for (int64_t column = 0; column < width; column += kLine)
+          access.memory->Prefetch(access.offset + column);
+      }
+    }
   }
 
   static Value Narrow(Value x, int lanes) {

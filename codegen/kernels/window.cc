@@ -1,15 +1,18 @@
-// Pools and depthwise convolutions, in which channels do not mix and so fill
-// the lanes. A run of neighbouring pixels is computed together and shares its
-// loads. Padding is never stored or tested for: loops just leave out the taps
-// in it.
+// Pools and depthwise convolutions, in which channels do not mix.
+//
+// The lanes are channels, or in a channel-first image neighbouring pixels. A
+// run of vectors along a line is computed together and shares its loads.
+// Padding is never stored or tested for: the code just leaves out the taps in
+// it.
 
 #include <algorithm>
-#include <utility>
+#include <tuple>
 
 #include "base/arithmetic.h"
 #include "codegen/fusion/elementwise.h"
 #include "codegen/kernels/kernels.h"
 #include "codegen/kernels/sliding.h"
+#include "graph/prim/windows.h"
 
 namespace weldnn::codegen {
 namespace {
@@ -29,14 +32,16 @@ class WindowEmitter {
         pool_(node_.As<prim::Pool>()),
         window_(pool_ != nullptr ? pool_->window
                                  : node_.As<prim::Conv>()->window),
-        input_(evaluator.graph()[node_.operands[0]].shape()) {}
+        input_(evaluator.graph()[node_.operands[0]].shape()),
+        planar_(ReadsPlanes(evaluator.graph(), node_, evaluator.lanes())) {}
 
   void Emit() {
-    const int64_t height = node_.shape()[1];
-    const auto [begin, end] = evaluator_.Share(node_.shape()[0] * height);
-    indexer_.For(begin, end, [&](const Index& line) {
-      const auto [image, y] = indexer_.DivMod(line, height);
-      EmitLine({image, Place(1, y)});
+    const Shape lines = {node_.shape()[0], planar_ ? node_.shape()[3] : 1,
+                         node_.shape()[1]};
+    const auto [begin, end] = evaluator_.Share(ElementCount(lines));
+    indexer_.For(begin, end, [&](const Index& number) {
+      const Position at = indexer_.Locate(number, lines);
+      EmitLine({at[0], at[1], Place(1, at[2])});
     });
   }
 
@@ -50,8 +55,12 @@ class WindowEmitter {
   };
   struct Line {
     Index image;
+    Index plane;
     Placed y;
   };
+  // Adds the taps of one of the window's rows to the sums.
+  using RowOfTaps = absl::FunctionRef<Values(
+      const Index& tap_y, const Index& channel, Values sums)>;
 
   Placed Place(int axis, const Index& result) {
     const prim::WindowAxis& window = window_[axis - 1];
@@ -72,15 +81,12 @@ class WindowEmitter {
   void EmitLine(const Line& line) {
     const prim::WindowAxis& window = window_[1];
     const int64_t width = node_.shape()[2];
-    const auto one_by_one = [&](int64_t from, int64_t to) {
-      indexer_.For(from, to, [&](const Index& x) {
-        EmitRun(line, x, 1, /*unrolled=*/false);
-      });
-    };
     if (window.phase_count() > 1 || window.max_taps() > kMaxUnrolledTaps)
-      return one_by_one(0, width);
+      return EmitPixels(line, 0, width);
 
-    const int64_t run = CeilDiv(width, CeilDiv(width, kMaxRun));
+    const int64_t step = planar_ ? evaluator_.lanes() : 1;
+    const int64_t run =
+        step * CeilDiv(CeilDiv(width, step), CeilDiv(width, kMaxRun * step));
     const int64_t first_inside = CeilDiv(-window.first(), window.stride);
     const int64_t last_inside =
         FloorDiv(input_[2] - window.reach() - window.first(), window.stride);
@@ -88,79 +94,110 @@ class WindowEmitter {
         std::clamp<int64_t>(CeilDiv(first_inside, run), 0, CeilDiv(width, run));
     const int64_t end_run =
         std::max(first_run, FloorDiv(std::min(width, last_inside + 1), run));
+
+    // A last vector overlaps the one before it.
+    const auto emit_run = [&](const Index& first, int64_t count) {
+      std::vector<Index> xs;
+      for (int64_t x = 0; x < count; x += step)
+        xs.push_back(indexer_.Min(first + x, width - step) +
+                     Index::Lanes(step));
+      EmitRun(line, xs);
+    };
     const auto border = [&](int64_t from, int64_t to) {
-      if (to - from > kMaxBorderRuns * run) return one_by_one(from, to);
+      if (to - from > kMaxBorderRuns * run) return EmitPixels(line, from, to);
       for (int64_t x = from; x < to; x += run)
-        EmitRun(line, x, std::min(run, to - x), /*unrolled=*/true);
+        emit_run(x, std::min(run, to - x));
     };
     border(0, std::min(width, first_run * run));
-    indexer_.For(first_run, end_run, [&](const Index& i) {
-      EmitRun(line, i * run, run, /*unrolled=*/true);
-    });
+    indexer_.For(first_run, end_run,
+                 [&](const Index& i) { emit_run(i * run, run); });
     border(end_run * run, width);
   }
 
-  void EmitRun(const Line& line, const Index& first_x, int64_t count,
-               bool unrolled) {
-    std::vector<Placed> pixels;
-    for (int64_t i = 0; i < count; ++i) pixels.push_back(Place(2, first_x + i));
-    const int64_t channels = node_.shape()[3];
+  // For any window: loops over the pixels and over their taps.
+  void EmitPixels(const Line& line, int64_t from, int64_t to) {
+    indexer_.For(from, to, [&](const Index& result) {
+      const Placed x = Place(2, result);
+      Sum(line, {result},
+          [&](const Index& tap_y, const Index& channel, const Values& sums) {
+            return indexer_.For(
+                x.begin, x.end, sums, [&](const Index& tap, const Values& sum) {
+                  return Values{
+                      Tap(line, tap_y, x.phase.FilterTap(tap),
+                          x.phase.Source(x.q, tap).Within(0, input_[2] - 1),
+                          channel, sum[0])};
+                });
+          });
+    });
+  }
+
+  // Which of these windows' taps lie in the input must be known now.
+  void EmitRun(const Line& line, const std::vector<Index>& xs) {
+    const Phase phase(indexer_, window_[1], 0);
+    // In the order of the input, so that each vector is loaded, used and done.
+    std::vector<std::tuple<Index, size_t, int64_t>> taps;
+    for (size_t i = 0; i < xs.size(); ++i) {
+      for (int64_t tap = 0; tap < window_[1].max_taps(); ++tap) {
+        const Index source = phase.Source(xs[i], tap);
+        if (source.high() >= 0 && source.low() < input_[2])
+          taps.emplace_back(source, i, tap);
+      }
+    }
+    std::ranges::sort(taps);
+    Sum(line, xs, [&](const Index& tap_y, const Index& channel, Values sums) {
+      for (const auto& [source, i, tap] : taps) {
+        const Value sum =
+            Tap(line, tap_y, tap, indexer_.Clamp(source, 0, input_[2] - 1),
+                channel, sums[i]);
+        sums[i] =
+            source.IsInside(input_[2])
+                ? sum
+                : Select(indexer_.EmitLanes(source, Scalar::kU32) < input_[2],
+                         sum, sums[i]);
+      }
+      return sums;
+    });
+  }
+
+  // Computes and stores the pixels `xs`, in the line's plane or in all
+  // channels.
+  void Sum(const Line& line, const std::vector<Index>& xs, RowOfTaps add_row) {
+    const int64_t channels = planar_ ? 1 : node_.shape()[3];
     const int lanes =
         static_cast<int>(std::min<int64_t>(evaluator_.lanes(), channels));
+    const prim::Opcode combine =
+        pool_ != nullptr ? pool_->combine : prim::Opcode::kAdd;
     const Value identity =
-        EmitIdentity(evaluator_.emitter(),
-                     pool_ != nullptr ? pool_->combine : prim::Opcode::kAdd,
-                     node_.type.data_type, lanes);
-
-    // The last vector overlaps the one before it, which spares a copy of the
-    // code.
+        EmitIdentity(evaluator_.emitter(), combine, node_.type.data_type,
+                     lanes * xs[0].lanes());
     indexer_.For(0, CeilDiv(channels, lanes), [&](const Index& v) {
-      const Index channel =
-          indexer_.Min(v * lanes, channels - lanes) + Index::Lanes(lanes);
-      const Values sums = indexer_.For(
-          line.y.begin, line.y.end, Values(count, identity),
-          [&](const Index& tap_y, Values row) {
-            if (!unrolled) {
-              return indexer_.For(pixels[0].begin, pixels[0].end, row,
-                                  [&](const Index& tap_x, const Values& sum) {
-                                    return Values{Tap(line, tap_y, pixels[0],
-                                                      tap_x, channel, sum[0])};
-                                  });
-            }
-            // In the order of the input, so that each vector is loaded, used
-            // and done.
-            std::vector<std::tuple<int64_t, int64_t, int64_t>> taps;
-            for (int64_t i = 0; i < count; ++i) {
-              for (int64_t tap = pixels[i].begin.low();
-                   tap < pixels[i].end.low(); ++tap) {
-                taps.emplace_back(
-                    i * window_[1].stride + tap * window_[1].dilation, i, tap);
-              }
-            }
-            std::ranges::sort(taps);
-            for (const auto& [column, i, tap] : taps)
-              row[i] = Tap(line, tap_y, pixels[i], tap, channel, row[i]);
-            return row;
-          });
-      for (int64_t i = 0; i < count; ++i) {
+      const Index channel = line.plane +
+                            indexer_.Min(v * lanes, channels - lanes) +
+                            Index::Lanes(lanes);
+      const Values sums =
+          indexer_.For(line.y.begin, line.y.end, Values(xs.size(), identity),
+                       [&](const Index& tap_y, const Values& running) {
+                         return add_row(tap_y, channel, running);
+                       });
+      for (size_t i = 0; i < xs.size(); ++i) {
         evaluator_.StoreOutputs(
-            {line.image, line.y.phase.Result(line.y.q), first_x + i, channel},
+            {line.image, line.y.phase.Result(line.y.q), xs[i], channel},
             sums[i]);
       }
     });
   }
 
-  Value Tap(const Line& line, const Index& tap_y, const Placed& x,
-            const Index& tap_x, const Index& channel, Value sum) {
+  Value Tap(const Line& line, const Index& tap_y, const Index& filter_x,
+            const Index& x, const Index& channel, Value sum) {
     const Position source = {
         line.image,
-        line.y.phase.Source(line.y.q, tap_y).Within(0, input_[1] - 1),
-        x.phase.Source(x.q, tap_x).Within(0, input_[2] - 1), channel};
+        line.y.phase.Source(line.y.q, tap_y).Within(0, input_[1] - 1), x,
+        channel};
     if (pool_ != nullptr)
       return evaluator_.Combine(pool_->combine, sum, node_.operands[0], source);
     const Value weight = evaluator_.Evaluate(
         node_.operands[1],
-        {line.y.phase.FilterTap(tap_y), x.phase.FilterTap(tap_x), 0, channel});
+        {line.y.phase.FilterTap(tap_y), filter_x, 0, channel});
     return Fma(evaluator_.Evaluate(node_.operands[0], source), weight, sum);
   }
 
@@ -170,6 +207,7 @@ class WindowEmitter {
   const prim::Pool* pool_;
   const std::array<prim::WindowAxis, 2>& window_;
   const Shape& input_;
+  const bool planar_;
 };
 
 }  // namespace

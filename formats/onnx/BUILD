@@ -12,6 +12,7 @@ cc_library(
     deps = [
         "//base",
         "//formats:file",
+        "//formats:weights_files",
         "//graph",
         "//graph/reference",
         "//third_party:onnx_proto",

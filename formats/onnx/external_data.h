@@ -4,31 +4,19 @@
 #define WELDNN_FORMATS_ONNX_EXTERNAL_DATA_H_
 
 #include <cstdint>
-#include <filesystem>
-#include <utility>
+#include <string>
 
 #include "absl/status/statusor.h"
 #include "base/buffer.h"
 #include "formats/onnx/model.h"
+#include "formats/weights_files.h"
 
 namespace weldnn::onnx {
 
-// Maps each file once, and none outside the model's folder.
-class ExternalData {
- public:
-  explicit ExternalData(std::filesystem::path model)
-      : model_(std::move(model)) {}
-
-  // The `size` bytes that a tensor's "location" and "offset" point to.
-  absl::StatusOr<Buffer> Read(const NameMap<std::string>& entries,
-                              int64_t size);
-
- private:
-  absl::StatusOr<Buffer> Map(const std::string& location);
-
-  std::filesystem::path model_;
-  NameMap<Buffer> files_;
-};
+// The `size` bytes that a tensor's "location" and "offset" point to.
+absl::StatusOr<Buffer> ReadExternalData(WeightsFiles& files,
+                                        const NameMap<std::string>& entries,
+                                        int64_t size);
 
 }  // namespace weldnn::onnx
 

@@ -72,13 +72,13 @@ absl::StatusOr<Buffer> Pack(const Numbers& numbers, const TensorType& type) {
 absl::StatusOr<Buffer> ReadElements(const pb::TensorProto& proto,
                                     const TensorType& type,
                                     const std::vector<Buffer>& raw_data,
-                                    ExternalData& external) {
+                                    WeightsFiles& external) {
   if (proto.data_location() == pb::TensorProto::EXTERNAL) {
     NameMap<std::string> entries;
     for (const auto& entry : proto.external_data()) {
       entries[entry.key()] = entry.value();
     }
-    return external.Read(entries, type.byte_size());
+    return ReadExternalData(external, entries, type.byte_size());
   }
   if (!raw_data.empty()) return raw_data.back();
   if (proto.has_raw_data()) {
@@ -101,7 +101,7 @@ absl::StatusOr<Buffer> ReadElements(const pb::TensorProto& proto,
 // `raw_data` is that field, if ParseAround has kept it out of `proto`.
 absl::StatusOr<Tensor> ReadTensor(const pb::TensorProto& proto,
                                   const std::vector<Buffer>& raw_data,
-                                  ExternalData& external) {
+                                  WeightsFiles& external) {
   WELDNN_ASSIGN_OR_RETURN(DataType data_type, ToDataType(proto.data_type()));
   const TensorType type{data_type, {proto.dims().begin(), proto.dims().end()}};
   WELDNN_RETURN_IF_ERROR(CheckLimitsAllowingEmpty(type));
@@ -115,7 +115,7 @@ absl::StatusOr<Tensor> ReadTensor(const pb::TensorProto& proto,
 }
 
 AttributeDef ReadAttribute(const pb::AttributeProto& proto,
-                           ExternalData& external) {
+                           WeightsFiles& external) {
   switch (proto.type()) {
     case pb::AttributeProto::INT:
       return proto.i();
@@ -142,7 +142,7 @@ bool IsOnnxDomain(std::string_view domain) {
   return domain.empty() || domain == "ai.onnx";
 }
 
-NodeDef ReadNode(const pb::NodeProto& proto, ExternalData& external) {
+NodeDef ReadNode(const pb::NodeProto& proto, WeightsFiles& external) {
   NodeDef node{.op = proto.op_type(),
                .label = proto.name(),
                .inputs = {proto.input().begin(), proto.input().end()},
@@ -177,7 +177,7 @@ InputDef ReadInput(const pb::ValueInfoProto& proto) {
 }
 
 // Adds to `graph`, as protobuf merges the occurrences of a message.
-absl::Status ReadGraph(const Buffer& bytes, ExternalData& external,
+absl::Status ReadGraph(const Buffer& bytes, WeightsFiles& external,
                        GraphDef& graph) {
   pb::GraphProto proto;
   WELDNN_ASSIGN_OR_RETURN(
@@ -223,7 +223,7 @@ absl::StatusOr<ModelDef> ReadModel(const Buffer& file,
   for (const auto& opset : proto.opset_import()) {
     if (IsOnnxDomain(opset.domain())) model.opset = opset.version();
   }
-  ExternalData external(path);
+  WeightsFiles external(path);
   for (const Buffer& graph : graphs) {
     WELDNN_RETURN_IF_ERROR(ReadGraph(graph, external, model.graph));
   }

@@ -32,13 +32,6 @@ Id AnchorOf(const Graph& body) {
   return -1;
 }
 
-bool IsChannelwise(const Graph& graph, const Node& node) {
-  const auto* conv = node.As<Conv>();
-  if (conv == nullptr) return node.Is<Pool>();
-  return conv->groups > 1 && conv->groups == node.shape().back() &&
-         conv->groups == graph[node.operands[0]].shape().back();
-}
-
 std::string ToString(const Kernel& kernel) {
   const auto& [form, tasks, parallel, tiling] = kernel.schedule;
   std::string text = absl::StrCat(Name(form), " tasks=", tasks);

@@ -60,8 +60,6 @@ struct Kernel {
 // The first node whose loops the kernel is built around, or -1.
 Id AnchorOf(const Graph& body);
 bool IsAnchor(const Node& node);
-// Whether it is a pool, or a conv whose groups each turn one channel into one.
-bool IsChannelwise(const Graph& graph, const Node& node);
 
 // Two kernels with the same text do the same.
 std::string ToString(const Kernel& kernel);

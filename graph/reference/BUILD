@@ -1,7 +1,7 @@
 cc_library(
     name = "reference",
-    srcs = ["evaluate.cc"],
-    hdrs = ["evaluate.h"],
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.h"]),
     visibility = [
         "//api:__pkg__",
         "//formats:__subpackages__",
@@ -12,6 +12,7 @@ cc_library(
     deps = [
         "//base",
         "//graph",
+        "//ops",
         "//ops/reference",
     ],
 )

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/status.h"
+#include "graph/reference/computable.h"
 #include "ops/reference/evaluate.h"
 
 namespace weldnn {
@@ -85,6 +86,7 @@ absl::StatusOr<std::vector<Tensor>> EvaluateReference(
 absl::StatusOr<std::vector<Tensor>> EvaluateReferenceNode(
     const Graph& graph, const Node& node,
     absl::Span<const Tensor* const> operands) {
+  WELDNN_RETURN_IF_ERROR(CheckComputable(graph, node));
   std::vector<TensorType> types;
   types.reserve(node.results.size());
   for (const ValueId result : node.results) {

@@ -1,5 +1,6 @@
 // Convolutions, pools, matrix products and recurrent networks.
 
+#include "api/compiler.h"
 #include "tests/differential/seeds.h"
 
 namespace weldnn::test {
@@ -123,6 +124,16 @@ TEST(Differential, ConvTranspose2d) {
                              .input_layout = image.layout});
     return AnyEpilogue(net, y, image.channel_axis());
   });
+}
+
+TEST(Differential, ConvTranspose2dWithUnevenGroupsIsRefused) {
+  Network net;
+  const Operand x = net.In({1, 4, 5, 5});
+  const Graph graph = net.Finish({net.ConvTranspose2d(
+      x, net.Weights({4, 1, 3, 3}), {.groups = 3, .label = "up"})});
+  EXPECT_EQ(CompileProgram(graph, {}).status().message(),
+            "convTranspose2d [up]: input [1,4,5,5] has 4 channels, which "
+            "groups=3 does not divide");
 }
 
 TEST(Differential, Pools) {

@@ -87,6 +87,13 @@ TEST(Differential, WhereAndClamp) {
   });
 }
 
+// A result this large is stored past the caches, if it is aligned for that.
+TEST(Differential, HugeResult) {
+  Network net;
+  const Operand column = net.In({1601, 1});
+  net.Check({net.Add(column, net.In({4096}))});
+}
+
 // A division that trapped would end the test.
 TEST(Differential, ExactOperatorsOnExtremes) {
   for (DataType type : TypesOf(Op::kAdd)) {

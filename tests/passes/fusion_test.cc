@@ -80,6 +80,17 @@ TEST_F(Fusion, TransposedConvAndGemmTakeEpilogues) {
               ElementsAre("gemm gelu"));
 }
 
+TEST_F(Fusion, AChannelFirstWindowNeedsNoOtherLayout) {
+  const Operand x = In({2, 16, 21, 75});
+  const Operand pooled = MaxPool2d(x, {.window_dimensions = {3, 3},
+                                       .padding = {1, 1, 1, 1},
+                                       .strides = {2, 2}});
+  EXPECT_THAT(Kernels({pooled}), ElementsAre("maxPool2d"));
+  const Operand y = Conv2d(x, Weights({16, 1, 3, 3}),
+                           {.padding = {1, 1, 1, 1}, .groups = 16});
+  EXPECT_THAT(Kernels({Add(y, x)}), ElementsAre("conv2d add"));
+}
+
 TEST_F(Fusion, AnIntermediateOutputSurvives) {
   const Operand y = Conv(Image(), 1);
   EXPECT_THAT(Kernels({Relu(Norm(y, 3)), y}),

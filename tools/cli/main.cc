@@ -72,6 +72,7 @@ void AddCompilerFlags(CLI::App& command, CompilerOptions& options) {
   command.add_flag_callback(
       "--no-fuse", [&options] { options.fuse = false; },
       "Give each operator kernels of its own");
+  command.add_flag("--strict", options.strict, "Use no Winograd convolution");
   command.add_flag("--no-cache", "Compile afresh");
 }
 

@@ -151,8 +151,8 @@ TEST(OnnxExternalData, MayBeUnaligned) {
   WriteTestFile("sub/weights", absl::StrCat("abc", kOneTwo));
   EXPECT_EQ(Result(External("sub/weights", 3)), "[2] 1 2");
   EXPECT_EQ(Result(External("sub/weights", 4)),
-            "initializer 'y': external data needs 8 bytes at offset 4, but "
-            "'sub/weights' has only 11");
+            "initializer 'y': \"sub/weights\" has 11 bytes, but the tensor "
+            "needs 8 from offset 4");
 }
 
 TEST(OnnxExternalData, StaysInTheModelsFolder) {
@@ -162,9 +162,10 @@ TEST(OnnxExternalData, StaysInTheModelsFolder) {
   std::filesystem::create_symlink(outside, link);
   for (const std::string& location :
        std::vector<std::string>{"../outside", outside.string(), "link"}) {
-    EXPECT_EQ(Result(External(location, 0)),
-              "initializer 'y': external data '" + location +
-                  "' must lie in the model's folder");
+    EXPECT_EQ(
+        Result(External(location, 0)),
+        "initializer 'y': the weights file is \"" + location +
+            "\", but must be a relative path that stays in the model's folder");
   }
 }
 

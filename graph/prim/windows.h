@@ -1,0 +1,19 @@
+// Which way the lanes run in a pool or a depthwise conv.
+
+#ifndef WELDNN_GRAPH_PRIM_WINDOWS_H_
+#define WELDNN_GRAPH_PRIM_WINDOWS_H_
+
+#include "graph/prim/graph.h"
+
+namespace weldnn::prim {
+
+// Whether it is a pool, or a conv whose groups each turn one channel into one.
+bool IsChannelwise(const Graph& graph, const Node& node);
+
+// Whether such a node reads an image that is channel-first in memory, with
+// lines that are long enough for the lanes to run along them.
+bool ReadsPlanes(const Graph& graph, const Node& node, int lanes);
+
+}  // namespace weldnn::prim
+
+#endif  // WELDNN_GRAPH_PRIM_WINDOWS_H_

@@ -1,0 +1,20 @@
+#include "graph/reference/computable.h"
+
+#include "base/status.h"
+#include "ops/validate.h"
+
+namespace weldnn {
+
+absl::Status CheckComputable(const Graph& graph, const Node& node) {
+  if (node.op != Op::kConvTranspose2d) return absl::OkStatus();
+  const Shape& input = graph.values[node.operands[0]].type.shape;
+  const int64_t channels =
+      input[node.attributes.String("inputLayout").find('c')];
+  const int64_t groups = node.attributes.Int("groups");
+  if (channels % groups == 0) return absl::OkStatus();
+  return At(Describe(node.op, node.label),
+            Invalid("input ", ToString(input), " has ", channels,
+                    " channels, which groups=", groups, " does not divide"));
+}
+
+}  // namespace weldnn
