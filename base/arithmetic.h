@@ -20,8 +20,8 @@ constexpr int64_t RoundUp(int64_t a, int64_t b) { return CeilDiv(a, b) * b; }
 // An integer that remembers an overflow anywhere in the expression behind it.
 class Checked {
  public:
-  constexpr Checked(int64_t value)
-      : value_(value) {}  // NOLINT(google-explicit-constructor)
+  // NOLINTNEXTLINE(google-explicit-constructor)
+  constexpr Checked(int64_t value) : value_(value) {}
 
   // Nothing after an overflow.
   std::optional<int64_t> value() const {

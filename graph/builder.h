@@ -3,8 +3,8 @@
 //
 //   GraphBuilder b;
 //   Operand x = b.Input("x", {DataType::kFloat32, {1, 3, 224, 224}});
-//   Operand y = b.Conv2d(x, filter, {.padding = {1, 1, 1, 1}, .label =
-//   "stem"}); absl::StatusOr<Graph> graph = b.Build({{"y", b.Relu(y)}});
+//   Operand y = b.Conv2d(x, filter, {.strides = {2, 2}, .label = "stem"});
+//   absl::StatusOr<Graph> graph = b.Build({{"y", b.Relu(y)}});
 
 #ifndef WELDNN_GRAPH_BUILDER_H_
 #define WELDNN_GRAPH_BUILDER_H_

@@ -11,6 +11,8 @@ namespace {
 
 // A row longer than this is far beyond a core's cache, and is worth sharing.
 constexpr int64_t kLongRow = 1 << 18;
+// So many rows keep the threads busy, and are cut only for accuracy.
+constexpr int64_t kManyRows = 16;
 // The lines of a strip of columns stay in cache up to about this height.
 constexpr int64_t kLongColumn = 1 << 10;
 
@@ -34,7 +36,9 @@ prim::Graph SplitReductions(const prim::Graph& graph) {
         const int64_t length = ElementCount(shape) / node.type.element_count();
         const bool along_rows =
             reduce->axes.back() == prim::InnermostAxis(shape);
-        if (length <= (along_rows ? kLongRow : kLongColumn))
+        const int64_t long_row =
+            node.type.element_count() < kManyRows ? kLongRow : 8 * kLongRow;
+        if (length <= (along_rows ? long_row : kLongColumn))
           return std::nullopt;
 
         // The first run of neighbouring reduced axes becomes [chunks, rest].

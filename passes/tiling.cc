@@ -1,7 +1,6 @@
 #include "passes/tiling.h"
 
 #include <algorithm>
-#include <cstdlib>
 #include <limits>
 
 #include "base/arithmetic.h"
@@ -11,15 +10,16 @@ namespace {
 
 using prim::Contraction;
 
-double Knob(const char* name, double usual) {
-  const char* v = std::getenv(name);
-  return v ? std::atof(v) : usual;
-}
-
 constexpr double kNever = std::numeric_limits<double>::infinity();
 // Each row of a tile may need a register for its address.
 constexpr int kMaxRows = 8;
 constexpr int kMaxVectors = 8;
+// Of what streams in from beyond L2, prefetching hides all but about this.
+constexpr double kBytesPerExposedCycle = 32;
+// How much longer the slowest thread's last task takes.
+constexpr double kLateness = 1.06;
+// Bounds the scratch, where the estimate would trade it for weight traffic.
+constexpr double kMaxBandInL2s = 1.5;
 
 // The sums, one register for each vector of weights, and one for the input. A
 // single row reads its weights straight from memory.
@@ -103,33 +103,31 @@ class Estimator {
       return CeilDiv(lines * work_.line_rows, tiling.rows);
     };
     const int64_t bands = CeilDiv(work_.lines, tiling.band_lines);
-    const double mean_passes =
-        static_cast<double>(work_.lines / tiling.band_lines *
-                                passes(tiling.band_lines) +
-                            passes(work_.lines % tiling.band_lines)) /
-        bands;
+    const int64_t all_passes =
+        work_.lines / tiling.band_lines * passes(tiling.band_lines) +
+        passes(work_.lines % tiling.band_lines);
+    const double mean_passes = static_cast<double>(all_passes) / bands;
     const double pass = PassCycles(work_, tiling.rows, tiling.panel, target_) *
                         work_.groups * tiling.block_panels / Panels(tiling);
 
     // Traffic that the tiles' own work does not hide.
     const double band = BandBytes(tiling.band_lines);
     const double block = BlockBytes(tiling);
-    const double spilled =
-        std::max(0.0, 1 - Knob("L2F", 0.5) * target_.l2_bytes / band);
-    const double prepare = work_.points > 1 ? band / 8
-                           : tiling.staged  ? band / 12
-                                            : band / 48;
+    const double spilled = std::max(0.0, 1 - 0.5 * target_.l2_bytes / band);
+    const double prepared_per_cycle = work_.points > 1 ? 8
+                                      : tiling.staged  ? 12
+                                                       : 48;
+    const double prepare = band / prepared_per_cycle;
     const double traffic =
-        prepare + block / Knob("WB", 32) +
-        spilled * band * tiling.block_panels / Knob("SB", 32) + 100;
+        prepare + block / kBytesPerExposedCycle +
+        spilled * band * tiling.block_panels / kBytesPerExposedCycle + 100;
 
     const double mean = mean_passes * pass + traffic;
     const int64_t tasks = Tasks(tiling);
     if (threads_ == 1) return mean * tasks;
     // Few long tasks leave nothing to even out with.
     const double longest = passes(tiling.band_lines) * pass + traffic;
-    return mean * (CeilDiv(tasks, threads_) - 1) +
-           (1 + Knob("UN", 0.06)) * longest;
+    return mean * (CeilDiv(tasks, threads_) - 1) + kLateness * longest;
   }
 
  private:
@@ -207,7 +205,7 @@ prim::Schedule ScheduleContraction(const prim::Graph& body,
       tiling.band_lines = std::min(units * unit, work.lines);
       if (tiling.band_lines * work.line_rows < tiling.rows) break;
       if (units > 1 && estimator.BandBytes(tiling.band_lines) >
-                           Knob("MAXB", 1.5) * target.l2_bytes)
+                           kMaxBandInL2s * target.l2_bytes)
         continue;
       for (int64_t panels : PartSizes(estimator.Panels(tiling))) {
         tiling.block_panels = panels;
@@ -221,8 +219,7 @@ prim::Schedule ScheduleContraction(const prim::Graph& body,
   // Weights that stay near can be read again for every tile, and the result is
   // then written in order.
   best.rows_outermost =
-      work.points == 1 &&
-      estimator.BlockBytes(best) <= Knob("RO", 0.25) * target.l2_bytes;
+      work.points == 1 && estimator.BlockBytes(best) <= 0.25 * target.l2_bytes;
   return {work.points > 1 ? prim::Form::kWinograd : prim::Form::kTiled,
           estimator.Tasks(best), threads > 1, best};
 }

@@ -1,6 +1,7 @@
 """Runs clang-tidy for tools/lint, and remembers what passed by its content.
 
-Usage, from the root with the toolchain active: clang_tidy.py CACHE FILE...
+Usage, from the root with the toolchain active:
+    clang_tidy.py CLANG_TIDY_PREFIX CACHE FILE...
 
 A header is checked as a part of the given sources that include it, and by
 itself only if there are none.
@@ -8,26 +9,34 @@ itself only if there are none.
 
 import functools
 import hashlib
-import os
 import re
 import subprocess
 import sys
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 _JOBS = 2
 _GENERATED_HEADERS = "//third_party:onnx_proto_sources"
-_TOOLCHAIN = Path(os.environ["CONDA_PREFIX"])
-_FLAGS = [
-    "-xc++",
-    "-std=c++20",
-    "-DNDEBUG",
-    "-iquote.",
-    "-isystembazel-bin",
-    f"-isystem{_TOOLCHAIN / 'include'}",
+_FLAGS = ["-std=c++20", "-DNDEBUG", "-iquote.", "-isystembazel-bin"]
+# Nearly every file includes these, and parsing them is half of the work.
+_PRECOMPILED = [
+    "absl/status/statusor.h",
+    "absl/strings/str_cat.h",
+    "absl/strings/str_join.h",
+    "absl/types/span.h",
+    "algorithm",
+    "filesystem",
+    "map",
+    "vector",
 ]
 # What every result depends on, beside its own source and headers.
-_SETTINGS = [Path(".clang-tidy"), Path("third_party/BUILD"), Path("environment.yml")]
+_SETTINGS = [
+    Path(".clang-tidy"),
+    Path("third_party/BUILD"),
+    Path("environment.yml"),
+    Path("tools/clang-tidy.yml"),
+]
 _INCLUDE = re.compile(r'^\s*#\s*include\s+"([^"]+)"', re.MULTILINE)
 
 
@@ -50,9 +59,25 @@ def _key(file: Path) -> str:
     return digest.hexdigest()
 
 
-def _check(file: Path, stamp: Path) -> bool:
+def _toolchain_includes() -> list[str]:
+    """Flags that make clang-tidy read the headers that the compiler reads."""
+    probe = ["clang++", "-xc++", "-fsyntax-only", "-v", "/dev/null"]
+    report = subprocess.run(probe, capture_output=True, text=True, check=True).stderr
+    folders = report.split("<...> search starts here:")[1].split("End of")[0]
+    return ["-nostdinc", *(f"-isystem{folder}" for folder in folders.split())]
+
+
+def _precompile(prefix: Path, flags: list[str], folder: Path) -> Path:
+    header, result = folder / "common.h", folder / "common.pch"
+    header.write_text("".join(f"#include <{name}>\n" for name in _PRECOMPILED))
+    compiler = [str(prefix / "bin/clang++"), "--no-default-config", "-xc++-header"]
+    subprocess.run([*compiler, *flags, str(header), "-o", str(result)], check=True)
+    return result
+
+
+def _check(prefix: Path, flags: list[str], file: Path, stamp: Path) -> bool:
     result = subprocess.run(
-        ["clang-tidy", "--quiet", str(file), "--", *_FLAGS],
+        [str(prefix / "bin/clang-tidy"), "--quiet", str(file), "--", "-xc++", *flags],
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         text=True,
@@ -66,7 +91,7 @@ def _check(file: Path, stamp: Path) -> bool:
     return True
 
 
-def main(cache: Path, files: list[Path]) -> bool:
+def main(prefix: Path, cache: Path, files: list[Path]) -> bool:
     sources = [file for file in files if file.suffix == ".cc"]
     covered = {header for source in sources for header in _with_headers(source)}
     units = sources + [file for file in files if file not in covered]
@@ -78,10 +103,14 @@ def main(cache: Path, files: list[Path]) -> bool:
     cache.mkdir(parents=True, exist_ok=True)
     if any('.pb.h"' in unit.read_text("utf-8") for unit in stale):
         subprocess.run(["tools/bazel", "build", _GENERATED_HEADERS], check=True)
-    with ThreadPoolExecutor(_JOBS) as pool:
-        results = list(pool.map(_check, stale.keys(), stale.values()))
+    flags = _FLAGS + _toolchain_includes()
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(_JOBS) as pool:
+        flags += ["-include-pch", str(_precompile(prefix, flags, Path(folder)))]
+        check = functools.partial(_check, prefix, flags)
+        results = list(pool.map(check, stale.keys(), stale.values()))
     return all(results)
 
 
 if __name__ == "__main__":
-    sys.exit(not main(Path(sys.argv[1]), [Path(name) for name in sys.argv[2:]]))
+    paths = [Path(argument) for argument in sys.argv[1:]]
+    sys.exit(not main(paths[0], paths[1], paths[2:]))

@@ -12,10 +12,13 @@ bool IsChannelwise(const Graph& graph, const Node& node) {
 }
 
 bool ReadsPlanes(const Graph& graph, const Node& node, int lanes) {
-  if (!IsChannelwise(graph, node) || node.shape()[2] < lanes) return false;
+  if (!IsChannelwise(graph, node)) return false;
   const WindowAxis& x =
       node.Is<Pool>() ? node.As<Pool>()->window[1] : node.As<Conv>()->window[1];
-  if (x.phase_count() > 1 || x.stride > 2) return false;
+  // Vectors on the borders are costly, so enough must lie between them.
+  if (x.phase_count() > 1 || x.stride > 2 ||
+      node.shape()[2] < 2 * lanes + 4 * (x.reach() - 1))
+    return false;
   const Node& input = graph[node.operands[0]];
   if (input.shape()[3] == 1) return true;
   const auto* view = input.As<View>();

@@ -16,7 +16,8 @@ Image AnyImage(Network& net, int64_t channels, DataType type,
                int64_t smallest = 9) {
   const int64_t batch = net.OneIn(3) ? net.Draw(2, 3) : 1;
   const int64_t height = net.Draw(smallest, 24);
-  const int64_t width = net.Draw(smallest, 37);
+  const int64_t width =
+      net.OneIn(4) ? net.Draw(60, 170) : net.Draw(smallest, 37);
   if (net.OneIn(2))
     return {net.In({batch, channels, height, width}, type), InputLayout::kNchw};
   return {net.In({batch, height, width, channels}, type), InputLayout::kNhwc};

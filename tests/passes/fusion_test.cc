@@ -81,7 +81,7 @@ TEST_F(Fusion, TransposedConvAndGemmTakeEpilogues) {
 }
 
 TEST_F(Fusion, AChannelFirstWindowNeedsNoOtherLayout) {
-  const Operand x = In({2, 16, 21, 75});
+  const Operand x = In({2, 16, 21, 107});
   const Operand pooled = MaxPool2d(x, {.window_dimensions = {3, 3},
                                        .padding = {1, 1, 1, 1},
                                        .strides = {2, 2}});
