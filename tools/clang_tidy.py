@@ -59,12 +59,15 @@ def _key(file: Path) -> str:
     return digest.hexdigest()
 
 
-def _toolchain_includes() -> list[str]:
+def _toolchain_includes(prefix: Path) -> list[str]:
     """Flags that make clang-tidy read the headers that the compiler reads."""
     probe = ["clang++", "-xc++", "-fsyntax-only", "-v", "/dev/null"]
     report = subprocess.run(probe, capture_output=True, text=True, check=True).stderr
     folders = report.split("<...> search starts here:")[1].split("End of")[0]
-    return ["-nostdinc", *(f"-isystem{folder}" for folder in folders.split())]
+    # Only the intrinsics must be those of clang-tidy's own version.
+    own = next(prefix.glob("lib/clang/*/include"))
+    paths = [own if "/lib/clang/" in folder else folder for folder in folders.split()]
+    return ["-nostdinc", *(f"-isystem{path}" for path in paths)]
 
 
 def _precompile(prefix: Path, flags: list[str], folder: Path) -> Path:
@@ -103,7 +106,7 @@ def main(prefix: Path, cache: Path, files: list[Path]) -> bool:
     cache.mkdir(parents=True, exist_ok=True)
     if any('.pb.h"' in unit.read_text("utf-8") for unit in stale):
         subprocess.run(["tools/bazel", "build", _GENERATED_HEADERS], check=True)
-    flags = _FLAGS + _toolchain_includes()
+    flags = _FLAGS + _toolchain_includes(prefix)
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(_JOBS) as pool:
         flags += ["-include-pch", str(_precompile(prefix, flags, Path(folder)))]
         check = functools.partial(_check, prefix, flags)

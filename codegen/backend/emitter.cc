@@ -14,7 +14,6 @@
 namespace weldnn::codegen {
 
 namespace arith = mlir::arith;
-namespace LLVM = mlir::LLVM;
 namespace scf = mlir::scf;
 
 // The bridge between the vocabulary and MLIR.
@@ -69,7 +68,7 @@ struct Ir {
 
   mlir::Type Type(Scalar scalar, int64_t lanes = 1) const {
     if (scalar == Scalar::kPointer)
-      return LLVM::LLVMPointerType::get(builder.getContext());
+      return mlir::LLVM::LLVMPointerType::get(builder.getContext());
     if (scalar == Scalar::kF32) return WithLanes(builder.getF32Type(), lanes);
     if (scalar == Scalar::kF64) return WithLanes(builder.getF64Type(), lanes);
     return WithLanes(builder.getIntegerType(
@@ -236,13 +235,13 @@ Value Emitter::Table(Scalar scalar, absl::Span<const int64_t> values) {
     builder_.setInsertionPoint(Ir::Of(begin()).getParentBlock()->getParentOp());
     const auto tensor =
         mlir::RankedTensorType::get({std::ssize(values)}, ir.Type(scalar));
-    ir.Create<LLVM::GlobalOp>(
-        LLVM::LLVMArrayType::get(ir.Type(scalar), values.size()),
-        /*isConstant=*/true, LLVM::Linkage::Private, name,
+    ir.Create<mlir::LLVM::GlobalOp>(
+        mlir::LLVM::LLVMArrayType::get(ir.Type(scalar), values.size()),
+        /*isConstant=*/true, mlir::LLVM::Linkage::Private, name,
         ir.Elements(tensor, scalar, values));
   }
-  return ir.Make<LLVM::AddressOfOp>(Scalar::kPointer, ir.Type(Scalar::kPointer),
-                                    name);
+  return ir.Make<mlir::LLVM::AddressOfOp>(Scalar::kPointer,
+                                          ir.Type(Scalar::kPointer), name);
 }
 
 Values Emitter::For(Value begin, Value end, const Values& initial,
@@ -436,43 +435,44 @@ Value Shuffle(Value a, Value b, absl::Span<const int64_t> lanes) {
 
 Value Advance(Value pointer, Scalar element, const Term& count) {
   const Ir ir(pointer);
-  LLVM::GEPArg index = 0;
+  mlir::LLVM::GEPArg index = 0;
   if (!count.is_number) {
     index = Ir::Of(count.value);
   } else if (const auto n = count.number.As<int64_t>(); n == 0) {
     return pointer;
-  } else if (llvm::isInt<LLVM::kGEPConstantBitWidth>(n)) {
-    index = LLVM::GEPArg(static_cast<int32_t>(n));
+  } else if (llvm::isInt<mlir::LLVM::kGEPConstantBitWidth>(n)) {
+    index = mlir::LLVM::GEPArg(static_cast<int32_t>(n));
   } else {
     index = Ir::Of(pointer.emitter().Int(n));
   }
-  return ir.Make<LLVM::GEPOp>(Scalar::kPointer, ir.Type(Scalar::kPointer),
-                              ir.Type(element), Ir::Of(pointer),
-                              llvm::ArrayRef(index));
+  return ir.Make<mlir::LLVM::GEPOp>(Scalar::kPointer, ir.Type(Scalar::kPointer),
+                                    ir.Type(element), Ir::Of(pointer),
+                                    llvm::ArrayRef(index));
 }
 
 Value Load(Value pointer, Scalar element, int lanes, bool invariant) {
   const Ir ir(pointer);
-  return ir.Make<LLVM::LoadOp>(
+  return ir.Make<mlir::LLVM::LoadOp>(
       element, ir.Type(element, lanes), Ir::Of(pointer), ByteSize(element),
       /*isVolatile=*/false, /*isNonTemporal=*/false, invariant);
 }
 
 void Store(Value pointer, Value value) {
-  Ir(pointer).Create<LLVM::StoreOp>(Ir::Of(value), Ir::Of(pointer),
-                                    ByteSize(value.scalar()));
+  Ir(pointer).Create<mlir::LLVM::StoreOp>(Ir::Of(value), Ir::Of(pointer),
+                                          ByteSize(value.scalar()));
 }
 
 void Stream(Value pointer, Value value) {
   constexpr int kAlignment = 16;
   const Ir ir(pointer);
-  const Value address = ir.Make<LLVM::PtrToIntOp>(
+  const Value address = ir.Make<mlir::LLVM::PtrToIntOp>(
       Scalar::kU64, ir.Type(Scalar::kU64), Ir::Of(pointer));
   pointer.emitter().If(
       Equal(address & (kAlignment - 1), 0),
       [&] {
-        ir.Create<LLVM::StoreOp>(Ir::Of(value), Ir::Of(pointer), kAlignment,
-                                 /*isVolatile=*/false, /*isNonTemporal=*/true);
+        ir.Create<mlir::LLVM::StoreOp>(
+            Ir::Of(value), Ir::Of(pointer), kAlignment,
+            /*isVolatile=*/false, /*isNonTemporal=*/true);
         return Values();
       },
       [&] {
@@ -482,12 +482,13 @@ void Stream(Value pointer, Value value) {
 }
 
 void Fence(Emitter& emitter) {
-  Ir(emitter).Create<LLVM::FenceOp>(LLVM::AtomicOrdering::seq_cst);
+  Ir(emitter).Create<mlir::LLVM::FenceOp>(mlir::LLVM::AtomicOrdering::seq_cst);
 }
 
 void Prefetch(Value pointer) {
-  Ir(pointer).Create<LLVM::Prefetch>(Ir::Of(pointer), /*rw=*/0U, /*hint=*/2U,
-                                     /*cache=*/1U);
+  Ir(pointer).Create<mlir::LLVM::Prefetch>(Ir::Of(pointer), /*rw=*/0U,
+                                           /*hint=*/2U,
+                                           /*cache=*/1U);
 }
 
 }  // namespace weldnn::codegen

@@ -24,8 +24,6 @@
 namespace weldnn::codegen {
 namespace {
 
-namespace LLVM = mlir::LLVM;
-
 // Loading the dialects and their patterns takes longer than lowering a small
 // kernel does, so each thread keeps one of these for a while.
 class Lowering {
@@ -41,7 +39,7 @@ class Lowering {
 
   Lowering() {
     context_.loadDialect<mlir::arith::ArithDialect,
-                         mlir::cf::ControlFlowDialect, LLVM::LLVMDialect,
+                         mlir::cf::ControlFlowDialect, mlir::LLVM::LLVMDialect,
                          mlir::math::MathDialect, mlir::scf::SCFDialect,
                          mlir::ub::UBDialect, mlir::vector::VectorDialect>();
     mlir::registerBuiltinDialectTranslation(context_);
@@ -66,16 +64,17 @@ class Lowering {
     const mlir::Location nowhere = builder.getUnknownLoc();
     mlir::OwningOpRef<mlir::ModuleOp> module = mlir::ModuleOp::create(nowhere);
     builder.setInsertionPointToStart(module->getBody());
-    const mlir::Type pointer = LLVM::LLVMPointerType::get(&context_);
+    const mlir::Type pointer = mlir::LLVM::LLVMPointerType::get(&context_);
     const mlir::Type count = builder.getI64Type();
-    const auto signature = LLVM::LLVMFunctionType::get(
-        LLVM::LLVMVoidType::get(&context_), {pointer, pointer, count, count});
-    auto function =
-        builder.create<LLVM::LLVMFuncOp>(nowhere, kKernelSymbol, signature);
+    const auto signature = mlir::LLVM::LLVMFunctionType::get(
+        mlir::LLVM::LLVMVoidType::get(&context_),
+        {pointer, pointer, count, count});
+    auto function = builder.create<mlir::LLVM::LLVMFuncOp>(
+        nowhere, kKernelSymbol, signature);
     builder.setInsertionPointToStart(function.addEntryBlock(builder));
     Emitter emitter(builder, target);
     body(emitter);
-    builder.create<LLVM::ReturnOp>(nowhere, mlir::ValueRange());
+    builder.create<mlir::LLVM::ReturnOp>(nowhere, mlir::ValueRange());
     return module;
   }
 
