@@ -236,6 +236,31 @@ class GraphBuilder {
                                 Operand cell_state, int64_t hidden_size,
                                 const LstmCellOptions& options = {});
 
+  // Extensions to WebNN, which docs/normalization.md describes. Training gives
+  // the output, the mean and the variance. Backward gives the input's gradient
+  // and then the scale's and the bias's, as far as `propagation` asks for them.
+  std::vector<Operand> BatchNormalizationTraining(
+      Operand input, const BatchNormalizationOptions& options = {});
+  std::vector<Operand> BatchNormalizationBackward(
+      Operand grad_output, Operand input, Operand mean, Operand variance,
+      const BatchNormalizationBackwardOptions& options = {});
+  Operand GroupNormalization(Operand input, int64_t groups,
+                             const GroupNormalizationOptions& options = {});
+  std::vector<Operand> GroupNormalizationTraining(
+      Operand input, int64_t groups,
+      const GroupNormalizationTrainingOptions& options = {});
+  std::vector<Operand> GroupNormalizationBackward(
+      Operand grad_output, Operand input, Operand mean, Operand variance,
+      int64_t groups, const GroupNormalizationBackwardOptions& options = {});
+  Operand LocalResponseNormalization(
+      Operand input, int64_t size,
+      const LocalResponseNormalizationOptions& options = {});
+  Operand LocalResponseNormalizationBackward(
+      Operand grad_output, Operand input, int64_t size,
+      const LocalResponseNormalizationOptions& options = {});
+  Operand ReluBackward(Operand grad_output, Operand output,
+                       const OperatorOptions& options = {});
+
  private:
   bool Owns(Operand operand) const;
   // Why `operand`, which the user knows as `name`, is not ours.

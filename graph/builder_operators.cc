@@ -1,35 +1,12 @@
 // GraphBuilder's methods that spell out their arguments for Apply.
 
 #include "graph/builder.h"
-#include "ops/op_table.h"
+#include "graph/choices.h"
 
 namespace weldnn {
 namespace {
 
-using Entry = Attributes::Map::value_type;
-
-// An enumerator is an index into the table's choices. One that was cast from
-// any other number becomes a string that validation refuses.
-template <typename Enum>
-std::string Spell(Op op, std::string_view name, Enum value) {
-  const auto& choices = InfoOf(op).FindAttribute(name)->choices;
-  const auto index = static_cast<size_t>(value);
-  return index < choices.size() ? std::string(choices[index])
-                                : std::to_string(index);
-}
-
-template <typename Enum>
-Entry Choice(Op op, const char* name, Enum value) {
-  return {name, Spell(op, name, value)};
-}
-
-template <typename Enum>
-Entry Choice(Op op, const char* name, const std::vector<Enum>& values) {
-  std::vector<std::string> strings;
-  strings.reserve(values.size());
-  for (Enum value : values) strings.push_back(Spell(op, name, value));
-  return {name, std::move(strings)};
-}
+using internal::Choice;
 
 template <typename T>
 void SetIfGiven(Attributes& attributes, std::string_view name,

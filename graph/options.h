@@ -1,6 +1,6 @@
 // The options of GraphBuilder's methods: WebNN's dictionaries, with their
 // members in the same order and with the same defaults. A label names the
-// operator in errors and profiles.
+// operator in errors and profiles. The extensions' options come last.
 
 #ifndef WELDNN_GRAPH_OPTIONS_H_
 #define WELDNN_GRAPH_OPTIONS_H_
@@ -29,6 +29,8 @@ enum class RecurrentActivation : uint8_t { kRelu, kSigmoid, kTanh };
 enum class RecurrentDirection : uint8_t { kForward, kBackward, kBoth };
 enum class GruWeightLayout : uint8_t { kZrn, kRzn };
 enum class LstmWeightLayout : uint8_t { kIofg, kIfgo };
+enum class Gradients : uint8_t { kAll, kData, kWeights };
+enum class ResponseRegion : uint8_t { kAcross, kWithin };
 
 // A list that may be left out. Unlike a std::optional it takes `{2, 3}`, and
 // `{}` is the empty list: to reduce over no axes is not to reduce over all.
@@ -245,6 +247,49 @@ struct TransposeOptions {
 struct TriangularOptions {
   bool upper = true;
   int64_t diagonal = 0;
+  std::string label;
+};
+
+struct BatchNormalizationBackwardOptions {
+  std::optional<Operand> scale;
+  // Only with Gradients::kData: sums that need not be taken again.
+  std::optional<Operand> grad_scale;
+  std::optional<Operand> grad_bias;
+  int64_t axis = 1;
+  double epsilon = 1e-5;
+  bool use_global_stats = false;
+  Gradients propagation = Gradients::kAll;
+  std::string label;
+};
+
+struct GroupNormalizationOptions {
+  std::optional<Operand> scale;
+  std::optional<Operand> bias;
+  // Both or neither. Left out, they are the input's own.
+  std::optional<Operand> mean;
+  std::optional<Operand> variance;
+  int64_t axis = 1;
+  double epsilon = 1e-5;
+  std::string label;
+};
+
+using GroupNormalizationTrainingOptions = BatchNormalizationOptions;
+
+struct GroupNormalizationBackwardOptions {
+  std::optional<Operand> scale;
+  int64_t axis = 1;
+  double epsilon = 1e-5;
+  bool use_global_stats = false;
+  Gradients propagation = Gradients::kAll;  // Not kWeights.
+  std::string label;
+};
+
+struct LocalResponseNormalizationOptions {
+  double alpha = 1e-4;
+  double beta = 0.75;
+  double k = 1;
+  ResponseRegion region = ResponseRegion::kAcross;
+  int64_t axis = 1;
   std::string label;
 };
 

@@ -1,4 +1,4 @@
-// The operators, under their WebNN names.
+// The operators, under their WebNN names, and the extensions to them.
 
 #ifndef WELDNN_OPS_OP_H_
 #define WELDNN_OPS_OP_H_
@@ -15,6 +15,8 @@ enum class Op : uint8_t {
   kArgMin,
   kAveragePool2d,
   kBatchNormalization,
+  kBatchNormalizationBackward,
+  kBatchNormalizationTraining,
   kCast,
   kCeil,
   kClamp,
@@ -38,6 +40,9 @@ enum class Op : uint8_t {
   kGemm,
   kGreater,
   kGreaterOrEqual,
+  kGroupNormalization,
+  kGroupNormalizationBackward,
+  kGroupNormalizationTraining,
   kGru,
   kGruCell,
   kHardSigmoid,
@@ -52,6 +57,8 @@ enum class Op : uint8_t {
   kLesser,
   kLesserOrEqual,
   kLinear,
+  kLocalResponseNormalization,
+  kLocalResponseNormalizationBackward,
   kLog,
   kLogicalAnd,
   kLogicalNot,
@@ -82,6 +89,7 @@ enum class Op : uint8_t {
   kReduceSum,
   kReduceSumSquare,
   kRelu,
+  kReluBackward,
   kResample2d,
   kReshape,
   kReverse,

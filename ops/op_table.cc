@@ -169,8 +169,68 @@ std::vector<TensorInfo> Recurrent(int rank,
   return operands;
 }
 
+Signature Extension(Signature signature) {
+  signature.is_extension = true;
+  return signature;
+}
+
+// A real parameter of an extension, which may be any number.
+AttributeInfo Unchecked(std::string_view name, double value) {
+  return Option(name, kNumber, Number(value));
+}
+
+// The attributes of a batch or group norm, between `first` and `last`.
+std::vector<AttributeInfo> AroundAxis(
+    std::vector<AttributeInfo> first,
+    const std::vector<AttributeInfo>& last = {}) {
+  first.insert(first.end(), {AxisOption(1), Unchecked("epsilon", 1e-5)});
+  first.insert(first.end(), last.begin(), last.end());
+  return first;
+}
+
+// A batch or group norm that also gives the statistics that it took.
+Signature Training(int rank, std::vector<AttributeInfo> attributes) {
+  return Extension({{Input(kFloats, AtLeast(rank)), Optional("scale", Rank(1)),
+                     Optional("bias", Rank(1))},
+                    AroundAxis(std::move(attributes)),
+                    Outputs(AtLeast(1)),
+                    InferNormalizationTraining});
+}
+
+// Its gradients. The statistics have the least rank that the input may have.
+Signature Backward(int rank, const std::vector<TensorInfo>& sums,
+                   std::vector<AttributeInfo> attributes,
+                   const Names& propagations) {
+  std::vector<TensorInfo> operands = {
+      {"gradOutput", kFloats, AtLeast(rank)},
+      Like("gradOutput", "input", AtLeast(rank)),
+      Like("input", "mean", Rank(rank)),
+      Like("input", "variance", Rank(rank)),
+      Optional("scale", Rank(1))};
+  operands.insert(operands.end(), sums.begin(), sums.end());
+  return Extension(
+      {std::move(operands),
+       AroundAxis(std::move(attributes), {Flag("useGlobalStats"),
+                                          Choice("propagation", propagations)}),
+       Outputs(AtLeast(1)), InferNormalizationBackward});
+}
+
+Signature LocalResponse(std::vector<TensorInfo> operands,
+                        std::string_view result) {
+  return Extension({std::move(operands),
+                    {{"size", kUnsigned},
+                     Unchecked("alpha", 1e-4),
+                     Unchecked("beta", 0.75),
+                     Unchecked("k", 1),
+                     Choice("region", {"across", "within"}),
+                     AxisOption(1)},
+                    Like("input", result, AtLeast(2)),
+                    InferLocalResponse});
+}
+
 std::vector<OpInfo> MakeTable() {
   const TensorInfo indices = {"indices", kIndices, AtLeast(1)};
+  const AttributeInfo groups = {"groups", kUnsigned};
   const AttributeInfo steps = {"steps", kUnsigned};
   const AttributeInfo hidden_size = {"hiddenSize", kUnsigned};
   const AttributeInfo reset_after = Option("resetAfter", kBool, true);
@@ -398,6 +458,32 @@ std::vector<OpInfo> MakeTable() {
                     Optional("peepholeWeight", Rank(1))}),
       {hidden_size, lstm_layout, lstm_activations},
       Outputs(Rank(2)), InferRecurrent}},
+
+    // Extensions: more normalizations, and their gradients.
+    {kBatchNormalizationTraining, "batchNormalizationTraining",
+     Training(1, {})},
+    {kBatchNormalizationBackward, "batchNormalizationBackward",
+     Backward(1, {Optional("gradScale", Rank(1)),
+                  Optional("gradBias", Rank(1))},
+              {}, {"all", "data", "weights"})},
+    {kGroupNormalization, "groupNormalization",
+     Extension({{Input(kFloats, AtLeast(2)), Optional("scale", Rank(1)),
+                 Optional("bias", Rank(1)), Optional("mean", Rank(2)),
+                 Optional("variance", Rank(2))},
+                AroundAxis({groups}),
+                Output("input", AtLeast(2)), InferGroupNormalization})},
+    {kGroupNormalizationTraining, "groupNormalizationTraining",
+     Training(2, {groups})},
+    {kGroupNormalizationBackward, "groupNormalizationBackward",
+     Backward(2, {}, {groups}, {"all", "data"})},
+    {kLocalResponseNormalization, "localResponseNormalization",
+     LocalResponse({Input(kFloats, AtLeast(2))}, "output")},
+    {kLocalResponseNormalizationBackward, "localResponseNormalizationBackward",
+     LocalResponse({{"gradOutput", kFloats, AtLeast(2)},
+                    Like("gradOutput", "input", AtLeast(2))}, "gradInput")},
+    {kReluBackward, "reluBackward",
+     Extension({{{"gradOutput", kFloats}, Like("gradOutput", "output")},
+                {}, Like("output", "gradInput"), InferReluBackward})},
   };
   // clang-format on
   std::ranges::sort(table, {}, &OpInfo::op);

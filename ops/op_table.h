@@ -104,6 +104,7 @@ struct Signature {
   TensorInfo result;
   // Checks what the members above cannot say, and gives the results' shapes.
   absl::StatusOr<std::vector<Shape>> (*infer)(Call& call);
+  bool is_extension = false;  // WebNN has no such operator.
 };
 
 struct OpInfo : Signature {

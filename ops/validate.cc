@@ -224,7 +224,18 @@ absl::StatusOr<std::vector<TensorType>> Validate(Op op, Operands operands,
 
 size_t ResultCount(Op op, const Attributes& attributes) {
   int64_t count = op == Op::kLstm || op == Op::kLstmCell ? 2 : 1;
+  if (op == Op::kBatchNormalizationTraining ||
+      op == Op::kBatchNormalizationBackward ||
+      op == Op::kGroupNormalizationTraining ||
+      op == Op::kGroupNormalizationBackward) {
+    count = 3;
+  }
   for (const auto& [name, value] : attributes.entries()) {
+    if (const auto* text = std::get_if<std::string>(&value);
+        text != nullptr && name == "propagation") {
+      if (*text == "data") count = 1;
+      if (*text == "weights") count = 2;
+    }
     if (name == "returnSequence" && Holds<bool>(value, std::identity()))
       ++count;
     if (name == "splits") {

@@ -20,6 +20,7 @@ class Builder {
   // Appends a node of another graph whose operands are in this one already.
   Id Add(const Node& node);
   // The origin of the nodes added from now on.
+  int origin() const { return origin_; }
   void set_origin(int origin) { origin_ = origin; }
 
   // References stay valid while nodes are added.

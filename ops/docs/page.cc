@@ -29,6 +29,14 @@ are capitalized and options are in snake case: `b.Conv2d(x, w, {.input_layout = 
 - `padding` is top, bottom, left, right. A pool's `outputSizes` picks the sizes rounded down or
   rounded up, and keeps the padding.
 - A NaN bound of clamp is no bound.
+- The [extensions](#extensions) at the end are not part of WebNN.
+)";
+
+constexpr std::string_view kExtensions = R"(
+# Extensions
+
+WebNN does not have these. [Normalization](normalization.md) says what they compute, and which
+results they give.
 )";
 
 std::string Types(const TensorInfo& tensor) {
@@ -89,26 +97,32 @@ std::string Table(const OpInfo& info) {
          TensorRow(absl::StrCat("*", info.result.name, "*"), info.result);
 }
 
-}  // namespace
-
-std::string OperatorsPage() {
-  // Operators with the same table share a section.
+// Operators with the same table share a section.
+std::string Sections(bool extensions) {
   struct Section {
     std::string table;
     std::vector<std::string_view> names;
   };
   std::vector<Section> sections;
   for (const OpInfo& info : OpTable()) {
+    if (info.is_extension != extensions) continue;
     const std::string table = Table(info);
     auto section = std::ranges::find(sections, table, &Section::table);
     if (section == sections.end()) section = sections.insert(section, {table});
     section->names.push_back(info.name);
   }
-  std::string page(kIntroduction);
+  std::string text;
   for (const auto& [table, names] : sections) {
-    absl::StrAppend(&page, "\n## ", absl::StrJoin(names, ", "), "\n\n", table);
+    absl::StrAppend(&text, "\n## ", absl::StrJoin(names, ", "), "\n\n", table);
   }
-  return page;
+  return text;
+}
+
+}  // namespace
+
+std::string OperatorsPage() {
+  return absl::StrCat(kIntroduction, Sections(/*extensions=*/false),
+                      kExtensions, Sections(/*extensions=*/true));
 }
 
 }  // namespace weldnn

@@ -116,6 +116,8 @@ Number BinaryResult(Op op, const Arithmetic& math, Number a, Number b) {
       return a.As<bool>() || b.As<bool>();
     case Op::kLogicalXor:
       return a.As<bool>() != b.As<bool>();
+    case Op::kReluBackward:
+      return b.As<double>() <= 0 ? 0 : a;
     default:
       return math.Less(a, 0) ? math.Mul(a, b) : a;  // prelu
   }

@@ -59,6 +59,7 @@ Semantics SemanticsOf(Op op) {
     case Op::kLogicalOr:
     case Op::kLogicalXor:
     case Op::kPrelu:
+    case Op::kReluBackward:
       return Binary;
     case Op::kArgMax:
     case Op::kArgMin:
@@ -89,6 +90,13 @@ Semantics SemanticsOf(Op op) {
     case Op::kIdentity:
     case Op::kReshape:
       return Reshape;
+    case Op::kBatchNormalizationTraining:
+    case Op::kGroupNormalization:
+    case Op::kGroupNormalizationTraining:
+      return NormalizeSets;
+    case Op::kBatchNormalizationBackward:
+    case Op::kGroupNormalizationBackward:
+      return NormalizeSetsBackward;
     case Op::kBatchNormalization:
       return BatchNormalization;
     case Op::kConcat:
@@ -111,6 +119,10 @@ Semantics SemanticsOf(Op op) {
       return InstanceNormalization;
     case Op::kLayerNormalization:
       return LayerNormalization;
+    case Op::kLocalResponseNormalization:
+      return LocalResponse;
+    case Op::kLocalResponseNormalizationBackward:
+      return LocalResponseBackward;
     case Op::kMatmul:
       return Matmul;
     case Op::kPad:

@@ -48,6 +48,14 @@ void BatchNormalization(const Call& call);
 void InstanceNormalization(const Call& call);
 void LayerNormalization(const Call& call);
 
+// set_normalization.cc: batch and group norm, but for WebNN's own operator.
+void NormalizeSets(const Call& call);
+void NormalizeSetsBackward(const Call& call);
+
+// local_response.cc
+void LocalResponse(const Call& call);
+void LocalResponseBackward(const Call& call);
+
 // window.cc
 void Convolve(const Call& call);
 void Pool(const Call& call);

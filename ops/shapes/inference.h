@@ -33,6 +33,13 @@ absl::StatusOr<Shapes> InferBatchNormalization(Call& call);
 absl::StatusOr<Shapes> InferInstanceNormalization(Call& call);
 absl::StatusOr<Shapes> InferLayerNormalization(Call& call);
 
+// extensions.cc
+absl::StatusOr<Shapes> InferGroupNormalization(Call& call);
+absl::StatusOr<Shapes> InferNormalizationTraining(Call& call);
+absl::StatusOr<Shapes> InferNormalizationBackward(Call& call);
+absl::StatusOr<Shapes> InferLocalResponse(Call& call);
+absl::StatusOr<Shapes> InferReluBackward(Call& call);
+
 // movement.cc
 absl::StatusOr<Shapes> InferConcat(Call& call);
 absl::StatusOr<Shapes> InferExpand(Call& call);

@@ -22,8 +22,9 @@ struct Call {
 
   Term stored(int index) const { return operands[index].value(); }
   Term operand(int index) const { return stored(index).Widen(); }
+  // Also for an index that only another operator of the family has.
   std::optional<Term> option(int index) const {
-    if (!operands[index]) return std::nullopt;
+    if (index >= std::ssize(operands) || !operands[index]) return std::nullopt;
     return operand(index);
   }
   const Shape& result_shape() const { return results.front().shape; }

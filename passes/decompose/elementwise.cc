@@ -38,6 +38,11 @@ Term Linear(Term x, double alpha, double beta) {
 
 Term Relu(Term x) { return Max(x, 0); }
 
+// A select, since a product would make NaN of an infinite gradient.
+Term ReluBackward(Term gradient, Term output) {
+  return Select(LessEqual(output, 0), gradient.Scalar(0), gradient);
+}
+
 Term Prelu(Term x, Term slope) { return Select(Less(x, 0), x * slope, x); }
 
 Term LeakyRelu(Term x, double alpha) { return Prelu(x, x.Scalar(alpha)); }

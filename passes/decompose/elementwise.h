@@ -18,6 +18,7 @@ Term Clamp(Term x, Number low, Number high);
 Term Linear(Term x, double alpha, double beta);
 
 Term Relu(Term x);
+Term ReluBackward(Term gradient, Term output);
 Term Prelu(Term x, Term slope);
 Term LeakyRelu(Term x, double alpha);
 Term Elu(Term x, double alpha);

@@ -8,11 +8,6 @@
 namespace weldnn::decompose {
 namespace {
 
-Term Deviation(Term variance, const Call& call) {
-  return Apply(prim::Opcode::kSqrt,
-               variance + call.attributes.Float("epsilon"));
-}
-
 // Takes statistics over `axes`. Operands 1 and 2, the scale and the bias, lie
 // along `parameter_axes`.
 Term Normalize(const Call& call, const std::vector<int>& axes,
@@ -30,6 +25,11 @@ Term Normalize(const Call& call, const std::vector<int>& axes,
 }
 
 }  // namespace
+
+Term Deviation(Term variance, const Call& call) {
+  return Apply(prim::Opcode::kSqrt,
+               variance + call.attributes.Float("epsilon"));
+}
 
 // The mean is subtracted first: x·a + b loses the digits that x shares with it.
 Term BatchNormalization(const Call& call) {

@@ -7,6 +7,9 @@
 
 namespace weldnn::decompose {
 
+// The square root of `variance` plus the call's epsilon.
+Term Deviation(Term variance, const Call& call);
+
 Term BatchNormalization(const Call& call);
 Term InstanceNormalization(const Call& call);
 Term LayerNormalization(const Call& call);

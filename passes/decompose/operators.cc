@@ -2,6 +2,7 @@
 
 #include "passes/decompose/elementwise.h"
 #include "passes/decompose/indexing.h"
+#include "passes/decompose/local_response.h"
 #include "passes/decompose/matrix.h"
 #include "passes/decompose/movement.h"
 #include "passes/decompose/normalization.h"
@@ -9,6 +10,7 @@
 #include "passes/decompose/recurrent.h"
 #include "passes/decompose/reduction.h"
 #include "passes/decompose/resample.h"
+#include "passes/decompose/set_normalization.h"
 #include "passes/decompose/window.h"
 
 namespace weldnn::decompose {
@@ -214,6 +216,21 @@ std::vector<Term> DecomposeOperator(Op op, const Call& call) {
       return Lstm(call);
     case Op::kLstmCell:
       return LstmCell(call);
+
+    // Extensions.
+    case Op::kBatchNormalizationTraining:
+    case Op::kGroupNormalization:
+    case Op::kGroupNormalizationTraining:
+      return NormalizeSets(call);
+    case Op::kBatchNormalizationBackward:
+    case Op::kGroupNormalizationBackward:
+      return NormalizeSetsBackward(call);
+    case Op::kLocalResponseNormalization:
+      return LocalResponse(call);
+    case Op::kLocalResponseNormalizationBackward:
+      return {LocalResponseBackward(call)};
+    case Op::kReluBackward:
+      return {ReluBackward(x(), y())};
   }
   return {};
 }

@@ -30,6 +30,8 @@ const bool kCompiled =
 const bool kConstantsAsInputs =
     RegisterCases("ConstantsAsInputs", "conformance/compute",
                   WithConstantsAsInputs(RunCompiled));
+const bool kNormalization =
+    RegisterCases("CompiledNormalization", "normalization/cases", RunCompiled);
 
 }  // namespace
 }  // namespace weldnn::conformance

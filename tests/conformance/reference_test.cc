@@ -10,6 +10,8 @@ const bool kValidation =
     RegisterCases("Validation", "conformance/validation", EvaluateReference);
 const bool kReference =
     RegisterCases("Reference", "conformance/compute", EvaluateReference);
+const bool kNormalization = RegisterCases(
+    "ReferenceNormalization", "normalization/cases", EvaluateReference);
 
 }  // namespace
 }  // namespace weldnn::conformance

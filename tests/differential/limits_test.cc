@@ -34,6 +34,17 @@ Example ExampleOf(Op op, int64_t rank) {
       return {{shape}, {{"axis", zero}}};
     case Op::kBatchNormalization:
       return {{shape, {3}}, {{"axis", zero}}};
+    case Op::kBatchNormalizationTraining:
+    case Op::kBatchNormalizationBackward:
+      return {{shape, shape, {3}}, {{"axis", zero}}};
+    case Op::kGroupNormalization:
+    case Op::kGroupNormalizationTraining:
+    case Op::kGroupNormalizationBackward:
+      return {{shape, shape, {3, 1}},
+              {{"groups", int64_t{1}}, {"axis", rank - 1}}};
+    case Op::kLocalResponseNormalization:
+    case Op::kLocalResponseNormalizationBackward:
+      return {{shape}, {{"size", two}, {"alpha", two}, {"axis", rank - 1}}};
     case Op::kCast:
       return {{shape}, {{"dataType", std::string("int8")}}};
     case Op::kConv2d:

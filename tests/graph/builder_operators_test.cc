@@ -420,5 +420,65 @@ TEST_F(RecurrentMethod, Lstm) {
          R"(layout="ifgo", activations=["tanh","relu","relu"]))");
 }
 
+TEST_F(Method, BatchNormalizationExtensions) {
+  const auto channels = [&](const std::string& name) { return In(name, {2}); };
+  Expect(b.BatchNormalizationTraining(Input(), {.scale = channels("scale"),
+                                                .bias = channels("bias"),
+                                                .axis = 0,
+                                                .epsilon = 0.5}),
+         "batchNormalizationTraining(input, scale, bias, axis=0, epsilon=0.5)");
+  Expect(b.BatchNormalizationBackward(In("gradOutput", {2, 2}), Input(),
+                                      channels("mean"), channels("variance"),
+                                      {.scale = channels("scale"),
+                                       .grad_scale = channels("gradScale"),
+                                       .grad_bias = channels("gradBias"),
+                                       .axis = 0,
+                                       .epsilon = 0.5,
+                                       .use_global_stats = true,
+                                       .propagation = Gradients::kData}),
+         "batchNormalizationBackward(gradOutput, input, mean, variance, scale, "
+         "gradScale, gradBias, axis=0, epsilon=0.5, useGlobalStats=true, "
+         "propagation=\"data\")");
+  Expect(b.ReluBackward(In("gradOutput", {2}), In("output", {2})),
+         "reluBackward(gradOutput, output)");
+}
+
+TEST_F(Method, GroupNormalization) {
+  const auto sets = [&](const std::string& name) { return In(name, {1, 2}); };
+  Expect(b.GroupNormalization(Image(), 2,
+                              {.scale = In("scale", {4}),
+                               .bias = In("bias", {4}),
+                               .mean = sets("mean"),
+                               .variance = sets("variance"),
+                               .axis = 3,
+                               .epsilon = 0.5}),
+         "groupNormalization(input, scale, bias, mean, variance, groups=2, "
+         "axis=3, epsilon=0.5)");
+  Expect(b.GroupNormalizationTraining(
+             Image(), 2,
+             {.scale = In("scale", {4}), .bias = In("bias", {4}), .axis = 3}),
+         "groupNormalizationTraining(input, scale, bias, groups=2, axis=3)");
+  Expect(b.GroupNormalizationBackward(
+             In("gradOutput", {1, 4, 4, 4}), Image(), sets("mean"),
+             sets("variance"), 2,
+             {.scale = In("scale", {4}), .use_global_stats = true}),
+         "groupNormalizationBackward(gradOutput, input, mean, variance, scale, "
+         "groups=2, useGlobalStats=true)");
+}
+
+TEST_F(Method, LocalResponseNormalization) {
+  Expect(b.LocalResponseNormalization(Image(), 3,
+                                      {.alpha = 0.25,
+                                       .beta = 0.5,
+                                       .k = 1.5,
+                                       .region = ResponseRegion::kWithin,
+                                       .axis = 3}),
+         "localResponseNormalization(input, size=3, alpha=0.25, beta=0.5, "
+         "k=1.5, region=\"within\", axis=3)");
+  Expect(b.LocalResponseNormalizationBackward(In("gradOutput", {2, 2}), Input(),
+                                              5),
+         "localResponseNormalizationBackward(gradOutput, input, size=5)");
+}
+
 }  // namespace
 }  // namespace weldnn

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <fstream>
 #include <iterator>
 
@@ -11,7 +12,8 @@ namespace weldnn {
 namespace {
 
 TEST(OpTable, HasOneRowForEachOperator) {
-  ASSERT_EQ(OpTable().size(), 95);
+  ASSERT_EQ(OpTable().size(), 95 + 8);
+  EXPECT_EQ(std::ranges::count(OpTable(), true, &OpInfo::is_extension), 8);
   for (size_t i = 0; i < OpTable().size(); ++i) {
     const auto op = static_cast<Op>(i);
     EXPECT_EQ(InfoOf(op).op, op);

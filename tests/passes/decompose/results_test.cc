@@ -22,6 +22,8 @@ using enum DataType;
 
 const bool kConformance = conformance::RegisterCases(
     "Decomposed", "conformance/compute", RunDecomposed);
+const bool kNormalization = conformance::RegisterCases(
+    "DecomposedNormalization", "normalization/cases", RunDecomposed);
 
 constexpr Tolerance kExact = {Tolerance::Metric::kUlp, 0};
 constexpr Tolerance kFewUlps = {Tolerance::Metric::kUlp, 4};

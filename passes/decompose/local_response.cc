@@ -1,0 +1,142 @@
+#include "passes/decompose/local_response.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <optional>
+
+#include "graph/prim/views.h"
+#include "passes/decompose/elementwise.h"
+#include "passes/decompose/movement.h"
+#include "passes/decompose/reduction.h"
+
+namespace weldnn::decompose {
+namespace {
+
+using enum prim::Opcode;
+
+// Each tap of an unrolled window is code of its own.
+constexpr int64_t kMaxUnrolledTaps = 9;
+
+// Along one axis, from `before` places back to `after` places ahead.
+struct Window {
+  int axis;
+  int64_t before;
+  int64_t after;
+
+  int64_t taps() const { return before + 1 + after; }
+};
+
+// A box is summed one axis at a time. Taps that never meet the tensor are left
+// out.
+std::vector<Window> Windows(const Call& call) {
+  const Shape& shape = call.result_shape();
+  const bool across = call.attributes.String("region") == "across";
+  const int64_t size = call.attributes.Int("size");
+  std::vector<Window> windows;
+  for (int axis = 1; axis < std::ssize(shape); ++axis) {
+    if ((axis == call.axis()) != across) continue;
+    windows.push_back({axis, std::min((size - 1) / 2, shape[axis] - 1),
+                       std::min(size / 2, shape[axis] - 1)});
+  }
+  return windows;
+}
+
+// What is summed of each tap. It is computed from the tap, since ahead of the
+// window it would have to be stored.
+using Summand = Term (*)(Term);
+Term Itself(Term x) { return x; }
+Term Square(Term x) {
+  x = x.Widen();
+  return x * x;
+}
+
+// Elementwise work on shifted views, which fuses with any layout.
+Term SumUnrolled(Term x, const Window& window, Summand summand) {
+  const int axis = window.axis;
+  Term sum = summand(x);
+  for (int64_t offset = -window.before; offset <= window.after; ++offset) {
+    if (offset == 0) continue;
+    const int64_t ahead = std::max<int64_t>(offset, 0);
+    const int64_t back = ahead - offset;
+    const Term kept = x.Slice(axis, ahead, x.shape()[axis] - ahead - back);
+    sum = sum + summand(PadAxis(kept, axis, back, ahead));
+  }
+  return sum;
+}
+
+// A reduction over a new axis of taps. Its code does not grow with the window,
+// and its kernel can store several values.
+Term SumInLoop(Term x, const Window& window, Summand summand) {
+  const int axis = window.axis;
+  Shape shape = x.shape();
+  shape.insert(shape.begin() + axis, window.taps());
+  std::vector<int> axes;
+  for (int old = 0; old < x.rank(); ++old) {
+    axes.push_back(old < axis ? old : old + 1);
+  }
+  const Term place =
+      x.Iota(shape, axis + 1) + x.Iota(shape, axis) - window.before;
+  const Term taps = x.BroadcastAlong(axes, shape)
+                        .Then(prim::Gather{axis + 1}, shape, {place.id()})
+                        .Widen();
+  const Term is_inside = Equal(place, Clamp(place, 0, x.shape()[axis] - 1));
+  return Sum(summand(Select(is_inside, taps, taps.Scalar(0))), {axis})
+      .Reshape(x.shape());
+}
+
+// What each square is multiplied by.
+double Weight(const Call& call) {
+  return call.attributes.Float("alpha") /
+         std::pow(call.attributes.Int("size"), Windows(call).size());
+}
+
+// k + weight·Σ x². `is_shared` says that more than one stored value follows.
+Term Base(const Call& call, Term x, bool is_shared) {
+  Summand summand = Square;
+  for (const Window& window : Windows(call)) {
+    // Along the innermost axis, the loop has to load lane by lane.
+    const bool loops =
+        window.taps() > kMaxUnrolledTaps ||
+        (is_shared && window.axis < prim::InnermostAxis(x.shape()));
+    x = (loops ? SumInLoop : SumUnrolled)(x, window, summand);
+    summand = Itself;
+  }
+  return Linear(summand(x), Weight(call), call.attributes.Float("k"));
+}
+
+Term Power(Term base, double beta) {
+  if (beta != 0.5 && beta != 0.75) return Apply(kPow, base, base.Scalar(beta));
+  const Term root = Apply(kSqrt, base);
+  return beta == 0.5 ? root : root * Apply(kSqrt, root);
+}
+
+}  // namespace
+
+std::vector<Term> LocalResponse(const Call& call) {
+  const bool saves_base = call.results.size() > 1;
+  const Term w = Base(call, call.stored(0), saves_base);
+  const Term y = call.operand(0) / Power(w, call.attributes.Float("beta"));
+  if (saves_base) return {y, w};
+  return {y};
+}
+
+Term LocalResponseBackward(const Call& call) {
+  const double beta = call.attributes.Float("beta");
+  const std::optional<Term> saved = call.option(2);
+  const Term w =
+      saved ? *saved : Base(call, call.stored(1), /*is_shared=*/true);
+  const Term x = call.operand(1);
+  const Term direct = call.operand(0) / Power(w, beta);
+
+  // An element is in the windows of those that lie in its mirrored window.
+  Term sum = direct * x / w;
+  for (const auto& [axis, before, after] : Windows(call)) {
+    const Window mirrored = {axis, after, before};
+    sum = (mirrored.taps() > kMaxUnrolledTaps ? SumInLoop : SumUnrolled)(
+        sum, mirrored, Itself);
+  }
+  return direct + x * (-2 * beta * Weight(call)) * sum;
+}
+
+}  // namespace weldnn::decompose
