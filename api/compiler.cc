@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "api/in_place.h"
 #include "base/status.h"
 #include "codegen/codegen.h"
 #include "passes/pipeline.h"
@@ -57,8 +58,12 @@ absl::StatusOr<Program> CompileProgram(const Graph& graph,
   const passes::PipelineOptions pipeline = ForPasses(options);
   WELDNN_ASSIGN_OR_RETURN(const prim::FusedGraph fused,
                           passes::RunPipeline(graph, pipeline, run_jobs));
-  return codegen::GenerateProgram(fused, PortsOf(graph), pipeline.fusion.target,
-                                  run_jobs);
+  WELDNN_ASSIGN_OR_RETURN(
+      Program program,
+      codegen::GenerateProgram(fused, PortsOf(graph), pipeline.fusion.target,
+                               run_jobs));
+  if (options.in_place) AllowInPlace(fused, /*input=*/0, /*output=*/0, program);
+  return program;
 }
 
 absl::StatusOr<std::string> CompileToText(const Graph& graph,

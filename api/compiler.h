@@ -23,6 +23,8 @@ struct CompilerOptions {
   // How many threads the tasks are cut for. Any number gives the same bits.
   int threads = 1;
   std::optional<Target> target;  // By default, the host.
+  // Lets a run write the first output over the first input, which has its type.
+  bool in_place = false;
 };
 
 absl::StatusOr<Program> CompileProgram(const Graph& graph,

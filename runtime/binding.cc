@@ -87,12 +87,14 @@ absl::Status Bind(absl::Span<const Port> ports,
 }
 
 // Describes the first of `buffers` to share a byte with [data, data + bytes).
+// The one named `twin` may share them all.
 template <typename Void>
 std::optional<std::string> FindOverlap(
     absl::Span<const NamedBuffer<Void>> buffers, const void* data,
-    int64_t bytes) {
+    int64_t bytes, std::string_view twin = "") {
   const auto begin = reinterpret_cast<uintptr_t>(data);
   for (const NamedBuffer<Void>& buffer : buffers) {
+    if (buffer.data == data && !twin.empty() && buffer.name == twin) continue;
     const auto other = reinterpret_cast<uintptr_t>(buffer.data);
     if (begin < other + buffer.bytes && other < begin + bytes) {
       return Describe(buffer);
@@ -103,9 +105,17 @@ std::optional<std::string> FindOverlap(
 
 std::optional<std::string> FindOverlap(absl::Span<const InputBuffer> inputs,
                                        absl::Span<const OutputBuffer> outputs,
-                                       const void* data, int64_t bytes) {
-  if (auto input = FindOverlap(inputs, data, bytes)) return input;
+                                       const void* data, int64_t bytes,
+                                       std::string_view twin = "") {
+  if (auto input = FindOverlap(inputs, data, bytes, twin)) return input;
   return FindOverlap(outputs, data, bytes);
+}
+
+// The name of the input that `output` may overwrite, or none.
+std::string_view TwinOf(const Program& program, const OutputBuffer& output) {
+  const std::optional<InPlace>& pair = program.in_place;
+  if (!pair || program.outputs[pair->output].name != output.name) return "";
+  return program.inputs[pair->input].name;
 }
 
 constexpr std::string_view kNeedsOwnMemory = ", but needs memory of its own";
@@ -121,8 +131,8 @@ absl::Status BindPorts(const Program& program,
       Bind(program.outputs, outputs, addresses + program.inputs.size()));
   for (size_t i = 0; i < outputs.size(); ++i) {
     const OutputBuffer& output = outputs[i];
-    if (const auto other =
-            FindOverlap(inputs, outputs.first(i), output.data, output.bytes)) {
+    if (const auto other = FindOverlap(inputs, outputs.first(i), output.data,
+                                       output.bytes, TwinOf(program, output))) {
       return Invalid(Describe(output), " overlaps ", *other, kNeedsOwnMemory);
     }
   }

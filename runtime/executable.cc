@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <iterator>
 #include <utility>
 
@@ -111,6 +112,13 @@ absl::Status Executable::RunIn(
                            scratch + pool_->threads() * program_.scratch_bytes)
                      : stack_table.data();
   WELDNN_RETURN_IF_ERROR(BindPorts(program_, inputs, outputs, table));
+  if (const std::optional<InPlace>& pair = program_.in_place;
+      pair && pair->copy &&
+      table[pair->input] == table[inputs.size() + pair->output]) {
+    table[pair->input] =
+        std::memcpy(workspace + *pair->copy, table[pair->input],
+                    program_.inputs[pair->input].type.byte_size());
+  }
   const Frame frame = {.arena = workspace,
                        .scratch = scratch,
                        .inputs = table,

@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -51,6 +52,15 @@ struct Repeat {
   int64_t count;
 };
 
+// An output that may be bound to the very memory of an input of its type.
+struct InPlace {
+  int input;
+  int output;
+  // Where the steps would overwrite what they have yet to read: the offset in
+  // the arena that the input is then copied to.
+  std::optional<int64_t> copy;
+};
+
 struct Program {
   // Position-independent, with its read-only data; needs 64-byte alignment.
   std::vector<std::byte> code;
@@ -59,6 +69,7 @@ struct Program {
   std::vector<Port> outputs;
   std::vector<Step> steps;
   std::vector<Repeat> repeats;  // In order, and never overlapping.
+  std::optional<InPlace> in_place;
 
   // A workspace is the arena, then one scratch area for each thread. Both sizes
   // are multiples of 64.
