@@ -9,6 +9,7 @@ cc_library(
     visibility = ["//visibility:public"],
     deps = [
         ":context",
+        ":normalization",
         "//base",
         "//formats:graph_json",
         "//formats:npy",
@@ -32,8 +33,30 @@ cc_library(
 )
 
 cc_library(
+    name = "normalization",
+    srcs = [
+        "normalization.cc",
+        "normalization_graph.cc",
+        "normalization_graph.h",
+    ],
+    hdrs = ["normalization.h"],
+    deps = [
+        ":compiler",
+        ":context",
+        "//base",
+        "//graph",
+        "//runtime",
+        "//runtime:program",
+    ],
+)
+
+cc_library(
     name = "compiler",
-    srcs = ["compiler.cc"],
+    srcs = [
+        "compiler.cc",
+        "in_place.cc",
+        "in_place.h",
+    ],
     hdrs = ["compiler.h"],
     deps = [
         "//base",

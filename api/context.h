@@ -95,6 +95,7 @@ class Context {
       const Graph& graph, const CompileOptions& options = {}) const;
 
  private:
+  friend class Normalization;
   explicit Context(std::shared_ptr<ThreadPool> pool) : pool_(std::move(pool)) {}
 
   std::shared_ptr<ThreadPool> pool_;

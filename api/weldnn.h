@@ -5,6 +5,7 @@
 
 // IWYU pragma: begin_exports
 #include "api/context.h"
+#include "api/normalization.h"
 #include "base/status.h"
 #include "base/tensor.h"
 #include "formats/graph_json.h"

@@ -4,3 +4,10 @@ cc_binary(
     visibility = ["//tests/examples:__pkg__"],
     deps = ["//:weldnn"],
 )
+
+cc_binary(
+    name = "train_norm",
+    srcs = ["train_norm.cc"],
+    visibility = ["//tests/examples:__pkg__"],
+    deps = ["//:weldnn"],
+)

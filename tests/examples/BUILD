@@ -5,3 +5,11 @@ sh_test(
     args = ["$(rootpath //examples:edges)"],
     data = ["//examples:edges"],
 )
+
+sh_test(
+    name = "train_norm_test",
+    size = "small",
+    srcs = ["train_norm_test.sh"],
+    args = ["$(rootpath //examples:train_norm)"],
+    data = ["//examples:train_norm"],
+)

@@ -1,0 +1,21 @@
+cc_test(
+    name = "normalization_test",
+    size = "large",
+    srcs = glob([
+        "*.cc",
+        "*.h",
+    ]),
+    shard_count = 2,
+    deps = [
+        "//api:compiler",
+        "//api:context",
+        "//api:normalization",
+        "//base",
+        "//graph",
+        "//graph/reference",
+        "//runtime",
+        "//tests/conformance:compare",
+        "//tests/runtime:allocations",
+        "@toolchain//:gtest",
+    ],
+)
