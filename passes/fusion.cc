@@ -4,7 +4,9 @@
 #include <map>
 #include <memory>
 #include <numeric>
+#include <optional>
 #include <set>
+#include <tuple>
 #include <utility>
 
 #include "graph/prim/views.h"
@@ -53,6 +55,7 @@ class Fuser {
             GrowGroups(graph, options.target.lanes, options.across_operators)),
         uses_(graph.size()),
         required_(graph.size()),
+        is_part_(graph.size()),
         hoisted_(graph.size()),
         home_(graph.size(), -1),
         slots_(graph.size(), INT32_MAX) {
@@ -65,10 +68,7 @@ class Fuser {
     for (Id id = graph_.size() - 1; id >= 0; --id) Decide(id);
     std::vector<int> order(drafts_.size());
     std::iota(order.begin(), order.end(), 0);
-    std::ranges::sort(order, {}, [&](int kernel) {
-      return std::tuple(drafts_[kernel].slot, IsGroup(kernel),
-                        drafts_[kernel].root);
-    });
+    std::ranges::sort(order, {}, [&](int kernel) { return Turn(kernel); });
     std::vector<prim::Region> regions;
     regions.reserve(order.size());
     for (int kernel : order) regions.push_back(Extract(kernel));
@@ -78,6 +78,11 @@ class Fuser {
  private:
   bool IsGroup(int kernel) const {
     return kernel < std::ssize(groups_.anchors);
+  }
+
+  // Kernels run in the order of this.
+  std::tuple<int, bool, Id> Turn(int kernel) const {
+    return {drafts_[kernel].slot, IsGroup(kernel), drafts_[kernel].root};
   }
 
   // Settles where a node is computed, now that all its uses are known.
@@ -94,7 +99,7 @@ class Fuser {
     };
 
     if (IsInMemory(node)) {
-      for (Id operand : node.operands) Require(operand, slots_[id]);
+      for (Id operand : node.operands) RequirePart(operand, slots_[id]);
       return;
     }
     if (node.IsMovement() && !required_[id] &&
@@ -105,6 +110,9 @@ class Fuser {
       if (required_[id] || std::ranges::any_of(uses, is_outside))
         Store(id, group);
       uses = {{group}};
+    } else if (const std::optional<int> map = MapOnTheWay(id, uses)) {
+      Store(id, *map);
+      uses = {{*map}};
     } else if (required_[id] || !HasOneKernel(node, uses) ||
                std::ranges::any_of(uses, is_full)) {
       uses = {{StoreAlone(id)}};
@@ -114,6 +122,24 @@ class Fuser {
                            : Use{StoreAlone(id)}};
     }
     for (const Use& use : uses) PassOn(id, use);
+  }
+
+  // A value that must be stored can be a second output of the first kernel to
+  // read it, if that is a map that reads it element by element.
+  std::optional<int> MapOnTheWay(Id id, const std::set<Use>& uses) const {
+    if (!options_.across_operators || uses.empty() || is_part_[id] ||
+        graph_[id].IsMovement())
+      return std::nullopt;
+    if (!required_[id] && HasOneKernel(graph_[id], uses)) return std::nullopt;
+    const int first = std::ranges::min(uses, {}, [&](const Use& use) {
+                        return Turn(use.kernel);
+                      }).kernel;
+    const bool in_step = std::ranges::all_of(uses, [&](const Use& use) {
+      return use.kernel != first || use.path == 0;
+    });
+    if (IsGroup(first) || !in_step || drafts_[first].size >= kMaxKernelNodes)
+      return std::nullopt;
+    return first;
   }
 
   bool HasOneKernel(const Node& node, const std::set<Use>& uses) const {
@@ -134,8 +160,8 @@ class Fuser {
     return home_[id];
   }
 
-  void Require(Id id, int slot) {
-    required_[id] = true;
+  void RequirePart(Id id, int slot) {
+    required_[id] = is_part_[id] = true;
     slots_[id] = std::min(slots_[id], slot);
   }
 
@@ -237,6 +263,7 @@ class Fuser {
   // By node.
   std::vector<std::set<Use>> uses_;
   std::vector<bool> required_;  // In memory, whoever reads it.
+  std::vector<bool> is_part_;   // Of a concat.
   std::vector<bool> hoisted_;
   std::vector<int> home_;   // The kernel that stores it.
   std::vector<int> slots_;  // The first that needs it.

@@ -187,6 +187,14 @@ Walk PlanWalk(Evaluator& evaluator, const Shape& shape,
   return best;
 }
 
+bool IsWorthStreaming(const Walk& walk, const TensorType& type) {
+  constexpr int64_t kBeyondCaches = 24 << 20;
+  // Only whole cache lines, written in order, gain.
+  const Walk::Axis& lanes = walk.axes[walk.lane_axis];
+  return type.byte_size() >= kBeyondCaches && BitWidth(type.data_type) >= 32 &&
+         walk.tile_axis < 0 && lanes.stride == 1 && lanes.extent % 16 == 0;
+}
+
 void ForEachVector(Evaluator& evaluator, const Walk& walk, bool shared,
                    Prober probe,
                    absl::FunctionRef<void(const Index& flat)> body) {
@@ -256,8 +264,8 @@ void ForEachVector(Evaluator& evaluator, const Walk& walk, bool shared,
   });
 }
 
-void Materialize(Evaluator& evaluator, prim::Id id, const Position& origin,
-                 const Shape& box, Memory& memory, bool shared) {
+void StageBox(Evaluator& evaluator, prim::Id id, const Position& origin,
+              const Shape& box, Memory& memory) {
   const auto locate = [&](const Index& flat) {
     Position position = evaluator.indexer().Locate(flat, box);
     for (size_t axis = 0; axis < box.size(); ++axis)
@@ -272,22 +280,11 @@ void Materialize(Evaluator& evaluator, prim::Id id, const Position& origin,
   };
   WalkOptions options{.may_transpose = true};
   if (box == evaluator.graph()[id].shape()) options.roots = {id};
-  const Walk walk = PlanWalk(evaluator, box, options, probe);
-
-  // A result that no cache could hold is better not read before it is written.
-  // That needs whole cache lines, written in order.
-  constexpr int64_t kBeyondCaches = 24 << 20;
-  const TensorType type{evaluator.graph()[id].type.data_type, box};
-  const bool streams = shared && type.byte_size() >= kBeyondCaches &&
-                       BitWidth(type.data_type) >= 32 && walk.tile_axis < 0 &&
-                       walk.axes[walk.lane_axis].stride == 1 &&
-                       walk.axes[walk.lane_axis].extent % 16 == 0;
-  if (streams) memory.BypassCaches();
-  ForEachVector(evaluator, walk, shared, probe, [&](const Index& flat) {
-    const Position position = locate(flat);
-    memory.Store(position, evaluator.Evaluate(id, position));
-  });
-  if (streams) Fence(evaluator.emitter());
+  ForEachVector(evaluator, PlanWalk(evaluator, box, options, probe),
+                /*shared=*/false, probe, [&](const Index& flat) {
+                  const Position position = locate(flat);
+                  memory.Store(position, evaluator.Evaluate(id, position));
+                });
 }
 
 }  // namespace weldnn::codegen

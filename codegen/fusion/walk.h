@@ -38,6 +38,10 @@ struct WalkOptions {
 Walk PlanWalk(Evaluator& evaluator, const Shape& shape,
               const WalkOptions& options, Prober probe);
 
+// Whether a result of `type` is so large that it is better stored past the
+// caches, and not read before it is written.
+bool IsWorthStreaming(const Walk& walk, const TensorType& type);
+
 // Calls `body` with vectors that cover the walk. If `shared`, it is spread over
 // the kernel's tasks. A walk that transposes may visit an element twice.
 void ForEachVector(Evaluator& evaluator, const Walk& walk, bool shared,
@@ -46,8 +50,8 @@ void ForEachVector(Evaluator& evaluator, const Walk& walk, bool shared,
 
 // Computes the box of node `id` that starts at `origin` into `memory`, which is
 // addressed by the node's own positions.
-void Materialize(Evaluator& evaluator, prim::Id id, const Position& origin,
-                 const Shape& box, Memory& memory, bool shared);
+void StageBox(Evaluator& evaluator, prim::Id id, const Position& origin,
+              const Shape& box, Memory& memory);
 
 }  // namespace weldnn::codegen
 

@@ -3,29 +3,19 @@
 #include "codegen/fusion/walk.h"
 
 namespace weldnn::codegen {
-namespace {
-
-void MaterializeWhole(Evaluator& evaluator, prim::Id id, Memory& memory,
-                      bool shared) {
-  const Shape& shape = evaluator.graph()[id].shape();
-  Materialize(evaluator, id, Position(shape.size()), shape, memory, shared);
-}
-
-}  // namespace
 
 int64_t EmitKernel(Emitter& emitter, const prim::Kernel& kernel,
                    const ArgumentStrides& strides) {
   Evaluator evaluator(emitter, kernel, strides);
   for (prim::Id id : kernel.hoisted) {
-    Memory memory = evaluator.AllocateScratch(kernel.body[id].type.data_type,
-                                              kernel.body[id].shape());
-    MaterializeWhole(evaluator, id, memory, /*shared=*/false);
+    const auto& [data_type, shape] = kernel.body[id].type;
+    Memory memory = evaluator.AllocateScratch(data_type, shape);
+    StageBox(evaluator, id, Position(shape.size()), shape, memory);
     evaluator.Bind(id, memory);
   }
   switch (kernel.schedule.form) {
     case prim::Form::kMap:
-      MaterializeWhole(evaluator, kernel.body.outputs[0], evaluator.Output(0),
-                       /*shared=*/true);
+      EmitMap(evaluator);
       break;
     case prim::Form::kReduce:
       EmitReduce(evaluator);

@@ -13,6 +13,7 @@ namespace weldnn::codegen {
 int64_t EmitKernel(Emitter& emitter, const prim::Kernel& kernel,
                    const ArgumentStrides& strides);
 
+void EmitMap(Evaluator& evaluator);
 void EmitReduce(Evaluator& evaluator);
 void EmitScan(Evaluator& evaluator);
 void EmitScatter(Evaluator& evaluator);

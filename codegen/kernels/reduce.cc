@@ -62,6 +62,21 @@ class ReduceEmitter {
   }
 
   void Emit() {
+    bool streams = false;
+    for (size_t i = 0; i < graph_.outputs.size(); ++i) {
+      const Id output = graph_.outputs[i];
+      if (!along_rows() || IsPerRow(output) ||
+          !IsWorthStreaming(walk_, graph_[output].type))
+        continue;
+      evaluator_.Output(i).BypassCaches();
+      streams = true;
+    }
+    EmitTasks();
+    if (streams) Fence(evaluator_.emitter());
+  }
+
+ private:
+  void EmitTasks() {
     Shape kept;
     std::vector<int64_t> strides;
     int lane_axis = -1;
@@ -99,7 +114,6 @@ class ReduceEmitter {
     });
   }
 
- private:
   struct Stage {
     std::vector<Id> reductions;
     std::vector<Id> swept;  // Their operands; in the last stage, outputs.

@@ -101,7 +101,7 @@ class TiledEmitter {
     Memory memory =
         evaluator_.AllocateScratch(DataType::kFloat32, box, strides).At(origin);
     evaluator_.IfStartsBand(task, band_tasks, [&] {
-      Materialize(evaluator_, input_, origin, box, memory, /*shared=*/false);
+      StageBox(evaluator_, input_, origin, box, memory);
     });
     staged_ = memory;
   }

@@ -5,7 +5,6 @@
 #include <cstdint>
 #include <optional>
 
-#include "graph/prim/views.h"
 #include "passes/decompose/elementwise.h"
 #include "passes/decompose/movement.h"
 #include "passes/decompose/reduction.h"
@@ -65,8 +64,7 @@ Term SumUnrolled(Term x, const Window& window, Summand summand) {
   return sum;
 }
 
-// A reduction over a new axis of taps. Its code does not grow with the window,
-// and its kernel can store several values.
+// A reduction over a new axis of taps. Its code does not grow with the window.
 Term SumInLoop(Term x, const Window& window, Summand summand) {
   const int axis = window.axis;
   Shape shape = x.shape();
@@ -85,21 +83,22 @@ Term SumInLoop(Term x, const Window& window, Summand summand) {
       .Reshape(x.shape());
 }
 
+Term SumWindow(Term x, const Window& window, Summand summand) {
+  return (window.taps() > kMaxUnrolledTaps ? SumInLoop : SumUnrolled)(x, window,
+                                                                      summand);
+}
+
 // What each square is multiplied by.
 double Weight(const Call& call) {
   return call.attributes.Float("alpha") /
          std::pow(call.attributes.Int("size"), Windows(call).size());
 }
 
-// k + weight·Σ x². `is_shared` says that more than one stored value follows.
-Term Base(const Call& call, Term x, bool is_shared) {
+// k + weight·Σ x².
+Term Base(const Call& call, Term x) {
   Summand summand = Square;
   for (const Window& window : Windows(call)) {
-    // Along the innermost axis, the loop has to load lane by lane.
-    const bool loops =
-        window.taps() > kMaxUnrolledTaps ||
-        (is_shared && window.axis < prim::InnermostAxis(x.shape()));
-    x = (loops ? SumInLoop : SumUnrolled)(x, window, summand);
+    x = SumWindow(x, window, summand);
     summand = Itself;
   }
   return Linear(summand(x), Weight(call), call.attributes.Float("k"));
@@ -115,7 +114,7 @@ Term Power(Term base, double beta) {
 
 std::vector<Term> LocalResponse(const Call& call) {
   const bool saves_base = call.results.size() > 1;
-  const Term w = Base(call, call.stored(0), saves_base);
+  const Term w = Base(call, call.stored(0));
   const Term y = call.operand(0) / Power(w, call.attributes.Float("beta"));
   if (saves_base) return {y, w};
   return {y};
@@ -124,17 +123,14 @@ std::vector<Term> LocalResponse(const Call& call) {
 Term LocalResponseBackward(const Call& call) {
   const double beta = call.attributes.Float("beta");
   const std::optional<Term> saved = call.option(2);
-  const Term w =
-      saved ? *saved : Base(call, call.stored(1), /*is_shared=*/true);
+  const Term w = saved ? *saved : Base(call, call.stored(1));
   const Term x = call.operand(1);
   const Term direct = call.operand(0) / Power(w, beta);
 
   // An element is in the windows of those that lie in its mirrored window.
   Term sum = direct * x / w;
   for (const auto& [axis, before, after] : Windows(call)) {
-    const Window mirrored = {axis, after, before};
-    sum = (mirrored.taps() > kMaxUnrolledTaps ? SumInLoop : SumUnrolled)(
-        sum, mirrored, Itself);
+    sum = SumWindow(sum, {axis, after, before}, Itself);
   }
   return direct + x * (-2 * beta * Weight(call)) * sum;
 }

@@ -97,6 +97,12 @@ TEST_F(Fusion, AnIntermediateOutputSurvives) {
               ElementsAre("conv2d batchNormalization relu"));
 }
 
+TEST_F(Fusion, AMapMayHaveSeveralOutputs) {
+  const Operand y = Sigmoid(Image());
+  EXPECT_THAT(Kernels({y, Neg(y)}), ElementsAre("sigmoid neg"));
+  EXPECT_THAT(Kernels({y, Neg(Reverse(y))}), ElementsAre("sigmoid", "neg"));
+}
+
 TEST_F(Fusion, AResidualJoinsTheLaterConv) {
   const Operand x = Image();
   const Operand first = Conv(x, 1);

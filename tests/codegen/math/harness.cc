@@ -51,8 +51,8 @@ void Loop::Call(void* x, void* y, void* result, int64_t vectors) const {
   const std::array arguments = {x, y, result};
   const FloatMode mode = ReadFloatMode();
   SetFloatMode(KernelFloatMode(flush_subnormals_));
-  std::bit_cast<KernelFunction>(code_.data() + entry_)(arguments.data(),
-                                                       nullptr, 0, vectors);
+  reinterpret_cast<KernelFunction>(const_cast<std::byte*>(
+      code_.data() + entry_))(arguments.data(), nullptr, 0, vectors);
   SetFloatMode(mode);
 }
 

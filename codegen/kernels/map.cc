@@ -1,0 +1,40 @@
+// A kernel with no anchor. Its outputs have one size, and are stored in step.
+
+#include "codegen/fusion/walk.h"
+#include "codegen/kernels/kernels.h"
+
+namespace weldnn::codegen {
+
+void EmitMap(Evaluator& evaluator) {
+  const prim::Graph& graph = evaluator.graph();
+  const std::vector<prim::Id>& outputs = graph.outputs;
+  const auto locate = [&](size_t i, const Index& flat) {
+    return evaluator.indexer().Locate(flat, graph[outputs[i]].shape());
+  };
+  const auto probe = [&](const Index& flat) {
+    std::vector<Access> accesses;
+    for (size_t i = 0; i < outputs.size(); ++i) {
+      accesses.push_back({Access::Kind::kStore,
+                          evaluator.Output(i).OffsetOf(locate(i, flat))});
+      evaluator.Probe(outputs[i], locate(i, flat), accesses);
+    }
+    return accesses;
+  };
+  const TensorType& type = graph[outputs.back()].type;
+  const Walk walk = PlanWalk(evaluator, type.shape,
+                             {.roots = outputs, .may_transpose = true}, probe);
+  const bool streams = IsWorthStreaming(walk, type);
+  for (size_t i = 0; streams && i < outputs.size(); ++i)
+    evaluator.Output(i).BypassCaches();
+  ForEachVector(evaluator, walk, /*shared=*/true, probe,
+                [&](const Index& flat) {
+                  for (size_t i = 0; i < outputs.size(); ++i) {
+                    const Position position = locate(i, flat);
+                    evaluator.Output(i).Store(
+                        position, evaluator.Evaluate(outputs[i], position));
+                  }
+                });
+  if (streams) Fence(evaluator.emitter());
+}
+
+}  // namespace weldnn::codegen
