@@ -13,7 +13,9 @@ Array = NDArray[Any]
 TOLERANCE = 1e-3
 
 
-def check_output(actual: Array, path: Path, source: str = "PyTorch") -> float:
+def check_output(
+    actual: Array, path: Path, source: str, tolerance: float = TOLERANCE
+) -> float:
     """Returns the largest error over the largest output, if it is tolerable.
 
     The path holds the source's output. Integers must match it exactly.
@@ -23,7 +25,7 @@ def check_output(actual: Array, path: Path, source: str = "PyTorch") -> float:
         raise BenchmarkError(
             f"the output's shape is {actual.shape}, but {source}'s is {expected.shape}"
         )
-    limit = TOLERANCE if expected.dtype.kind == "f" else 0
+    limit = tolerance if expected.dtype.kind == "f" else 0
     difference = np.abs(np.subtract(actual, expected, dtype=np.float64)).max()
     error = float(difference / (np.abs(expected).max() or 1))
     if np.isnan(error) or error > limit:

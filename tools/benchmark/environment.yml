@@ -1,4 +1,4 @@
-# The peers, and what exports the models. tools/benchmark/run installs it.
+# What exports the models, with ONNX Runtime and oneDNN. tools/benchmark/run installs it.
 channels:
   - conda-forge
   - nodefaults
@@ -15,3 +15,4 @@ dependencies:
       - onnxruntime==1.32.0
       - onnxscript==0.7.2
       - timm==1.0.32
+      - transformers==5.27.1

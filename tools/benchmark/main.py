@@ -4,16 +4,14 @@ import argparse
 import sys
 from pathlib import Path
 
+import catalog
 import peers
 import weldnn
-from accuracy import check_output
-from models import EXPORTERS, INPUT_NAME, OUTPUT_NAME, Model, ensure_exported
+from models import EXPORTERS, Model, ensure_exported
 from operators import benchmark as operators
 from process import BenchmarkError
 from report import Result, markdown
 from timing import measure
-
-_MODELS = ["resnet18", "resnet50", "densenet121", "mobilenet_v2"]
 
 
 def _positive(text: str) -> int:
@@ -29,8 +27,9 @@ def _parse_arguments() -> argparse.Namespace:
         "models",
         nargs="*",
         metavar="NAME[@BATCHxHEIGHTxWIDTH]",
-        help="a classifier of torchvision or timm; timm/NAME where both have it"
-        f" (default: {' '.join(_MODELS)}, at 1x224x224)",
+        help="a classifier of torchvision or timm, at 1x224x224 unless told, and as"
+        f" timm/NAME where both have it; or one of {' '.join(catalog.NAMED)}"
+        f" (default: {' '.join(catalog.DEFAULT)})",
     )
     add(
         "--operators",
@@ -46,6 +45,7 @@ def _parse_arguments() -> argparse.Namespace:
     add("--exporter", choices=EXPORTERS, default=EXPORTERS[0], help="of PyTorch's two")
     add("--check-only", action="store_true", help="check the outputs, time nothing")
     add("--fused-only", action="store_true", help="do not time --no-fuse")
+    add("--memory", action="store_true", help="show the peak memory of loading too")
     add("--cli", type=Path, help="use this weldnn binary, and build none")
     arguments = parser.parse_args()
     if arguments.models and arguments.operators is not None:
@@ -53,7 +53,7 @@ def _parse_arguments() -> argparse.Namespace:
     try:
         arguments.models = [
             Model.parse(spec, arguments.exporter)
-            for spec in arguments.models or _MODELS
+            for spec in arguments.models or catalog.DEFAULT
         ]
     except ValueError as error:
         parser.error(str(error))
@@ -61,12 +61,13 @@ def _parse_arguments() -> argparse.Namespace:
 
 
 def _result(cli: Path, model: Model, threads: int, args: argparse.Namespace) -> Result:
-    job = weldnn.Job(cli, model.onnx, {INPUT_NAME: model.input}, threads)
-    error = check_output(job.infer()[OUTPUT_NAME], model.output)
+    job = weldnn.Job(cli, model.onnx, model.inputs, threads)
+    error = model.check(job.infer())
+    peak = job.load_peak_bytes() if args.memory else None
     if args.check_only:
-        return Result(model, threads, error, None)
+        return Result(model, threads, error, peak, None)
     timing = measure(job, model, args.peers, args.rounds, not args.fused_only)
-    return Result(model, threads, error, timing)
+    return Result(model, threads, error, peak, timing)
 
 
 def _run_models(cli: Path, args: argparse.Namespace) -> list[str]:

@@ -12,6 +12,7 @@ class Result:
     model: Model
     threads: int
     error: float
+    peak_bytes: int | None
     timing: Timing | None
 
 
@@ -26,6 +27,10 @@ def _cells(result: Result) -> dict[str, str]:
             cells["no-fuse / fused"] = f"{timing.unfused / timing.ours:.2f}"
         cells["load ms"] = f"{timing.load:.0f}"
         cells["workspace / live"] = f"{timing.workspace_over_live:.2f}"
+    if peak := result.peak_bytes:
+        cells["file MB"] = f"{result.model.file_bytes / 1e6:.0f}"
+        cells["load peak MB"] = f"{peak / 1e6:.0f}"
+        cells["peak / file"] = f"{peak / result.model.file_bytes:.2f}"
     cells["error"] = f"{result.error:.1e}"
     return cells
 
@@ -42,7 +47,11 @@ def table(rows: list[dict[str, str]]) -> list[str]:
 
 def markdown(results: list[Result]) -> str:
     lines = table([_cells(result) for result in results])
-    lines += ["", "error: the largest difference from PyTorch over its largest output."]
+    lines += [
+        "",
+        "error: the largest difference from PyTorch (from ONNX Runtime, for a model"
+        " that comes as ONNX) over its largest output.",
+    ]
     timings = [result.timing for result in results if result.timing]
     for peer in timings[0].peers if timings else []:
         ratios = [timing.ours / timing.peers[peer] for timing in timings]

@@ -6,7 +6,6 @@ Usage: time_peer.py PEER NAME[@BATCHxHEIGHTxWIDTH] EXPORTER THREADS
 import sys
 
 import peers
-from accuracy import check_output
 from models import Model
 from stopwatch import median_ms
 
@@ -16,7 +15,7 @@ _SECONDS = 1.0
 def main(peer: str, spec: str, exporter: str, threads: str) -> None:
     model = Model.parse(spec, exporter)
     infer = peers.load(peer, model, int(threads))
-    check_output(infer(), model.output)
+    model.check(infer())
     print(median_ms(infer, _SECONDS))
 
 

@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+import sys
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -29,11 +30,12 @@ class Job:
     inputs: dict[str, Path]
     threads: int
 
-    def _run(self, verb: str, *flags: object) -> str:
+    def _command(self, verb: str, *flags: object) -> list[object]:
         inputs = [f"--input={name}={path}" for name, path in self.inputs.items()]
-        return run(
-            self.cli, verb, self.model, *inputs, "--threads", self.threads, *flags
-        )
+        return [self.cli, verb, self.model, *inputs, "--threads", self.threads, *flags]
+
+    def _run(self, verb: str, *flags: object) -> str:
+        return run(*self._command(verb, *flags))
 
     def infer(self) -> dict[str, Array]:
         with tempfile.TemporaryDirectory() as folder:
@@ -46,3 +48,8 @@ class Job:
 
     def inspect(self) -> Any:
         return json.loads(self._run("inspect", "--json"))
+
+    def load_peak_bytes(self) -> int:
+        """The most resident memory that reading and compiling the model takes."""
+        command = self._command("inspect", "--no-cache")
+        return int(run(sys.executable, HERE / "peak_memory.py", *command))

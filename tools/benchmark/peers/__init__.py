@@ -1,8 +1,8 @@
 """The engines that WeldNN is timed against.
 
 A peer is a module in this folder with a function `load(model, threads)`. That
-returns a function which runs the model once on its stored input and returns
-the output.
+returns a function which runs the model once on its stored inputs and returns
+the outputs by name.
 """
 
 import importlib
@@ -12,7 +12,7 @@ from collections.abc import Callable
 from accuracy import Array
 from models import Model
 
-Inference = Callable[[], Array]
+Inference = Callable[[], dict[str, Array]]
 
 NAMES = [module.name for module in pkgutil.iter_modules(__path__)]
 

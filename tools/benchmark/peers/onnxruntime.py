@@ -1,13 +1,12 @@
 """ONNX Runtime's CPU provider, at its best settings for latency."""
 
-from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 import onnxruntime as ort
 
 from accuracy import Array
-from models import INPUT_NAME, OUTPUT_NAME, Model
+from models import Model
 from peers import Inference
 
 _CACHE_LINE = 64
@@ -34,7 +33,7 @@ def _aligned_copy(array: Array) -> Array:
 
 def bind(
     path: Path, threads: int, inputs: dict[str, Path], outputs: dict[str, Path]
-) -> Callable[[], dict[str, Array]]:
+) -> Inference:
     """Returns a function that runs the model, with results like the given outputs."""
     session = open_session(path, threads)
     # With bound tensors, a run neither allocates nor converts them.
@@ -56,6 +55,4 @@ def bind(
 
 
 def load(model: Model, threads: int) -> Inference:
-    inputs, outputs = {INPUT_NAME: model.input}, {OUTPUT_NAME: model.output}
-    infer = bind(model.onnx, threads, inputs, outputs)
-    return lambda: infer()[OUTPUT_NAME]
+    return bind(model.onnx, threads, model.inputs, model.outputs)
