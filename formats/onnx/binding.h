@@ -4,6 +4,8 @@
 #define WELDNN_FORMATS_ONNX_BINDING_H_
 
 #include <optional>
+#include <set>
+#include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -20,6 +22,8 @@ struct Binding {
   std::optional<Buffer> known;     // The elements, if the import knows them.
   std::optional<Operand> operand;  // Made on first use, for a known tensor.
   std::optional<std::vector<Binding>> sequence;
+  std::set<std::string> sources;  // The model's inputs that the elements need.
+  bool wanted = false;            // A node failed for want of the elements.
 
   static Binding Of(const Tensor& tensor) { return {tensor.type, tensor.data}; }
   static Binding Of(const GraphBuilder& builder, Operand operand) {

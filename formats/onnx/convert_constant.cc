@@ -1,6 +1,8 @@
 // Operators whose results are settled at import.
 
 #include <algorithm>
+#include <cmath>
+#include <numbers>
 #include <optional>
 #include <vector>
 
@@ -73,9 +75,81 @@ Outputs Size(NodeView& node) {
                               {node.Type(0).element_count()});
 }
 
+// `element` gives the value at each row-major position.
+template <typename Element>
+Outputs Tabulate(const TensorType& type, Element element) {
+  WELDNN_RETURN_IF_ERROR(CheckLimitsAllowingEmpty(type));
+  WELDNN_ASSIGN_OR_RETURN(Tensor tensor, Tensor::Zeros(type));
+  for (int64_t i = 0; i < type.element_count(); ++i) tensor.Set(i, element(i));
+  return Output(Binding::Of(tensor));
+}
+
+Outputs Range(NodeView& node) {
+  WELDNN_ASSIGN_OR_RETURN(const Number start, node.KnownScalar(0));
+  WELDNN_ASSIGN_OR_RETURN(const Number limit, node.KnownScalar(1));
+  WELDNN_ASSIGN_OR_RETURN(const Number delta, node.KnownScalar(2));
+  const DataType type = node.Type(0).data_type;
+  // The wider type holds every int64.
+  const auto first = start.As<long double>();
+  const auto step = delta.As<long double>();
+  const long double quotient = (limit.As<long double>() - first) / step;
+  const double count = std::ceil(static_cast<double>(quotient));
+  if (std::isnan(count) || step == 0 || count > kMaxDimension) {
+    return Invalid("cannot count from ", start.ToString(), " to ",
+                   limit.ToString(), " by ", delta.ToString());
+  }
+  return Tabulate(
+      {type, {static_cast<int64_t>(std::max(count, 0.0))}}, [&](int64_t i) {
+        const long double value = first + static_cast<long double>(i) * step;
+        return IsFloat(type) ? Number(value)
+                             : Number(static_cast<int64_t>(value));
+      });
+}
+
+Outputs EyeLike(NodeView& node) {
+  WELDNN_ASSIGN_OR_RETURN(const Shape shape, node.ShapeOf(0, 2, 2));
+  DataType type = node.Type(0).data_type;
+  if (const auto dtype = node.Find<int64_t>("dtype")) {
+    WELDNN_ASSIGN_OR_RETURN(type, ToDataType(*dtype));
+  }
+  const Operand diagonal =
+      node.Sub(node.Iota(shape[1]), node.Iota(shape[0], 1));
+  return Output(node, node.Cast(node.Equal(diagonal, node.Int("k", 0)), type));
+}
+
+// a0 - a1 cos(t) + a2 cos(2t), over one period.
+Outputs CosineWindow(NodeView& node, double a0, double a1, double a2) {
+  WELDNN_ASSIGN_OR_RETURN(const Number length, node.KnownScalar(0));
+  WELDNN_ASSIGN_OR_RETURN(const DataType type,
+                          ToDataType(node.Int("output_datatype", 1)));
+  if (!IsFloat(type)) return Unsupported("a window of ", type);
+  const double period =
+      length.As<double>() - (node.Flag("periodic", true) ? 0 : 1);
+  return Tabulate(
+      {type, {length.CastTo(DataType::kInt64).As<int64_t>()}}, [&](int64_t i) {
+        const double t = 2 * std::numbers::pi * static_cast<double>(i) / period;
+        return a0 - a1 * std::cos(t) + a2 * std::cos(2 * t);
+      });
+}
+
+Outputs BlackmanWindow(NodeView& node) {
+  return CosineWindow(node, 0.42, 0.5, 0.08);
+}
+
+Outputs HammingWindow(NodeView& node) {
+  return CosineWindow(node, 25.0 / 46, 21.0 / 46, 0);
+}
+
+Outputs HannWindow(NodeView& node) { return CosineWindow(node, 0.5, 0.5, 0); }
+
 constexpr Converter kConverters[] = {
+    {"BlackmanWindow", 1, 1, BlackmanWindow},
     {"Constant", 0, 0, Constant},
     {"ConstantOfShape", 1, 1, ConstantOfShape},
+    {"EyeLike", 1, 1, EyeLike},
+    {"HammingWindow", 1, 1, HammingWindow},
+    {"HannWindow", 1, 1, HannWindow},
+    {"Range", 3, 3, Range},
     {"Shape", 1, 1, ShapeOf},
     {"Size", 1, 1, Size},
 };

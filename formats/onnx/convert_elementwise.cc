@@ -1,5 +1,6 @@
 // Arithmetic, logic, activations and casts.
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 #include <optional>
@@ -12,13 +13,31 @@ namespace weldnn::onnx {
 namespace {
 
 // For an operator that WebNN has with the same operands and no attributes.
+Outputs Elementwise(NodeView& node, Op op) {
+  // An axis of size 0 broadcasts like any other, so a stand-in of size 2 in
+  // its place leads to the result's type.
+  std::vector<std::optional<Operand>> operands;
+  Ints empty_axes;  // Counted from the end.
+  for (int i = 0; i < node.input_count(); ++i) {
+    TensorType type = node.Type(i);
+    for (int axis = 0; axis < type.rank(); ++axis) {
+      if (type.shape[axis] == 0) empty_axes.push_back(axis - type.rank());
+    }
+    std::ranges::replace(type.shape, 0, 2);
+    operands.emplace_back(node.Bound(i).is_empty() ? node.Full(type, 0)
+                                                   : node.Input(i));
+  }
+  const Operand result = node.Apply(op, operands);
+  if (empty_axes.empty()) return Output(node, result);
+  WELDNN_RETURN_IF_ERROR(node.builder().status());
+  TensorType type = node.TypeOf(result);
+  for (int64_t axis : empty_axes) type.shape.end()[axis] = 0;
+  return Output(Binding::Empty(type));
+}
+
 template <Op op>
 Outputs Direct(NodeView& node) {
-  std::vector<std::optional<Operand>> operands;
-  for (int i = 0; i < node.input_count(); ++i) {
-    operands.emplace_back(node.Input(i));
-  }
-  return Output(node, node.Apply(op, operands));
+  return Elementwise(node, op);
 }
 
 Operand Accumulate(NodeView& node, Op op) {
@@ -42,14 +61,97 @@ Outputs Mean(NodeView& node) {
 Outputs Pow(NodeView& node) {
   const DataType type = node.Type(0).data_type;
   const DataType exponent_type = node.Type(1).data_type;
+  const Operand x = node.Input(0);
   // A cast to any other type could change the exponent.
-  if (type != exponent_type && type != DataType::kFloat32 &&
-      (type != DataType::kInt64 || IsFloat(exponent_type))) {
+  if (type == exponent_type || type == DataType::kFloat32 ||
+      (type == DataType::kInt64 && !IsFloat(exponent_type))) {
+    return Output(node,
+                  node.Binary(Op::kPow, x, node.Cast(node.Input(1), type)));
+  }
+  if (type != DataType::kFloat16) {
     return Unsupported("a base of ", type, " with an exponent of ",
                        exponent_type);
   }
-  return Output(node, node.Apply(Op::kPow, {node.Input(0),
-                                            node.Cast(node.Input(1), type)}));
+  const Operand power =
+      node.Binary(Op::kPow, node.Cast(x, DataType::kFloat32),
+                  node.Cast(node.Input(1), DataType::kFloat32));
+  return Output(node, node.Cast(power, type));
+}
+
+Outputs Mod(NodeView& node) {
+  // By way of a rounded quotient, a remainder can be off by a whole divisor.
+  if (IsFloat(node.Type(0).data_type)) {
+    return Unsupported("a remainder of floating-point numbers");
+  }
+  const Operand a = node.Input(0);
+  const Operand b = node.Input(1);
+  const Operand rest = node.Sub(a, node.Mul(node.Div(a, b), b));
+  if (node.Flag("fmod") || !IsSigned(node.Type(0).data_type)) {
+    return Output(node, rest);
+  }
+  const Operand wrong_sign =
+      node.Where(node.Less(b, 0), node.Less(0, rest), node.Less(rest, 0));
+  return Output(node, node.Where(wrong_sign, node.Add(rest, b), rest));
+}
+
+Outputs BitShift(NodeView& node) {
+  WELDNN_ASSIGN_OR_RETURN(const auto direction,
+                          node.Required<std::string>("direction"));
+  if (direction != "LEFT" && direction != "RIGHT") {
+    return Unsupported("direction=", direction);
+  }
+  const DataType type = node.Type(0).data_type;
+  if (IsSigned(type)) return Unsupported("a shift of ", type);
+  const int bits = BitWidth(type);
+  std::vector<uint64_t> powers(bits);
+  for (int i = 0; i < bits; ++i) powers[i] = uint64_t{1} << i;
+  const Operand amount = node.Input(1);
+  const Operand power =
+      node.Gather(node.builder().Constant({type, {bits}}, powers),
+                  node.Cast(amount, DataType::kInt64), 0);
+  const Operand shifted = node.Binary(direction == "LEFT" ? Op::kMul : Op::kDiv,
+                                      node.Input(0), power);
+  return Output(node, node.Where(node.Less(amount, bits), shifted, 0));
+}
+
+Outputs BitwiseNot(NodeView& node) {
+  const DataType type = node.Type(0).data_type;
+  return Output(node, node.Sub(IsSigned(type) ? Number(-1) : Highest(type),
+                               node.Input(0)));
+}
+
+Outputs IsInf(NodeView& node) {
+  const Operand x = node.Input(0);
+  Operand found = node.Apply(Op::kIsInfinite, {x});
+  if (!node.Flag("detect_negative", true))
+    found = node.Where(node.Less(x, 0), 0, found);
+  if (!node.Flag("detect_positive", true))
+    found = node.Where(node.Less(0, x), 0, found);
+  return Output(node, found);
+}
+
+Outputs ThresholdedRelu(NodeView& node) {
+  const Operand x = node.Input(0);
+  return Output(node, node.Where(node.Less(node.Float("alpha", 1), x), x, 0));
+}
+
+Outputs Shrink(NodeView& node) {
+  const DataType type = node.Type(0).data_type;
+  if (!IsFloat(type)) return Unsupported("an input of ", type);
+  const Operand x = node.Input(0);
+  const double bias = node.Float("bias", 0);
+  const double limit = node.Float("lambd", 0.5);
+  const Operand above = node.Where(node.Less(limit, x), node.Sub(x, bias), 0);
+  return Output(node,
+                node.Where(node.Less(x, -limit), node.Add(x, bias), above));
+}
+
+Outputs Celu(NodeView& node) {
+  const Operand x = node.Input(0);
+  const double alpha = node.Float("alpha", 1);
+  if (alpha <= 0) return Unsupported("alpha=", alpha);
+  return Output(node,
+                node.Mul(node.Apply(Op::kElu, {node.Div(x, alpha)}), alpha));
 }
 
 Outputs Clip(NodeView& node) {
@@ -174,18 +276,28 @@ Outputs Dropout(NodeView& node) {
   node.Ignore("seed");
   if (node.Has(2)) {
     WELDNN_ASSIGN_OR_RETURN(Number training, node.KnownScalar(2));
-    if (training.As<bool>()) return Unsupported("training_mode");
+    if (training.As<bool>()) {
+      WELDNN_ASSIGN_OR_RETURN(Number ratio,
+                              node.Has(1) ? node.KnownScalar(1) : Number(0.5));
+      if (ratio.As<double>() != 0) return Unsupported("training_mode");
+    }
   }
-  return Identity(node);
+  // Before opset 12, ONNX does not say what the mask is outside training.
+  if (!node.Wants(1) || node.opset() < 12) return Identity(node);
+  const Operand mask = node.Full({DataType::kUint8, node.Type(0).shape}, 1);
+  return std::vector{node.Bound(0), Binding::Of(node.builder(), mask)};
 }
 
 constexpr Converter kConverters[] = {
     {"Abs", 1, 1, Direct<Op::kAbs>},
     {"Add", 2, 2, Direct<Op::kAdd>},
     {"And", 2, 2, Direct<Op::kLogicalAnd>},
+    {"BitShift", 2, 2, BitShift},
+    {"BitwiseNot", 1, 1, BitwiseNot},
     {"Cast", 1, 1, Cast},
     {"CastLike", 2, 2, CastLike},
     {"Ceil", 1, 1, Direct<Op::kCeil>},
+    {"Celu", 1, 1, Celu},
     {"Clip", 1, 3, Clip},
     {"Cos", 1, 1, Direct<Op::kCos>},
     {"Div", 2, 2, Direct<Op::kDiv>},
@@ -201,6 +313,7 @@ constexpr Converter kConverters[] = {
     {"HardSigmoid", 1, 1, HardSigmoid},
     {"HardSwish", 1, 1, Direct<Op::kHardSwish>},
     {"Identity", 1, 1, Identity},
+    {"IsInf", 1, 1, IsInf},
     {"IsNaN", 1, 1, Direct<Op::kIsNaN>},
     {"LeakyRelu", 1, 1, LeakyRelu},
     {"Less", 2, 2, Direct<Op::kLesser>},
@@ -210,6 +323,7 @@ constexpr Converter kConverters[] = {
     {"Mean", 1, kVariadic, Mean},
     {"Min", 1, kVariadic, Variadic<Op::kMin>},
     {"Mish", 1, 1, Mish},
+    {"Mod", 2, 2, Mod},
     {"Mul", 2, 2, Direct<Op::kMul>},
     {"Neg", 1, 1, Direct<Op::kNeg>},
     {"Not", 1, 1, Direct<Op::kLogicalNot>},
@@ -220,6 +334,7 @@ constexpr Converter kConverters[] = {
     {"Relu", 1, 1, Direct<Op::kRelu>},
     {"Round", 1, 1, Direct<Op::kRoundEven>},
     {"Selu", 1, 1, Selu},
+    {"Shrink", 1, 1, Shrink},
     {"Sigmoid", 1, 1, Direct<Op::kSigmoid>},
     {"Sign", 1, 1, Direct<Op::kSign>},
     {"Sin", 1, 1, Direct<Op::kSin>},
@@ -231,6 +346,7 @@ constexpr Converter kConverters[] = {
     {"Swish", 1, 1, Swish},
     {"Tan", 1, 1, Direct<Op::kTan>},
     {"Tanh", 1, 1, Direct<Op::kTanh>},
+    {"ThresholdedRelu", 1, 1, ThresholdedRelu},
     {"Where", 3, 3, Direct<Op::kWhere>},
     {"Xor", 2, 2, Direct<Op::kLogicalXor>},
 };

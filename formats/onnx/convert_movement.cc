@@ -162,11 +162,6 @@ Outputs SplitToSequence(NodeView& node) {
   return Output(result);
 }
 
-absl::Status CheckIndex(int64_t index, int64_t size) {
-  if (index >= -size && index < size) return absl::OkStatus();
-  return Invalid("index ", index, " is out of range for size ", size);
-}
-
 Outputs SequenceAt(NodeView& node) {
   const std::optional<std::vector<Binding>>& sequence = node.Bound(0).sequence;
   if (!sequence) return Invalid("the first input must be a sequence");
@@ -195,6 +190,14 @@ Outputs Concat(NodeView& node) {
 Outputs Transpose(NodeView& node) {
   TransposeOptions options{.label = node.label()};
   options.permutation.list = node.Find<Ints>("perm");
+  if (const TensorType& input = node.Type(0); node.Bound(0).is_empty()) {
+    Shape shape(input.shape.rbegin(), input.shape.rend());
+    if (const std::optional<Ints>& order = options.permutation.list) {
+      WELDNN_ASSIGN_OR_RETURN(shape, ResolveAxes(*order, input.rank()));
+      for (int64_t& entry : shape) entry = input.shape[entry];
+    }
+    return Output(Binding::Empty({input.data_type, shape}));
+  }
   return Output(node, node.builder().Transpose(node.Input(0), options));
 }
 
@@ -210,6 +213,9 @@ Outputs Expand(NodeView& node) {
     if (aligned[axis] == 1) aligned[axis] = input.shape[axis];
   }
   if (shape == input.shape) return Output(node.Bound(0));
+  if (std::ranges::count(shape, 0) > 0) {
+    return Output(Binding::Empty({input.data_type, shape}));
+  }
   return Output(node,
                 node.builder().Expand(node.Input(0), shape, {node.label()}));
 }
@@ -220,22 +226,6 @@ Outputs Tile(NodeView& node) {
                 node.builder().Tile(node.Input(0), repeats, {node.label()}));
 }
 
-Outputs Gather(NodeView& node) {
-  const TensorType& input = node.Type(0);
-  WELDNN_ASSIGN_OR_RETURN(int64_t axis,
-                          ResolveAxis(node.Int("axis", 0), input.rank()));
-  // WebNN would clamp an index that ONNX calls an error.
-  if (node.Bound(1).known) {
-    WELDNN_ASSIGN_OR_RETURN(Ints indices, node.KnownInts(1));
-    for (int64_t index : indices) {
-      WELDNN_RETURN_IF_ERROR(CheckIndex(index, input.shape[axis]));
-    }
-  }
-  const Operand data = node.Input(0);
-  return Output(
-      node, node.builder().Gather(data, node.Input(1), {axis, node.label()}));
-}
-
 absl::StatusOr<PadOptions> ReadPadOptions(NodeView& node) {
   PadOptions options{.label = node.label()};
   const std::string mode = node.String("mode", "constant");
@@ -243,7 +233,7 @@ absl::StatusOr<PadOptions> ReadPadOptions(NodeView& node) {
     options.mode = PaddingMode::kEdge;
   } else if (mode == "reflect") {
     options.mode = PaddingMode::kReflection;
-  } else if (mode != "constant") {
+  } else if (mode != "constant" && mode != "wrap") {
     return Unsupported("mode=", mode);
   }
   if (node.opset() < 11) options.value = node.Float("value", 0);
@@ -251,6 +241,24 @@ absl::StatusOr<PadOptions> ReadPadOptions(NodeView& node) {
     WELDNN_ASSIGN_OR_RETURN(options.value, node.KnownScalar(2));
   }
   return options;
+}
+
+Outputs Wrap(NodeView& node, Operand x, const Ints& before, const Ints& after) {
+  const Shape shape = node.TypeOf(x).shape;
+  for (int axis = 0; axis < std::ssize(shape); ++axis) {
+    const int64_t size = shape[axis];
+    if (std::max(before[axis], after[axis]) > size) {
+      return Unsupported("wrapping around axis ", axis, " more than once");
+    }
+    std::vector<Operand> parts;
+    if (before[axis] > 0) {
+      parts.push_back(node.Slice(x, axis, size - before[axis], before[axis]));
+    }
+    parts.push_back(x);
+    if (after[axis] > 0) parts.push_back(node.Slice(x, axis, 0, after[axis]));
+    x = node.Concat(parts, axis);
+  }
+  return Output(node, x);
 }
 
 Outputs Pad(NodeView& node) {
@@ -286,13 +294,13 @@ Outputs Pad(NodeView& node) {
   WELDNN_ASSIGN_OR_RETURN(Binding cropped, Select(node, kept));
   if (before == none && after == none) return Output(cropped);
   WELDNN_ASSIGN_OR_RETURN(Operand x, cropped.ToOperand(node.builder()));
+  if (node.String("mode", "") == "wrap") return Wrap(node, x, before, after);
   return Output(node, node.builder().Pad(x, before, after, options));
 }
 
 constexpr Converter kConverters[] = {
     {"Concat", 1, kVariadic, Concat},
     {"Expand", 2, 2, Expand},
-    {"Gather", 2, 2, Gather},
     {"Pad", 1, 4, Pad},
     {"SequenceAt", 2, 2, SequenceAt},
     {"Slice", 1, 5, Slice},

@@ -17,14 +17,38 @@ absl::Status CheckHasChannels(const TensorType& type) {
                  ", but needs a batch and a channel axis");
 }
 
-// Normalizes over `axes`, with a scale and a bias that are broadcast.
-Operand NormalizeAndScale(NodeView& node, const Ints& axes, Operand scale,
-                          std::optional<Operand> bias) {
-  Operand y = node.builder().LayerNormalization(
-      node.Input(0),
-      {.axes = axes, .epsilon = Epsilon(node), .label = node.label()});
-  y = node.Apply(Op::kMul, {y, scale});
-  return bias ? node.Apply(Op::kAdd, {y, *bias}) : y;
+// Statistics are taken in float32, as an epsilon can be too small for float16.
+Operand Widened(NodeView& node) {
+  return node.Cast(node.Input(0), DataType::kFloat32);
+}
+
+Operand Narrowed(NodeView& node, Operand x) {
+  return node.Cast(x, node.Type(0).data_type);
+}
+
+absl::Status CheckStashType(NodeView& node) {
+  const int64_t stash = node.Int("stash_type", 1);
+  return stash == 1 ? absl::OkStatus() : Unsupported("stash_type=", stash);
+}
+
+Operand Standardize(NodeView& node, Operand x, const Ints& axes) {
+  return Narrowed(
+      node,
+      node.builder().LayerNormalization(
+          x, {.axes = axes, .epsilon = Epsilon(node), .label = node.label()}));
+}
+
+// sqrt(mean(x * x) + epsilon).
+Operand RootMeanSquare(NodeView& node, Operand x, const Ints& axes,
+                       double epsilon) {
+  const Operand mean = node.Reduce(Op::kReduceMean, node.Mul(x, x), axes);
+  return node.Apply(Op::kSqrt, {node.Add(mean, epsilon)});
+}
+
+// Applies the inputs 1 and 2, a scale and a bias, in the shape given.
+Operand ScaleAndShift(NodeView& node, Operand x, const Shape& shape) {
+  x = node.Mul(x, node.InputAs(1, shape));
+  return node.Add(x, node.InputAs(2, shape));
 }
 
 // With the input's own statistics. PyTorch standardizes weights in this way.
@@ -35,9 +59,8 @@ Outputs TrainingBatchNormalization(NodeView& node) {
   axes.front() = 0;
   Shape channels(input.rank() - 1, 1);
   channels.front() = input.shape[1];
-  const Operand scale = node.Reshape(node.Input(1), channels);
-  const Operand bias = node.Reshape(node.Input(2), channels);
-  return Output(node, NormalizeAndScale(node, axes, scale, bias));
+  const Operand y = Standardize(node, Widened(node), axes);
+  return Output(node, ScaleAndShift(node, y, channels));
 }
 
 Outputs BatchNormalization(NodeView& node) {
@@ -77,37 +100,114 @@ Outputs InstanceNormalization(NodeView& node) {
 
 Outputs LayerNormalization(NodeView& node) {
   const TensorType& input = node.Type(0);
-  if (const int64_t stash = node.Int("stash_type", 1); stash != 1) {
-    return Unsupported("stash_type=", stash);
-  }
-  WELDNN_ASSIGN_OR_RETURN(int64_t axis,
-                          ResolveAxis(node.Int("axis", -1), input.rank()));
+  WELDNN_RETURN_IF_ERROR(CheckStashType(node));
+  WELDNN_ASSIGN_OR_RETURN(const int64_t axis, node.Axis(-1));
   const Ints axes = AxisRange(axis, input.rank());
+  const Operand x = Widened(node);
   const Operand scale = node.Input(1);
   const std::optional<Operand> bias = node.OptionalInput(2);
-  const Shape normalized(input.shape.begin() + axis, input.shape.end());
-  if (node.Type(1).shape != normalized ||
-      (bias && node.Type(2).shape != normalized)) {
-    return Output(node, NormalizeAndScale(node, axes, scale, bias));
+  const TensorType plain{DataType::kFloat32,
+                         {input.shape.begin() + axis, input.shape.end()}};
+  Operand y;
+  if (node.Type(1) == plain && (!bias || node.Type(2) == plain)) {
+    y = node.builder().LayerNormalization(
+        x, {scale, bias, axes, Epsilon(node), node.label()});
+  } else {
+    y = node.Mul(Standardize(node, x, axes), scale);
+    if (bias) y = node.Add(y, *bias);
   }
-  return Output(node, node.builder().LayerNormalization(
-                          node.Input(0),
-                          {scale, bias, axes, Epsilon(node), node.label()}));
+  if (!node.Wants(1) && !node.Wants(2)) return Output(node, y);
+  const Operand mean = node.Reduce(Op::kReduceMean, x, axes);
+  const Operand deviation =
+      RootMeanSquare(node, node.Sub(x, mean), axes, Epsilon(node));
+  return OutputList(node, {y, mean, node.Div(1, deviation)});
+}
+
+Outputs RmsNormalization(NodeView& node) {
+  WELDNN_RETURN_IF_ERROR(CheckStashType(node));
+  WELDNN_ASSIGN_OR_RETURN(const int64_t axis, node.Axis(-1));
+  const Ints axes = AxisRange(axis, node.Type(0).rank());
+  const Operand x = Widened(node);
+  const Operand y = node.Div(x, RootMeanSquare(node, x, axes, Epsilon(node)));
+  return Output(node,
+                node.Mul(node.Cast(y, node.Type(1).data_type), node.Input(1)));
+}
+
+Outputs GroupNormalization(NodeView& node) {
+  WELDNN_RETURN_IF_ERROR(CheckStashType(node));
+  WELDNN_ASSIGN_OR_RETURN(const Shape shape, node.ShapeOf(0, 2));
+  WELDNN_ASSIGN_OR_RETURN(const int64_t groups,
+                          node.Required<int64_t>("num_groups"));
+  if (groups < 1 || shape[1] % groups != 0) {
+    return Invalid("num_groups is ", groups, ", but must divide the ", shape[1],
+                   " channels");
+  }
+  const Shape grouped = {shape[0], groups,
+                         ElementCount(shape) / shape[0] / groups};
+  const Operand y =
+      Standardize(node, node.Reshape(Widened(node), grouped), {2});
+  // Opset 21 went from a scale for each group to one for each channel.
+  if (node.opset() < 21) {
+    return Output(node,
+                  node.Reshape(ScaleAndShift(node, y, {groups, 1}), shape));
+  }
+  Shape channels(shape.size() - 1, 1);
+  channels.front() = shape[1];
+  return Output(node, ScaleAndShift(node, node.Reshape(y, shape), channels));
+}
+
+Outputs MeanVarianceNormalization(NodeView& node) {
+  WELDNN_ASSIGN_OR_RETURN(
+      const Ints axes,
+      ResolveAxes(node.Find<Ints>("axes").value_or(Ints{0, 2, 3}),
+                  node.Type(0).rank()));
+  Operand x = Widened(node);
+  x = node.Sub(x, node.Reduce(Op::kReduceMean, x, axes));
+  x = node.Div(x, node.Add(RootMeanSquare(node, x, axes, 0), 1e-9));
+  return Output(node, Narrowed(node, x));
+}
+
+Outputs LpNormalization(NodeView& node) {
+  WELDNN_ASSIGN_OR_RETURN(const int64_t axis, node.Axis(-1));
+  const int64_t p = node.Int("p", 2);
+  if (p != 1 && p != 2) return Unsupported("p=", p);
+  const Operand x = Widened(node);
+  const Operand norm =
+      node.Reduce(p == 1 ? Op::kReduceL1 : Op::kReduceL2, x, {axis});
+  return Output(node, Narrowed(node, node.Where(node.Equal(norm, 0), 0,
+                                                node.Div(x, norm))));
+}
+
+// The mean square is a pool over an image whose rows are the channels.
+Outputs Lrn(NodeView& node) {
+  WELDNN_ASSIGN_OR_RETURN(const Shape shape, node.ShapeOf(0, 2));
+  WELDNN_ASSIGN_OR_RETURN(const int64_t size, node.Required<int64_t>("size"));
+  if (size < 1) return Invalid("size is ", size, ", but must be positive");
+  const Operand x = Widened(node);
+  Operand squares = node.Reshape(
+      node.Mul(x, x),
+      {shape[0], 1, shape[1], ElementCount(shape) / shape[0] / shape[1]});
+  squares = node.Pad(squares, 2, (size - 1) / 2, size / 2);
+  const Operand mean = node.Apply(Op::kAveragePool2d, {squares},
+                                  {{"windowDimensions", Ints{size, 1}}});
+  const Operand base =
+      node.Add(node.Mul(node.Reshape(mean, shape), node.Float("alpha", 1e-4)),
+               node.Float("bias", 1));
+  const Operand divisor = node.Binary(Op::kPow, base, node.Float("beta", 0.75));
+  return Output(node, Narrowed(node, node.Div(x, divisor)));
+}
+
+Operand Hardmax(NodeView& node, Operand x, int64_t axis) {
+  const TensorType& type = node.TypeOf(x);
+  if (axis >= type.rank()) return x;  // A placeholder.
+  const Operand best =
+      node.builder().ArgMax(x, axis, {true, DataType::kInt64, node.label()});
+  const Operand index = node.Iota(type.shape[axis], type.rank() - 1 - axis);
+  return node.Cast(node.Equal(index, best), type.data_type);
 }
 
 Operand PlainSoftmax(NodeView& node, Operand x, int64_t axis) {
   return node.builder().Softmax(x, axis, {node.label()});
-}
-
-// The logarithm of a softmax would lose whatever underflows in it.
-Operand LogSoftmax(NodeView& node, Operand x, int64_t axis) {
-  GraphBuilder& b = node.builder();
-  const ReduceOptions along{
-      .axes = {axis}, .keep_dimensions = true, .label = node.label()};
-  const Operand shifted = node.Apply(Op::kSub, {x, b.ReduceMax(x, along)});
-  const Operand log_sum =
-      b.ReduceLogSum(node.Apply(Op::kExp, {shifted}), along);
-  return node.Apply(Op::kSub, {shifted, log_sum});
 }
 
 // Before opset 13, all axes from `axis` on count as one.
@@ -129,13 +229,30 @@ Outputs Softmax(NodeView& node) {
 
 constexpr Converter kConverters[] = {
     {"BatchNormalization", 5, 5, BatchNormalization},
+    {"GroupNormalization", 3, 3, GroupNormalization},
+    {"Hardmax", 1, 1, Softmax<Hardmax>},
     {"InstanceNormalization", 3, 3, InstanceNormalization},
+    {"LRN", 1, 1, Lrn},
     {"LayerNormalization", 2, 3, LayerNormalization},
     {"LogSoftmax", 1, 1, Softmax<LogSoftmax>},
+    {"LpNormalization", 1, 1, LpNormalization},
+    {"MeanVarianceNormalization", 1, 1, MeanVarianceNormalization},
+    {"RMSNormalization", 2, 2, RmsNormalization},
     {"Softmax", 1, 1, Softmax<PlainSoftmax>},
 };
 
 }  // namespace
+
+// The logarithm of a softmax would lose whatever underflows in it.
+Operand LogSoftmax(NodeView& node, Operand x, int64_t axis) {
+  GraphBuilder& b = node.builder();
+  const ReduceOptions along{
+      .axes = {axis}, .keep_dimensions = true, .label = node.label()};
+  const Operand shifted = node.Apply(Op::kSub, {x, b.ReduceMax(x, along)});
+  const Operand log_sum =
+      b.ReduceLogSum(node.Apply(Op::kExp, {shifted}), along);
+  return node.Apply(Op::kSub, {shifted, log_sum});
+}
 
 absl::Span<const Converter> NormalizationConverters() { return kConverters; }
 

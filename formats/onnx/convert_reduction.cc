@@ -1,15 +1,69 @@
 // Reductions, global pools and matrix products.
 
+#include <algorithm>
+#include <string>
+
 #include "formats/onnx/converters.h"
 
 namespace weldnn::onnx {
 namespace {
 
+// Each result is that of no elements at all.
+Outputs ReduceEmpty(NodeView& node, Op op, const Ints& axes, bool keep) {
+  const TensorType& input = node.Type(0);
+  TensorType type{input.data_type, {}};
+  for (int axis = 0; axis < input.rank(); ++axis) {
+    if (std::ranges::count(axes, axis) == 0) {
+      type.shape.push_back(input.shape[axis]);
+    } else if (keep) {
+      type.shape.push_back(1);
+    }
+  }
+  if (type.element_count() == 0) return Output(Binding::Empty(type));
+  // The highest uint8 would not be a bool.
+  if (op == Op::kReduceMean ||
+      (op == Op::kReduceMin && type.data_type == DataType::kUint8)) {
+    return Unsupported("the empty tensor ", ToString(input));
+  }
+  Number value = op == Op::kReduceProduct ? 1 : 0;
+  if (op == Op::kReduceMin) value = Highest(type.data_type);
+  if (op == Op::kReduceMax || op == Op::kReduceLogSum ||
+      op == Op::kReduceLogSumExp) {
+    value = Lowest(type.data_type);
+  }
+  return Output(node, node.Full(type, value));
+}
+
 Outputs ReduceOver(NodeView& node, Op op, const Ints& axes, bool keep) {
-  const std::vector<Operand> results = node.builder().Apply(
-      op, {node.Input(0)}, {{"axes", axes}, {"keepDimensions", keep}},
-      node.label());
-  return Output(node, results.front());
+  if (node.Bound(0).is_empty()) return ReduceEmpty(node, op, axes, keep);
+  return Output(node, node.Reduce(op, node.Input(0), axes, keep));
+}
+
+template <Op op>
+Outputs ArgExtreme(NodeView& node) {
+  WELDNN_ASSIGN_OR_RETURN(const int64_t axis, node.Axis(0));
+  const bool last = node.Flag("select_last_index");
+  Operand x = node.Input(0);
+  if (last) x = node.Apply(Op::kReverse, {x}, {{"axes", Ints{axis}}});
+  const Operand index =
+      node.Apply(op, {x},
+                 {{"axis", axis},
+                  {"keepDimensions", node.Flag("keepdims", true)},
+                  {"outputDataType", std::string("int64")}});
+  return Output(node,
+                last ? node.Sub(node.Type(0).shape[axis] - 1, index) : index);
+}
+
+Outputs CumSum(NodeView& node) {
+  WELDNN_ASSIGN_OR_RETURN(const Number given, node.KnownScalar(1));
+  WELDNN_ASSIGN_OR_RETURN(
+      const int64_t axis,
+      ResolveAxis(given.CastTo(DataType::kInt64).As<int64_t>(),
+                  node.Type(0).rank()));
+  return Output(
+      node, node.builder().CumulativeSum(
+                node.Input(0), axis,
+                {node.Flag("exclusive"), node.Flag("reverse"), node.label()}));
 }
 
 template <Op op>
@@ -41,23 +95,18 @@ Outputs Gemm(NodeView& node) {
   return Output(node, node.builder().Gemm(a, b, options));
 }
 
-// A vector takes part as a row or a column, and the result loses that axis.
 Outputs MatMul(NodeView& node) {
-  const bool row = node.Type(0).rank() == 1;
-  const bool column = node.Type(1).rank() == 1;
-  Operand a = node.Input(0);
-  Operand b = node.Input(1);
-  if (row) a = node.Reshape(a, {1, node.Type(0).shape[0]});
-  if (column) b = node.Reshape(b, {node.Type(1).shape[0], 1});
-  const Operand product = node.Apply(Op::kMatmul, {a, b});
-  WELDNN_RETURN_IF_ERROR(node.builder().status());
-  Shape shape = node.builder().TypeOf(product).shape;
-  if (row) shape.erase(shape.end() - 2);
-  if (column) shape.pop_back();
-  return Output(node, node.Reshape(product, shape));
+  const Multiply multiply = [](NodeView& view, Operand a, Operand b) {
+    return view.Apply(Op::kMatmul, {a, b});
+  };
+  return Output(node,
+                MatrixProduct(node, node.Input(0), node.Input(1), multiply));
 }
 
 constexpr Converter kConverters[] = {
+    {"ArgMax", 1, 1, ArgExtreme<Op::kArgMax>},
+    {"ArgMin", 1, 1, ArgExtreme<Op::kArgMin>},
+    {"CumSum", 2, 2, CumSum},
     {"Gemm", 2, 3, Gemm},
     {"GlobalAveragePool", 1, 1, GlobalPool<Op::kReduceMean>},
     {"GlobalMaxPool", 1, 1, GlobalPool<Op::kReduceMax>},
@@ -75,6 +124,20 @@ constexpr Converter kConverters[] = {
 };
 
 }  // namespace
+
+// A vector takes part as a row or a column, and the result loses that axis.
+Operand MatrixProduct(NodeView& node, Operand a, Operand b, Multiply multiply) {
+  const bool row = node.TypeOf(a).rank() == 1;
+  const bool column = node.TypeOf(b).rank() == 1;
+  if (row) a = node.Reshape(a, {1, node.TypeOf(a).shape[0]});
+  if (column) b = node.Reshape(b, {node.TypeOf(b).shape[0], 1});
+  const Operand product = multiply(node, a, b);
+  if (!node.builder().status().ok()) return product;
+  Shape shape = node.TypeOf(product).shape;
+  if (row) shape.erase(shape.end() - 2);
+  if (column) shape.pop_back();
+  return node.Reshape(product, shape);
+}
 
 absl::Span<const Converter> ReductionConverters() { return kConverters; }
 

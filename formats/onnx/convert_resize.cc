@@ -1,9 +1,10 @@
-// Nearest-neighbour resizing, as a gather along each axis. resample2d has only
-// one of ONNX's ways to map and round coordinates.
+// Resizing, as weighted gathers along each axis. resample2d has only one of
+// ONNX's ways to map coordinates, and no cubic or antialiasing filter.
 
 #include <algorithm>
 #include <cmath>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "formats/onnx/converters.h"
@@ -13,67 +14,167 @@ namespace {
 
 // One axis. The scale is a fraction so that given sizes map exactly.
 struct Scaling {
+  int64_t old_size;
   int64_t size;
   double numerator;
   double denominator = 1;
+  // The region of interest, as fractions of the axis.
+  double start = 0;
+  double end = 1;
+
+  double last() const { return static_cast<double>(old_size - 1); }
+  double exact_size() const {
+    return static_cast<double>(old_size) * numerator / denominator;
+  }
 };
 
 struct Sampling {
+  std::string mode;
   std::string coordinates = "asymmetric";
   std::string rounding = "floor";
+  bool antialias = false;
+  bool exclude_outside = false;
+  double cubic = 0;
+  double extrapolation = 0;
+
+  bool crops() const { return coordinates == "tf_crop_and_resize"; }
 };
 
-absl::Status CheckSupported(const Sampling& sampling) {
-  const auto& [coordinates, rounding] = sampling;
-  if (coordinates != "asymmetric" && coordinates != "half_pixel" &&
-      coordinates != "pytorch_half_pixel") {
-    return Unsupported("coordinate_transformation_mode=", coordinates);
-  }
-  if (rounding != "floor" && rounding != "ceil" &&
-      rounding != "round_prefer_floor" && rounding != "round_prefer_ceil") {
-    return Unsupported("nearest_mode=", rounding);
-  }
-  return absl::OkStatus();
+absl::Status CheckOneOf(std::string_view name, std::string_view value,
+                        const std::vector<std::string_view>& choices) {
+  if (std::ranges::count(choices, value) > 0) return absl::OkStatus();
+  return Unsupported(name, "=", value);
 }
 
-// The index that the result's `index` copies. It may lie outside the input.
-double SourceOf(int64_t index, const Scaling& scaling,
-                const Sampling& sampling) {
-  const auto& [coordinates, rounding] = sampling;
-  if (coordinates == "pytorch_half_pixel" && scaling.size == 1) return 0;
-  const double half = coordinates == "asymmetric" ? 0 : 0.5;
-  const double x = (static_cast<double>(index) + half) * scaling.denominator /
-                       scaling.numerator -
-                   half;
+// Where the result's `index` lies in the input. It may be outside.
+double Position(int64_t index, const Scaling& axis, const Sampling& sampling) {
+  const std::string& mode = sampling.coordinates;
+  const auto x = static_cast<double>(index);
+  const auto size = static_cast<double>(axis.size);
+  if (sampling.crops() || mode == "align_corners") {
+    if (axis.size == 1)
+      return sampling.crops() ? (axis.start + axis.end) / 2 * axis.last() : 0;
+    return axis.start * axis.last() +
+           x * (axis.end - axis.start) * axis.last() / (size - 1);
+  }
+  if (mode == "asymmetric") return x * axis.denominator / axis.numerator;
+  if (mode == "pytorch_half_pixel" && axis.size == 1) return 0;
+  const double center = (x + 0.5) * axis.denominator / axis.numerator;
+  if (mode == "tf_half_pixel_for_nn") return center;
+  if (mode != "half_pixel_symmetric") return center - 0.5;
+  return center - 0.5 + (axis.last() + 1) / 2 * (1 - size / axis.exact_size());
+}
+
+double Round(double x, const std::string& rounding) {
   if (rounding == "floor") return std::floor(x);
   if (rounding == "ceil") return std::ceil(x);
   return rounding == "round_prefer_floor" ? std::ceil(x - 0.5)
                                           : std::floor(x + 0.5);
 }
 
+double Weight(double distance, const Sampling& sampling) {
+  const double x = std::abs(distance);
+  if (sampling.mode == "linear") return std::max(1 - x, 0.0);
+  const double a = sampling.cubic;
+  if (x <= 1) return ((a + 2) * x - (a + 3)) * x * x + 1;
+  return x < 2 ? a * (((x - 5) * x + 8) * x - 4) : 0;
+}
+
+// One term of the weighted sum, for every index of the result.
+struct Tap {
+  std::vector<double> sources;
+  std::vector<double> weights;
+};
+
+std::vector<Tap> Taps(const std::vector<double>& positions, const Scaling& axis,
+                      const Sampling& sampling) {
+  const auto inside = [&](double x) {
+    return std::max(0.0, std::min(x, axis.last()));
+  };
+  if (sampling.mode == "nearest") {
+    Tap tap;
+    for (double x : positions)
+      tap.sources.push_back(inside(Round(x, sampling.rounding)));
+    return {tap};
+  }
+  const double squeeze =
+      sampling.antialias ? std::min(axis.numerator / axis.denominator, 1.0) : 1;
+  const double reach = std::ceil((sampling.mode == "linear" ? 1 : 2) / squeeze);
+  std::vector<Tap> taps(static_cast<size_t>(2 * reach));
+  for (double x : positions) {
+    double source = std::floor(x) - reach;
+    double total = 0;
+    for (Tap& tap : taps) {
+      source += 1;
+      const bool excluded =
+          sampling.exclude_outside && inside(source) != source;
+      tap.sources.push_back(inside(source));
+      tap.weights.push_back(
+          excluded ? 0 : Weight((source - x) * squeeze, sampling));
+      total += tap.weights.back();
+    }
+    for (Tap& tap : taps) tap.weights.back() /= total;
+  }
+  return taps;
+}
+
+// Adds to `outside` the masks of what is to be extrapolated.
+Operand ResampleAxis(NodeView& node, Operand x, int64_t axis,
+                     const Scaling& scaling, const Sampling& sampling,
+                     std::vector<Operand>& outside) {
+  std::vector<double> positions(scaling.size);
+  std::vector<uint8_t> beyond(scaling.size);
+  bool moves = scaling.size != scaling.old_size;
+  for (int64_t i = 0; i < scaling.size; ++i) {
+    positions[i] = Position(i, scaling, sampling);
+    beyond[i] = positions[i] < 0 || positions[i] > scaling.last() ? 1 : 0;
+    moves = moves || positions[i] != static_cast<double>(i);
+  }
+  if (!moves) return x;
+  GraphBuilder& b = node.builder();
+  Shape column(node.Type(0).rank() - axis, 1);
+  column.front() = scaling.size;
+  if (sampling.crops())
+    outside.push_back(b.Constant({DataType::kUint8, column}, beyond));
+  Operand sum;
+  for (const Tap& tap : Taps(positions, scaling, sampling)) {
+    Operand term = node.Gather(
+        x, b.Constant({DataType::kInt32, {scaling.size}}, tap.sources), axis);
+    if (!tap.weights.empty())
+      term =
+          node.Mul(term, b.Constant({DataType::kFloat32, column}, tap.weights));
+    sum = sum == Operand() ? term : node.Add(sum, term);
+  }
+  return sum;
+}
+
 Outputs Resample(NodeView& node, const Ints& axes,
                  const std::vector<Scaling>& scalings,
                  const Sampling& sampling) {
-  if (const std::string mode = node.String("mode", "nearest");
-      mode != "nearest") {
-    return Unsupported("mode=", mode);
-  }
-  GraphBuilder& b = node.builder();
+  WELDNN_RETURN_IF_ERROR(
+      CheckOneOf("mode", sampling.mode, {"nearest", "linear", "cubic"}));
+  const DataType type = node.Type(0).data_type;
   Operand x = node.Input(0);
+  WELDNN_RETURN_IF_ERROR(node.status());
+  if (sampling.mode != "nearest") {
+    // Implementations differ in how they round.
+    if (!IsFloat(type)) return Unsupported("interpolating ", type);
+    x = node.Cast(x, DataType::kFloat32);
+  }
+  std::vector<Operand> outside;
   for (size_t i = 0; i < axes.size(); ++i) {
     const Scaling& scaling = scalings[i];
-    if (scaling.numerator == scaling.denominator) continue;
-    const TensorType type{DataType::kInt32, {scaling.size}};
-    WELDNN_RETURN_IF_ERROR(CheckLimits(type));
-    WELDNN_ASSIGN_OR_RETURN(Tensor table, Tensor::Zeros(type));
-    const auto last = static_cast<double>(node.Type(0).shape[axes[i]] - 1);
-    for (int64_t index = 0; index < scaling.size; ++index) {
-      const double source = SourceOf(index, scaling, sampling);
-      table.Set(index, std::max(0.0, std::min(source, last)));
+    WELDNN_RETURN_IF_ERROR(CheckLimits({type, {scaling.size}}));
+    // ONNX's text and its reference implementation disagree on this.
+    if (sampling.coordinates == "align_corners" &&
+        std::abs(scaling.exact_size() / static_cast<double>(scaling.size) - 1) >
+            1e-6) {
+      return Unsupported("align_corners with a size that has to be rounded");
     }
-    x = b.Gather(x, b.Constant(table), {axes[i], node.label()});
+    x = ResampleAxis(node, x, axes[i], scaling, sampling, outside);
   }
-  return Output(node, x);
+  for (Operand mask : outside) x = node.Where(mask, sampling.extrapolation, x);
+  return Output(node, node.Cast(x, type));
 }
 
 absl::StatusOr<std::vector<double>> KnownFloats(NodeView& node, int input) {
@@ -100,7 +201,8 @@ absl::StatusOr<std::vector<Scaling>> Scalings(NodeView& node, const Ints& axes,
     const Number size =
         are_sizes ? values[i]
                   : std::floor(static_cast<float>(old_size * values[i]));
-    scalings.push_back({size.CastTo(DataType::kInt64).As<int64_t>(), values[i],
+    scalings.push_back({node.Type(0).shape[axes[i]],
+                        size.CastTo(DataType::kInt64).As<int64_t>(), values[i],
                         are_sizes ? old_size : 1});
   }
   return scalings;
@@ -112,27 +214,68 @@ Outputs Upsample(NodeView& node) {
                           node.Has(1)
                               ? KnownFloats(node, 1)
                               : node.Required<std::vector<double>>("scales"));
-  if (std::ranges::any_of(scales, [](double scale) { return scale < 1; })) {
+  const Sampling sampling{node.String("mode", "nearest")};
+  if (sampling.mode == "nearest" &&
+      std::ranges::any_of(scales, [](double scale) { return scale < 1; })) {
     return Unsupported("a scale below 1 before opset 11");
   }
   const Ints axes = AxisRange(0, node.Type(0).rank());
   WELDNN_ASSIGN_OR_RETURN(auto scalings,
                           Scalings(node, axes, scales, /*are_sizes=*/false));
-  return Resample(node, axes, scalings, {});
+  return Resample(node, axes, scalings, sampling);
+}
+
+absl::StatusOr<Sampling> ReadSampling(NodeView& node) {
+  Sampling sampling{node.String("mode", "nearest"),
+                    node.String("coordinate_transformation_mode", "half_pixel"),
+                    node.String("nearest_mode", "round_prefer_floor"),
+                    node.Flag("antialias"),
+                    node.Flag("exclude_outside"),
+                    node.Float("cubic_coeff_a", -0.75),
+                    node.Float("extrapolation_value", 0)};
+  WELDNN_RETURN_IF_ERROR(CheckOneOf(
+      "coordinate_transformation_mode", sampling.coordinates,
+      {"align_corners", "asymmetric", "half_pixel", "half_pixel_symmetric",
+       "pytorch_half_pixel", "tf_crop_and_resize", "tf_half_pixel_for_nn"}));
+  WELDNN_RETURN_IF_ERROR(
+      CheckOneOf("nearest_mode", sampling.rounding,
+                 {"floor", "ceil", "round_prefer_floor", "round_prefer_ceil"}));
+  return sampling;
+}
+
+// Gives all axes the least or the greatest of their scales.
+void KeepAspectRatio(std::vector<Scaling>& scalings, bool least) {
+  if (scalings.empty()) return;
+  const auto [low, high] = std::ranges::minmax(
+      scalings, {},
+      [](const Scaling& axis) { return axis.numerator / axis.denominator; });
+  for (Scaling& axis : scalings) {
+    axis.numerator = (least ? low : high).numerator;
+    axis.denominator = (least ? low : high).denominator;
+    axis.size = Number(std::round(axis.exact_size()))
+                    .CastTo(DataType::kInt64)
+                    .As<int64_t>();
+  }
+}
+
+absl::Status ReadRegion(NodeView& node, std::vector<Scaling>& scalings) {
+  if (!node.Has(1)) return Invalid("roi is missing");
+  WELDNN_RETURN_IF_ERROR(node.ExpectShape(1, {2 * std::ssize(scalings)}));
+  WELDNN_ASSIGN_OR_RETURN(const std::vector<double> region,
+                          KnownFloats(node, 1));
+  for (size_t i = 0; i < scalings.size(); ++i) {
+    scalings[i].start = region[i];
+    scalings[i].end = region[scalings.size() + i];
+  }
+  return absl::OkStatus();
 }
 
 Outputs Resize(NodeView& node) {
   if (node.opset() < 11) return Upsample(node);
-  // These concern only other modes.
-  for (const char* name : {"antialias", "cubic_coeff_a", "exclude_outside",
-                           "extrapolation_value"}) {
-    node.Ignore(name);
-  }
-  if (const std::string policy =
-          node.String("keep_aspect_ratio_policy", "stretch");
-      policy != "stretch") {
-    return Unsupported("keep_aspect_ratio_policy=", policy);
-  }
+  WELDNN_ASSIGN_OR_RETURN(const Sampling sampling, ReadSampling(node));
+  const std::string policy = node.String("keep_aspect_ratio_policy", "stretch");
+  WELDNN_RETURN_IF_ERROR(CheckOneOf("keep_aspect_ratio_policy", policy,
+                                    {"stretch", "not_larger", "not_smaller"}));
   const int rank = node.Type(0).rank();
   WELDNN_ASSIGN_OR_RETURN(
       Ints axes,
@@ -147,10 +290,13 @@ Outputs Resize(NodeView& node) {
   WELDNN_ASSIGN_OR_RETURN(auto values, KnownFloats(node, are_sizes ? 3 : 2));
   WELDNN_ASSIGN_OR_RETURN(auto scalings,
                           Scalings(node, axes, values, are_sizes));
-  const Sampling sampling{
-      node.String("coordinate_transformation_mode", "half_pixel"),
-      node.String("nearest_mode", "round_prefer_floor")};
-  WELDNN_RETURN_IF_ERROR(CheckSupported(sampling));
+  if (are_sizes && policy != "stretch")
+    KeepAspectRatio(scalings, policy == "not_larger");
+  if (sampling.crops()) {
+    // ONNX's text and its reference implementation disagree on the size.
+    if (!are_sizes) return Unsupported("tf_crop_and_resize with scales");
+    WELDNN_RETURN_IF_ERROR(ReadRegion(node, scalings));
+  }
   return Resample(node, axes, scalings, sampling);
 }
 

@@ -87,12 +87,12 @@ Outputs ImageOutput(NodeView& node, Operand image) {
 }
 
 // A convolution has it from its filter, and a pool from an attribute.
-absl::StatusOr<Ints> ReadKernel(NodeView& node) {
-  if (!node.Has(1)) {
+absl::StatusOr<Ints> ReadKernel(NodeView& node, int filter_input) {
+  if (!node.Has(filter_input)) {
     WELDNN_RETURN_IF_ERROR(node.Required<Ints>("kernel_shape").status());
     return ImageList(node, "kernel_shape", 1);
   }
-  const Shape& filter = node.Type(1).shape;
+  const Shape& filter = node.Type(filter_input).shape;
   if (std::ssize(filter) != node.Type(0).rank()) {
     return Invalid("the filter is ", ToString(filter),
                    ", but must have the rank of the input ",
@@ -109,11 +109,11 @@ absl::StatusOr<Ints> ReadKernel(NodeView& node) {
 }
 
 // Leaves the padding that `auto_pad` asks for to the caller.
-absl::StatusOr<Window> ReadWindow(NodeView& node) {
+absl::StatusOr<Window> ReadWindow(NodeView& node, int filter = 1) {
   if (SpatialRank(node) != 1 && SpatialRank(node) != 2) {
     return Unsupported("an input of rank ", node.Type(0).rank());
   }
-  WELDNN_ASSIGN_OR_RETURN(Ints kernel, ReadKernel(node));
+  WELDNN_ASSIGN_OR_RETURN(Ints kernel, ReadKernel(node, filter));
   WELDNN_ASSIGN_OR_RETURN(Ints strides, ImageList(node, "strides", 1));
   WELDNN_ASSIGN_OR_RETURN(Ints dilations, ImageList(node, "dilations", 1));
   WELDNN_ASSIGN_OR_RETURN(Ints pads, ImageList(node, "pads", 0, 2));
@@ -136,8 +136,8 @@ absl::StatusOr<Window> ReadWindow(NodeView& node) {
 }
 
 // For a window that slides over the input.
-absl::StatusOr<Window> ReadSlidingWindow(NodeView& node) {
-  WELDNN_ASSIGN_OR_RETURN(Window window, ReadWindow(node));
+absl::StatusOr<Window> ReadSlidingWindow(NodeView& node, int filter = 1) {
+  WELDNN_ASSIGN_OR_RETURN(Window window, ReadWindow(node, filter));
   if (!window.is_same()) return window;
   for (WindowAxis& axis : window.axes) {
     const int64_t total = axis.PaddingFor(CeilDiv(axis.size, axis.stride));
@@ -241,14 +241,39 @@ Outputs Pool(NodeView& node) {
   return ImageOutput(node, b.Apply(op, {x}, attributes, node.label()).front());
 }
 
+Outputs LpPool(NodeView& node) {
+  if (const int64_t p = node.Int("p", 2); p != 2) return Unsupported("p=", p);
+  return Pool<Op::kL2Pool2d>(node);
+}
+
 constexpr Converter kConverters[] = {
-    {"AveragePool", 1, 1, Pool<Op::kAveragePool2d>},
-    {"Conv", 2, 3, Conv},
-    {"ConvTranspose", 2, 3, ConvTranspose},
+    {"AveragePool", 1, 1, Pool<Op::kAveragePool2d>}, {"Conv", 2, 3, Conv},
+    {"ConvTranspose", 2, 3, ConvTranspose},          {"LpPool", 1, 1, LpPool},
     {"MaxPool", 1, 1, Pool<Op::kMaxPool2d>},
 };
 
 }  // namespace
+
+absl::StatusOr<Operand> Unfold(NodeView& node, Operand x, int filter) {
+  WELDNN_ASSIGN_OR_RETURN(const Window window, ReadSlidingWindow(node, filter));
+  Shape shape = ImageShape(node.Type(0).shape);
+  x = node.Reshape(x, shape);
+  for (int i = 1; i >= 0; --i) {
+    const WindowAxis& axis = window.axes[i];
+    const int64_t slack =
+        axis.pad_begin + axis.size + axis.pad_end - axis.span();
+    shape[2 + i] = FloorDiv(slack, axis.stride) + 1;
+    const Operand indices =
+        node.Add(node.Mul(node.Iota(axis.kernel, 1), axis.dilation),
+                 node.Mul(node.Iota(shape[2 + i]), axis.stride));
+    x = node.Gather(node.Pad(x, 2 + i, axis.pad_begin, axis.pad_end), indices,
+                    2 + i);
+  }
+  if (SpatialRank(node) == 1) shape.erase(shape.begin() + 2);
+  shape.insert(shape.begin() + 2,
+               window.axes[0].kernel * window.axes[1].kernel);
+  return node.Reshape(node.Transpose(x, {0, 1, 2, 4, 3, 5}), shape);
+}
 
 absl::Span<const Converter> WindowConverters() { return kConverters; }
 

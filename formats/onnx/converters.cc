@@ -4,9 +4,12 @@ namespace weldnn::onnx {
 
 const Converter* FindConverter(std::string_view op) {
   for (absl::Span<const Converter> family :
-       {WindowConverters(), NormalizationConverters(), ElementwiseConverters(),
-        ConstantConverters(), ShapeConverters(), MovementConverters(),
-        ReductionConverters(), ResizeConverters()}) {
+       {AttentionConverters(), ConstantConverters(), EinsumConverters(),
+        ElementwiseConverters(), IndexingConverters(), LossConverters(),
+        MovementConverters(), NormalizationConverters(),
+        QuantizationConverters(), RearrangementConverters(),
+        RecurrentConverters(), ReductionConverters(), ResizeConverters(),
+        ShapeConverters(), TrigonometryConverters(), WindowConverters()}) {
     for (const Converter& converter : family) {
       if (converter.op == op) return &converter;
     }
@@ -21,6 +24,15 @@ Outputs Output(const absl::StatusOr<Binding>& binding) {
 
 Outputs Output(NodeView& node, Operand operand) {
   return Output(Binding::Of(node.builder(), operand));
+}
+
+Outputs OutputList(NodeView& node, const std::vector<Operand>& operands) {
+  std::vector<Binding> outputs;
+  outputs.reserve(operands.size());
+  for (Operand operand : operands) {
+    outputs.push_back(Binding::Of(node.builder(), operand));
+  }
+  return outputs;
 }
 
 }  // namespace weldnn::onnx

@@ -32,18 +32,39 @@ struct Converter {
 // Null if the operator is not supported.
 const Converter* FindConverter(std::string_view op);
 
+absl::Span<const Converter> AttentionConverters();
 absl::Span<const Converter> ConstantConverters();
+absl::Span<const Converter> EinsumConverters();
 absl::Span<const Converter> ElementwiseConverters();
+absl::Span<const Converter> IndexingConverters();
+absl::Span<const Converter> LossConverters();
 absl::Span<const Converter> MovementConverters();
 absl::Span<const Converter> NormalizationConverters();
+absl::Span<const Converter> QuantizationConverters();
+absl::Span<const Converter> RearrangementConverters();
+absl::Span<const Converter> RecurrentConverters();
 absl::Span<const Converter> ReductionConverters();
 absl::Span<const Converter> ResizeConverters();
 absl::Span<const Converter> ShapeConverters();
+absl::Span<const Converter> TrigonometryConverters();
 absl::Span<const Converter> WindowConverters();
 
 // For a node with one output.
 Outputs Output(const absl::StatusOr<Binding>& binding);
 Outputs Output(NodeView& node, Operand operand);
+Outputs OutputList(NodeView& node, const std::vector<Operand>& operands);
+
+// What one family lends to another.
+
+Operand LogSoftmax(NodeView& node, Operand x, int64_t axis);
+
+// ONNX's MatMul, by way of a `multiply` that needs two axes on either side.
+using Multiply = Operand (*)(NodeView& node, Operand a, Operand b);
+Operand MatrixProduct(NodeView& node, Operand a, Operand b, Multiply multiply);
+
+// The windows over `x` of a convolution whose filter is the input `filter`, as
+// [batch, channels, kernel position, output's spatial axes...].
+absl::StatusOr<Operand> Unfold(NodeView& node, Operand x, int filter);
 
 }  // namespace weldnn::onnx
 

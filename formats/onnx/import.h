@@ -9,7 +9,7 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "base/tensor_type.h"
+#include "base/tensor.h"
 #include "graph/graph.h"
 
 namespace weldnn {
@@ -21,10 +21,15 @@ struct OnnxOptions {
   // Shapes of inputs, by name. They also settle the symbolic dimensions in
   // them, and make an input of a weight that the model lets its caller replace.
   std::map<std::string, Shape> input_shapes;
+  // Values of inputs, by name, which also give their shapes. An input that
+  // decides a shape, an axis or a branch becomes a constant of that value, and
+  // is no input of the graph. The others remain inputs, to be fed as usual.
+  std::map<std::string, Tensor> input_values;
 };
 
 // The graph's constants refer to the mapped file and to its external data,
-// which must lie in the model's folder. bool tensors become uint8.
+// which must lie in the model's folder. bool tensors become uint8, and an input
+// without elements is left out.
 absl::StatusOr<Graph> LoadOnnx(const std::filesystem::path& path,
                                const OnnxOptions& options = {});
 

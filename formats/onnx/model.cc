@@ -114,6 +114,9 @@ absl::StatusOr<Tensor> ReadTensor(const pb::TensorProto& proto,
   return Tensor{type, data};
 }
 
+void AddGraph(const pb::GraphProto& proto, WeightsFiles& external,
+              GraphDef& graph);
+
 AttributeDef ReadAttribute(const pb::AttributeProto& proto,
                            WeightsFiles& external) {
   switch (proto.type()) {
@@ -127,6 +130,14 @@ AttributeDef ReadAttribute(const pb::AttributeProto& proto,
       return std::vector<int64_t>(proto.ints().begin(), proto.ints().end());
     case pb::AttributeProto::FLOATS:
       return std::vector<double>(proto.floats().begin(), proto.floats().end());
+    case pb::AttributeProto::STRINGS:
+      return std::vector<std::string>(proto.strings().begin(),
+                                      proto.strings().end());
+    case pb::AttributeProto::GRAPH: {
+      auto graph = std::make_shared<GraphDef>();
+      AddGraph(proto.g(), external, *graph);
+      return Subgraph(std::move(graph));
+    }
     case pb::AttributeProto::TENSOR: {
       absl::StatusOr<Tensor> tensor = ReadTensor(proto.t(), {}, external);
       if (!tensor.ok()) return tensor.status();
@@ -142,15 +153,35 @@ bool IsOnnxDomain(std::string_view domain) {
   return domain.empty() || domain == "ai.onnx";
 }
 
+std::string OperatorName(const std::string& domain, const std::string& name,
+                         const std::string& overload) {
+  return absl::StrCat(IsOnnxDomain(domain) ? "" : domain + ".", name,
+                      overload.empty() ? "" : ":", overload);
+}
+
+// Of a model or a function.
+template <typename Proto>
+std::optional<int64_t> ReadOpset(const Proto& proto) {
+  std::optional<int64_t> version;
+  for (const auto& opset : proto.opset_import()) {
+    if (IsOnnxDomain(opset.domain())) version = opset.version();
+  }
+  return version;
+}
+
 NodeDef ReadNode(const pb::NodeProto& proto, WeightsFiles& external) {
-  NodeDef node{.op = proto.op_type(),
-               .label = proto.name(),
-               .inputs = {proto.input().begin(), proto.input().end()},
-               .outputs = {proto.output().begin(), proto.output().end()}};
-  if (!IsOnnxDomain(proto.domain())) node.op = proto.domain() + "." + node.op;
+  NodeDef node{
+      .op = OperatorName(proto.domain(), proto.op_type(), proto.overload()),
+      .label = proto.name(),
+      .inputs = {proto.input().begin(), proto.input().end()},
+      .outputs = {proto.output().begin(), proto.output().end()}};
   if (node.label.empty() && !node.outputs.empty()) node.label = node.outputs[0];
   for (const pb::AttributeProto& attribute : proto.attribute()) {
-    node.attributes[attribute.name()] = ReadAttribute(attribute, external);
+    if (attribute.ref_attr_name().empty()) {
+      node.attributes[attribute.name()] = ReadAttribute(attribute, external);
+    } else {
+      node.references[attribute.name()] = attribute.ref_attr_name();
+    }
   }
   return node;
 }
@@ -190,6 +221,15 @@ absl::Status ReadGraph(const Buffer& bytes, WeightsFiles& external,
         ParseAround(pb::TensorProto::kRawDataFieldNumber, initializer, tensor));
     graph.initializers[tensor.name()] = ReadTensor(tensor, raw_data, external);
   }
+  AddGraph(proto, external, graph);
+  return absl::OkStatus();
+}
+
+void AddGraph(const pb::GraphProto& proto, WeightsFiles& external,
+              GraphDef& graph) {
+  for (const auto& tensor : proto.initializer()) {
+    graph.initializers[tensor.name()] = ReadTensor(tensor, {}, external);
+  }
   for (const auto& sparse : proto.sparse_initializer()) {
     graph.initializers[sparse.values().name()] = Unsupported("a sparse tensor");
   }
@@ -202,7 +242,22 @@ absl::Status ReadGraph(const Buffer& bytes, WeightsFiles& external,
   for (const auto& output : proto.output()) {
     graph.outputs.push_back(output.name());
   }
-  return absl::OkStatus();
+}
+
+FunctionDef ReadFunction(const pb::FunctionProto& proto,
+                         WeightsFiles& external) {
+  FunctionDef function{ReadOpset(proto)};
+  for (const auto& name : proto.input()) {
+    function.body.inputs.push_back({name, absl::StatusOr<DataType>()});
+  }
+  function.body.outputs.assign(proto.output().begin(), proto.output().end());
+  for (const auto& node : proto.node()) {
+    function.body.nodes.push_back(ReadNode(node, external));
+  }
+  for (const auto& attribute : proto.attribute_proto()) {
+    function.defaults[attribute.name()] = ReadAttribute(attribute, external);
+  }
+  return function;
 }
 
 }  // namespace
@@ -219,11 +274,13 @@ absl::StatusOr<ModelDef> ReadModel(const Buffer& file,
       ParseAround(pb::ModelProto::kGraphFieldNumber, file, proto));
   if (graphs.empty() || proto.opset_import().empty()) return Damaged();
 
-  ModelDef model;
-  for (const auto& opset : proto.opset_import()) {
-    if (IsOnnxDomain(opset.domain())) model.opset = opset.version();
-  }
+  ModelDef model{ReadOpset(proto).value_or(0)};
   WeightsFiles external(path);
+  for (const auto& function : proto.functions()) {
+    model.functions[OperatorName(function.domain(), function.name(),
+                                 function.overload())] =
+        ReadFunction(function, external);
+  }
   for (const Buffer& graph : graphs) {
     WELDNN_RETURN_IF_ERROR(ReadGraph(graph, external, model.graph));
   }

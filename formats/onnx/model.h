@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <variant>
@@ -21,11 +22,14 @@ namespace weldnn::onnx {
 template <typename T>
 using NameMap = std::map<std::string, T, std::less<>>;
 
+struct GraphDef;
+using Subgraph = std::shared_ptr<const GraphDef>;
+
 // A status stands for an attribute that cannot be read. It is an error only in
 // a node that an output depends on, as is a bad initializer or input.
-using AttributeDef =
-    std::variant<absl::Status, int64_t, double, std::string,
-                 std::vector<int64_t>, std::vector<double>, Tensor>;
+using AttributeDef = std::variant<absl::Status, int64_t, double, std::string,
+                                  std::vector<int64_t>, std::vector<double>,
+                                  std::vector<std::string>, Tensor, Subgraph>;
 
 struct NodeDef {
   std::string op;     // With "domain." ahead, unless it is ONNX's own.
@@ -34,6 +38,8 @@ struct NodeDef {
   std::vector<std::string> inputs;
   std::vector<std::string> outputs;
   NameMap<AttributeDef> attributes;
+  // Attributes that take the value of one of the enclosing function's.
+  NameMap<std::string> references;
 };
 
 // A size, or the name of one.
@@ -52,9 +58,16 @@ struct GraphDef {
   std::vector<std::string> outputs;
 };
 
+struct FunctionDef {
+  std::optional<int64_t> opset;
+  GraphDef body;  // Its inputs have only names.
+  NameMap<AttributeDef> defaults;
+};
+
 struct ModelDef {
   int64_t opset = 0;  // Of ONNX's own domain.
   GraphDef graph;
+  NameMap<FunctionDef> functions;  // By the `op` that calls them.
 };
 
 // `file` is the content of `path`. Initializers refer to its bytes, and to the

@@ -13,7 +13,7 @@ const TensorType& NodeView::Type(int input) {
 }
 
 Operand NodeView::Input(int input) {
-  const absl::StatusOr<Operand> operand = inputs_[input]->ToOperand(builder_);
+  const absl::StatusOr<Operand> operand = inputs_[input]->ToOperand(builder());
   status_.Update(At("input '" + node_.inputs[input] + "'", operand.status()));
   return operand.value_or(Operand());
 }
@@ -22,8 +22,39 @@ std::optional<Operand> NodeView::OptionalInput(int input) {
   return Has(input) ? std::optional(Input(input)) : std::nullopt;
 }
 
+Operand NodeView::InputAs(int input, const Shape& shape) {
+  const TensorType type{Type(input).data_type, shape};
+  const std::optional<Buffer>& known = Bound(input).known;
+  if (known && type != Type(input) && CheckLimits(type).ok() &&
+      type.element_count() == Type(input).element_count()) {
+    return builder().Constant(type, *known);
+  }
+  return Reshape(Input(input), shape);
+}
+
+absl::StatusOr<Shape> NodeView::ShapeOf(int input, int min_rank, int max_rank) {
+  const TensorType& type = Type(input);
+  if (Bound(input).is_empty()) {
+    return Unsupported("the empty tensor ", ToString(type));
+  }
+  if (type.rank() < min_rank || type.rank() > max_rank) {
+    return Invalid("input '", node_.inputs[input], "' is ", ToString(type),
+                   ", but must have rank ", min_rank,
+                   min_rank == max_rank ? "" : absl::StrCat(" to ", max_rank));
+  }
+  return type.shape;
+}
+
+absl::Status NodeView::ExpectShape(int input, const Shape& shape) {
+  if (!Has(input) || Type(input).shape == shape) return absl::OkStatus();
+  return Invalid("input '", node_.inputs[input], "' is ",
+                 ToString(Type(input).shape), ", but must be ",
+                 ToString(shape));
+}
+
 absl::StatusOr<Tensor> NodeView::Known(int input) {
   if (!Bound(input).known) {
+    inputs_[input]->wanted = true;
     return absl::UnimplementedError(absl::StrCat(
         "input '", node_.inputs[input],
         "' is only known when the model runs, but must be a constant"));
@@ -63,23 +94,12 @@ absl::StatusOr<Ints> NodeView::List(std::string_view name, int input,
   return Find<Ints>(name).value_or(Ints());
 }
 
-Operand NodeView::Apply(Op op,
-                        const std::vector<std::optional<Operand>>& operands) {
-  return builder_.Apply(op, operands, {}, label()).front();
-}
-
-Operand NodeView::Reshape(Operand operand, const Shape& shape) {
-  if (builder_.TypeOf(operand).shape == shape) return operand;
-  return builder_.Reshape(operand, shape, {label()});
-}
-
-Operand NodeView::Cast(Operand operand, DataType type) {
-  if (builder_.TypeOf(operand).data_type == type) return operand;
-  return builder_.Cast(operand, type, {label()});
+absl::StatusOr<int64_t> NodeView::Axis(int64_t fallback) {
+  return ResolveAxis(Int("axis", fallback), Type(0).rank());
 }
 
 Operand NodeView::Scalar(Number value) {
-  return builder_.Constant(Type(0).data_type, value);
+  return builder().Constant(Type(0).data_type, value);
 }
 
 absl::Status NodeView::CheckAllAttributesRead() const {
@@ -117,6 +137,20 @@ absl::StatusOr<Ints> ResolveAxes(Ints axes, int64_t rank) {
     }
   }
   return axes;
+}
+
+absl::Status CheckIndex(int64_t index, int64_t size) {
+  if (index >= -size && index < size) return absl::OkStatus();
+  return Invalid("index ", index, " is out of range for size ", size);
+}
+
+absl::Status CheckKnownIndices(NodeView& node, int input, const Shape& sizes) {
+  if (!node.Bound(input).known) return absl::OkStatus();
+  WELDNN_ASSIGN_OR_RETURN(const Ints indices, node.KnownInts(input));
+  for (size_t i = 0; i < indices.size(); ++i) {
+    WELDNN_RETURN_IF_ERROR(CheckIndex(indices[i], sizes[i % sizes.size()]));
+  }
+  return absl::OkStatus();
 }
 
 Ints AxisRange(int64_t begin, int64_t end) {

@@ -15,31 +15,30 @@
 
 #include "absl/status/statusor.h"
 #include "formats/onnx/binding.h"
+#include "formats/onnx/emitter.h"
 #include "formats/onnx/model.h"
-#include "graph/builder.h"
 
 namespace weldnn::onnx {
-
-using Ints = std::vector<int64_t>;
 
 // Like the builder, it keeps the first error and goes on with placeholders. A
 // converter need not check for what it does not handle: an attribute that it
 // has not read is an error.
-class NodeView {
+class NodeView : public Emitter {
  public:
   // `inputs` holds null for an option that was left out.
   NodeView(const NodeDef& node, int64_t opset, std::vector<Binding*> inputs,
            GraphBuilder& builder)
-      : node_(node),
+      : Emitter(builder, node.label),
+        node_(node),
         opset_(opset),
-        inputs_(std::move(inputs)),
-        builder_(builder) {}
+        inputs_(std::move(inputs)) {}
 
   int64_t opset() const { return opset_; }
-  const std::string& label() const { return node_.label; }
   int input_count() const { return static_cast<int>(inputs_.size()); }
   const std::vector<std::string>& outputs() const { return node_.outputs; }
-  GraphBuilder& builder() { return builder_; }
+  bool Wants(size_t output) const {
+    return output < outputs().size() && !outputs()[output].empty();
+  }
 
   // Inputs, by their index. All but `Has` and `OptionalInput` need it present.
   bool Has(int input) const {
@@ -49,6 +48,12 @@ class NodeView {
   const TensorType& Type(int input);
   Operand Input(int input);
   std::optional<Operand> OptionalInput(int input);
+  // Reshaped. A known one stays a constant, as a 4-bit tensor has to.
+  Operand InputAs(int input, const Shape& shape);
+  // Checks the rank, and that there are elements.
+  absl::StatusOr<Shape> ShapeOf(int input, int min_rank,
+                                int max_rank = kMaxRank);
+  absl::Status ExpectShape(int input, const Shape& shape);
   // For an input that decides a shape, and so must be known at import.
   absl::StatusOr<Tensor> Known(int input);
   absl::StatusOr<Number> KnownScalar(int input);
@@ -71,6 +76,8 @@ class NodeView {
   std::string String(std::string_view name, const std::string& fallback) {
     return Find<std::string>(name).value_or(fallback);
   }
+  // The attribute "axis" of the first input, counted from the front.
+  absl::StatusOr<int64_t> Axis(int64_t fallback);
   // For an attribute that cannot change the results.
   void Ignore(std::string_view name) { read_.emplace(name); }
 
@@ -78,11 +85,6 @@ class NodeView {
   // Empty if it was left out.
   absl::StatusOr<Ints> List(std::string_view name, int input, int64_t since);
 
-  // Adds an operator that takes only operands, under the node's label.
-  Operand Apply(Op op, const std::vector<std::optional<Operand>>& operands);
-  // These add nothing if the operand already has that shape or type.
-  Operand Reshape(Operand operand, const Shape& shape);
-  Operand Cast(Operand operand, DataType type);
   // Of the first input's data type.
   Operand Scalar(Number value);
 
@@ -96,7 +98,6 @@ class NodeView {
   const NodeDef& node_;
   int64_t opset_;
   std::vector<Binding*> inputs_;
-  GraphBuilder& builder_;
   std::set<std::string, std::less<>> read_;
   absl::Status status_;
 };
@@ -105,6 +106,11 @@ class NodeView {
 absl::StatusOr<int64_t> ResolveAxis(int64_t axis, int64_t rank);
 // Also checks that no axis comes twice.
 absl::StatusOr<Ints> ResolveAxes(Ints axes, int64_t rank);
+// A negative index counts from the end.
+absl::Status CheckIndex(int64_t index, int64_t size);
+// WebNN would clamp an index that ONNX calls an error. The indices of a known
+// input must fit `sizes`, each in turn.
+absl::Status CheckKnownIndices(NodeView& node, int input, const Shape& sizes);
 // From `begin` up to, but not including, `end`.
 Ints AxisRange(int64_t begin, int64_t end);
 

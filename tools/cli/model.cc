@@ -5,7 +5,6 @@
 #include <string_view>
 #include <system_error>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_join.h"
 #include "base/status.h"
@@ -52,12 +51,14 @@ absl::Status Explain(const std::filesystem::path& path, absl::Status error) {
   return kind ? Invalid(path.string(), ": is ", *kind) : error;
 }
 
+bool HasExtension(const std::filesystem::path& path, std::string_view wanted) {
+  return absl::EqualsIgnoreCase(path.extension().string(), wanted);
+}
+
 absl::StatusOr<Graph> ReadGraph(const std::filesystem::path& path,
                                 const OnnxOptions& options) {
-  const std::string extension =
-      absl::AsciiStrToLower(path.extension().string());
-  if (extension == ".onnx") return LoadOnnx(path, options);
-  if (extension != ".json") {
+  if (HasExtension(path, ".onnx")) return LoadOnnx(path, options);
+  if (!HasExtension(path, ".json")) {
     return Invalid(path.string(),
                    ": is of no known kind; a model's name must end in .onnx, "
                    "or in .json for graph JSON");
@@ -68,6 +69,17 @@ absl::StatusOr<Graph> ReadGraph(const std::filesystem::path& path,
                    "\", but graph JSON has no symbolic dimensions");
   }
   return ReadGraphJson(path);
+}
+
+// Lets the importer specialize on `array`, if it is as small as shapes are.
+void OfferValue(const std::string& name, const NpyArray& array,
+                OnnxOptions& options) {
+  constexpr int64_t kMaxElements = 1024;
+  const int64_t count = ElementCount(array.shape);
+  if (count == 0 || count > kMaxElements) return;
+  const absl::StatusOr<Tensor> value = ToTensor(
+      array, array.kind == 'f' ? DataType::kFloat32 : DataType::kInt64);
+  if (value.ok()) options.input_values[name] = *value;
 }
 
 absl::StatusOr<Tensor> FitInput(const Graph& graph, const std::string& name,
@@ -97,6 +109,7 @@ absl::StatusOr<Model> LoadModel(const ModelFlags& flags) {
   for (const auto& [name, path] : flags.inputs) {
     WELDNN_ASSIGN_OR_RETURN(arrays[name], ReadNpy(path));
     options.input_shapes[name] = arrays[name].shape;
+    OfferValue(name, arrays[name], options);
   }
 
   const Stopwatch stopwatch;
@@ -107,6 +120,12 @@ absl::StatusOr<Model> LoadModel(const ModelFlags& flags) {
   for (const auto& [name, array] : arrays) {
     const std::string place =
         absl::StrCat("input \"", name, "\": ", flags.inputs.at(name).string());
+    // The importer has refused any name that the model lacks.
+    if (HasExtension(flags.path, ".onnx") &&
+        std::ranges::count(model.graph.inputs, name, &NamedValue::name) == 0) {
+      Notice(place + ": the model is specialized on this value");
+      continue;
+    }
     const absl::StatusOr<Tensor> tensor = FitInput(model.graph, name, array);
     if (!tensor.ok()) return At(place, tensor.status());
     if (tensor->data.data() != array.data.data()) {

@@ -61,7 +61,59 @@ TEST(OnnxImport, RefusesAShapeThatIsOnlyKnownAtRunTime) {
   EXPECT_EQ(Result(Input("x", "1") + Call("s", "Cast", "x", {"to=7"}) +
                    Call("y", "Reshape", "x,s")),
             "Reshape [y]: input 's' is only known when the model runs, but "
-            "must be a constant");
+            "must be a constant; give the value of 'x'");
+}
+
+TEST(OnnxImport, SpecializesOnlyOnInputsThatDecideAShape) {
+  const std::string graph = Input("x", "6") + Input("rows", "2") +
+                            Call("s", "Cast", "rows", {"to=7"}) +
+                            Call("y", "Reshape", "x,s");
+  Tensor rows = Tensor::Zeros({DataType::kInt64, {2}}).value();
+  rows.Set(0, 3);
+  rows.Set(1, 2);
+  const Tensor zeros = Tensor::Zeros({DataType::kFloat32, {6}}).value();
+  const OnnxOptions options{.input_values = {{"rows", rows}, {"x", zeros}}};
+  EXPECT_EQ(Result(graph, 20, options), "[3,2] 1 2 3 4 5 6");
+  // Were it still an input, a value fed later would be ignored.
+  EXPECT_EQ(Load(graph, 20, options).value().inputs.size(), 1);
+}
+
+std::string Branch(const std::string& name, const std::string& op) {
+  return absl::StrCat("attribute { name: '", name, "_branch' type: GRAPH g { ",
+                      Call("z", op, "outer"), " output { name: 'z' } } } ");
+}
+
+TEST(OnnxImport, TakesOnlyTheBranchThatIsKnownToRun) {
+  const auto run = [](const std::string& condition) {
+    return Result(Input("x", "2") + Call("outer", "Add", "x,x") +
+                  Int64s("c", condition) +
+                  "node { op_type: 'If' input: 'c' output: 'y' " +
+                  Branch("then", "Neg") + Branch("else", "NonZero") + "}");
+  };
+  EXPECT_EQ(run("1"), "[2] -2 -4");
+  EXPECT_EQ(run("0"), "unsupported operators: NonZero (1 node, 'z')");
+}
+
+TEST(OnnxImport, ExpandsFunctions) {
+  const std::string functions = R"(
+      functions {
+        name: 'F' input: ['a', 'low'] output: 'c'
+        attribute_proto { name: 'slope' type: FLOAT f: 2 }
+        node { op_type: 'LeakyRelu' input: 'a' output: 'b'
+               attribute { name: 'alpha' ref_attr_name: 'slope' } }
+        node { op_type: 'Clip' input: ['b', 'low'] output: 'c' }
+      }
+      functions { name: 'Endless' output: 'a'
+                  node { op_type: 'Endless' output: 'a' } })";
+  const auto run = [&](const std::string& call) {
+    return Result(Input("x", "2") + Floats("low", "", "-4") +
+                      Call("a", "Neg", "x") + call,
+                  20, {}, functions);
+  };
+  EXPECT_EQ(run(Call("y", "F", "a")), "[2] -2 -4");
+  EXPECT_EQ(run(Call("y", "F", "a,low", {"slope=3.0"})), "[2] -3 -4");
+  EXPECT_EQ(run(Call("y", "Endless", "")),
+            "nesting functions and branches 65 deep is not supported");
 }
 
 TEST(OnnxImport, ListsAllUnsupportedOperatorsAtOnce) {

@@ -13,6 +13,7 @@
 #include "google/protobuf/descriptor.pb.h"
 #include "google/protobuf/dynamic_message.h"
 #include "google/protobuf/text_format.h"
+#include "google/protobuf/unknown_field_set.h"
 #include "graph/reference/evaluate.h"
 #include "gtest/gtest.h"
 
@@ -46,7 +47,7 @@ std::string AttributeText(const std::string& attribute) {
   std::string field = "type: INT i: " + value;
   if (value.front() == '[') {
     field = "type: INTS ints: " + value;
-  } else if (absl::ascii_isalpha(value.front())) {
+  } else if (absl::ascii_isalpha(value.front()) || value.starts_with("...")) {
     field = "type: STRING s: '" + value + "'";
   } else if (absl::StrContains(value, '.')) {
     field = "type: FLOAT f: " + value;
@@ -101,6 +102,17 @@ std::string Serialize(const std::string& model_text) {
   return model->SerializeAsString();
 }
 
+std::string TensorName(const std::string& tensor) {
+  protobuf::UnknownFieldSet fields;
+  CHECK(fields.ParseFromString(tensor));
+  for (int i = 0; i < fields.field_count(); ++i) {
+    if (fields.field(i).number() == kTensorNameField) {
+      return std::string(fields.field(i).length_delimited());
+    }
+  }
+  return "";
+}
+
 std::filesystem::path TestPath(const std::string& name) {
   return std::filesystem::path(testing::TempDir()) /
          testing::UnitTest::GetInstance()->current_test_info()->name() / name;
@@ -117,16 +129,17 @@ std::filesystem::path WriteTestFile(const std::string& name,
 }
 
 absl::StatusOr<Graph> Load(const std::string& graph, int opset,
-                           const OnnxOptions& options) {
+                           const OnnxOptions& options,
+                           std::string_view functions) {
   const std::string model =
       Serialize(absl::StrCat("opset_import { version: ", opset, " } graph { ",
-                             graph, " output { name: 'y' } }"));
+                             graph, " output { name: 'y' } }", functions));
   return LoadOnnx(WriteTestFile("model.onnx", model), options);
 }
 
 std::string Result(const std::string& graph, int opset,
-                   const OnnxOptions& options) {
-  const absl::StatusOr<Graph> loaded = Load(graph, opset, options);
+                   const OnnxOptions& options, std::string_view functions) {
+  const absl::StatusOr<Graph> loaded = Load(graph, opset, options, functions);
   if (!loaded.ok()) {
     return std::pair<std::string, std::string>(
                absl::StrSplit(loaded.status().message(), "model.onnx: "))

@@ -24,19 +24,24 @@ std::string Call(std::string_view outputs, std::string_view op,
                  const std::vector<std::string>& attributes = {});
 
 std::string Serialize(const std::string& model_text);
+inline constexpr int kTensorNameField = 8;
+// Of a serialized TensorProto.
+std::string TensorName(const std::string& tensor);
 // In a folder of the running test's own.
 std::filesystem::path TestPath(const std::string& name);
 std::filesystem::path WriteTestFile(const std::string& name,
                                     std::string_view bytes);
 
-// Loads the graph whose output is "y".
+// Loads the graph whose output is "y". `functions` are fields of the model.
 absl::StatusOr<Graph> Load(const std::string& graph, int opset = 20,
-                           const OnnxOptions& options = {});
+                           const OnnxOptions& options = {},
+                           std::string_view functions = "");
 
 // The output for inputs that count up from 1, as in "[2,1] 0.5 3", or else the
 // error without the file's name.
 std::string Result(const std::string& graph, int opset = 20,
-                   const OnnxOptions& options = {});
+                   const OnnxOptions& options = {},
+                   std::string_view functions = "");
 
 }  // namespace weldnn
 

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/strings/match.h"
 #include "base/status.h"
 #include "formats/file.h"
 #include "graph/reference/evaluate.h"
@@ -19,8 +20,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Raise it as the importer grows.
-constexpr int kRightAtLeast = 630;
+// Of the 1,343 cases of onnx 1.21 that are not random and have only the
+// standard domain, and bool or WebNN's types of 8 bits and more.
+constexpr int kRightAtLeast = 1100;
 
 // Protobuf merges messages that follow each other, so a field appended to a
 // file's bytes adds to or overrides what is in it.
@@ -53,17 +55,15 @@ std::vector<std::string> TensorFiles(const fs::path& folder,
   }
 }
 
-std::vector<Tensor> Tensors(const fs::path& folder, std::string_view kind) {
-  constexpr int kName = 8;
+// Fails for an empty tensor, and for a type that WebNN lacks.
+absl::StatusOr<Tensor> ReadTensor(const std::string& tensor) {
   static const std::string model =
       Serialize("opset_import { version: 20 } graph { output { name: 'y' } }");
-  std::vector<Tensor> tensors;
-  for (const std::string& tensor : TensorFiles(folder, kind)) {
-    const fs::path file = WriteTestFile(
-        "tensor.onnx", model + AsInitializer(tensor + Field(kName, "y")));
-    tensors.push_back(EvaluateReference(LoadOnnx(file).value(), {}).value()[0]);
-  }
-  return tensors;
+  const fs::path file = WriteTestFile(
+      "tensor.onnx",
+      model + AsInitializer(tensor + Field(kTensorNameField, "y")));
+  WELDNN_ASSIGN_OR_RETURN(const Graph graph, LoadOnnx(file));
+  return EvaluateReference(graph, {}).value().front();
 }
 
 // With the tolerances of ONNX's own runner.
@@ -78,43 +78,52 @@ void ExpectClose(const Tensor& actual, const Tensor& expected) {
   }
 }
 
-// False if the model is refused.
-bool Check(const fs::path& folder, const fs::path& model) {
-  const absl::StatusOr<Graph> graph = LoadOnnx(model);
-  if (!graph.ok()) return false;
-  const std::vector<Tensor> inputs =
-      graph->inputs.empty() ? std::vector<Tensor>() : Tensors(folder, "input");
-  const std::vector<Tensor> actual = EvaluateReference(*graph, inputs).value();
-  const std::vector<Tensor> expected = Tensors(folder, "output");
+// Gives the refusal, if there is one.
+absl::Status Check(const fs::path& folder, const fs::path& model,
+                   const OnnxOptions& options) {
+  WELDNN_ASSIGN_OR_RETURN(const Graph graph, LoadOnnx(model, options));
+  std::vector<Tensor> inputs;
+  inputs.reserve(graph.inputs.size());
+  for (const NamedValue& input : graph.inputs) {
+    inputs.push_back(options.input_values.at(input.name));
+  }
+  const std::vector<Tensor> actual = EvaluateReference(graph, inputs).value();
+  const std::vector<std::string> expected = TensorFiles(folder, "output");
   EXPECT_EQ(actual.size(), expected.size());
   for (size_t i = 0; i < actual.size(); ++i) {
-    ExpectClose(actual[i], expected.at(i));
+    ExpectClose(actual[i], ReadTensor(expected.at(i)).value());
   }
-  return true;
+  return absl::OkStatus();
 }
 
 TEST(OnnxNodeCases, AreRightOrRefused) {
   const fs::path cases =
       fs::canonical(std::getenv("ONNX_SCHEMA")).parent_path() /
       "backend/test/data/node";
-  int imported = 0;
-  int total = 0;
+  int right = 0;
   for (const fs::directory_entry& entry : fs::directory_iterator(cases)) {
     const fs::path& folder = entry.path();
-    SCOPED_TRACE(folder.filename().string());
-    const bool as_given = Check(folder, folder / "model.onnx");
-    // Many cases feed a shape or an axis, which has to be a constant.
-    std::string model = Content(folder / "model.onnx");
+    const std::string name = folder.filename().string();
+    SCOPED_TRACE(name);
+    OnnxOptions options;
+    // With constant inputs, a case takes the importer's other paths.
+    std::string constant = Content(folder / "model.onnx");
     for (const std::string& input : TensorFiles(folder, "input")) {
-      model += AsInitializer(input);
+      if (const absl::StatusOr<Tensor> value = ReadTensor(input); value.ok()) {
+        options.input_values[TensorName(input)] = *value;
+        constant += AsInitializer(input);
+      }
     }
-    if (Check(folder, WriteTestFile("constant.onnx", model)) || as_given) {
-      ++imported;
+    Check(folder, WriteTestFile("constant.onnx", constant), {}).IgnoreError();
+    const absl::Status status = Check(folder, folder / "model.onnx", options);
+    if (!status.ok()) {
+      std::cout << status.message() << "\n";
+    } else if (!absl::EndsWithIgnoreCase(name, "int4")) {
+      ++right;
     }
-    ++total;
   }
-  std::cout << imported << " of " << total << " cases were imported\n";
-  EXPECT_GE(imported, kRightAtLeast);
+  std::cout << right << " cases were imported\n";
+  EXPECT_GE(right, kRightAtLeast);
 }
 
 }  // namespace

@@ -134,7 +134,7 @@ TEST(OnnxSlice, TakesNegativeStepsAndExtremeBounds) {
 TEST(OnnxPad, CropsByNegativeAmounts) {
   EXPECT_EQ(Apply("3", "Pad", "x,p", {}, Int64s("p", "-1,2")), "[4] 2 3 0 0");
   EXPECT_EQ(Apply("3", "Pad", "x,p", {"mode=wrap"}, Int64s("p", "1,1")),
-            "Pad [y]: mode=wrap is not supported");
+            "[5] 3 1 2 3 1");
 }
 
 TEST(OnnxClip, TakesEitherBoundAloneAndBoundsFromInputs) {
@@ -178,14 +178,89 @@ TEST(OnnxSequence, SplitsIntoChunks) {
             "Shape [y]: input 'parts' is a sequence, but must be a tensor");
 }
 
-TEST(OnnxEmptyTensor, VanishesInConcatAndIsRefusedElsewhere) {
-  const std::string empty =
-      Int64s("one", "1") + Call("empty", "Slice", "x,one,one");
-  EXPECT_EQ(Apply("2", "Concat", "x,empty,x", {"axis=0"}, empty),
-            "[4] 1 2 1 2");
-  EXPECT_EQ(
-      Apply("2", "Relu", "empty", {}, empty),
-      "Relu [y]: input 'empty': the empty tensor float32[0] is not supported");
+TEST(OnnxEmptyTensor, PassesThroughArithmeticButIsNoOutput) {
+  const std::string empty = Int64s("one", "1") +
+                            Call("empty", "Slice", "x,one,one") +
+                            Call("relu", "Relu", "empty");
+  EXPECT_EQ(Apply("2", "Concat", "x,relu,x", {"axis=0"}, empty), "[4] 1 2 1 2");
+  EXPECT_EQ(Apply("2", "Relu", "empty", {}, empty),
+            "output 'y': the empty tensor float32[0] is not supported");
+}
+
+TEST(OnnxDivision, TruncatesAndDoesNotTrapWhenFolded) {
+  const std::string operands =
+      Int64s("a", "-7,7,9007199254740993,-9223372036854775808") +
+      Int64s("b", "2,-2,1,-1") +
+      Int64s("expected", "-3,-3,9007199254740993,-9223372036854775808");
+  EXPECT_EQ(Result(operands + Call("q", "Div", "a,b") +
+                   Call("y", "Equal", "q,expected")),
+            "[4] 1 1 1 1");
+  EXPECT_EQ(Result(operands + Call("y", "Mod", "a,b")), "[4] 1 -1 0 0");
+  EXPECT_TRUE(Load(Int64s("zero", "0") + Call("y", "Div", "zero,zero")).ok());
+}
+
+TEST(OnnxResize, HonoursCoordinateModes) {
+  const auto resize = [](const std::string& mode) {
+    return Apply("2", "Resize", "x,,s",
+                 {"mode=linear", "coordinate_transformation_mode=" + mode},
+                 Floats("s", "1", "2"));
+  };
+  EXPECT_EQ(resize("half_pixel"), "[4] 1 1.25 1.75 2");
+  EXPECT_EQ(resize("asymmetric"), "[4] 1 1.5 2 2");
+  EXPECT_EQ(resize("align_corners"), "[4] 1 1.33333 1.66667 2");
+}
+
+// ONNX's own cases are all of doubles.
+TEST(OnnxEinsum, ContractsTransposesAndTakesDiagonals) {
+  const auto einsum = [](const std::string& equation,
+                         const std::string& inputs) {
+    return Apply("2,2", "Einsum", inputs, {"equation=" + equation},
+                 Floats("v", "2", "1,10"));
+  };
+  EXPECT_EQ(einsum("ij,jk->ki", "x,x"), "[2,2] 7 15 10 22");
+  EXPECT_EQ(einsum("bi,bi->b", "x,x"), "[2] 5 25");
+  EXPECT_EQ(einsum("...j,j", "x,v"), "[2] 21 43");
+  EXPECT_EQ(einsum("i,j", "v,v"), "[2,2] 1 10 10 100");
+  EXPECT_EQ(einsum("i,ij,j->", "v,x,v"), "[] 451");
+  EXPECT_EQ(einsum("ji", "x"), "[2,2] 1 3 2 4");
+  EXPECT_EQ(einsum("ii->i", "x"), "[2] 1 4");
+  EXPECT_EQ(einsum("ijk", "x"),
+            "Einsum [y]: the equation does not fit the inputs");
+}
+
+TEST(OnnxQuantization, IntegerProductsAreExactBeyondFloat32) {
+  EXPECT_EQ(Result(Int64s("shape", "2001") + Int64s("byte", "255") +
+                   Int64s("expected", "130115025") +
+                   Call("wide", "Expand", "byte,shape") +
+                   Call("a", "Cast", "wide", {"to=2"}) +
+                   Call("dot", "MatMulInteger", "a,a") +
+                   Call("sum", "Cast", "dot", {"to=7"}) +
+                   Call("y", "Sub", "sum,expected")),
+            "[1] 0");
+}
+
+TEST(OnnxQuantization, MatMulNBitsUnpacksBlocksAndZeroPoints) {
+  const auto product = [](const std::string& inputs) {
+    std::string call =
+        Call("y", "MatMulNBits", inputs, {"K=3", "N=2", "block_size=4"});
+    call.insert(call.find("op_type"), "domain: 'com.microsoft' ");
+    return Result(Input("x", "1,3") + Floats("s", "2", "1,10") + call + R"(
+        initializer { name: 'w' data_type: 2 dims: [2, 1, 2]
+                      int32_data: [0x21, 0xf3, 0x98, 0xfa] }
+        initializer { name: 'z' data_type: 2 dims: 2 int32_data: [1, 9] })");
+  };
+  EXPECT_EQ(product("x,w,s"), "[1,2] -34 80");
+  EXPECT_EQ(product("x,w,s,z"), "[1,2] 8 20");
+}
+
+TEST(OnnxRecurrent, RunsBothWaysWithinEachSequencesLength) {
+  EXPECT_EQ(Result(Input("x", "3,1,1") + Floats("w", "2,1,1", "1,1") +
+                   Int64s("length", "2") + R"(
+      node { op_type: 'RNN' input: ['x', 'w', 'w', '', 'length'] output: 'y'
+             attribute { name: 'direction' type: STRING s: 'bidirectional' }
+             attribute { name: 'activations' type: STRINGS
+                         strings: ['Relu', 'Relu'] } })"),
+            "[3,2,1,1] 1 3 3 2 0 0");
 }
 
 }  // namespace

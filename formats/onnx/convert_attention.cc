@@ -1,0 +1,199 @@
+// Attention and rotary position embeddings.
+
+#include <cmath>
+#include <limits>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "formats/onnx/converters.h"
+
+namespace weldnn::onnx {
+namespace {
+
+constexpr double kMasked = -std::numeric_limits<double>::infinity();
+
+// An input as [batch, heads, sequence, head size]. One of rank 3 has its heads
+// side by side, as many as the attribute `count` says.
+absl::StatusOr<Operand> Heads(NodeView& node, int input,
+                              std::string_view count) {
+  WELDNN_ASSIGN_OR_RETURN(const Shape shape, node.ShapeOf(input, 3, 4));
+  const int64_t heads = node.Int(count, 0);
+  if (shape.size() == 4) return node.Input(input);
+  if (heads < 1 || shape[2] % heads != 0) {
+    return Invalid(count, " is ", heads, ", but must divide the last axis of ",
+                   ToString(shape));
+  }
+  const Operand x =
+      node.InputAs(input, {shape[0], shape[1], heads, shape[2] / heads});
+  const Operand result = node.Transpose(x, {0, 2, 1, 3});
+  WELDNN_RETURN_IF_ERROR(node.builder().status());
+  return result;
+}
+
+// Back to the rank of the first input.
+absl::StatusOr<Operand> JoinHeads(NodeView& node, Operand x) {
+  WELDNN_RETURN_IF_ERROR(node.builder().status());
+  if (node.Type(0).rank() == 4) return x;
+  const Shape& shape = node.TypeOf(x).shape;
+  return node.Reshape(node.Transpose(x, {0, 2, 1, 3}),
+                      {shape[0], shape[2], shape[1] * shape[3]});
+}
+
+// Keys or values, after those of earlier steps.
+absl::StatusOr<Operand> Present(NodeView& node, int input, int past) {
+  WELDNN_ASSIGN_OR_RETURN(Operand x, Heads(node, input, "kv_num_heads"));
+  if (node.Has(past) && !node.Bound(past).is_empty()) {
+    x = node.Concat({node.Input(past), x}, 2);
+  }
+  WELDNN_RETURN_IF_ERROR(node.builder().status());
+  return x;
+}
+
+// Neighbouring query heads share a head of keys or values.
+absl::StatusOr<Operand> RepeatHeads(NodeView& node, Operand x, int64_t heads) {
+  const Shape& shape = node.TypeOf(x).shape;
+  if (shape[1] == heads) return x;
+  if (heads % shape[1] != 0) {
+    return Invalid(heads, " query heads cannot share ", shape[1], " heads");
+  }
+  x = node.Reshape(x, {shape[0], shape[1], 1, shape[2], shape[3]});
+  x = node.Expand(x,
+                  {shape[0], shape[1], heads / shape[1], shape[2], shape[3]});
+  return node.Reshape(x, {shape[0], heads, shape[2], shape[3]});
+}
+
+// `scores` are [batch, heads, queries, keys], the first `past` keys being old.
+absl::StatusOr<Operand> Mask(NodeView& node, Operand scores, int64_t past) {
+  WELDNN_RETURN_IF_ERROR(node.builder().status());
+  const TensorType& type = node.TypeOf(scores);
+  const int64_t keys = type.shape[3];
+  const Operand zero = node.builder().Constant(type.data_type, 0);
+  const auto bias = [&](Operand keep) {
+    return node.Where(keep, zero, kMasked);
+  };
+  if (node.Has(3)) {
+    WELDNN_ASSIGN_OR_RETURN(const Shape shape, node.ShapeOf(3, 1, 4));
+    if (shape.back() > keys) {
+      return Invalid("the mask is ", ToString(shape), ", but there are ", keys,
+                     " keys");
+    }
+    Operand mask = node.Input(3);
+    mask = node.Type(3).data_type == DataType::kUint8
+               ? bias(mask)
+               : node.Cast(mask, type.data_type);
+    scores = node.Add(scores, node.Pad(mask, std::ssize(shape) - 1, 0,
+                                       keys - shape.back(), kMasked));
+  }
+  if (node.Flag("is_causal")) {
+    const Operand end = node.Add(node.Iota(type.shape[2], 1), past + 1);
+    scores = node.Add(scores, bias(node.Less(node.Iota(keys), end)));
+  }
+  if (node.Has(6)) {
+    const Operand end = node.InputAs(6, {type.shape[0], 1, 1, 1});
+    scores = node.Add(scores, bias(node.Less(node.Iota(keys), end)));
+  }
+  return scores;
+}
+
+Outputs Attention(NodeView& node) {
+  WELDNN_ASSIGN_OR_RETURN(const Operand query, Heads(node, 0, "q_num_heads"));
+  WELDNN_ASSIGN_OR_RETURN(const Operand present_key, Present(node, 1, 4));
+  WELDNN_ASSIGN_OR_RETURN(const Operand present_value, Present(node, 2, 5));
+  const auto& [type, shape] = node.TypeOf(query);
+  WELDNN_ASSIGN_OR_RETURN(const Operand key,
+                          RepeatHeads(node, present_key, shape[1]));
+  WELDNN_ASSIGN_OR_RETURN(const Operand value,
+                          RepeatHeads(node, present_value, shape[1]));
+  const int64_t past =
+      node.TypeOf(present_key).shape[2] - node.Type(1).shape.end()[-2];
+
+  // ONNX scales both factors, which keeps a float16 product in range.
+  const double scale = node.Float("scale", 1 / std::sqrt(shape[3]));
+  if (scale < 0) return Unsupported("scale=", scale);
+  const double root = std::sqrt(scale);
+  const Operand product = node.Apply(
+      Op::kMatmul, {node.Mul(query, root),
+                    node.Mul(node.Transpose(key, {0, 1, 3, 2}), root)});
+  WELDNN_ASSIGN_OR_RETURN(const Operand masked, Mask(node, product, past));
+  Operand capped = masked;
+  if (const double cap = node.Float("softcap", 0); cap != 0) {
+    capped = node.Mul(node.Apply(Op::kTanh, {node.Div(masked, cap)}), cap);
+  }
+  DataType precision = type;
+  if (const auto asked = node.Find<int64_t>("softmax_precision")) {
+    WELDNN_ASSIGN_OR_RETURN(precision, ToDataType(*asked));
+  }
+  const Operand weights = node.Cast(
+      node.builder().Softmax(node.Cast(capped, precision), 3, {node.label()}),
+      type);
+  const Operand y = node.Apply(Op::kMatmul, {weights, node.Cast(value, type)});
+  WELDNN_ASSIGN_OR_RETURN(const Operand joined, JoinHeads(node, y));
+
+  const std::vector<Operand> stages = {product, masked, capped, weights};
+  const int64_t stage = node.Int("qk_matmul_output_mode", 0);
+  if (stage < 0 || stage >= std::ssize(stages)) {
+    return Unsupported("qk_matmul_output_mode=", stage);
+  }
+  return OutputList(node, {joined, present_key, present_value, stages[stage]});
+}
+
+// Cosines or sines, as [batch, 1, sequence, pairs].
+absl::StatusOr<Operand> Angles(NodeView& node, int input, int64_t pairs) {
+  const int rank = node.Has(3) ? 2 : 3;
+  WELDNN_ASSIGN_OR_RETURN(Shape shape, node.ShapeOf(input, rank, rank));
+  if (shape.back() != pairs) {
+    return Invalid("a cache is ", ToString(shape), ", but ", pairs,
+                   " pairs are rotated");
+  }
+  Operand table = node.Input(input);
+  if (node.Has(3)) {
+    WELDNN_RETURN_IF_ERROR(CheckKnownIndices(node, 3, {shape[0]}));
+    WELDNN_ASSIGN_OR_RETURN(shape, node.ShapeOf(3, 2, 2));
+    table = node.Gather(table, node.Input(3), 0);
+  }
+  return node.Reshape(table, {shape[0], 1, shape[1], pairs});
+}
+
+Outputs RotaryEmbedding(NodeView& node) {
+  WELDNN_ASSIGN_OR_RETURN(const Operand x, Heads(node, 0, "num_heads"));
+  const Shape& shape = node.TypeOf(x).shape;
+  int64_t rotated = node.Int("rotary_embedding_dim", 0);
+  if (rotated == 0) rotated = shape[3];
+  if (rotated < 0 || rotated > shape[3] || rotated % 2 != 0) {
+    return Invalid("cannot rotate ", rotated, " of a head's ", shape[3],
+                   " elements in pairs");
+  }
+  const int64_t pairs = rotated / 2;
+  WELDNN_ASSIGN_OR_RETURN(const Operand cos, Angles(node, 1, pairs));
+  WELDNN_ASSIGN_OR_RETURN(const Operand sin, Angles(node, 2, pairs));
+  const bool interleaved = node.Flag("interleaved");
+  const int64_t step = interleaved ? 2 : 1;
+  const Operand a = node.Slice(x, 3, 0, pairs, step);
+  const Operand b = node.Slice(x, 3, interleaved ? 1 : pairs, pairs, step);
+  std::vector<Operand> parts = {node.Sub(node.Mul(cos, a), node.Mul(sin, b)),
+                                node.Add(node.Mul(sin, a), node.Mul(cos, b))};
+  if (interleaved) {
+    for (Operand& part : parts) {
+      part = node.Reshape(part, {shape[0], shape[1], shape[2], pairs, 1});
+    }
+    parts = {node.Reshape(node.Concat(parts, 4),
+                          {shape[0], shape[1], shape[2], rotated})};
+  }
+  if (rotated < shape[3])
+    parts.push_back(node.Slice(x, 3, rotated, shape[3] - rotated));
+  WELDNN_ASSIGN_OR_RETURN(const Operand y,
+                          JoinHeads(node, node.Concat(parts, 3)));
+  return Output(node, y);
+}
+
+constexpr Converter kConverters[] = {
+    {"Attention", 3, 7, Attention},
+    {"RotaryEmbedding", 3, 4, RotaryEmbedding},
+};
+
+}  // namespace
+
+absl::Span<const Converter> AttentionConverters() { return kConverters; }
+
+}  // namespace weldnn::onnx

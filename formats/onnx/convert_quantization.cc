@@ -1,0 +1,294 @@
+// Quantization, and products of quantized tensors.
+
+#include <algorithm>
+#include <string_view>
+#include <vector>
+
+#include "base/arithmetic.h"
+#include "formats/onnx/converters.h"
+
+namespace weldnn::onnx {
+namespace {
+
+// The shape that WebNN wants of the scale, input 1: of the input's rank.
+absl::StatusOr<Shape> ScaleShape(NodeView& node) {
+  const Shape& input = node.Type(0).shape;
+  const TensorType& scale = node.Type(1);
+  const int64_t block = node.Int("block_size", 0);
+  Shape shape(input.size(), 1);
+  node.Ignore("axis");
+  if (scale.element_count() == 1 && block == 0) return shape;
+  WELDNN_ASSIGN_OR_RETURN(const int64_t axis, node.Axis(1));
+  if (block <= 0) {
+    shape[axis] = input[axis];
+    WELDNN_RETURN_IF_ERROR(node.ExpectShape(1, {input[axis]}));
+    return shape;
+  }
+  shape = input;
+  shape[axis] = CeilDiv(input[axis], block);
+  WELDNN_RETURN_IF_ERROR(node.ExpectShape(1, shape));
+  if (shape[axis] > 1 && input[axis] % block != 0) {
+    return Unsupported("a last block that is shorter than the others");
+  }
+  return shape;
+}
+
+absl::StatusOr<Operand> ZeroPoint(NodeView& node, const TensorType& type) {
+  if (node.Has(2)) return node.InputAs(2, type.shape);
+  WELDNN_ASSIGN_OR_RETURN(const Tensor zeros, Tensor::Zeros(type));
+  return node.builder().Constant(zeros);
+}
+
+absl::StatusOr<DataType> TypeAttribute(NodeView& node, std::string_view name,
+                                       DataType fallback) {
+  const int64_t type = node.Int(name, 0);
+  return type == 0 ? fallback : ToDataType(type);
+}
+
+Outputs QuantizeLinear(NodeView& node) {
+  node.Ignore("saturate");  // Of the 8-bit floating-point types.
+  WELDNN_ASSIGN_OR_RETURN(const Shape shape, ScaleShape(node));
+  WELDNN_ASSIGN_OR_RETURN(
+      const DataType type,
+      TypeAttribute(node, "output_dtype", DataType::kUint8));
+  WELDNN_ASSIGN_OR_RETURN(
+      const DataType precision,
+      TypeAttribute(node, "precision", node.Type(1).data_type));
+  WELDNN_ASSIGN_OR_RETURN(const Operand zero, ZeroPoint(node, {type, shape}));
+  return Output(
+      node, node.Apply(Op::kQuantizeLinear,
+                       {node.Cast(node.Input(0), precision),
+                        node.Cast(node.InputAs(1, shape), precision), zero}));
+}
+
+Outputs DequantizeLinear(NodeView& node) {
+  WELDNN_ASSIGN_OR_RETURN(const Shape shape, ScaleShape(node));
+  WELDNN_ASSIGN_OR_RETURN(
+      const DataType type,
+      TypeAttribute(node, "output_dtype", node.Type(1).data_type));
+  WELDNN_ASSIGN_OR_RETURN(const Operand zero,
+                          ZeroPoint(node, {node.Type(0).data_type, shape}));
+  return Output(
+      node, node.Apply(Op::kDequantizeLinear,
+                       {node.Input(0), node.Cast(node.InputAs(1, shape), type),
+                        zero}));
+}
+
+// Rounds, adds the zero point, and saturates to the zero point's type.
+Operand Quantized(NodeView& node, Operand x, Operand zero) {
+  const DataType type = node.TypeOf(zero).data_type;
+  x = node.Add(node.Apply(Op::kRoundEven, {x}),
+               node.Cast(zero, DataType::kFloat32));
+  return node.Cast(
+      node.builder().Clamp(x, {Lowest(type), Highest(type), node.label()}),
+      type);
+}
+
+Outputs DynamicQuantizeLinear(NodeView& node) {
+  const Operand x = node.Input(0);
+  const Ints axes = AxisRange(0, node.Type(0).rank());
+  const Operand low = node.Binary(
+      Op::kMin, node.Reduce(Op::kReduceMin, x, axes, /*keep=*/false), 0);
+  const Operand high = node.Binary(
+      Op::kMax, node.Reduce(Op::kReduceMax, x, axes, /*keep=*/false), 0);
+  const Operand range = node.Sub(high, low);
+  const Operand scale =
+      node.Div(node.Where(node.Equal(range, 0), 1, range), 255);
+  const Operand zero = Quantized(node, node.Div(node.Sub(0, low), scale),
+                                 node.builder().Constant(DataType::kUint8, 0));
+  return OutputList(node,
+                    {Quantized(node, node.Div(x, scale), zero), scale, zero});
+}
+
+// A scale or zero point. A list of them runs along the axis that has
+// `unit_axes` after it.
+Operand Parameter(NodeView& node, int input, int unit_axes) {
+  const TensorType& type = node.Type(input);
+  if (type.element_count() == 1) return node.InputAs(input, {});
+  Shape shape = type.shape;
+  if (type.rank() == 1) shape.resize(1 + unit_axes, 1);
+  return node.InputAs(input, shape);
+}
+
+// An 8-bit input less its zero point, as float32.
+absl::StatusOr<Operand> Centered(NodeView& node, int input, int zero,
+                                 int unit_axes) {
+  const DataType type = node.Type(input).data_type;
+  if (BitWidth(type) != 8) return Unsupported("an input of ", type);
+  const Operand x = node.Cast(node.Input(input), DataType::kFloat32);
+  if (!node.Has(zero)) return x;
+  return node.Sub(
+      x, node.Cast(Parameter(node, zero, unit_axes), DataType::kFloat32));
+}
+
+// WebNN multiplies only floats. Sums of this many products of numbers up to 255
+// stay below 2^24, and so are exact in any order.
+constexpr int64_t kExactTerms = 256;
+
+// The int32 product of two results of Centered.
+Operand ExactProduct(NodeView& node, Operand a, Operand b) {
+  const TensorType& left = node.TypeOf(a);
+  const TensorType& right = node.TypeOf(b);
+  if (left.rank() < 2 || right.rank() < 2 ||
+      left.shape.back() != right.shape.end()[-2]) {
+    return node.Apply(Op::kMatmul, {a, b});  // For its error.
+  }
+  Operand sum;
+  for (int64_t first = 0; first < left.shape.back(); first += kExactTerms) {
+    const int64_t count = std::min(kExactTerms, left.shape.back() - first);
+    const Operand part =
+        node.Cast(node.Apply(Op::kMatmul,
+                             {node.Slice(a, left.rank() - 1, first, count),
+                              node.Slice(b, right.rank() - 2, first, count)}),
+                  DataType::kInt32);
+    sum = first == 0 ? part : node.Add(sum, part);
+  }
+  return sum;
+}
+
+// Where an operator has the operands of its product, the first being input 0.
+struct Factors {
+  int first_zero;
+  int second;
+  int second_zero;
+};
+constexpr Factors kInteger = {2, 1, 3};
+constexpr Factors kLinear = {2, 3, 5};
+
+absl::StatusOr<Operand> IntegerMatMul(NodeView& node, const Factors& at) {
+  WELDNN_ASSIGN_OR_RETURN(const Operand a, Centered(node, 0, at.first_zero, 1));
+  WELDNN_ASSIGN_OR_RETURN(const Operand b,
+                          Centered(node, at.second, at.second_zero, 0));
+  return MatrixProduct(node, a, b, ExactProduct);
+}
+
+// As a matrix product, since a fast convolution need not be exact.
+absl::StatusOr<Operand> IntegerConv(NodeView& node, const Factors& at) {
+  WELDNN_ASSIGN_OR_RETURN(const Shape input, node.ShapeOf(0, 3));
+  WELDNN_ASSIGN_OR_RETURN(const Shape filter, node.ShapeOf(at.second, 3));
+  const int64_t groups = node.Int("group", 1);
+  if (groups < 1 || filter[0] % groups != 0 || filter[1] * groups != input[1]) {
+    return Invalid("the filter is ", ToString(filter),
+                   ", which does not fit the input ", ToString(input),
+                   " with group=", groups);
+  }
+  if (node.Has(at.first_zero) &&
+      node.Type(at.first_zero).element_count() != 1) {
+    return Invalid("the input must have one zero point");
+  }
+  WELDNN_ASSIGN_OR_RETURN(Operand x, Centered(node, 0, at.first_zero, 0));
+  WELDNN_ASSIGN_OR_RETURN(const Operand w,
+                          Centered(node, at.second, at.second_zero,
+                                   node.Type(at.second).rank() - 1));
+  WELDNN_ASSIGN_OR_RETURN(x, Unfold(node, x, at.second));
+  WELDNN_RETURN_IF_ERROR(node.builder().status());
+  Shape shape(node.TypeOf(x).shape.begin() + 3, node.TypeOf(x).shape.end());
+  const int64_t terms = ElementCount(filter) / filter[0];
+  const Operand y = ExactProduct(
+      node, node.Reshape(w, {groups, filter[0] / groups, terms}),
+      node.Reshape(x, {input[0], groups, terms, ElementCount(shape)}));
+  shape.insert(shape.begin(), {input[0], filter[0]});
+  return node.Reshape(y, shape);
+}
+
+template <absl::StatusOr<Operand> (*product)(NodeView&, const Factors&)>
+Outputs Integer(NodeView& node) {
+  WELDNN_ASSIGN_OR_RETURN(const Operand y, product(node, kInteger));
+  return Output(node, y);
+}
+
+// The end of a QLinear operator. `scale` is that of the second factor.
+Outputs Requantize(NodeView& node, Operand sum, Operand scale) {
+  scale =
+      node.Div(node.Mul(Parameter(node, 1, 1), scale), Parameter(node, 6, 1));
+  const Operand y = node.Mul(node.Cast(sum, DataType::kFloat32),
+                             node.Cast(scale, DataType::kFloat32));
+  return Output(node, Quantized(node, y, Parameter(node, 7, 1)));
+}
+
+Outputs QLinearMatMul(NodeView& node) {
+  WELDNN_ASSIGN_OR_RETURN(const Operand sum, IntegerMatMul(node, kLinear));
+  return Requantize(node, sum, Parameter(node, 4, 0));
+}
+
+Outputs QLinearConv(NodeView& node) {
+  WELDNN_ASSIGN_OR_RETURN(Operand sum, IntegerConv(node, kLinear));
+  const int spatial = node.Type(0).rank() - 2;
+  if (node.Has(8)) sum = node.Add(sum, Parameter(node, 8, spatial));
+  return Requantize(node, sum, Parameter(node, 4, spatial));
+}
+
+// The bytes of a known input as `rows` rows of unsigned numbers of `type`, cut
+// to `columns`. 4-bit tensors can be neither reshaped nor sliced in a graph.
+absl::StatusOr<Operand> Unpacked(NodeView& node, int input, DataType type,
+                                 int64_t rows, int64_t columns) {
+  WELDNN_ASSIGN_OR_RETURN(const Tensor bytes, node.Known(input));
+  const int64_t stride = RoundUp(columns, 8 / BitWidth(type));
+  const Tensor padded{{type, {rows, stride}}, bytes.data};
+  WELDNN_RETURN_IF_ERROR(CheckLimits(padded.type));
+  if (bytes.type.data_type != DataType::kUint8) {
+    return Unsupported("input ", input, " as ", bytes.type.data_type);
+  }
+  if (bytes.data.size() != padded.type.byte_size()) {
+    return Invalid("input ", input, " is ", ToString(bytes.type),
+                   ", but must hold ", ToString(padded.type));
+  }
+  if (stride == columns) return node.builder().Constant(padded);
+  WELDNN_ASSIGN_OR_RETURN(Tensor cut, Tensor::Zeros({type, {rows, columns}}));
+  for (int64_t i = 0; i < rows * columns; ++i) {
+    cut.Set(i, padded.Get(i / columns * stride + i % columns));
+  }
+  return node.builder().Constant(cut);
+}
+
+// ONNX Runtime's product with weights that are quantized in blocks along K.
+Outputs MatMulNBits(NodeView& node) {
+  node.Ignore("accuracy_level");  // The least that is allowed.
+  WELDNN_ASSIGN_OR_RETURN(const int64_t k, node.Required<int64_t>("K"));
+  WELDNN_ASSIGN_OR_RETURN(const int64_t n, node.Required<int64_t>("N"));
+  WELDNN_ASSIGN_OR_RETURN(const int64_t block,
+                          node.Required<int64_t>("block_size"));
+  const int64_t bits = node.Int("bits", 4);
+  if (bits != 4 && bits != 8) return Unsupported("bits=", bits);
+  if (node.Has(4)) return Unsupported("g_idx");
+  if (std::min({k, n, block}) < 1 || std::max({k, n, block}) > kMaxDimension) {
+    return Invalid("K, N and block_size must be from 1 to ", kMaxDimension);
+  }
+  const DataType type = bits == 4 ? DataType::kUint4 : DataType::kUint8;
+  const int64_t blocks = CeilDiv(k, block);
+  WELDNN_ASSIGN_OR_RETURN(Operand weights,
+                          Unpacked(node, 1, type, n, blocks * block));
+  Operand zero;
+  if (node.Has(3)) {
+    WELDNN_ASSIGN_OR_RETURN(zero, Unpacked(node, 3, type, n, blocks));
+  } else {
+    zero = node.builder().Constant(
+        {type, {n, blocks}},
+        std::vector<uint8_t>(n * blocks, bits == 4 ? 8 : 128));
+  }
+  weights = node.Apply(Op::kDequantizeLinear,
+                       {weights, node.InputAs(2, {n, blocks}), zero});
+  const Operand y = MatrixProduct(
+      node, node.Input(0), node.Transpose(node.Slice(weights, 1, 0, k), {1, 0}),
+      [](NodeView& view, Operand a, Operand b) {
+        return view.Apply(Op::kMatmul, {a, b});
+      });
+  return Output(node, node.Has(5) ? node.Add(y, node.Input(5)) : y);
+}
+
+constexpr Converter kConverters[] = {
+    {"ConvInteger", 2, 4, Integer<IntegerConv>},
+    {"DequantizeLinear", 2, 3, DequantizeLinear},
+    {"DynamicQuantizeLinear", 1, 1, DynamicQuantizeLinear},
+    {"MatMulInteger", 2, 4, Integer<IntegerMatMul>},
+    {"QLinearConv", 8, 9, QLinearConv},
+    {"QLinearMatMul", 8, 8, QLinearMatMul},
+    {"QuantizeLinear", 2, 3, QuantizeLinear},
+    {"com.microsoft.MatMulNBits", 3, 6, MatMulNBits},
+};
+
+}  // namespace
+
+absl::Span<const Converter> QuantizationConverters() { return kConverters; }
+
+}  // namespace weldnn::onnx

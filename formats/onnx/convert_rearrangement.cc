@@ -1,0 +1,76 @@
+// Operators that move an image's elements in a fixed pattern.
+
+#include <string>
+
+#include "formats/onnx/converters.h"
+
+namespace weldnn::onnx {
+namespace {
+
+absl::StatusOr<int64_t> BlockSize(NodeView& node) {
+  WELDNN_ASSIGN_OR_RETURN(const int64_t size,
+                          node.Required<int64_t>("blocksize"));
+  if (size >= 1 && size <= kMaxDimension) return size;
+  return Invalid("blocksize is ", size, ", but must be from 1 to ",
+                 kMaxDimension);
+}
+
+Outputs DepthToSpace(NodeView& node) {
+  WELDNN_ASSIGN_OR_RETURN(const Shape s, node.ShapeOf(0, 4, 4));
+  WELDNN_ASSIGN_OR_RETURN(const int64_t block, BlockSize(node));
+  const int64_t depth = s[1] / (block * block);
+  const std::string mode = node.String("mode", "DCR");
+  if (mode != "DCR" && mode != "CRD") return Unsupported("mode=", mode);
+  const Operand x =
+      mode == "DCR"
+          ? node.Transpose(
+                node.InputAs(0, {s[0], block, block, depth, s[2], s[3]}),
+                {0, 3, 4, 1, 5, 2})
+          : node.Transpose(
+                node.InputAs(0, {s[0], depth, block, block, s[2], s[3]}),
+                {0, 1, 4, 2, 5, 3});
+  return Output(node,
+                node.Reshape(x, {s[0], depth, s[2] * block, s[3] * block}));
+}
+
+Outputs SpaceToDepth(NodeView& node) {
+  WELDNN_ASSIGN_OR_RETURN(const Shape s, node.ShapeOf(0, 4, 4));
+  WELDNN_ASSIGN_OR_RETURN(const int64_t block, BlockSize(node));
+  const int64_t height = s[2] / block;
+  const int64_t width = s[3] / block;
+  const Operand x = node.InputAs(0, {s[0], s[1], height, block, width, block});
+  WELDNN_RETURN_IF_ERROR(node.builder().status());
+  return Output(node,
+                node.Reshape(node.Transpose(x, {0, 3, 5, 1, 2, 4}),
+                             {s[0], s[1] * block * block, height, width}));
+}
+
+Outputs CenterCropPad(NodeView& node) {
+  const TensorType& input = node.Type(0);
+  WELDNN_ASSIGN_OR_RETURN(const Ints sizes, node.KnownInts(1));
+  WELDNN_ASSIGN_OR_RETURN(
+      const Ints axes,
+      ResolveAxes(node.Find<Ints>("axes").value_or(AxisRange(0, input.rank())),
+                  input.rank()));
+  WELDNN_RETURN_IF_ERROR(node.ExpectShape(1, {std::ssize(axes)}));
+  WELDNN_RETURN_IF_ERROR(CheckLimits({input.data_type, sizes}));
+  Operand x = node.Input(0);
+  for (size_t i = 0; i < axes.size(); ++i) {
+    const int64_t extra = sizes[i] - input.shape[axes[i]];
+    x = extra < 0 ? node.Slice(x, axes[i], -extra / 2, sizes[i])
+                  : node.Pad(x, axes[i], extra / 2, extra - extra / 2);
+  }
+  return Output(node, x);
+}
+
+constexpr Converter kConverters[] = {
+    {"CenterCropPad", 2, 2, CenterCropPad},
+    {"DepthToSpace", 1, 1, DepthToSpace},
+    {"SpaceToDepth", 1, 1, SpaceToDepth},
+};
+
+}  // namespace
+
+absl::Span<const Converter> RearrangementConverters() { return kConverters; }
+
+}  // namespace weldnn::onnx

@@ -1,0 +1,241 @@
+#include "formats/onnx/scope.h"
+
+#include <algorithm>
+#include <string_view>
+#include <utility>
+
+#include "absl/strings/str_join.h"
+#include "formats/onnx/convert_node.h"
+
+namespace weldnn::onnx {
+namespace {
+
+// Broadcasting had other rules before the first. A later opset than the last
+// may have changed what any operator means.
+constexpr int64_t kFirstOpset = 7;
+constexpr int64_t kLastOpset = 26;
+
+// Functions that call each other can expand without end.
+constexpr int kMaxDepth = 64;
+constexpr int64_t kMaxNodes = 1 << 20;
+
+std::vector<const GraphDef*> Subgraphs(const NodeDef& node) {
+  std::vector<const GraphDef*> graphs;
+  for (const auto& [name, attribute] : node.attributes) {
+    if (const auto* graph = std::get_if<Subgraph>(&attribute)) {
+      graphs.push_back(graph->get());
+    }
+  }
+  return graphs;
+}
+
+void AddNamesRead(const NodeDef& node, std::set<std::string_view>& names) {
+  names.insert(node.inputs.begin(), node.inputs.end());
+  for (const GraphDef* graph : Subgraphs(node)) {
+    names.insert(graph->outputs.begin(), graph->outputs.end());
+    for (const NodeDef& inner : graph->nodes) AddNamesRead(inner, names);
+  }
+}
+
+// The nodes that the outputs depend on, in the graph's order.
+std::vector<const NodeDef*> LiveNodes(const GraphDef& graph) {
+  std::set<std::string_view> needed(graph.outputs.begin(), graph.outputs.end());
+  std::vector<const NodeDef*> live;
+  for (auto node = graph.nodes.rbegin(); node != graph.nodes.rend(); ++node) {
+    if (std::ranges::any_of(node->outputs, [&](const std::string& name) {
+          return !name.empty() && needed.contains(name);
+        })) {
+      AddNamesRead(*node, needed);
+      live.push_back(&*node);
+    }
+  }
+  std::ranges::reverse(live);
+  return live;
+}
+
+NameMap<std::vector<const NodeDef*>> FindUnsupported(const ModelDef& model,
+                                                     bool in_subgraphs) {
+  NameMap<std::vector<const NodeDef*>> unsupported;
+  std::vector<const GraphDef*> graphs = {&model.graph};
+  std::set<std::string_view> called;
+  for (size_t i = 0; i < graphs.size(); ++i) {
+    for (const NodeDef* node : LiveNodes(*graphs[i])) {
+      if (in_subgraphs) {
+        std::ranges::copy(Subgraphs(*node), std::back_inserter(graphs));
+      }
+      if (node->op == "If" || FindConverter(node->op) != nullptr) continue;
+      if (!model.functions.contains(node->op)) {
+        unsupported[node->op].push_back(node);
+      } else if (called.insert(node->op).second) {
+        graphs.push_back(&model.functions.at(node->op).body);
+      }
+    }
+  }
+  return unsupported;
+}
+
+// One error for all of them, so that a user learns the whole gap at once.
+absl::Status UnsupportedOperators(const ModelDef& model) {
+  std::vector<std::string> parts;
+  for (const auto& [op, nodes] :
+       FindUnsupported(model, /*in_subgraphs=*/true)) {
+    parts.push_back(
+        absl::StrCat(op, " (", nodes.size(),
+                     nodes.size() == 1 ? " node, '" : " nodes, first '",
+                     nodes.front()->label, "')"));
+  }
+  return absl::UnimplementedError("unsupported operators: " +
+                                  absl::StrJoin(parts, ", "));
+}
+
+}  // namespace
+
+absl::Status CheckOperators(const ModelDef& model) {
+  if (FindUnsupported(model, /*in_subgraphs=*/false).empty()) {
+    return absl::OkStatus();
+  }
+  return UnsupportedOperators(model);
+}
+
+Scope::Scope(const GraphDef& graph, int64_t opset, ImportState& state)
+    : graph_(graph), opset_(opset), state_(state) {
+  for (const auto& [name, tensor] : graph.initializers) {
+    if (tensor.ok()) {
+      names_[name] = Binding::Of(*tensor);
+    } else {
+      names_[name] = At("initializer '" + name + "'", tensor.status());
+    }
+  }
+}
+
+void Scope::Bind(const std::string& name, Binding binding) {
+  names_[name] = std::move(binding);
+}
+
+Outputs Scope::Convert() {
+  if (opset_ < kFirstOpset || opset_ > kLastOpset) {
+    return absl::UnimplementedError(
+        absl::StrCat("the model has opset ", opset_, ", but only ", kFirstOpset,
+                     " to ", kLastOpset, " are supported"));
+  }
+  if (depth_ > kMaxDepth) {
+    return Unsupported("nesting functions and branches ", depth_, " deep");
+  }
+  for (const NodeDef* node : LiveNodes(graph_)) {
+    if (++state_.node_count > kMaxNodes) {
+      return Unsupported("a model of more than ", kMaxNodes, " nodes");
+    }
+    WELDNN_RETURN_IF_ERROR(AddNode(WithArguments(*node)));
+  }
+  std::vector<Binding> outputs;
+  for (const std::string& name : graph_.outputs) {
+    WELDNN_ASSIGN_OR_RETURN(const Binding* output, Find(name));
+    if (output == nullptr) return Invalid("output '", name, "' has no value");
+    outputs.push_back(*output);
+  }
+  return outputs;
+}
+
+absl::StatusOr<Binding*> Scope::Find(const std::string& name) {
+  if (name.empty() || omitted_.contains(name)) return nullptr;
+  const auto entry = names_.find(name);
+  if (entry == names_.end()) {
+    if (outer_ != nullptr) return outer_->Find(name);
+    return Invalid("'", name, "' is used before it is defined");
+  }
+  WELDNN_RETURN_IF_ERROR(entry->second.status());
+  return &*entry->second;
+}
+
+NodeDef Scope::WithArguments(NodeDef node) const {
+  for (const auto& [name, parameter] : node.references) {
+    if (arguments_.contains(parameter)) {
+      node.attributes[name] = arguments_.at(parameter);
+    }
+  }
+  return node;
+}
+
+absl::Status Scope::AddNode(const NodeDef& node) {
+  std::vector<Binding*> inputs;
+  std::set<std::string> sources;
+  for (const std::string& name : node.inputs) {
+    const absl::StatusOr<Binding*> input = Find(name);
+    WELDNN_RETURN_IF_ERROR(At(Place(node), input.status()));
+    inputs.push_back(*input);
+    if (*input == nullptr) continue;
+    sources.insert((*input)->sources.begin(), (*input)->sources.end());
+  }
+  Outputs outputs = Dispatch(node, inputs);
+  for (Binding* input : inputs) {
+    if (input != nullptr && input->wanted) state_.wanted.merge(input->sources);
+  }
+  WELDNN_RETURN_IF_ERROR(outputs.status());
+  for (size_t i = 0; i < node.outputs.size(); ++i) {
+    const std::string& name = node.outputs[i];
+    if (name.empty()) continue;
+    if (names_.contains(name)) {
+      return Invalid(Place(node), ": '", name, "' is defined twice");
+    }
+    if (i >= outputs->size()) {
+      names_[name] = Unsupported("output ", i, " of ", Place(node));
+      continue;
+    }
+    Binding& output = (*outputs)[i];
+    if (!output.known && output.sources.empty()) output.sources = sources;
+    names_[name] = std::move(output);
+  }
+  return absl::OkStatus();
+}
+
+Outputs Scope::Dispatch(const NodeDef& node,
+                        const std::vector<Binding*>& inputs) {
+  if (node.op == "If") return TakeBranch(node, inputs);
+  if (FindConverter(node.op) != nullptr) {
+    return ConvertNode(node, opset_, inputs, state_.builder);
+  }
+  const auto function = state_.model.functions.find(node.op);
+  if (function == state_.model.functions.end()) {
+    return UnsupportedOperators(state_.model);
+  }
+  return CallFunction(node, function->second, inputs);
+}
+
+Outputs Scope::TakeBranch(const NodeDef& node,
+                          const std::vector<Binding*>& inputs) {
+  NodeView view(node, opset_, inputs, state_.builder);
+  if (!view.Has(0)) return Invalid(Place(node), ": input 0 is missing");
+  const absl::StatusOr<Number> condition = view.KnownScalar(0);
+  WELDNN_RETURN_IF_ERROR(At(Place(node), condition.status()));
+  const absl::StatusOr<Subgraph> graph = view.Required<Subgraph>(
+      condition->As<bool>() ? "then_branch" : "else_branch");
+  WELDNN_RETURN_IF_ERROR(At(Place(node), graph.status()));
+  Scope branch(**graph, opset_, state_);
+  branch.depth_ = depth_ + 1;
+  branch.outer_ = this;
+  branch.arguments_ = arguments_;
+  return branch.Convert();
+}
+
+Outputs Scope::CallFunction(const NodeDef& node, const FunctionDef& function,
+                            const std::vector<Binding*>& inputs) {
+  const std::vector<InputDef>& parameters = function.body.inputs;
+  if (inputs.size() > parameters.size()) {
+    return Invalid(Place(node), ": there are ", inputs.size(),
+                   " inputs, but the function takes ", parameters.size());
+  }
+  Scope body(function.body, function.opset.value_or(opset_), state_);
+  body.depth_ = depth_ + 1;
+  body.arguments_ = node.attributes;
+  body.arguments_.insert(function.defaults.begin(), function.defaults.end());
+  for (size_t i = 0; i < parameters.size(); ++i) {
+    if (i < inputs.size() && inputs[i] != nullptr) {
+      body.Bind(parameters[i].name, *inputs[i]);
+    } else {
+      body.omitted_.insert(parameters[i].name);
+    }
+  }
+  return body.Convert();
+}
+
+}  // namespace weldnn::onnx

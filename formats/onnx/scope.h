@@ -1,0 +1,62 @@
+// The names of one graph, branch or function body, and the walk over its nodes.
+
+#ifndef WELDNN_FORMATS_ONNX_SCOPE_H_
+#define WELDNN_FORMATS_ONNX_SCOPE_H_
+
+#include <cstdint>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "formats/onnx/converters.h"
+
+namespace weldnn::onnx {
+
+// What all the scopes of one import share.
+struct ImportState {
+  const ModelDef& model;
+  GraphBuilder builder;
+  int64_t node_count = 0;
+  // After a failure, the model's inputs whose values would have avoided it.
+  std::set<std::string> wanted;
+};
+
+class Scope {
+ public:
+  Scope(const GraphDef& graph, int64_t opset, ImportState& state);
+
+  // Takes the place of an initializer of that name.
+  void Bind(const std::string& name, Binding binding);
+
+  // Converts the nodes that the graph's outputs depend on, and gives those.
+  Outputs Convert();
+
+ private:
+  // Null for an option that was left out.
+  absl::StatusOr<Binding*> Find(const std::string& name);
+  NodeDef WithArguments(NodeDef node) const;
+  absl::Status AddNode(const NodeDef& node);
+  Outputs Dispatch(const NodeDef& node, const std::vector<Binding*>& inputs);
+  Outputs TakeBranch(const NodeDef& node, const std::vector<Binding*>& inputs);
+  Outputs CallFunction(const NodeDef& node, const FunctionDef& function,
+                       const std::vector<Binding*>& inputs);
+
+  const GraphDef& graph_;
+  int64_t opset_;
+  ImportState& state_;
+  int depth_ = 0;
+  Scope* outer_ = nullptr;  // A branch sees the names around it.
+  // A name that could not be bound holds the reason, which becomes an error
+  // when something reads it.
+  NameMap<absl::StatusOr<Binding>> names_;
+  // The inputs that the call of a function left out, and its attributes.
+  std::set<std::string> omitted_;
+  NameMap<AttributeDef> arguments_;
+};
+
+// Lists all unsupported operators, if one is sure to be needed.
+absl::Status CheckOperators(const ModelDef& model);
+
+}  // namespace weldnn::onnx
+
+#endif  // WELDNN_FORMATS_ONNX_SCOPE_H_
