@@ -1,6 +1,7 @@
 #include "base/buffer.h"
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -10,6 +11,20 @@
 #include "base/status.h"
 
 namespace weldnn {
+
+Buffer Buffer::OfMapping(const std::shared_ptr<const void>& owner,
+                         int64_t size) {
+  Buffer buffer(owner, owner.get(), size);
+  buffer.is_mapped_ = true;
+  return buffer;
+}
+
+void Buffer::Evict() const {
+  if (!is_mapped_) return;
+  const auto page = static_cast<uintptr_t>(sysconf(_SC_PAGESIZE));
+  const uintptr_t lead = reinterpret_cast<uintptr_t>(data()) % page;
+  madvise(data_.get() - lead, lead + size_, MADV_DONTNEED);
+}
 
 absl::StatusOr<Buffer> Buffer::Allocate(int64_t size) {
   // Huge pages fault in faster, spare the TLB, and map to cache sets evenly.

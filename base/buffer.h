@@ -26,13 +26,23 @@ class Buffer {
       : data_(owner, static_cast<std::byte*>(const_cast<void*>(data))),
         size_(size) {}
 
+  // For a read-only mapping of a file, which `owner` unmaps.
+  static Buffer OfMapping(const std::shared_ptr<const void>& owner,
+                          int64_t size);
+
   // The bytes are not initialized. Running out of memory is an error.
   static absl::StatusOr<Buffer> Allocate(int64_t size);
   static absl::StatusOr<Buffer> CopyOf(const void* data, int64_t size);
 
   Buffer Slice(int64_t offset, int64_t size) const {
-    return {data_, data() + offset, size};
+    Buffer slice(data_, data() + offset, size);
+    slice.is_mapped_ = is_mapped_;
+    return slice;
   }
+
+  // The pages of a mapping stop counting as the process's memory, until they
+  // are read again. Other buffers are left alone.
+  void Evict() const;
 
   const std::byte* data() const { return data_.get(); }
   std::byte* mutable_data() { return data_.get(); }
@@ -41,6 +51,7 @@ class Buffer {
  private:
   std::shared_ptr<std::byte> data_;
   int64_t size_ = 0;
+  bool is_mapped_ = false;
 };
 
 }  // namespace weldnn

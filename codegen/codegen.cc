@@ -73,7 +73,8 @@ absl::StatusOr<Program> GenerateProgram(const prim::FusedGraph& fused,
     // Trained weights are often tiny, and subnormal products are slow on many
     // CPUs.
     step.flush_subnormals =
-        anchor >= 0 && kernel.body[anchor].Is<prim::Conv, prim::MatMul>();
+        anchor >= 0 &&
+        kernel.body[anchor].Is<prim::Conv, prim::MatMul, prim::Attention>();
     step.summary = Summarize(kernel, fused.operators);
   }
   return program;

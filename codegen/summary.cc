@@ -10,10 +10,13 @@ namespace {
 int64_t Flops(const prim::Graph& body, const prim::Node& node) {
   const int64_t size = node.type.element_count();
   if (node.Is<prim::Elementwise, prim::Scan>()) return size;
-  if (!node.Is<prim::Reduce, prim::MatMul, prim::Conv, prim::Pool>()) return 0;
+  if (node.Is<prim::Softmax>()) return 5 * size;
+  if (!node.Is<prim::Reduce, prim::MatMul, prim::Scores, prim::Attention,
+               prim::Conv, prim::Pool>())
+    return 0;
   const TensorType& input = body[node.operands[0]].type;
   if (node.Is<prim::Reduce>()) return input.element_count();
-  if (node.Is<prim::MatMul>()) return 2 * size * input.shape.back();
+  if (!node.Is<prim::Conv, prim::Pool>()) return 2 * size * input.shape.back();
   const auto* conv = node.As<prim::Conv>();
   int64_t flops =
       conv != nullptr ? 2 * size * (input.shape.back() / conv->groups) : size;

@@ -63,7 +63,7 @@ absl::StatusOr<Buffer> Map(const std::filesystem::path& path) {
     void* data = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file, 0);
     if (data != MAP_FAILED) {
       const auto unmap = [size](void* mapping) { munmap(mapping, size); };
-      return Buffer(std::shared_ptr<void>(data, unmap), data, size);
+      return Buffer::OfMapping(std::shared_ptr<void>(data, unmap), size);
     }
   }
   WELDNN_ASSIGN_OR_RETURN(Buffer bytes, ReadToEnd(file));

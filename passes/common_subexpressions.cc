@@ -13,6 +13,8 @@ prim::Graph MergeCommonSubexpressions(const prim::Graph& graph) {
   std::unordered_map<std::string, prim::Id> seen;
   return Rewrite(graph, [&](prim::Builder& b, const prim::Node& node,
                             prim::Id /*id*/) {
+    // Scores have one reader.
+    if (node.Is<prim::Scores>()) return b.Add(node);
     // Constants and loops are the same if they share their data or their body.
     const void* content = nullptr;
     if (const auto* constant = node.As<prim::Constant>())

@@ -90,6 +90,43 @@ absl::StatusOr<StridedArray> Gather(const prim::Node& node, StridedArray data,
   return result;
 }
 
+// The first of each `count` neighbours along `axis`.
+StridedArray FirstOfEach(StridedArray array, int axis, int64_t count) {
+  array.shape[axis] /= count;
+  array.strides[axis] *= count;
+  return array;
+}
+
+template <typename Word>
+absl::StatusOr<StridedArray> ConvertNibbles(const prim::Node& node,
+                                            const StridedArray& x) {
+  constexpr int kPerWord = 2 * sizeof(Word);
+  WELDNN_ASSIGN_OR_RETURN(StridedArray result,
+                          StridedArray::Allocate(node.type));
+  if (const auto* from = node.As<prim::FromNibbles>()) {
+    const StridedArray firsts = FirstOfEach(result, from->axis, kPerWord);
+    const int64_t step = result.strides[from->axis];
+    const int sign = IsSigned(node.type.data_type) ? 8 : 0;
+    ForEachElement<2>({&firsts, &x}, [=](const std::array<std::byte*, 2>& at) {
+      const auto word = Read<Word>(at[1]);
+      for (int i = 0; i < kPerWord; ++i)
+        Write<uint8_t>(at[0] + i * step, ((word >> 4 * i & 15) ^ sign) - sign);
+    });
+    return result;
+  }
+  const int axis = node.As<prim::ToNibbles>()->axis;
+  const StridedArray firsts = FirstOfEach(x, axis, kPerWord);
+  const int64_t step = x.strides[axis];
+  ForEachElement<2>(
+      {&result, &firsts}, [=](const std::array<std::byte*, 2>& at) {
+        Word word = 0;
+        for (int i = 0; i < kPerWord; ++i)
+          word |= (Read<uint8_t>(at[1] + i * step) & 15U) << 4 * i;
+        Write(at[0], word);
+      });
+  return result;
+}
+
 // Meant for a small matrix times long rows, which is what Winograd's filter
 // needs.
 absl::StatusOr<StridedArray> MatMul(const prim::Node& node,
@@ -134,6 +171,14 @@ class Evaluator {
     return values_[id];
   }
 
+  // So that a model's file and its packed weights are never both in memory.
+  void EvictSources() const {
+    for (const auto& [id, value] : values_) {
+      if (const auto* constant = graph_[id].As<prim::Constant>())
+        constant->data.Evict();
+    }
+  }
+
  private:
   absl::StatusOr<StridedArray> Apply(
       const prim::Node& node, const std::vector<StridedArray>& operands) const {
@@ -147,6 +192,12 @@ class Evaluator {
     if (node.Is<prim::Pad>()) return Pad(node, operands[0]);
     if (node.Is<prim::MatMul>()) return MatMul(node, operands[0], operands[1]);
     const DataType last = graph_[node.operands.back()].type.data_type;
+    if (node.Is<prim::FromNibbles, prim::ToNibbles>()) {
+      return last == DataType::kUint32 ||
+                     node.type.data_type == DataType::kUint32
+                 ? ConvertNibbles<uint32_t>(node, operands[0])
+                 : ConvertNibbles<uint8_t>(node, operands[0]);
+    }
     if (node.Is<prim::Gather>())
       return Gather(node, operands[0], operands[1], last);
     return Elementwise(node, operands, last);
@@ -164,7 +215,7 @@ bool CanEvaluate(const prim::Node& node) {
   if (const auto* matmul = node.As<prim::MatMul>()) return matmul->panel == 0;
   if (!node.Is<prim::Elementwise>())
     return node.Is<prim::Constant, prim::Splat, prim::View, prim::Reshape,
-                   prim::Gather>();
+                   prim::FromNibbles, prim::ToNibbles, prim::Gather>();
   constexpr std::array kOpcodes = {Opcode::kAdd, Opcode::kSub, Opcode::kMul,
                                    Opcode::kDiv, Opcode::kNeg, Opcode::kSqrt,
                                    Opcode::kCast};
@@ -174,9 +225,10 @@ bool CanEvaluate(const prim::Node& node) {
 }
 
 absl::Status EvaluateConstant(const prim::Graph& graph, Id id, Buffer result) {
-  WELDNN_ASSIGN_OR_RETURN(const StridedArray value,
-                          Evaluator(graph).Evaluate(id));
+  Evaluator evaluator(graph);
+  WELDNN_ASSIGN_OR_RETURN(const StridedArray value, evaluator.Evaluate(id));
   Copy(value, StridedArray::Of(std::move(result), graph[id].type));
+  evaluator.EvictSources();
   return absl::OkStatus();
 }
 

@@ -7,6 +7,7 @@
 #include "base/status.h"
 #include "graph/prim/views.h"
 #include "passes/constant_evaluator.h"
+#include "passes/constants.h"
 #include "passes/rewrite.h"
 
 namespace weldnn::passes {
@@ -14,22 +15,16 @@ namespace {
 
 using prim::Id;
 
-// Filling up panels and Winograd's transform make weights larger, but a result
-// far larger than its sources is better computed where it is used.
-constexpr int64_t kMaxGrowth = 64;
-// Bounds the evaluator's recursion.
-constexpr int kMaxDepth = 64;
-
 // The constant nodes that something else reads. A broadcast stays a view.
 std::vector<Id> FindRoots(const prim::Graph& graph) {
-  const std::vector<bool> constant = FindConstants(graph);
+  const std::vector<Kind> kinds = Classify(graph);
   std::vector<bool> needed(graph.size());
   for (Id output : graph.outputs) needed[output] = true;
   std::vector<Id> roots;
   for (Id id = graph.size() - 1; id >= 0; --id) {
     if (!needed[id]) continue;
     const prim::Node& source = graph[SkipViews(graph, id)];
-    if (constant[id] && !source.Is<prim::Splat>() &&
+    if (kinds[id] == Kind::kConstant && !source.Is<prim::Splat>() &&
         graph[id].type.element_count() <= source.type.element_count()) {
       roots.push_back(id);
       continue;
@@ -41,28 +36,6 @@ std::vector<Id> FindRoots(const prim::Graph& graph) {
 }
 
 }  // namespace
-
-std::vector<bool> FindConstants(const prim::Graph& graph) {
-  std::vector<bool> constant(graph.size());
-  std::vector<int64_t> source_size(graph.size(), 1);
-  std::vector<int> depth(graph.size());
-  for (Id id = 0; id < graph.size(); ++id) {
-    const prim::Node& node = graph[id];
-    const int64_t size = node.type.element_count();
-    constant[id] = CanEvaluate(node);
-    if (node.Is<prim::Constant>()) source_size[id] = size;
-    for (Id operand : node.operands) {
-      if (!constant[operand]) constant[id] = false;
-      source_size[id] = std::max(source_size[id], source_size[operand]);
-      depth[id] = std::max(depth[id], depth[operand] + 1);
-    }
-    const bool takes_memory = !node.Is<prim::View, prim::Splat>();
-    if (depth[id] > kMaxDepth ||
-        (takes_memory && size > kMaxGrowth * source_size[id]))
-      constant[id] = false;
-  }
-  return constant;
-}
 
 absl::StatusOr<prim::Graph> FoldConstants(const prim::Graph& graph,
                                           JobRunner run_jobs) {

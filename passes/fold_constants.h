@@ -6,16 +6,11 @@
 #ifndef WELDNN_PASSES_FOLD_CONSTANTS_H_
 #define WELDNN_PASSES_FOLD_CONSTANTS_H_
 
-#include <vector>
-
 #include "absl/status/statusor.h"
 #include "base/parallel.h"
 #include "graph/prim/graph.h"
 
 namespace weldnn::passes {
-
-// For each node, whether FoldConstants can compute it.
-std::vector<bool> FindConstants(const prim::Graph& graph);
 
 // The constants that remain lie side by side, in order, in memory of their own.
 absl::StatusOr<prim::Graph> FoldConstants(const prim::Graph& graph,

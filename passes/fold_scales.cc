@@ -2,7 +2,7 @@
 
 #include <unordered_map>
 
-#include "passes/fold_constants.h"
+#include "passes/constants.h"
 #include "passes/rewrite.h"
 
 namespace weldnn::passes {
@@ -47,7 +47,7 @@ Affine Scale(prim::Builder& b, const Affine& x, Id factors) {
 
 prim::Graph FoldScales(const prim::Graph& graph) {
   const std::vector<int> uses = CountUses(graph);
-  const std::vector<bool> constant = FindConstants(graph);
+  const std::vector<Kind> kinds = Classify(graph);
   std::unordered_map<Id, Affine> affine;  // By old node.
 
   return Rewrite(
@@ -55,7 +55,8 @@ prim::Graph FoldScales(const prim::Graph& graph) {
       [&](prim::Builder& b, const prim::Node& node,
           Id id) -> std::optional<Id> {
         const std::vector<Id>& old = graph[id].operands;
-        if (node.Is<prim::Conv, prim::MatMul>() && constant[old[1]])
+        if (node.Is<prim::Conv, prim::MatMul>() &&
+            kinds[old[1]] == Kind::kConstant)
           return (affine[id] = {b.Add(node)}).product;
         if (!node.Is(Opcode::kAdd) && !node.Is(Opcode::kSub) &&
             !node.Is(Opcode::kMul))
@@ -64,7 +65,7 @@ prim::Graph FoldScales(const prim::Graph& graph) {
         const int side =
             affine.contains(old[0]) || node.Is(Opcode::kSub) ? 0 : 1;
         if (!affine.contains(old[side]) || uses[old[side]] > 1 ||
-            !constant[old[1 - side]])
+            kinds[old[1 - side]] != Kind::kConstant)
           return std::nullopt;
         std::optional<Id> columns = Columns(b, node.operands[1 - side]);
         if (!columns) return std::nullopt;

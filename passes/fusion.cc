@@ -11,6 +11,7 @@
 
 #include "graph/prim/views.h"
 #include "graph/prim/windows.h"
+#include "passes/constants.h"
 #include "passes/groups.h"
 #include "passes/schedule.h"
 #include "passes/tiling.h"
@@ -53,6 +54,7 @@ class Fuser {
         options_(options),
         groups_(
             GrowGroups(graph, options.target.lanes, options.across_operators)),
+        kinds_(Classify(graph)),
         uses_(graph.size()),
         required_(graph.size()),
         is_part_(graph.size()),
@@ -102,10 +104,10 @@ class Fuser {
       for (Id operand : node.operands) RequirePart(operand, slots_[id]);
       return;
     }
-    if (node.IsMovement() && !required_[id] &&
+    if ((node.IsMovement() || kinds_[id] == Kind::kWidened) && !required_[id] &&
         (group != kNoGroup || node.operands.empty() ||
          std::ranges::none_of(uses, is_full))) {
-      // Each reader follows the view by itself.
+      // Each reader computes it by itself.
     } else if (group != kNoGroup) {
       if (required_[id] || std::ranges::any_of(uses, is_outside))
         Store(id, group);
@@ -184,7 +186,8 @@ class Fuser {
     for (size_t i = 0; i < node.operands.size(); ++i) {
       const Id operand = node.operands[i];
       Use next = use;
-      if (node.Is<prim::View, prim::Pad, prim::Conv, prim::MatMul,
+      if (node.Is<prim::View, prim::Pad, prim::FromNibbles, prim::ToNibbles,
+                  prim::Conv, prim::MatMul, prim::Scores, prim::Attention,
                   prim::Pool>() ||
           (node.Is<prim::Gather>() && i == 0)) {
         next.path = NewPath(use.path, id);
@@ -200,7 +203,7 @@ class Fuser {
       return i == 1 || IsChannelwise(graph_, node) ||
              !CanStage(graph_, node, options_.target);
     }
-    return !node.Is<prim::Pad>() &&
+    return !node.Is<prim::Pad, prim::Scores, prim::Attention>() &&
            node.type.element_count() >
                graph_[node.operands[i]].type.element_count();
   }
@@ -211,7 +214,9 @@ class Fuser {
       return true;
     const bool is_tiled =
         node.Is<prim::Conv, prim::MatMul>() && !IsChannelwise(graph_, node);
-    if (is_tiled && i == 1) return ContractionOf(graph_, node).packed;
+    if (is_tiled && i == 1)
+      return ContractionOf(graph_, node).packed &&
+             kinds_[operand] != Kind::kWidened;
     // These load vectors of a row at places that rule out transposing in tiles.
     const bool loads_rows = is_tiled
                                 ? ContractionOf(graph_, node).points > 1
@@ -261,6 +266,7 @@ class Fuser {
   std::vector<Draft> drafts_;  // The groups come first.
   std::map<std::pair<int, Id>, int> paths_;
   // By node.
+  const std::vector<Kind> kinds_;
   std::vector<std::set<Use>> uses_;
   std::vector<bool> required_;  // In memory, whoever reads it.
   std::vector<bool> is_part_;   // Of a concat.

@@ -26,7 +26,8 @@ class Grower {
       : graph_(graph),
         lanes_(lanes),
         across_operators_(across_operators),
-        frames_(graph.size(), kAnchorFrame) {
+        frames_(graph.size(), kAnchorFrame),
+        in_attention_(graph.size()) {
     groups_.group.assign(graph.size(), kNoGroup);
     groups_.latest.assign(graph.size(), kNoGroup);
   }
@@ -38,6 +39,12 @@ class Grower {
       for (Id operand : node.operands)
         group = std::max(group, groups_.latest[operand]);
       groups_.latest[id] = group;
+      in_attention_[id] = node.Is<prim::Scores>() ||
+                          (!node.Is<prim::Attention>() &&
+                           std::ranges::any_of(node.operands, [&](Id x) {
+                             return in_attention_[x];
+                           }));
+      if (in_attention_[id]) continue;
       // Reductions over the same rows share a sweep even if neither needs the
       // other.
       if (node.Is<prim::Reduce>()) group = static_cast<int>(sizes_.size()) - 1;
@@ -52,8 +59,7 @@ class Grower {
       } else {
         continue;
       }
-      groups_.group[id] = groups_.latest[id] = group;
-      ++sizes_[group];
+      Claim(id, group);
     }
     return std::move(groups_);
   }
@@ -79,7 +85,7 @@ class Grower {
       frame = frames_[operand];
     }
     if (node.Is<prim::Elementwise, prim::Reshape>()) return frame;
-    if (anchor.Is<prim::Reduce>()) return FrameInReduction(anchor, node, frame);
+    if (anchor.Is<prim::Reduce>()) return FrameInReduction(anchor, id, frame);
 
     // A transpose that moved the lanes' axis would have to store lane by lane.
     const auto* view = node.As<prim::View>();
@@ -95,30 +101,35 @@ class Grower {
                                                      : std::nullopt;
   }
 
-  std::optional<Frame> FrameInReduction(const Node& anchor, const Node& node,
+  std::optional<Frame> FrameInReduction(const Node& anchor, Id id,
                                         std::optional<Frame> frame) const {
-    if (!node.Is<prim::Reduce, prim::View>()) return std::nullopt;
-    const Shape& whole = graph_[anchor.operands[0]].shape();
-    const Shape& from = graph_[node.operands[0]].shape();
-    if (node.Is<prim::Reduce>()) {
-      return from == whole && node.shape() == anchor.shape()
+    if (const Node& node = graph_[id]; node.Is<prim::Reduce>()) {
+      return graph_[node.operands[0]].shape() ==
+                         graph_[anchor.operands[0]].shape() &&
+                     node.shape() == anchor.shape()
                  ? std::optional(kAnchorFrame)
                  : std::nullopt;
     }
-    // Only the broadcast that hands each row its own result.
-    if (frame != kAnchorFrame || node.shape() != whole) return std::nullopt;
-    const prim::View& view = *node.As<prim::View>();
-    for (int axis : anchor.As<prim::Reduce>()->axes) {
-      if (view.axes[axis].source != prim::View::kBroadcast) return std::nullopt;
+    return frame == kAnchorFrame && SpreadsRows(graph_, id, anchor)
+               ? std::optional(kWholeRows)
+               : std::nullopt;
+  }
+
+  // An Attention brings along all that lies between it and its Scores.
+  void Claim(Id id, int group) {
+    groups_.group[id] = groups_.latest[id] = group;
+    ++sizes_[group];
+    for (Id operand : graph_[id].operands) {
+      if (in_attention_[operand] && groups_.group[operand] != group)
+        Claim(operand, group);
     }
-    return KeepsOrder(view, from, anchor.shape()) ? std::optional(kWholeRows)
-                                                  : std::nullopt;
   }
 
   const prim::Graph& graph_;
   const int lanes_;
   const bool across_operators_;
   std::vector<Frame> frames_;
+  std::vector<bool> in_attention_;
   std::vector<int> sizes_;  // By group.
   Groups groups_;
 };

@@ -1,6 +1,6 @@
-// The first half of fusion: each anchor (a conv, matmul, pool, reduction or
-// scan) takes in the work after it that can be done while its result is in
-// registers.
+// The first half of fusion: each anchor (a conv, matmul, attention, pool,
+// reduction or scan) takes in the work after it that can be done while its
+// result is in registers.
 //
 // A node may join only the last group that it depends on, and only if it
 // depends on that group through members alone. So groups can run in the order

@@ -1,12 +1,12 @@
 #include "passes/pack_weights.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include "base/arithmetic.h"
 #include "graph/prim/views.h"
 #include "graph/prim/windows.h"
-#include "passes/fold_constants.h"
+#include "passes/constants.h"
+#include "passes/panels.h"
 #include "passes/rewrite.h"
 #include "passes/tiling.h"
 #include "passes/winograd.h"
@@ -15,30 +15,6 @@ namespace weldnn::passes {
 namespace {
 
 using prim::Id;
-
-// [batch…, depth…, groups·columns] to [batch…, panels, depth…, panel].
-Id Pack(prim::Builder& b, Id weights, int batch_axes, int64_t groups,
-        int64_t panel) {
-  const int last = b.rank(weights) - 1;
-  const int64_t columns = b.shape(weights)[last] / groups;
-  const auto ending_in = [&](int64_t outer, int64_t inner) {
-    Shape shape = b.shape(weights);
-    shape.back() = outer;
-    shape.push_back(inner);
-    return shape;
-  };
-  std::vector<int64_t> filler(last + 2);
-  filler.back() = RoundUp(columns, panel) - columns;
-  const Id filled = b.Pad(b.Reshape(weights, ending_in(groups, columns)),
-                          std::vector<int64_t>(last + 2), filler);
-  prim::Permutation order(last + 2);
-  std::iota(order.begin(), order.end(), 0);
-  std::rotate(order.begin() + batch_axes, order.begin() + last,
-              order.begin() + last + 1);
-  return b.Transpose(
-      b.Reshape(filled, ending_in(groups * CeilDiv(columns, panel), panel)),
-      order);
-}
 
 // Pads and crops `x` so that the windows start at 0 and all lie inside it.
 Id ExposePadding(prim::Builder& b, Id x, prim::Conv& conv,
@@ -80,7 +56,7 @@ bool IsWorthPacking(const prim::Graph& graph, const prim::Node& matmul,
 
 prim::Graph PackWeights(const prim::Graph& graph, const Target& target,
                         bool allow_winograd) {
-  const std::vector<bool> constant = FindConstants(graph);
+  const std::vector<Kind> kinds = Classify(graph);
   return Rewrite(
       graph,
       [&](prim::Builder& b, const prim::Node& node,
@@ -89,22 +65,30 @@ prim::Graph PackWeights(const prim::Graph& graph, const Target& target,
             IsChannelwise(graph, graph[id]))
           return std::nullopt;
         prim::Node old = graph[id];
-        const bool is_constant = constant[old.operands[1]];
+        const Kind kind = kinds[old.operands[1]];
+        const auto choose_panel = [&] {
+          return ChoosePanel(ContractionOf(graph, old), target,
+                             kind == Kind::kWidened);
+        };
+        const auto pack = [&](const Panels& panels) {
+          return kind == Kind::kWidened
+                     ? PackWidened(b, graph, kinds, old.operands[1], panels)
+                     : Pack(b, node.operands[1], panels);
+        };
 
         if (node.Is<prim::MatMul>()) {
-          if (!is_constant && !IsWorthPacking(graph, old, target))
+          if (kind == Kind::kVariable && !IsWorthPacking(graph, old, target))
             return std::nullopt;
-          const int64_t panel = ChoosePanel(ContractionOf(graph, old), target);
-          const Id weights =
-              Pack(b, node.operands[1], b.rank(node.operands[1]) - 2, 1, panel);
+          const int64_t panel = choose_panel();
+          const Id weights = pack({b.rank(node.operands[1]) - 2, 1, panel});
           return b.Add(prim::MatMul{panel}, {node.operands[0], weights},
                        node.type);
         }
         auto& conv = std::get<prim::Conv>(old.primitive);
-        if (allow_winograd && is_constant)
+        if (allow_winograd && kind == Kind::kConstant)
           conv.winograd = ChooseWinogradTile(graph, old, target);
-        conv.panel = ChoosePanel(ContractionOf(graph, old), target);
-        Id weights = Pack(b, node.operands[1], 0, conv.groups, conv.panel);
+        conv.panel = choose_panel();
+        Id weights = pack({0, conv.groups, conv.panel});
         if (conv.winograd > 0)
           weights = TransformFilter(b, weights, conv.winograd);
         const Id input = ExposePadding(b, node.operands[0], conv, node.shape());

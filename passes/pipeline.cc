@@ -6,6 +6,7 @@
 #include "base/status.h"
 #include "graph/reference/computable.h"
 #include "ops/validate.h"
+#include "passes/attention.h"
 #include "passes/common_subexpressions.h"
 #include "passes/decompose/decompose.h"
 #include "passes/flatten_contractions.h"
@@ -13,6 +14,7 @@
 #include "passes/fold_operators.h"
 #include "passes/fold_padding.h"
 #include "passes/fold_scales.h"
+#include "passes/idioms.h"
 #include "passes/insert_copies.h"
 #include "passes/layout.h"
 #include "passes/pack_weights.h"
@@ -29,6 +31,7 @@ absl::StatusOr<prim::Graph> Optimize(prim::Graph graph,
   graph = MergeCommonSubexpressions(AssignLayout(graph));
   if (options.fusion.across_operators) graph = FoldScales(FoldPadding(graph));
   graph = Simplify(FlattenContractions(graph));
+  if (options.fusion.across_operators) graph = FindAttention(graph);
   graph = SplitReductions(ShareConcats(graph));
   // Layers that share a weight share its packing too.
   graph = MergeCommonSubexpressions(
@@ -51,7 +54,9 @@ absl::StatusOr<prim::FusedGraph> RunPipeline(const Graph& graph,
                                              JobRunner run_jobs) {
   for (const Node& node : graph.nodes)
     WELDNN_RETURN_IF_ERROR(CheckComputable(graph, node));
-  WELDNN_ASSIGN_OR_RETURN(const Graph folded, FoldOperators(graph));
+  WELDNN_ASSIGN_OR_RETURN(Graph folded, FoldOperators(graph));
+  if (options.fusion.across_operators)
+    folded = ReplaceIdioms(std::move(folded));
   WELDNN_ASSIGN_OR_RETURN(prim::Graph optimized,
                           Optimize(Decompose(folded), options, run_jobs));
   prim::FusedGraph fused = Fuse(std::move(optimized), options.fusion);

@@ -23,6 +23,7 @@ Form FormOf(const prim::Graph& body, Id anchor) {
   if (node.Is<prim::Reduce>()) return Form::kReduce;
   if (node.Is<prim::Scan>()) return Form::kScan;
   if (node.Is<prim::Scatter>()) return Form::kScatter;
+  if (node.Is<prim::Attention>()) return Form::kAttention;
   return IsChannelwise(body, node) ? Form::kWindow : Form::kTiled;
 }
 
@@ -33,9 +34,12 @@ double EstimateCycles(const prim::Graph& body, const Target& target) {
     const auto* elementwise = node.As<prim::Elementwise>();
     const bool costly = elementwise != nullptr && IsCostly(elementwise->opcode);
     const double per_vector =
-        costly || node.Is<prim::Pool, prim::Conv, prim::Gather>() ? 8 : 1;
+        costly || node.Is<prim::Pool, prim::Conv, prim::Gather, prim::Softmax>()
+            ? 8
+            : 1;
     cycles += per_vector * node.type.element_count() / target.lanes;
-    if (node.Is<prim::Conv, prim::MatMul>() && !IsChannelwise(body, node))
+    if (node.Is<prim::Conv, prim::MatMul, prim::Scores, prim::Attention>() &&
+        !IsChannelwise(body, node))
       cycles += ComputeCycles(ContractionOf(body, node), target);
   }
   return cycles;
@@ -64,6 +68,8 @@ prim::Schedule ChooseSchedule(const prim::Kernel& kernel, const Target& target,
   const Form form = FormOf(body, anchor);
   if (form == Form::kScatter || EstimateCycles(body, target) < kMinSharedCycles)
     threads = 1;
+  if (form == Form::kAttention)
+    return ScheduleAttention(body, body[anchor], target, threads);
   if (form == Form::kTiled)
     return ScheduleContraction(body, body[anchor],
                                NeedsStaging(kernel, body[anchor], target),

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "base/arithmetic.h"
+#include "graph/prim/views.h"
 
 namespace weldnn::passes {
 namespace {
@@ -14,6 +15,8 @@ constexpr double kNever = std::numeric_limits<double>::infinity();
 // Each row of a tile may need a register for its address.
 constexpr int kMaxRows = 8;
 constexpr int kMaxVectors = 8;
+// Widening needs registers for words, scales and zero points.
+constexpr int kMaxWidenedVectors = 4;
 // Of what streams in from beyond L2, prefetching hides all but about this.
 constexpr double kBytesPerExposedCycle = 32;
 // How much longer the slowest thread's last task takes.
@@ -75,6 +78,11 @@ class Estimator {
         threads_(threads),
         work_(ContractionOf(body, node)) {}
 
+  bool WidensWeights() const {
+    return work_.packed &&
+           !body_[SkipViews(body_, node_.operands[1])].Is<prim::Input>();
+  }
+
   int64_t Panels(const prim::Tiling& tiling) const {
     return work_.groups * CeilDiv(work_.columns, tiling.panel);
   }
@@ -119,7 +127,7 @@ class Estimator {
                                                        : 48;
     const double prepare = band / prepared_per_cycle;
     const double traffic =
-        prepare + block / kBytesPerExposedCycle +
+        prepare + (WidensWeights() ? 2 : 1) * block / kBytesPerExposedCycle +
         spilled * band * tiling.block_panels / kBytesPerExposedCycle + 100;
 
     const double mean = mean_passes * pass + traffic;
@@ -152,11 +160,13 @@ std::vector<int64_t> PartSizes(int64_t count) {
 
 }  // namespace
 
-int64_t ChoosePanel(const Contraction& work, const Target& target) {
+int64_t ChoosePanel(const Contraction& work, const Target& target,
+                    bool widens_weights) {
+  const int64_t vectors = widens_weights ? kMaxWidenedVectors : kMaxVectors;
   int64_t best = 0;
   double least = kNever;
-  for (int64_t panel = target.lanes;
-       panel <= int64_t{kMaxVectors} * target.lanes; panel += target.lanes) {
+  for (int64_t panel = target.lanes; panel <= vectors * target.lanes;
+       panel += target.lanes) {
     // A narrower last tile doubles the code.
     const double cycles = PanelCycles(work, panel, target) *
                           (work.columns % panel == 0 ? 1 : 1.03);
@@ -216,12 +226,50 @@ prim::Schedule ScheduleContraction(const prim::Graph& body,
       }
     }
   }
+  best.staged_weights =
+      estimator.WidensWeights() && best.band_lines * work.line_rows > best.rows;
   // Weights that stay near can be read again for every tile, and the result is
   // then written in order.
-  best.rows_outermost =
-      work.points == 1 && estimator.BlockBytes(best) <= 0.25 * target.l2_bytes;
+  best.rows_outermost = work.points == 1 && !best.staged_weights &&
+                        estimator.BlockBytes(best) <= 0.25 * target.l2_bytes;
   return {work.points > 1 ? prim::Form::kWinograd : prim::Form::kTiled,
           estimator.Tasks(best), threads > 1, best};
+}
+
+prim::Schedule ScheduleAttention(const prim::Graph& body,
+                                 const prim::Node& node, const Target& target,
+                                 int threads) {
+  const prim::Node& scores = *std::ranges::find_if(
+      body.nodes, [](const prim::Node& x) { return x.Is<prim::Scores>(); });
+  const Contraction last = ContractionOf(body, node);
+  prim::Tiling best;
+  double least = kNever;
+  for (int64_t vectors = 1; vectors <= kMaxVectors; ++vectors) {
+    const int64_t panel = vectors * target.lanes;
+    for (int rows = 1;
+         rows <= std::min<int64_t>(MaxRows(vectors, target), last.lines);
+         ++rows) {
+      double cycles = 0;
+      for (Contraction work : {ContractionOf(body, scores), last}) {
+        // A last panel steps back.
+        if (work.columns > panel) work.columns = RoundUp(work.columns, panel);
+        cycles +=
+            CeilDiv(work.lines, rows) * PassCycles(work, rows, panel, target);
+      }
+      if (cycles < least) {
+        least = cycles;
+        best = {.rows = rows, .panel = panel};
+      }
+    }
+  }
+  // Each thread that takes a part of a head stages its keys and values.
+  constexpr int64_t kTasksPerThread = 4;
+  const int64_t bands =
+      threads == 1 ? 1 : CeilDiv(kTasksPerThread * threads, last.batches);
+  best.band_lines = RoundUp(CeilDiv(last.lines, bands), best.rows);
+  return {prim::Form::kAttention,
+          last.batches * CeilDiv(last.lines, best.band_lines), threads > 1,
+          best};
 }
 
 }  // namespace weldnn::passes

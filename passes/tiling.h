@@ -13,7 +13,8 @@
 namespace weldnn::passes {
 
 // How many columns a register tile has. It does not depend on the threads.
-int64_t ChoosePanel(const prim::Contraction& work, const Target& target);
+int64_t ChoosePanel(const prim::Contraction& work, const Target& target,
+                    bool widens_weights = false);
 
 // The cycles that one core's FMA units need, with the best tile.
 double ComputeCycles(const prim::Contraction& work, const Target& target);
@@ -26,6 +27,11 @@ bool CanStage(const prim::Graph& graph, const prim::Node& node,
 prim::Schedule ScheduleContraction(const prim::Graph& body,
                                    const prim::Node& node, bool staged,
                                    const Target& target, int threads);
+
+// For the kernel whose anchor is the Attention `node`.
+prim::Schedule ScheduleAttention(const prim::Graph& body,
+                                 const prim::Node& node, const Target& target,
+                                 int threads);
 
 }  // namespace weldnn::passes
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "codegen/math/math.h"
 
@@ -152,6 +153,17 @@ Value EmitCast(Value x, DataType from, DataType to) {
 Value EmitConstant(Emitter& emitter, DataType type, Number value, int lanes) {
   if (type == DataType::kFloat16) value = weldnn::ToFloat16(value.As<double>());
   return emitter.Constant(ScalarOf(type), value, lanes);
+}
+
+Value CombineLanes(Opcode combine, Value x) {
+  while (x.lanes() > 1) {
+    std::vector<int64_t> low(x.lanes() / 2);
+    std::vector<int64_t> high(low.size());
+    std::iota(low.begin(), low.end(), 0);
+    std::iota(high.begin(), high.end(), low.size());
+    x = EmitElementwise(combine, {Shuffle(x, x, low), Shuffle(x, x, high)});
+  }
+  return x;
 }
 
 Value EmitIdentity(Emitter& emitter, Opcode combine, DataType type, int lanes) {

@@ -15,6 +15,8 @@ Value EmitElementwise(prim::Opcode opcode, const Values& operands);
 Value EmitCast(Value x, DataType from, DataType to);
 Value EmitConstant(Emitter& emitter, DataType type, Number value,
                    int lanes = 1);
+// The lanes, whose number is a power of two, as one scalar.
+Value CombineLanes(prim::Opcode combine, Value x);
 // What leaves the other operand of a reduction's `combine` unchanged.
 Value EmitIdentity(Emitter& emitter, prim::Opcode combine, DataType type,
                    int lanes);

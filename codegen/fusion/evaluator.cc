@@ -13,6 +13,19 @@ using prim::Id;
 using prim::Node;
 using prim::Opcode;
 
+namespace {
+
+std::vector<Position> NibblesOfWord(const Node& node,
+                                    const Position& position) {
+  const int axis = node.As<prim::ToNibbles>()->axis;
+  const int count = BitWidth(node.type.data_type) / 4;
+  std::vector<Position> nibbles(count, position);
+  for (int i = 0; i < count; ++i) nibbles[i][axis] = position[axis] * count + i;
+  return nibbles;
+}
+
+}  // namespace
+
 Evaluator::Evaluator(Emitter& emitter, const prim::Kernel& kernel,
                      const ArgumentStrides& strides)
     : emitter_(emitter),
@@ -65,6 +78,8 @@ Value Evaluator::Compute(Id id, const Position& position) {
   if (node.Is<prim::Elementwise>()) return ComputeElementwise(node, position);
   if (node.Is<prim::Pad>()) return ComputePad(node, position);
   if (node.Is<prim::Gather>()) return ComputeGather(node, position);
+  if (node.Is<prim::FromNibbles>()) return ComputeFromNibbles(node, position);
+  if (node.Is<prim::ToNibbles>()) return ComputeToNibbles(node, position);
   if (const auto* splat = node.As<prim::Splat>())
     return EmitConstant(emitter_, type, splat->value);
   if (const auto* iota = node.As<prim::Iota>())
@@ -168,6 +183,36 @@ Value Evaluator::ComputeGather(const Node& node, Position position) {
   return Evaluate(node.operands[0], position);
 }
 
+Value Evaluator::ComputeFromNibbles(const Node& node,
+                                    const Position& position) {
+  const int axis = node.As<prim::FromNibbles>()->axis;
+  const Position source = OperandPosition(node, position);
+  const Value word = Evaluate(node.operands[0], source);
+  const int bits = 8 * ByteSize(word.scalar());
+  const Index shift = position[axis] * 4 - source[axis] * bits;
+  const Scalar result = ScalarOf(node.type.data_type);
+  if (!IsSigned(result))
+    return Convert((word >> indexer_.EmitLanes(shift, word.scalar())) & 15,
+                   result);
+  // Up to the top and back down, which extends the sign.
+  const Value top = word << indexer_.EmitLanes(bits - 4 - shift, word.scalar());
+  return Convert(
+      BitCast(top, bits == 8 ? Scalar::kI8 : Scalar::kI32) >> (bits - 4),
+      result);
+}
+
+Value Evaluator::ComputeToNibbles(const Node& node, const Position& position) {
+  const Scalar result = ScalarOf(node.type.data_type);
+  Value word = emitter_.Constant(result, 0);
+  int shift = 0;
+  for (const Position& source : NibblesOfWord(node, position)) {
+    word = word | (Convert(Evaluate(node.operands[0], source), result) & 15)
+                      << shift;
+    shift += 4;
+  }
+  return word;
+}
+
 Index Evaluator::ClampedIndex(Value index, int64_t last) {
   const Number limit = Number(last).CastTo(
       ByteSize(index.scalar()) == 8 ? DataType::kInt64 : DataType::kInt32);
@@ -184,6 +229,12 @@ Position Evaluator::OperandPosition(const Node& node,
     for (size_t axis = 0; axis < shape.size(); ++axis)
       source[axis] = position[axis] - pad->before[axis];
     return source;
+  }
+  if (const auto* nibbles = node.As<prim::FromNibbles>()) {
+    const int axis = nibbles->axis;
+    Position word = position;
+    word[axis] = indexer_.Div(position[axis], node.shape()[axis] / shape[axis]);
+    return word;
   }
   const prim::View& view = *node.As<prim::View>();
   Position source(view.origin.begin(), view.origin.end());
@@ -230,8 +281,11 @@ void Evaluator::Probe(Id id, Position position, Access::Kind load,
     }
     Probe(node.operands[0], Inside(position, shape), Access::Kind::kGuardedLoad,
           visited, accesses);
+  } else if (node.Is<prim::ToNibbles>()) {
+    for (const Position& source : NibblesOfWord(node, position))
+      Probe(node.operands[0], source, load, visited, accesses);
   } else {
-    if (node.Is<prim::View, prim::Reshape>())
+    if (node.Is<prim::View, prim::Reshape, prim::FromNibbles>())
       position = OperandPosition(node, position);
     for (Id operand : node.operands)
       Probe(operand, position, load, visited, accesses);

@@ -99,10 +99,12 @@ class Evaluator {
   Value ComputeElementwise(const prim::Node& node, const Position& position);
   Value ComputePad(const prim::Node& node, const Position& position);
   Value ComputeGather(const prim::Node& node, Position position);
+  Value ComputeFromNibbles(const prim::Node& node, const Position& position);
+  Value ComputeToNibbles(const prim::Node& node, const Position& position);
   void Probe(prim::Id id, Position position, Access::Kind load,
              Visited& visited, std::vector<Access>& accesses);
 
-  // Where a view, reshape or pad reads. For a pad it may be out of range.
+  // Where a node that moves data reads. For a pad it may be out of range.
   Position OperandPosition(const prim::Node& node, const Position& position);
   Position PositionFromAnchor(prim::Id id, const Position& position);
 

@@ -52,6 +52,12 @@ Memory Memory::At(const Position& origin) const {
   return moved;
 }
 
+Memory Memory::WithRank(size_t rank) const {
+  Memory wider = At({});
+  wider.strides_.insert(wider.strides_.begin(), rank - strides_.size(), 0);
+  return wider;
+}
+
 int64_t Memory::CostOf(const Index& offset, bool is_store) {
   if (IsOneRun(offset)) return 1;
   if (!is_store && IsShuffled(offset)) return 2 * VectorsSpanned(offset);

@@ -28,6 +28,9 @@ class Memory {
   // The same memory, with `origin` naming what is now at position 0.
   Memory At(const Position& origin) const;
 
+  // The same memory, with leading axes whose positions do not matter.
+  Memory WithRank(size_t rank) const;
+
   Index OffsetOf(const Position& position) const {
     return start_ + Dot(position, strides_);
   }

@@ -35,6 +35,9 @@ int64_t EmitKernel(Emitter& emitter, const prim::Kernel& kernel,
     case prim::Form::kWinograd:
       EmitWinograd(evaluator);
       break;
+    case prim::Form::kAttention:
+      EmitAttention(evaluator);
+      break;
   }
   return evaluator.scratch_bytes();
 }

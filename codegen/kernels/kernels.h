@@ -20,6 +20,7 @@ void EmitScatter(Evaluator& evaluator);
 void EmitWindow(Evaluator& evaluator);
 void EmitTiled(Evaluator& evaluator);
 void EmitWinograd(Evaluator& evaluator);
+void EmitAttention(Evaluator& evaluator);
 
 }  // namespace weldnn::codegen
 

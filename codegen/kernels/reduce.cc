@@ -31,17 +31,6 @@ Value Widen(Value x, Value filler) {
   return x.lanes() == filler.lanes() ? x : Shuffle(x, filler, picks);
 }
 
-Value CombineLanes(prim::Opcode combine, Value x) {
-  while (x.lanes() > 1) {
-    std::vector<int64_t> low(x.lanes() / 2);
-    std::vector<int64_t> high(low.size());
-    std::iota(low.begin(), low.end(), 0);
-    std::iota(high.begin(), high.end(), low.size());
-    x = EmitElementwise(combine, {Shuffle(x, x, low), Shuffle(x, x, high)});
-  }
-  return x;
-}
-
 class ReduceEmitter {
  public:
   explicit ReduceEmitter(Evaluator& evaluator)

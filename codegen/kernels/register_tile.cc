@@ -32,15 +32,13 @@ Values RegisterTile::Accumulate(Indexer& indexer, Values sums, int64_t depth,
     }
     return running;
   };
-  // Enough to hide the loop's own instructions.
-  constexpr int64_t kUnroll = 4;
-  sums = indexer.For(0, depth / kUnroll, sums,
+  sums = indexer.For(0, depth / unroll, sums,
                      [&](const Index& i, const Values& running) {
-                       return steps(i * kUnroll, kUnroll, running);
+                       return steps(i * unroll, unroll, running);
                      });
-  return depth % kUnroll == 0
+  return depth % unroll == 0
              ? sums
-             : steps(depth - depth % kUnroll, depth % kUnroll, sums);
+             : steps(depth - depth % unroll, depth % unroll, sums);
 }
 
 void WeightPrefetch::Emit(Memory& weights, const Index& start,

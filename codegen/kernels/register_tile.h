@@ -16,6 +16,8 @@ namespace weldnn::codegen {
 struct RegisterTile {
   int rows;
   std::vector<Index> columns;  // The lanes of each vector.
+  // Steps in one turn of the loop. Four hide its own instructions.
+  int64_t unroll = 4;
 
   // Sums go by row, then by vector.
   Values Zeros(Emitter& emitter) const;

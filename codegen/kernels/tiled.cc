@@ -20,6 +20,9 @@
 namespace weldnn::codegen {
 namespace {
 
+// The steps of the depth that share a word of 4-bit weights.
+constexpr int64_t kWordSteps = 8;
+
 class TiledEmitter {
  public:
   explicit TiledEmitter(Evaluator& evaluator)
@@ -111,6 +114,33 @@ class TiledEmitter {
                    : evaluator_.Evaluate(input_, position);
   }
 
+  // Widens one panel of the weights into scratch.
+  void StageWeights(const Index& batch, const Index& panel) {
+    const Shape& shape = graph_[weights_].shape();
+    const Shape box(shape.end() - (conv_ != nullptr ? 4 : 2), shape.end());
+    Memory memory = evaluator_.AllocateScratch(DataType::kFloat32, box)
+                        .WithRank(shape.size());
+    const Position origin =
+        conv_ != nullptr ? Position{panel} : InBatch(batch, {panel});
+    const Shape steps(box.begin(), box.end() - 1);
+    const auto widen = [&](const Index& first, int64_t count) {
+      for (const Index& column :
+           Index::Vectors(tiling_.panel, evaluator_.lanes())) {
+        for (int64_t step = 0; step < count; ++step) {
+          Position position = indexer_.Locate(first + step, steps);
+          position.insert(position.begin(), origin.begin(), origin.end());
+          position.push_back(column);
+          memory.Store(position, evaluator_.Evaluate(weights_, position));
+        }
+      }
+    };
+    const int64_t depth = ElementCount(steps);
+    indexer_.For(0, depth / kWordSteps,
+                 [&](const Index& i) { widen(i * kWordSteps, kWordSteps); });
+    widen(depth - depth % kWordSteps, depth % kWordSteps);
+    evaluator_.Bind(weights_, memory);
+  }
+
   void EmitBlock(const Band& band, const Index& first_panel,
                  const Index& end_panel) {
     const Index tiles = indexer_.Div(
@@ -123,6 +153,7 @@ class TiledEmitter {
       });
     } else {
       indexer_.For(first_panel, end_panel, [&](const Index& panel) {
+        if (tiling_.staged_weights) StageWeights(band.batch, panel);
         indexer_.For(0, tiles, [&](const Index& number) {
           EmitPanel(band, RowsOf(band, number), panel);
         });
@@ -174,9 +205,11 @@ class TiledEmitter {
     const int lanes = evaluator_.lanes();
     // Packed weights are filled up, so that even a narrow tile loads whole
     // vectors.
-    const RegisterTile tile{
+    RegisterTile tile{
         tiling_.rows,
         Index::Vectors(work_.packed ? RoundUp(width, lanes) : width, lanes)};
+    if (work_.packed && !evaluator_.IsInMemory(weights_))
+      tile.unroll = kWordSteps;
     const Index panel = group * group_panels_ + number;
     const std::vector<Index> columns = Index::Vectors(width, lanes);
     const auto result = [&](int row, const Index& within) {
@@ -255,7 +288,9 @@ class TiledEmitter {
   // For the steps [k, k + count) of the panel at `first`.
   void Prefetch(const Position& first, const Rows& rows, const Index& k,
                 int64_t count) {
-    if (!work_.packed || tiling_.rows_outermost) return;
+    if (!work_.packed || tiling_.rows_outermost ||
+        !graph_[weights_].Is<prim::Input>())
+      return;
     const int64_t passes =
         CeilDiv(tiling_.band_lines * work_.line_rows, tiling_.rows);
     Memory& weights = evaluator_.MemoryOf(weights_);

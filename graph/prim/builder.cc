@@ -5,6 +5,7 @@
 #include <memory>
 #include <numeric>
 
+#include "base/arithmetic.h"
 #include "graph/prim/views.h"
 
 namespace weldnn::prim {
@@ -147,6 +148,22 @@ Id Builder::Concat(std::vector<Id> parts, int axis) {
   type.shape[axis] = 0;
   for (Id part : parts) type.shape[axis] += shape(part)[axis];
   return Add(prim::Concat{axis}, std::move(parts), type);
+}
+
+Id Builder::FromNibbles(Id words, int axis, DataType type) {
+  Shape result = shape(words);
+  result[axis] *= BitWidth(data_type(words)) / 4;
+  return Add(prim::FromNibbles{axis}, {words}, {type, result});
+}
+
+Id Builder::ToNibbles(Id x, int axis, DataType type) {
+  const int64_t per_word = BitWidth(type) / 4;
+  Shape result = shape(x);
+  result[axis] = CeilDiv(result[axis], per_word);
+  std::vector<int64_t> filler(rank(x));
+  filler[axis] = result[axis] * per_word - shape(x)[axis];
+  return Add(prim::ToNibbles{axis},
+             {Pad(x, std::vector<int64_t>(rank(x)), filler)}, {type, result});
 }
 
 Id Builder::Gather(Id data, Id indices, int axis) {

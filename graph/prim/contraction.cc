@@ -7,13 +7,13 @@ namespace weldnn::prim {
 Contraction ContractionOf(const Graph& graph, const Node& node) {
   const Shape& shape = node.shape();
   const int64_t depth = graph[node.operands[0]].shape().back();
-  if (const auto* matmul = node.As<MatMul>()) {
+  if (!node.Is<Conv>()) {
     const int64_t rows = shape[shape.size() - 2];
     return {.batches = ElementCount(shape) / rows / shape.back(),
             .lines = rows,
             .columns = shape.back(),
             .depth = depth,
-            .packed = matmul->panel > 0};
+            .packed = node.Is<MatMul>() && node.As<MatMul>()->panel > 0};
   }
   const Conv& conv = *node.As<Conv>();
   if (const int64_t tile = conv.winograd; tile > 0) {

@@ -76,6 +76,16 @@ struct Concat {
   int axis;
 };
 
+// Between 4-bit numbers, held as int8 or uint8, and the words that they are
+// packed in: two to a uint8 or eight to a uint32. A word holds neighbours along
+// `axis`, the first in its lowest bits.
+struct FromNibbles {
+  int axis;
+};
+struct ToNibbles {
+  int axis;
+};
+
 // (data, indices): result[i…] = data[i… with `axis` replaced by indices[i…]].
 // The indices have the result's shape and are clamped to [0, extent).
 struct Gather {
@@ -145,6 +155,14 @@ struct MatMul {
   int64_t panel = 0;
 };
 
+// The parts of an attention: two matmuls whose operands all have the same B…,
+// and between them a softmax along the last axis. Only elementwise nodes and
+// reshapes lie between one part and the next, and nothing else reads them, so
+// a few rows at a time can go through all three.
+struct Scores {};     // (queries, keys)
+struct Softmax {};    // (scores)
+struct Attention {};  // (weights, values)
+
 // (state, sequences…, invariants…): runs `body` once for each entry along the
 // sequences' first axis. Its inputs are the state, that entry of each sequence,
 // and the invariants; its one output is the next state. The result holds every
@@ -154,9 +172,10 @@ struct Loop {
   int sequences;
 };
 
-using Primitive = std::variant<Input, Constant, Splat, Iota, Elementwise, View,
-                               Reshape, Pad, Concat, Gather, Scatter, Reduce,
-                               Scan, Pool, Conv, MatMul, Loop>;
+using Primitive =
+    std::variant<Input, Constant, Splat, Iota, Elementwise, View, Reshape, Pad,
+                 Concat, FromNibbles, ToNibbles, Gather, Scatter, Reduce, Scan,
+                 Pool, Conv, MatMul, Scores, Softmax, Attention, Loop>;
 
 inline constexpr int kNoOrigin = -1;
 

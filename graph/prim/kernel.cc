@@ -17,12 +17,13 @@ std::string Indent(const std::string& lines) {
 
 std::string_view Name(Form form) {
   static constexpr auto kNames = std::to_array<std::string_view>(
-      {"map", "reduce", "scan", "scatter", "window", "tiled", "winograd"});
+      {"map", "reduce", "scan", "scatter", "window", "tiled", "winograd",
+       "attention"});
   return kNames[static_cast<size_t>(form)];
 }
 
 bool IsAnchor(const Node& node) {
-  return node.Is<Reduce, Scan, Scatter, Pool, Conv, MatMul>();
+  return node.Is<Reduce, Scan, Scatter, Pool, Conv, MatMul, Attention>();
 }
 
 Id AnchorOf(const Graph& body) {
@@ -39,6 +40,7 @@ std::string ToString(const Kernel& kernel) {
     absl::StrAppend(&text, " tile=", tiling.rows, "x", tiling.panel,
                     " band=", tiling.band_lines, " block=", tiling.block_panels,
                     tiling.staged ? " staged" : "",
+                    tiling.staged_weights ? " staged_weights" : "",
                     tiling.rows_outermost ? " rows_outermost" : "");
   }
   for (Id id : kernel.hoisted) absl::StrAppend(&text, " hoisted=%", id);

@@ -23,13 +23,14 @@ enum class Form : uint8_t {
   kWindow,  // A pool or a depthwise conv: the lanes are channels.
   kTiled,   // A conv or matmul, in register tiles.
   kWinograd,
+  kAttention,
 };
 
 std::string_view Name(Form form);
 
-// How a tiled or Winograd kernel cuts up its result. A task computes one band
-// of lines for one block of panels. A line is a row of a matmul, a row of
-// pixels of a conv, or a row of Winograd tiles.
+// How a kernel of register tiles cuts up its result. A task computes one band
+// of lines for one block of panels. A line is a row of a matmul or an
+// attention, a row of pixels of a conv, or a Winograd tile.
 struct Tiling {
   int rows = 0;  // Of the register tile, which is one panel wide.
   int64_t panel = 0;
@@ -37,6 +38,9 @@ struct Tiling {
   int64_t block_panels = 0;
   // Whether a task first computes its band of the input into scratch.
   bool staged = false;
+  // Whether each panel of narrow weights is first widened into scratch.
+  // Otherwise the tiles widen what they load.
+  bool staged_weights = false;
   // Whether a row tile meets all panels before the next one starts. Otherwise a
   // panel meets all row tiles.
   bool rows_outermost = false;

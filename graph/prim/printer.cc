@@ -75,6 +75,15 @@ std::string Text(const Iota& p) { return StrCat("iota<", p.axis, ">"); }
 std::string Text(const Elementwise& p) { return std::string(Name(p.opcode)); }
 std::string Text(const Reshape& /*p*/) { return "reshape"; }
 std::string Text(const Concat& p) { return StrCat("concat<", p.axis, ">"); }
+std::string Text(const FromNibbles& p) {
+  return StrCat("from_nibbles<", p.axis, ">");
+}
+std::string Text(const ToNibbles& p) {
+  return StrCat("to_nibbles<", p.axis, ">");
+}
+std::string Text(const Scores& /*p*/) { return "scores"; }
+std::string Text(const Softmax& /*p*/) { return "softmax"; }
+std::string Text(const Attention& /*p*/) { return "attention"; }
 std::string Text(const Gather& p) { return StrCat("gather<", p.axis, ">"); }
 std::string Text(const Scatter& p) { return StrCat("scatter<", p.axis, ">"); }
 std::string Text(const Reduce& p) {

@@ -72,6 +72,17 @@ std::optional<Permutation> AxisOrder(const View& view, const Shape& to) {
   return permutation;
 }
 
+bool SpreadsRows(const Graph& graph, Id id, const Node& reduce) {
+  const auto* view = graph[id].As<View>();
+  if (view == nullptr || graph[id].shape() != graph[reduce.operands[0]].shape())
+    return false;
+  for (int axis : reduce.As<Reduce>()->axes) {
+    if (view->axes[axis].source != View::kBroadcast) return false;
+  }
+  return KeepsOrder(*view, graph[graph[id].operands[0]].shape(),
+                    reduce.shape());
+}
+
 int InnermostAxis(const Shape& shape) {
   int axis = static_cast<int>(shape.size()) - 1;
   while (axis >= 0 && shape[axis] == 1) --axis;

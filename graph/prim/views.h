@@ -37,6 +37,10 @@ bool IsWhole(const View& view, const Shape& from, const Shape& to);
 // broadcasts any. A view that has an order and is whole is a transpose.
 std::optional<Permutation> AxisOrder(const View& view, const Shape& to);
 
+// Whether node `id` is a view that gives each element of its shape the result
+// that `reduce` has for that element's row.
+bool SpreadsRows(const Graph& graph, Id id, const Node& reduce);
+
 // The last axis with an extent above 1, or -1.
 int InnermostAxis(const Shape& shape);
 

@@ -43,23 +43,17 @@ DataType Unpacked(DataType type) {
   return IsSigned(type) ? DataType::kInt8 : DataType::kUint8;
 }
 
-// Each half goes to the top of a byte and back down, which extends its sign.
 Term UnpackNibbles(Term bytes, const TensorType& type) {
-  const DataType wide = Unpacked(type.data_type);
-  const Term pairs =
-      bytes.Cast(wide).BroadcastAlong({0}, {type.byte_size(), 2});
-  const Term lift = (4 - bytes.Iota({2}, 0) * 4).Cast(wide);
-  return ((pairs << lift) >> 4)
-      .Flatten()
+  return bytes
+      .Sibling(
+          bytes.builder().FromNibbles(bytes.id(), 0, Unpacked(type.data_type)))
       .Slice(0, 0, type.element_count())
       .Reshape(type.shape);
 }
 
 Term PackNibbles(Term x) {
-  Term row = x.Cast(DataType::kUint8).Flatten();
-  if (row.shape()[0] % 2 != 0) row = PadAxis(row, 0, 0, 1);
-  const int64_t bytes = row.shape()[0] / 2;
-  return (row.Slice(0, 0, bytes, 2) & 15) | (row.Slice(0, 1, bytes, 2) << 4);
+  return x.Sibling(
+      x.builder().ToNibbles(x.Flatten().id(), 0, DataType::kUint8));
 }
 
 }  // namespace weldnn::decompose

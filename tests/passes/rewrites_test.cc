@@ -9,6 +9,7 @@
 #include "graph/prim/builder.h"
 #include "graph/prim/printer.h"
 #include "passes/common_subexpressions.h"
+#include "passes/constants.h"
 #include "passes/flatten_contractions.h"
 #include "passes/fold_constants.h"
 #include "passes/fold_operators.h"
@@ -83,7 +84,7 @@ std::string Expression(const prim::Graph& graph, Id id) {
   const prim::Node& node = graph[id];
   if (const auto* input = node.As<prim::Input>())
     return absl::StrCat("x", input->index);
-  if (FindConstants(graph)[id]) return "c";
+  if (Classify(graph)[id] == Kind::kConstant) return "c";
   const std::string text = ToString(node);
   std::vector<std::string> operands;
   for (Id operand : node.operands)

@@ -212,6 +212,23 @@ struct Step {
       return Element(operands[part], index);
     });
   }
+  void operator()(const prim::FromNibbles& /*from*/) const {
+    const Tensor packed{{IsSigned(type()) ? DataType::kInt4 : DataType::kUint4,
+                         result.type.shape},
+                        operands[0].data};
+    Fill([&](const Index& index) { return Element(packed, index); });
+  }
+  void operator()(const prim::ToNibbles& /*to*/) const {
+    const auto nibble = [&](int64_t i) {
+      return operands[0].Get(i).As<int64_t>() & 15;
+    };
+    Fill([&](const Index& at) {
+      return nibble(2 * at[0]) + 16 * nibble(2 * at[0] + 1);
+    });
+  }
+  void operator()(const auto& /*other*/) const {
+    ADD_FAILURE() << "decomposition gave a primitive of a later pass";
+  }
   void operator()(const prim::Gather& gather) const {
     Fill([&](const Index& index) {
       return Element(operands[0], Indexed(index, gather.axis));

@@ -1,0 +1,64 @@
+// Attention, spelled as exporters spell it.
+
+#include <limits>
+
+#include "tests/differential/seeds.h"
+
+namespace weldnn::test {
+namespace {
+
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
+
+Operand AnyMask(Network& net, Operand scores) {
+  const auto [type, shape] = net.TypeOf(scores);
+  const auto keep = [&] {
+    return net.In(AnyBroadcast(net, shape), DataType::kUint8, {0, 4});
+  };
+  const Operand lowest =
+      net.Constant(type, type == DataType::kFloat16 ? -6e4 : -3.4e38);
+  switch (net.Draw(0, 4)) {
+    case 0:
+      return net.Add(net.In(AnyBroadcast(net, shape), type), scores);
+    case 1:
+      return net.Where(keep(), scores, lowest);
+    case 2:
+      return net.Add(scores, net.Where(keep(), net.Constant(type, 0),
+                                       net.Constant(type, -kInfinity)));
+    case 3:
+      return net.Tanh(scores);
+    default:
+      return scores;
+  }
+}
+
+TEST(Differential, Attention) {
+  CheckSeeds(36, [](Network& net) {
+    const DataType type = AnyFloat(net);
+    const int64_t batch = net.Draw(1, 2);
+    const int64_t heads = net.Draw(1, 3);
+    const auto queries = net.Pick<int64_t>({1, 5, 12, 43});
+    const auto keys = net.Pick<int64_t>({2, 7, 16, 37, 130});
+    const auto size = net.Pick<int64_t>({1, 5, 16, 40});
+    const auto head = [&](int64_t length, int64_t width,
+                          const std::vector<int64_t>& order) {
+      return net.Transpose(net.In({batch, length, heads, width}, type, {-1, 1}),
+                           {.permutation = order});
+    };
+    Operand q = head(queries, size, {0, 2, 1, 3});
+    if (net.OneIn(2)) q = net.Mul(q, net.Constant(type, 0.3));
+    Operand y = net.Matmul(q, head(keys, size, {0, 2, 3, 1}));
+    y = AnyMask(net, y);
+    const bool merges = net.OneIn(4);
+    if (merges) y = net.Reshape(y, {batch * heads, queries, keys});
+    y = net.Softmax(y, merges ? 2 : 3);
+    if (net.OneIn(3)) y = net.Where(net.IsNaN(y), net.Constant(type, 0), y);
+    y = net.Reshape(y, {batch, heads, queries, keys});
+    y = net.Matmul(y,
+                   head(keys, net.Pick<int64_t>({3, 8, 32, 43}), {0, 2, 1, 3}));
+    if (net.OneIn(3)) y = net.Add(y, net.In(net.ShapeOf(y), type));
+    return net.Transpose(y, {.permutation = std::vector<int64_t>{0, 2, 1, 3}});
+  });
+}
+
+}  // namespace
+}  // namespace weldnn::test
