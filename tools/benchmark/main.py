@@ -5,12 +5,14 @@ import sys
 from pathlib import Path
 
 import catalog
+import chart
+import machine
 import peers
 import weldnn
 from models import EXPORTERS, Model, ensure_exported
 from operators import benchmark as operators
 from process import BenchmarkError
-from report import Result, markdown
+from report import Result, machine_markdown, markdown
 from timing import measure
 
 
@@ -46,10 +48,14 @@ def _parse_arguments() -> argparse.Namespace:
     add("--check-only", action="store_true", help="check the outputs, time nothing")
     add("--fused-only", action="store_true", help="do not time --no-fuse")
     add("--memory", action="store_true", help="show the peak memory of loading too")
+    add("--chart", type=Path, metavar="FILE.svg", help="draw WeldNN / fastest peer")
     add("--cli", type=Path, help="use this weldnn binary, and build none")
     arguments = parser.parse_args()
     if arguments.models and arguments.operators is not None:
         parser.error("give models or --operators, but not both")
+    timed = arguments.operators is None and not arguments.check_only
+    if arguments.chart and not (timed and arguments.peers):
+        parser.error("--chart needs the times of models, and of a peer")
     try:
         arguments.models = [
             Model.parse(spec, arguments.exporter)
@@ -70,6 +76,15 @@ def _result(cli: Path, model: Model, threads: int, args: argparse.Namespace) -> 
     return Result(model, threads, error, peak, timing)
 
 
+def _report(results: list[Result], args: argparse.Namespace) -> None:
+    print(markdown(results))
+    if not args.check_only:
+        limits = machine.measure_limits(args.threads)
+        print(f"\n{machine_markdown(machine.cpu_name(), limits)}")
+    if args.chart:
+        args.chart.write_text(chart.svg(results))
+
+
 def _run_models(cli: Path, args: argparse.Namespace) -> list[str]:
     """Returns the models that failed."""
     results = []
@@ -83,7 +98,7 @@ def _run_models(cli: Path, args: argparse.Namespace) -> list[str]:
             print(f"{model}: {error}", file=sys.stderr)
             failed.append(str(model))
     if results:
-        print(markdown(results))
+        _report(results, args)
     return failed
 
 

@@ -58,6 +58,10 @@ class Model:
     def onnx(self) -> Path:
         return self.folder / "model.onnx"
 
+    def peer_folder(self, peer: str) -> Path:
+        """Where it is kept in a peer's own format."""
+        return self.folder / peer
+
     @property
     def file_bytes(self) -> int:
         """With the weights, where those are in a file of their own."""

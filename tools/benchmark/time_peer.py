@@ -1,4 +1,4 @@
-"""Prints the median time of a peer in milliseconds, having checked its output.
+"""Prints the median time of a peer in milliseconds, having checked its outputs.
 
 Usage: time_peer.py PEER NAME[@BATCHxHEIGHTxWIDTH] EXPORTER THREADS
 """
@@ -7,6 +7,7 @@ import sys
 
 import peers
 from models import Model
+from process import BenchmarkError
 from stopwatch import median_ms
 
 _SECONDS = 1.0
@@ -16,8 +17,14 @@ def main(peer: str, spec: str, exporter: str, threads: str) -> None:
     model = Model.parse(spec, exporter)
     infer = peers.load(peer, model, int(threads))
     model.check(infer())
-    print(median_ms(infer, _SECONDS))
+    time = median_ms(infer, _SECONDS)
+    # An engine that reuses its inputs' memory would have been timed on other data.
+    model.check(infer())
+    print(time)
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    try:
+        main(*sys.argv[1:])
+    except BenchmarkError as failure:
+        sys.exit(str(failure))

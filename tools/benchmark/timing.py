@@ -1,16 +1,19 @@
 """Times WeldNN and its peers in turns, each turn in a new process."""
 
 import sys
-from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
 from statistics import median
 
 import weldnn
 from models import Model
-from process import HERE, run
+from peer_job import PeerJob
 
 _FUSED = "WeldNN"
 _UNFUSED = "WeldNN --no-fuse"
+
+# Gives milliseconds, or None if the engine cannot run the model.
+_Turn = Callable[[], float | None]
 
 
 @dataclass(frozen=True)
@@ -19,40 +22,61 @@ class Timing:
 
     ours: float
     unfused: float | None
-    peers: dict[str, float]
+    peers: dict[str, float | None]
     load: float
     workspace_over_live: float
+
+    @property
+    def fastest_peer(self) -> str | None:
+        times = {peer: time for peer, time in self.peers.items() if time}
+        return min(times, key=times.__getitem__, default=None)
+
+    def over(self, peer: str | None) -> float | None:
+        """Our time over the peer's, if it has one."""
+        time = self.peers[peer] if peer else None
+        return self.ours / time if time else None
+
+    @property
+    def over_fastest(self) -> float | None:
+        return self.over(self.fastest_peer)
+
+
+def _take_turns(turns: dict[str, _Turn], rounds: int, title: str) -> dict[str, float]:
+    """Returns the medians of the engines that never failed."""
+    times: dict[str, list[float]] = {engine: [] for engine in turns}
+    for index in range(rounds):
+        # So that a drift in the machine's speed favours nobody.
+        for engine in list(times)[:: -1 if index % 2 else 1]:
+            if (time := turns[engine]()) is None:
+                del times[engine]
+            else:
+                times[engine].append(time)
+        latest = ", ".join(f"{engine} {times[engine][-1]:.2f} ms" for engine in times)
+        print(f"{title}: {latest}", file=sys.stderr)
+    return {engine: median(values) for engine, values in times.items()}
 
 
 def measure(
     job: weldnn.Job, model: Model, peers: list[str], rounds: int, unfused: bool
 ) -> Timing:
-    threads = job.threads
-    engines = [_FUSED, *peers, *([_UNFUSED] if unfused else [])]
-    times: dict[str, list[float]] = defaultdict(list)
     loads: list[float] = []
-    for _ in range(rounds):
-        for engine in engines:
-            if engine == _FUSED:
-                result = job.bench()
-                loads.append(result["load_ms"])
-                time = result["median_ms"]
-            elif engine == _UNFUSED:
-                time = job.bench("--no-fuse")["median_ms"]
-            else:
-                script = [sys.executable, HERE / "time_peer.py"]
-                time = float(run(*script, engine, model, model.exporter, threads))
-            times[engine].append(time)
-        turns = ", ".join(f"{engine} {times[engine][-1]:.2f} ms" for engine in times)
-        print(f"{model}, threads={threads}: {turns}", file=sys.stderr)
-        # So that a drift in the machine's speed favours nobody.
-        engines.reverse()
+
+    def fused_turn() -> float:
+        result = job.bench()
+        loads.append(result["load_ms"])
+        return float(result["median_ms"])
+
+    turns: dict[str, _Turn] = {_FUSED: fused_turn}
+    turns |= {peer: PeerJob(peer, model, job.threads).median_ms for peer in peers}
+    if unfused:
+        turns[_UNFUSED] = lambda: job.bench("--no-fuse")["median_ms"]
+    times = _take_turns(turns, rounds, f"{model}, threads={job.threads}")
 
     plan = job.inspect()
     return Timing(
-        ours=median(times[_FUSED]),
-        unfused=median(times[_UNFUSED]) if unfused else None,
-        peers={peer: median(times[peer]) for peer in peers},
+        ours=times[_FUSED],
+        unfused=times.get(_UNFUSED),
+        peers={peer: times.get(peer) for peer in peers},
         load=median(loads),
         workspace_over_live=plan["workspace_bytes"] / max(plan["live_bytes"], 1),
     )

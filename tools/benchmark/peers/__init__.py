@@ -1,8 +1,11 @@
-"""The engines that WeldNN is timed against.
+"""The engines that WeldNN is timed against, each in true float32.
 
 A peer is a module in this folder with a function `load(model, threads)`. That
 returns a function which runs the model once on its stored inputs and returns
 the outputs by name.
+
+A file NAME.yml gives the peer an environment of its own, and must list every
+package that pip is to install. See converters/ for the peers' own formats.
 """
 
 import importlib

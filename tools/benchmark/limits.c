@@ -1,0 +1,122 @@
+// Prints the float32 FMA peak in GFLOP/s and the memory read bandwidth in GB/s.
+//
+// Usage: limits THREADS
+
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <time.h>
+
+// As many independent sums as hide the latency of an FMA and fit the registers.
+#if defined(__AVX512F__)
+enum { kVectorBytes = 64, kSums = 24 };
+#elif defined(__AVX__)
+enum { kVectorBytes = 32, kSums = 12 };
+#elif defined(__aarch64__)
+enum { kVectorBytes = 16, kSums = 24 };
+#else
+enum { kVectorBytes = 16, kSums = 12 };
+#endif
+
+enum {
+  kTrials = 7,
+  kSteps = 1 << 22,
+  // Well beyond any last-level cache.
+  kBufferBytes = 1 << 30,
+  kHugePageBytes = 1 << 21,
+  // A core's prefetchers keep more lines in flight for several streams.
+  kStreams = 4,
+};
+
+typedef float Vector __attribute__((vector_size(kVectorBytes)));
+
+typedef struct {
+  pthread_t thread;
+  const Vector* data;
+  size_t stream_length;
+  // Keeps the compiler from knowing the operands, and from dropping the result.
+  volatile Vector opaque;
+} Worker;
+
+// The attribute keeps clang from splitting 512-bit vectors in two.
+__attribute__((min_vector_width(8 * kVectorBytes))) static void* MultiplyAdd(
+    void* argument) {
+  Worker* worker = argument;
+  const Vector factor = worker->opaque;
+  Vector sums[kSums];
+  for (int i = 0; i < kSums; ++i) sums[i] = worker->opaque;
+  for (int step = 0; step < kSteps; ++step) {
+#pragma unroll
+    for (int i = 0; i < kSums; ++i) sums[i] = sums[i] * factor + factor;
+  }
+  for (int i = 0; i < kSums; ++i) worker->opaque = sums[i];
+  return NULL;
+}
+
+static void* Read(void* argument) {
+  Worker* worker = argument;
+  const size_t length = worker->stream_length;
+  Vector sums[kStreams] = {0};
+  for (size_t at = 0; at < length; ++at) {
+#pragma unroll
+    for (int i = 0; i < kStreams; ++i) sums[i] += worker->data[i * length + at];
+  }
+  for (int i = 0; i < kStreams; ++i) worker->opaque = sums[i];
+  return NULL;
+}
+
+static double Now(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return now.tv_sec + 1e-9 * now.tv_nsec;
+}
+
+static void Require(int condition, const char* message) {
+  if (condition) return;
+  fprintf(stderr, "%s\n", message);
+  exit(1);
+}
+
+static double BestSeconds(void* (*work)(void*), Worker* workers, int threads) {
+  double best = 0;
+  for (int trial = 0; trial < kTrials; ++trial) {
+    const double start = Now();
+    for (int i = 0; i < threads; ++i) {
+      Require(pthread_create(&workers[i].thread, NULL, work, &workers[i]) == 0,
+              "Cannot start a thread");
+    }
+    for (int i = 0; i < threads; ++i) pthread_join(workers[i].thread, NULL);
+    const double seconds = Now() - start;
+    if (trial == 0 || seconds < best) best = seconds;
+  }
+  return best;
+}
+
+int main(int argc, char** argv) {
+  const int threads = argc == 2 ? atoi(argv[1]) : 0;
+  Require(threads > 0, "Usage: limits THREADS");
+  Vector* buffer = aligned_alloc(kHugePageBytes, kBufferBytes);
+  Worker* workers = aligned_alloc(_Alignof(Worker), threads * sizeof(Worker));
+  Require(buffer && workers, "Out of memory");
+  madvise(buffer, kBufferBytes, MADV_HUGEPAGE);
+  // Pages that were never written would all be the one page of zeros.
+  memset(buffer, 1, kBufferBytes);
+
+  // A few lines short, so that the streams fall into different cache sets.
+  const size_t length = kBufferBytes / sizeof(Vector) / kStreams / threads - 40;
+  for (int i = 0; i < threads; ++i) {
+    workers[i] = (Worker){.data = buffer + i * kStreams * length,
+                          .stream_length = length};
+  }
+  const double flops =
+      2.0 * kSteps * kSums * (kVectorBytes / sizeof(float)) * threads;
+  const double bytes = (double)length * kStreams * sizeof(Vector) * threads;
+  const double fma_seconds = BestSeconds(MultiplyAdd, workers, threads);
+  const double read_seconds = BestSeconds(Read, workers, threads);
+  printf("%f %f\n", 1e-9 * flops / fma_seconds, 1e-9 * bytes / read_seconds);
+  free(workers);
+  free(buffer);
+  return 0;
+}
