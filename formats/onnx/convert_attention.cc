@@ -82,8 +82,15 @@ absl::StatusOr<Operand> Mask(NodeView& node, Operand scores, int64_t past) {
     mask = node.Type(3).data_type == DataType::kUint8
                ? bias(mask)
                : node.Cast(mask, type.data_type);
-    scores = node.Add(scores, node.Pad(mask, std::ssize(shape) - 1, 0,
-                                       keys - shape.back(), kMasked));
+    // A short mask is padded, but one of a single key could also broadcast.
+    // Only the latter was allowed before opset 24.
+    if (shape.back() > 1) {
+      mask = node.Pad(mask, std::ssize(shape) - 1, 0, keys - shape.back(),
+                      kMasked);
+    } else if (keys > 1 && node.opset() >= 24) {
+      return Unsupported("a mask of one key, for ", keys, " keys,");
+    }
+    scores = node.Add(scores, mask);
   }
   if (node.Flag("is_causal")) {
     const Operand end = node.Add(node.Iota(type.shape[2], 1), past + 1);
@@ -117,7 +124,7 @@ Outputs Attention(NodeView& node) {
                     node.Mul(node.Transpose(key, {0, 1, 3, 2}), root)});
   WELDNN_ASSIGN_OR_RETURN(const Operand masked, Mask(node, product, past));
   Operand capped = masked;
-  if (const double cap = node.Float("softcap", 0); cap != 0) {
+  if (const double cap = node.Float("softcap", 0); cap > 0) {
     capped = node.Mul(node.Apply(Op::kTanh, {node.Div(masked, cap)}), cap);
   }
   DataType precision = type;

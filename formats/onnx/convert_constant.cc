@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "absl/numeric/int128.h"
 #include "formats/onnx/converters.h"
 
 namespace weldnn::onnx {
@@ -79,6 +80,9 @@ Outputs Size(NodeView& node) {
 template <typename Element>
 Outputs Tabulate(const TensorType& type, Element element) {
   WELDNN_RETURN_IF_ERROR(CheckLimitsAllowingEmpty(type));
+  if (type.element_count() > kMaxTableSize) {
+    return Unsupported("a result of more than ", kMaxTableSize, " elements");
+  }
   WELDNN_ASSIGN_OR_RETURN(Tensor tensor, Tensor::Zeros(type));
   for (int64_t i = 0; i < type.element_count(); ++i) tensor.Set(i, element(i));
   return Output(Binding::Of(tensor));
@@ -89,20 +93,28 @@ Outputs Range(NodeView& node) {
   WELDNN_ASSIGN_OR_RETURN(const Number limit, node.KnownScalar(1));
   WELDNN_ASSIGN_OR_RETURN(const Number delta, node.KnownScalar(2));
   const DataType type = node.Type(0).data_type;
-  // The wider type holds every int64.
-  const auto first = start.As<long double>();
-  const auto step = delta.As<long double>();
-  const long double quotient = (limit.As<long double>() - first) / step;
-  const double count = std::ceil(static_cast<double>(quotient));
-  if (std::isnan(count) || step == 0 || count > kMaxDimension) {
+  const auto exact = [&](Number x) {
+    return absl::int128(x.CastTo(DataType::kInt64).As<int64_t>());
+  };
+  const double span = IsFloat(type)
+                          ? limit.As<double>() - start.As<double>()
+                          : static_cast<double>(exact(limit) - exact(start));
+  // ONNX subtracts in the type of the inputs.
+  const double count = std::ceil(
+      (IsFloat(type) ? Number(span).CastTo(type).As<double>() : span) /
+      delta.As<double>());
+  if (std::isnan(count) || delta.As<double>() == 0 || count > kMaxDimension) {
     return Invalid("cannot count from ", start.ToString(), " to ",
                    limit.ToString(), " by ", delta.ToString());
   }
   return Tabulate(
-      {type, {static_cast<int64_t>(std::max(count, 0.0))}}, [&](int64_t i) {
-        const long double value = first + static_cast<long double>(i) * step;
-        return IsFloat(type) ? Number(value)
-                             : Number(static_cast<int64_t>(value));
+      {type, {static_cast<int64_t>(std::max(count, 0.0))}},
+      [&](int64_t i) -> Number {
+        if (IsFloat(type)) {
+          return start.As<double>() +
+                 static_cast<double>(i) * delta.As<double>();
+        }
+        return static_cast<int64_t>(exact(start) + i * exact(delta));
       });
 }
 

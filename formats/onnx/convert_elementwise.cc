@@ -40,22 +40,26 @@ Outputs Direct(NodeView& node) {
   return Elementwise(node, op);
 }
 
-Operand Accumulate(NodeView& node, Op op) {
-  Operand result = node.Input(0);
+// Of all inputs, in `type`.
+Operand Accumulate(NodeView& node, Op op, DataType type) {
+  Operand result = node.Cast(node.Input(0), type);
   for (int i = 1; i < node.input_count(); ++i) {
-    result = node.Apply(op, {result, node.Input(i)});
+    result = node.Binary(op, result, node.Cast(node.Input(i), type));
   }
   return result;
 }
 
 template <Op op>
 Outputs Variadic(NodeView& node) {
-  return Output(node, Accumulate(node, op));
+  return Output(node, Accumulate(node, op, node.Type(0).data_type));
 }
 
+// A sum can overflow float16 where the mean does not.
 Outputs Mean(NodeView& node) {
-  return Output(node, node.Apply(Op::kDiv, {Accumulate(node, Op::kAdd),
-                                            node.Scalar(node.input_count())}));
+  const DataType type = node.Type(0).data_type;
+  if (!IsFloat(type)) return Unsupported("an input of ", type);
+  const Operand sum = Accumulate(node, Op::kAdd, DataType::kFloat32);
+  return Output(node, node.Cast(node.Div(sum, node.input_count()), type));
 }
 
 Outputs Pow(NodeView& node) {
@@ -94,32 +98,6 @@ Outputs Mod(NodeView& node) {
   return Output(node, node.Where(wrong_sign, node.Add(rest, b), rest));
 }
 
-Outputs BitShift(NodeView& node) {
-  WELDNN_ASSIGN_OR_RETURN(const auto direction,
-                          node.Required<std::string>("direction"));
-  if (direction != "LEFT" && direction != "RIGHT") {
-    return Unsupported("direction=", direction);
-  }
-  const DataType type = node.Type(0).data_type;
-  if (IsSigned(type)) return Unsupported("a shift of ", type);
-  const int bits = BitWidth(type);
-  std::vector<uint64_t> powers(bits);
-  for (int i = 0; i < bits; ++i) powers[i] = uint64_t{1} << i;
-  const Operand amount = node.Input(1);
-  const Operand power =
-      node.Gather(node.builder().Constant({type, {bits}}, powers),
-                  node.Cast(amount, DataType::kInt64), 0);
-  const Operand shifted = node.Binary(direction == "LEFT" ? Op::kMul : Op::kDiv,
-                                      node.Input(0), power);
-  return Output(node, node.Where(node.Less(amount, bits), shifted, 0));
-}
-
-Outputs BitwiseNot(NodeView& node) {
-  const DataType type = node.Type(0).data_type;
-  return Output(node, node.Sub(IsSigned(type) ? Number(-1) : Highest(type),
-                               node.Input(0)));
-}
-
 Outputs IsInf(NodeView& node) {
   const Operand x = node.Input(0);
   Operand found = node.Apply(Op::kIsInfinite, {x});
@@ -154,6 +132,14 @@ Outputs Celu(NodeView& node) {
                 node.Mul(node.Apply(Op::kElu, {node.Div(x, alpha)}), alpha));
 }
 
+bool Exceeds(Number a, Number b, DataType type) {
+  if (IsFloat(type)) return a.As<double>() > b.As<double>();
+  a = a.CastTo(type);
+  b = b.CastTo(type);
+  return IsSigned(type) ? a.As<int64_t>() > b.As<int64_t>()
+                        : a.As<uint64_t>() > b.As<uint64_t>();
+}
+
 Outputs Clip(NodeView& node) {
   ClampOptions options{.label = node.label()};
   if (node.opset() < 11) {
@@ -168,8 +154,7 @@ Outputs Clip(NodeView& node) {
   }
   // clamp refuses crossed bounds, of which ONNX takes the upper one.
   if (options.min_value && options.max_value &&
-      options.min_value->As<long double>() >
-          options.max_value->As<long double>()) {
+      Exceeds(*options.min_value, *options.max_value, node.Type(0).data_type)) {
     options.min_value = options.max_value;
   }
   Operand x = node.Input(0);
@@ -186,7 +171,7 @@ Outputs Clip(NodeView& node) {
 }
 
 Operand Times(NodeView& node, Operand x, double factor) {
-  return factor == 1 ? x : node.Apply(Op::kMul, {x, node.Scalar(factor)});
+  return factor == 1 ? x : node.Mul(x, factor);
 }
 
 Outputs Elu(NodeView& node) {
@@ -214,25 +199,26 @@ Outputs HardSigmoid(NodeView& node) {
   return Output(node, node.builder().HardSigmoid(node.Input(0), options));
 }
 
-// x * sigmoid(gate).
-Outputs Gated(NodeView& node, Operand gate) {
-  return Output(node, node.Apply(Op::kMul, {node.Input(0),
-                                            node.Apply(Op::kSigmoid, {gate})}));
+Operand Gated(NodeView& node, Operand x, Operand gate) {
+  return node.Mul(x, node.Apply(Op::kSigmoid, {gate}));
 }
 
 Outputs Swish(NodeView& node) {
-  return Gated(node, Times(node, node.Input(0), node.Float("alpha", 1)));
+  const Operand x = node.Input(0);
+  return Output(node, Gated(node, x, Times(node, x, node.Float("alpha", 1))));
 }
 
 Outputs Gelu(NodeView& node) {
   const std::string approximate = node.String("approximate", "none");
   if (approximate == "none") return Direct<Op::kGelu>(node);
   if (approximate != "tanh") return Unsupported("approximate=", approximate);
-  // (1 + tanh(u)) / 2 is sigmoid(2u), which does not cancel in the tail.
-  const Operand x = node.Input(0);
-  const Operand cube = node.Apply(Op::kMul, {node.Apply(Op::kMul, {x, x}), x});
-  const Operand sum = node.Apply(Op::kAdd, {x, Times(node, cube, 0.044715)});
-  return Gated(node, Times(node, sum, 2 * std::sqrt(2 / std::numbers::pi)));
+  // (1 + tanh(u)) / 2 is sigmoid(2u), which does not cancel in the tail. There
+  // it magnifies the error of u, so float16 will not do for that.
+  const Operand x = node.Cast(node.Input(0), DataType::kFloat32);
+  const Operand cube = node.Mul(node.Mul(x, x), x);
+  const Operand gate = node.Mul(node.Add(x, node.Mul(cube, 0.044715)),
+                                2 * std::sqrt(2 / std::numbers::pi));
+  return Output(node, node.Cast(Gated(node, x, gate), node.Type(0).data_type));
 }
 
 Outputs Mish(NodeView& node) {
@@ -292,8 +278,6 @@ constexpr Converter kConverters[] = {
     {"Abs", 1, 1, Direct<Op::kAbs>},
     {"Add", 2, 2, Direct<Op::kAdd>},
     {"And", 2, 2, Direct<Op::kLogicalAnd>},
-    {"BitShift", 2, 2, BitShift},
-    {"BitwiseNot", 1, 1, BitwiseNot},
     {"Cast", 1, 1, Cast},
     {"CastLike", 2, 2, CastLike},
     {"Ceil", 1, 1, Direct<Op::kCeil>},

@@ -178,9 +178,11 @@ Outputs Concat(NodeView& node) {
   std::vector<Operand> parts;
   for (int i = 0; i < node.input_count(); ++i) {
     const TensorType& type = node.Type(i);
-    if (axis >= type.rank() || type.shape[axis] > 0) {
-      parts.push_back(node.Input(i));
+    if (type.rank() != node.Type(0).rank()) {
+      return Invalid("the inputs ", ToString(node.Type(0).shape), " and ",
+                     ToString(type.shape), " must have one rank");
     }
+    if (type.shape[axis] > 0) parts.push_back(node.Input(i));
   }
   if (parts.empty()) return Output(node.Bound(0));
   if (parts.size() == 1) return Output(node, parts.front());

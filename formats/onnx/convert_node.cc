@@ -104,11 +104,21 @@ absl::StatusOr<std::optional<std::vector<Binding>>> Evaluate(
 Outputs ConvertNode(const NodeDef& node, int64_t opset,
                     const std::vector<Binding*>& inputs,
                     GraphBuilder& builder) {
-  const bool known = std::ranges::all_of(inputs, [](const Binding* input) {
+  // CastLike reads only the type of its second input, so a constant that is
+  // cast like a tensor computed at run time is still a constant.
+  std::vector<Binding*> read = inputs;
+  Binding like;
+  if (node.op == "CastLike" && read.size() == 2 && read[1] != nullptr &&
+      !read[1]->sequence) {
+    WELDNN_ASSIGN_OR_RETURN(like,
+                            Binding::Empty({read[1]->type.data_type, {0}}));
+    read[1] = &like;
+  }
+  const bool known = std::ranges::all_of(read, [](const Binding* input) {
     return input == nullptr || input->known;
   });
   if (known) {
-    WELDNN_ASSIGN_OR_RETURN(auto outputs, Evaluate(node, opset, inputs));
+    WELDNN_ASSIGN_OR_RETURN(auto outputs, Evaluate(node, opset, read));
     if (outputs) return *std::move(outputs);
   }
   return RunConverter(node, opset, inputs, builder);

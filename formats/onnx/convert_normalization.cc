@@ -1,7 +1,6 @@
 // Normalizations and softmax.
 
 #include <algorithm>
-#include <optional>
 #include <string>
 
 #include "formats/onnx/converters.h"
@@ -18,8 +17,8 @@ absl::Status CheckHasChannels(const TensorType& type) {
 }
 
 // Statistics are taken in float32, as an epsilon can be too small for float16.
-Operand Widened(NodeView& node) {
-  return node.Cast(node.Input(0), DataType::kFloat32);
+Operand Widened(NodeView& node, int input = 0) {
+  return node.Cast(node.Input(input), DataType::kFloat32);
 }
 
 Operand Narrowed(NodeView& node, Operand x) {
@@ -59,8 +58,22 @@ Outputs TrainingBatchNormalization(NodeView& node) {
   axes.front() = 0;
   Shape channels(input.rank() - 1, 1);
   channels.front() = input.shape[1];
-  const Operand y = Standardize(node, Widened(node), axes);
-  return Output(node, ScaleAndShift(node, y, channels));
+  const Operand x = Widened(node);
+  const Operand y = ScaleAndShift(node, Standardize(node, x, axes), channels);
+  if (!node.Wants(1) && !node.Wants(2)) return Output(node, y);
+  const double momentum = node.Float("momentum", 0.9);
+  const auto running = [&](int old, Operand current) {
+    const TensorType& type = node.Type(old);
+    return node.Cast(
+        node.Add(node.Mul(Widened(node, old), momentum),
+                 node.Mul(node.Reshape(current, type.shape), 1 - momentum)),
+        type.data_type);
+  };
+  const Operand mean = node.Reduce(Op::kReduceMean, x, axes);
+  const Operand centered = node.Sub(x, mean);
+  const Operand variance =
+      node.Reduce(Op::kReduceMean, node.Mul(centered, centered), axes);
+  return OutputList(node, {y, running(3, mean), running(4, variance)});
 }
 
 Outputs BatchNormalization(NodeView& node) {
@@ -72,30 +85,30 @@ Outputs BatchNormalization(NodeView& node) {
   if (node.opset() < 14 ? has_statistics : node.Flag("training_mode")) {
     return TrainingBatchNormalization(node);
   }
-  const Operand x = node.Input(0);
-  const BatchNormalizationOptions options{.scale = node.Input(1),
-                                          .bias = node.Input(2),
+  const Operand x = Widened(node);
+  const BatchNormalizationOptions options{.scale = Widened(node, 1),
+                                          .bias = Widened(node, 2),
                                           .epsilon = Epsilon(node),
                                           .label = node.label()};
-  const Operand mean = node.Input(3);
-  const Operand variance = node.Input(4);
-  return Output(node,
-                node.builder().BatchNormalization(x, mean, variance, options));
+  const Operand mean = Widened(node, 3);
+  const Operand variance = Widened(node, 4);
+  return Output(node, Narrowed(node, node.builder().BatchNormalization(
+                                         x, mean, variance, options)));
 }
 
 Outputs InstanceNormalization(NodeView& node) {
   WELDNN_RETURN_IF_ERROR(CheckHasChannels(node.Type(0)));
   const Shape& shape = node.Type(0).shape;
-  Operand x = node.Input(0);
+  Operand x = Widened(node);
   if (shape.size() != 4) {
     x = node.Reshape(x, {shape[0], shape[1], 1,
                          ElementCount(Shape(shape.begin() + 2, shape.end()))});
   }
-  x = node.builder().InstanceNormalization(x, {.scale = node.Input(1),
-                                               .bias = node.Input(2),
+  x = node.builder().InstanceNormalization(x, {.scale = Widened(node, 1),
+                                               .bias = Widened(node, 2),
                                                .epsilon = Epsilon(node),
                                                .label = node.label()});
-  return Output(node, node.Reshape(x, shape));
+  return Output(node, Narrowed(node, node.Reshape(x, shape)));
 }
 
 Outputs LayerNormalization(NodeView& node) {
@@ -105,16 +118,15 @@ Outputs LayerNormalization(NodeView& node) {
   const Ints axes = AxisRange(axis, input.rank());
   const Operand x = Widened(node);
   const Operand scale = node.Input(1);
-  const std::optional<Operand> bias = node.OptionalInput(2);
   const TensorType plain{DataType::kFloat32,
                          {input.shape.begin() + axis, input.shape.end()}};
   Operand y;
-  if (node.Type(1) == plain && (!bias || node.Type(2) == plain)) {
+  if (node.Type(1) == plain && (!node.Has(2) || node.Type(2) == plain)) {
     y = node.builder().LayerNormalization(
-        x, {scale, bias, axes, Epsilon(node), node.label()});
+        x, {scale, node.OptionalInput(2), axes, Epsilon(node), node.label()});
   } else {
     y = node.Mul(Standardize(node, x, axes), scale);
-    if (bias) y = node.Add(y, *bias);
+    if (node.Has(2)) y = node.Add(y, node.Input(2));
   }
   if (!node.Wants(1) && !node.Wants(2)) return Output(node, y);
   const Operand mean = node.Reduce(Op::kReduceMean, x, axes);
@@ -178,23 +190,15 @@ Outputs LpNormalization(NodeView& node) {
                                                 node.Div(x, norm))));
 }
 
-// The mean square is a pool over an image whose rows are the channels.
 Outputs Lrn(NodeView& node) {
-  WELDNN_ASSIGN_OR_RETURN(const Shape shape, node.ShapeOf(0, 2));
   WELDNN_ASSIGN_OR_RETURN(const int64_t size, node.Required<int64_t>("size"));
-  if (size < 1) return Invalid("size is ", size, ", but must be positive");
-  const Operand x = Widened(node);
-  Operand squares = node.Reshape(
-      node.Mul(x, x),
-      {shape[0], 1, shape[1], ElementCount(shape) / shape[0] / shape[1]});
-  squares = node.Pad(squares, 2, (size - 1) / 2, size / 2);
-  const Operand mean = node.Apply(Op::kAveragePool2d, {squares},
-                                  {{"windowDimensions", Ints{size, 1}}});
-  const Operand base =
-      node.Add(node.Mul(node.Reshape(mean, shape), node.Float("alpha", 1e-4)),
-               node.Float("bias", 1));
-  const Operand divisor = node.Binary(Op::kPow, base, node.Float("beta", 0.75));
-  return Output(node, Narrowed(node, node.Div(x, divisor)));
+  const Operand y = node.builder().LocalResponseNormalization(
+      Widened(node), size,
+      {.alpha = node.Float("alpha", 1e-4),
+       .beta = node.Float("beta", 0.75),
+       .k = node.Float("bias", 1),
+       .label = node.label()});
+  return Output(node, Narrowed(node, y));
 }
 
 Operand Hardmax(NodeView& node, Operand x, int64_t axis) {

@@ -207,6 +207,10 @@ Outputs Requantize(NodeView& node, Operand sum, Operand scale) {
 }
 
 Outputs QLinearMatMul(NodeView& node) {
+  // ONNX's text saturates the result, and its tests of int8 wrap it around.
+  if (node.Type(7).data_type == DataType::kInt8) {
+    return Unsupported("a result of int8");
+  }
   WELDNN_ASSIGN_OR_RETURN(const Operand sum, IntegerMatMul(node, kLinear));
   return Requantize(node, sum, Parameter(node, 4, 0));
 }
@@ -284,6 +288,9 @@ constexpr Converter kConverters[] = {
     {"QLinearConv", 8, 9, QLinearConv},
     {"QLinearMatMul", 8, 8, QLinearMatMul},
     {"QuantizeLinear", 2, 3, QuantizeLinear},
+    // ONNX Runtime's quantizer emits these for 4-bit types before opset 21.
+    {"com.microsoft.DequantizeLinear", 2, 3, DequantizeLinear},
+    {"com.microsoft.QuantizeLinear", 2, 3, QuantizeLinear},
     {"com.microsoft.MatMulNBits", 3, 6, MatMulNBits},
 };
 

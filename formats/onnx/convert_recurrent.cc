@@ -1,6 +1,9 @@
-// RNN, GRU and LSTM, unrolled. WebNN's own have no sequence lengths and no
-// clipping, and its output gate peeps at the old cell state, not the new.
+// RNN, GRU and LSTM. They become WebNN's gru and lstm, whose code does not grow
+// with the steps, or else are unrolled: those have no sequence lengths and no
+// clipping, and their output gate peeps at the old cell state, not the new.
 
+#include <algorithm>
+#include <map>
 #include <optional>
 #include <string>
 #include <utility>
@@ -92,16 +95,76 @@ State LstmStep(const Cell& cell, Operand x, const State& state) {
   return {node.Mul(gate(1, c), node.Apply(cell.activations[2], {c})), c};
 }
 
+// What WebNN's operators take, with all directions in one.
+struct Loop {
+  Operand input;
+  Operand weight;
+  Operand recurrent_weight;
+  Operand bias;
+  Operand recurrent_bias;
+  State state;
+  int64_t steps;
+  int64_t hidden;
+  RecurrentDirection direction;
+  std::vector<RecurrentActivation> activations;
+};
+
+std::vector<Operand> ApplyGru(NodeView& node, const Loop& loop,
+                              bool reset_after) {
+  return node.builder().Gru(loop.input, loop.weight, loop.recurrent_weight,
+                            loop.steps, loop.hidden,
+                            {.bias = loop.bias,
+                             .recurrent_bias = loop.recurrent_bias,
+                             .initial_hidden_state = loop.state[0],
+                             .reset_after = reset_after,
+                             .return_sequence = true,
+                             .direction = loop.direction,
+                             .activations = loop.activations,
+                             .label = node.label()});
+}
+
+// As a GRU whose update gate is always relu(0), and whose reset gate relu(1).
+std::vector<Operand> RnnLoop(NodeView& node, const Loop& rnn) {
+  Loop loop = rnn;
+  for (Operand* x :
+       {&loop.weight, &loop.recurrent_weight, &loop.recurrent_bias}) {
+    *x = node.Pad(*x, 1, 2 * loop.hidden, 0);
+  }
+  loop.bias =
+      node.Pad(node.Pad(loop.bias, 1, loop.hidden, 0, 1), 1, loop.hidden, 0);
+  loop.activations.insert(loop.activations.begin(), RecurrentActivation::kRelu);
+  return ApplyGru(node, loop, /*reset_after=*/true);
+}
+
+std::vector<Operand> GruLoop(NodeView& node, const Loop& loop) {
+  return ApplyGru(node, loop, node.Flag("linear_before_reset"));
+}
+
+std::vector<Operand> LstmLoop(NodeView& node, const Loop& loop) {
+  return node.builder().Lstm(loop.input, loop.weight, loop.recurrent_weight,
+                             loop.steps, loop.hidden,
+                             {.bias = loop.bias,
+                              .recurrent_bias = loop.recurrent_bias,
+                              .initial_hidden_state = loop.state[0],
+                              .initial_cell_state = loop.state[1],
+                              .return_sequence = true,
+                              .direction = loop.direction,
+                              .activations = loop.activations,
+                              .label = node.label()});
+}
+
 struct Kind {
   int64_t gates;
   int states;
   std::vector<Op> activations;  // By default.
   State (*step)(const Cell&, Operand, const State&);
+  std::vector<Operand> (*loop)(NodeView&, const Loop&);
 };
 
 struct Layer {
   Kind kind;
   bool batch_first;
+  RecurrentDirection direction;
   int64_t directions;
   int64_t steps;
   int64_t batch;
@@ -130,6 +193,69 @@ absl::StatusOr<std::vector<Op>> Activations(NodeView& node, const Layer& layer,
     ops.push_back(known.at(name));
   }
   return ops;
+}
+
+// Whether a sequence of the batch may end early.
+bool IsRagged(NodeView& node, const Layer& layer) {
+  if (!node.Has(kLengths)) return false;
+  if (!node.Bound(kLengths).known) return true;
+  return node.KnownInts(kLengths).value_or(Ints()) !=
+         Ints(layer.batch, layer.steps);
+}
+
+// The activations, or none if WebNN's operators cannot run the layer.
+absl::StatusOr<std::vector<RecurrentActivation>> LoopActivations(
+    NodeView& node, const Layer& layer) {
+  WELDNN_ASSIGN_OR_RETURN(const auto first, Activations(node, layer, 0));
+  WELDNN_ASSIGN_OR_RETURN(const auto last,
+                          Activations(node, layer, layer.directions - 1));
+  const std::map<Op, RecurrentActivation> offered = {
+      {Op::kRelu, RecurrentActivation::kRelu},
+      {Op::kSigmoid, RecurrentActivation::kSigmoid},
+      {Op::kTanh, RecurrentActivation::kTanh}};
+  const bool fits =
+      first == last && !node.Has(kPeepholes) && !node.Find<double>("clip") &&
+      !(layer.kind.states == 2 && node.Flag("input_forget")) &&
+      !IsRagged(node, layer) &&
+      std::ranges::all_of(first, [&](Op op) { return offered.contains(op); });
+  std::vector<RecurrentActivation> activations;
+  if (!fits) return activations;
+  for (Op op : first) activations.push_back(offered.at(op));
+  return activations;
+}
+
+// Gives ONNX's outputs, with the steps ahead of the batch.
+std::vector<Operand> RunAsLoop(NodeView& node, const Layer& layer,
+                               std::vector<RecurrentActivation> activations) {
+  const auto batch_second = [&](int input) {
+    return node.Transpose(node.Input(input),
+                          layer.batch_first ? Ints{1, 0, 2} : Ints{0, 1, 2});
+  };
+  const auto zeros = [&](const Shape& shape) {
+    return node.Expand(node.Scalar(0), shape);
+  };
+  const int64_t columns = layer.kind.gates * layer.hidden;
+  const Operand biases = node.Has(kBias)
+                             ? node.Input(kBias)
+                             : zeros({layer.directions, 2 * columns});
+  Loop loop{.input = batch_second(0),
+            .weight = node.Input(kWeight),
+            .recurrent_weight = node.Input(kRecurrentWeight),
+            .bias = node.Slice(biases, 1, 0, columns),
+            .recurrent_bias = node.Slice(biases, 1, columns, columns),
+            .steps = layer.steps,
+            .hidden = layer.hidden,
+            .direction = layer.direction,
+            .activations = std::move(activations)};
+  for (int i = 0; i < layer.kind.states; ++i) {
+    loop.state.push_back(
+        node.Has(kInitialState + i)
+            ? batch_second(kInitialState + i)
+            : zeros({layer.directions, layer.batch, layer.hidden}));
+  }
+  std::vector<Operand> results = layer.kind.loop(node, loop);
+  std::ranges::rotate(results, results.end() - 1);
+  return results;
 }
 
 // Gives the hidden states of all steps as [steps, 1, batch, hidden], and then
@@ -188,6 +314,24 @@ absl::StatusOr<std::vector<Operand>> Unroll(NodeView& node, const Layer& layer,
   return results;
 }
 
+// Gives the same as RunAsLoop.
+absl::StatusOr<std::vector<Operand>> RunUnrolled(NodeView& node,
+                                                 const Layer& layer) {
+  if (layer.steps > kMaxSteps) {
+    return Unsupported("unrolling more than ", kMaxSteps, " steps");
+  }
+  WELDNN_ASSIGN_OR_RETURN(
+      std::vector<Operand> results,
+      Unroll(node, layer, 0, layer.direction == RecurrentDirection::kBackward));
+  if (layer.directions == 1) return results;
+  WELDNN_ASSIGN_OR_RETURN(const std::vector<Operand> back,
+                          Unroll(node, layer, 1, /*reverse=*/true));
+  for (size_t i = 0; i < results.size(); ++i) {
+    results[i] = node.Concat({results[i], back[i]}, i == 0 ? 1 : 0);
+  }
+  return results;
+}
+
 absl::Status CheckShapes(NodeView& node, const Layer& layer) {
   const int64_t count = layer.directions;
   const int64_t columns = layer.kind.gates * layer.hidden;
@@ -206,8 +350,6 @@ absl::Status CheckShapes(NodeView& node, const Layer& layer) {
   if (node.Int("hidden_size", layer.hidden) != layer.hidden) {
     return Invalid("hidden_size must be ", layer.hidden, ", as in the weights");
   }
-  if (layer.steps > kMaxSteps)
-    return Unsupported("a sequence of more than ", kMaxSteps, " steps");
   return absl::OkStatus();
 }
 
@@ -215,23 +357,30 @@ Outputs Recurrent(NodeView& node, const Kind& kind) {
   WELDNN_ASSIGN_OR_RETURN(Shape input, node.ShapeOf(0, 3, 3));
   WELDNN_ASSIGN_OR_RETURN(const Shape recurrent,
                           node.ShapeOf(kRecurrentWeight, 3, 3));
-  const std::string direction = node.String("direction", "forward");
-  const bool both = direction == "bidirectional";
-  if (!both && direction != "forward" && direction != "reverse")
-    return Unsupported("direction=", direction);
+  const NameMap<RecurrentDirection> directions = {
+      {"forward", RecurrentDirection::kForward},
+      {"reverse", RecurrentDirection::kBackward},
+      {"bidirectional", RecurrentDirection::kBoth}};
+  const std::string name = node.String("direction", "forward");
+  if (!directions.contains(name)) return Unsupported("direction=", name);
+  const RecurrentDirection direction = directions.at(name);
   const bool batch_first = node.Flag("layout");
   if (batch_first) std::swap(input[0], input[1]);
-  const Layer layer{kind,     batch_first, both ? 2 : 1, input[0],
-                    input[1], input[2],    recurrent[2]};
+  const Layer layer{
+      .kind = kind,
+      .batch_first = batch_first,
+      .direction = direction,
+      .directions = direction == RecurrentDirection::kBoth ? 2 : 1,
+      .steps = input[0],
+      .batch = input[1],
+      .width = input[2],
+      .hidden = recurrent[2]};
   WELDNN_RETURN_IF_ERROR(CheckShapes(node, layer));
+  WELDNN_ASSIGN_OR_RETURN(const auto activations, LoopActivations(node, layer));
   WELDNN_ASSIGN_OR_RETURN(std::vector<Operand> results,
-                          Unroll(node, layer, 0, direction == "reverse"));
-  if (both) {
-    WELDNN_ASSIGN_OR_RETURN(const std::vector<Operand> back,
-                            Unroll(node, layer, 1, /*reverse=*/true));
-    for (size_t i = 0; i < results.size(); ++i)
-      results[i] = node.Concat({results[i], back[i]}, i == 0 ? 1 : 0);
-  }
+                          activations.empty()
+                              ? RunUnrolled(node, layer)
+                              : RunAsLoop(node, layer, activations));
   for (size_t i = 0; batch_first && i < results.size(); ++i) {
     results[i] =
         node.Transpose(results[i], i == 0 ? Ints{2, 0, 1, 3} : Ints{1, 0, 2});
@@ -240,16 +389,16 @@ Outputs Recurrent(NodeView& node, const Kind& kind) {
 }
 
 Outputs Rnn(NodeView& node) {
-  return Recurrent(node, {1, 1, {Op::kTanh}, RnnStep});
+  return Recurrent(node, {1, 1, {Op::kTanh}, RnnStep, RnnLoop});
 }
 
 Outputs Gru(NodeView& node) {
-  return Recurrent(node, {3, 1, {Op::kSigmoid, Op::kTanh}, GruStep});
+  return Recurrent(node, {3, 1, {Op::kSigmoid, Op::kTanh}, GruStep, GruLoop});
 }
 
 Outputs Lstm(NodeView& node) {
-  return Recurrent(node,
-                   {4, 2, {Op::kSigmoid, Op::kTanh, Op::kTanh}, LstmStep});
+  return Recurrent(
+      node, {4, 2, {Op::kSigmoid, Op::kTanh, Op::kTanh}, LstmStep, LstmLoop});
 }
 
 constexpr Converter kConverters[] = {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <string>
+#include <utility>
 
 #include "formats/onnx/converters.h"
 
@@ -52,6 +53,56 @@ Outputs ArgExtreme(NodeView& node) {
                   {"outputDataType", std::string("int64")}});
   return Output(node,
                 last ? node.Sub(node.Type(0).shape[axis] - 1, index) : index);
+}
+
+// Whether `a` is the greater. NaN is greater than any number.
+Operand Above(NodeView& node, Operand a, Operand b) {
+  const Operand above = node.Less(b, a);
+  if (!IsFloat(node.TypeOf(a).data_type)) return above;
+  return node.Binary(
+      Op::kLogicalOr, above,
+      node.Less(node.Apply(Op::kIsNaN, {b}), node.Apply(Op::kIsNaN, {a})));
+}
+
+// WebNN cannot sort, but an element's place is the count of those ahead of it.
+Outputs TopK(NodeView& node) {
+  constexpr int64_t kMaxComparisons = 1 << 28;
+  node.Ignore("sorted");
+  WELDNN_ASSIGN_OR_RETURN(Shape shape, node.ShapeOf(0, 1));
+  WELDNN_ASSIGN_OR_RETURN(const int64_t axis, node.Axis(-1));
+  WELDNN_ASSIGN_OR_RETURN(const Ints given, node.Has(1)
+                                                ? node.KnownInts(1)
+                                                : Ints{node.Int("k", 0)});
+  const int64_t size = shape[axis];
+  if (given.size() != 1 || given[0] < 1 || given[0] > size) {
+    return Invalid("k is ", ToString(given),
+                   ", but must be one number from 1 to ", size);
+  }
+  if (ElementCount(shape) > kMaxComparisons / size) {
+    return Unsupported("ranking ", ToString(shape), " along axis ", axis);
+  }
+  const int64_t outer =
+      ElementCount(Shape(shape.begin(), shape.begin() + axis));
+  const int64_t inner = ElementCount(shape) / outer / size;
+  Operand self = node.InputAs(0, {outer, size, 1, inner});
+  Operand other = node.InputAs(0, {outer, 1, size, inner});
+  if (!node.Flag("largest", true)) std::swap(self, other);
+  const Operand earlier = node.Less(node.Iota(size, 1), node.Iota(size, 2));
+  const Operand ahead =
+      node.Where(Above(node, other, self), 1,
+                 node.Where(Above(node, self, other), 0, earlier));
+  const Operand places = node.Reduce(
+      Op::kReduceSum, node.Cast(ahead, DataType::kInt32), {2}, /*keep=*/false);
+  const Operand all = node.Expand(node.Iota(size, 1), {outer, size, inner});
+  const Operand order = node.Apply(Op::kScatterElements, {all, places, all},
+                                   {{"axis", int64_t{1}}});
+  shape[axis] = given[0];
+  const Operand indices =
+      node.Reshape(node.Slice(order, 1, 0, given[0]), shape);
+  return OutputList(node,
+                    {node.Apply(Op::kGatherElements, {node.Input(0), indices},
+                                {{"axis", axis}}),
+                     indices});
 }
 
 Outputs CumSum(NodeView& node) {
@@ -121,6 +172,7 @@ constexpr Converter kConverters[] = {
     {"ReduceProd", 1, 2, Reduce<Op::kReduceProduct>},
     {"ReduceSum", 1, 2, Reduce<Op::kReduceSum>},
     {"ReduceSumSquare", 1, 2, Reduce<Op::kReduceSumSquare>},
+    {"TopK", 1, 2, TopK},
 };
 
 }  // namespace

@@ -12,6 +12,9 @@
 namespace weldnn::onnx {
 namespace {
 
+// An antialiasing filter takes a gather for each element that it spans.
+constexpr int64_t kMaxSqueeze = 1024;
+
 // One axis. The scale is a fraction so that given sizes map exactly.
 struct Scaling {
   int64_t old_size;
@@ -22,6 +25,12 @@ struct Scaling {
   double start = 0;
   double end = 1;
 
+  // A scale that is given is a float32, and so is the quotient: 3 / 0.6 must
+  // come to 5, not to just below it.
+  double Unscaled(double x) const {
+    return denominator == 1 ? static_cast<float>(x / numerator)
+                            : x * denominator / numerator;
+  }
   double last() const { return static_cast<double>(old_size - 1); }
   double exact_size() const {
     return static_cast<double>(old_size) * numerator / denominator;
@@ -57,9 +66,9 @@ double Position(int64_t index, const Scaling& axis, const Sampling& sampling) {
     return axis.start * axis.last() +
            x * (axis.end - axis.start) * axis.last() / (size - 1);
   }
-  if (mode == "asymmetric") return x * axis.denominator / axis.numerator;
+  if (mode == "asymmetric") return axis.Unscaled(x);
   if (mode == "pytorch_half_pixel" && axis.size == 1) return 0;
-  const double center = (x + 0.5) * axis.denominator / axis.numerator;
+  const double center = axis.Unscaled(x + 0.5);
   if (mode == "tf_half_pixel_for_nn") return center;
   if (mode != "half_pixel_symmetric") return center - 0.5;
   return center - 0.5 + (axis.last() + 1) / 2 * (1 - size / axis.exact_size());
@@ -165,6 +174,14 @@ Outputs Resample(NodeView& node, const Ints& axes,
   for (size_t i = 0; i < axes.size(); ++i) {
     const Scaling& scaling = scalings[i];
     WELDNN_RETURN_IF_ERROR(CheckLimits({type, {scaling.size}}));
+    if (scaling.size > kMaxTableSize) {
+      return Unsupported("a size above ", kMaxTableSize);
+    }
+    if (sampling.antialias && (scaling.old_size > kMaxTableSize ||
+                               scaling.old_size > kMaxSqueeze * scaling.size)) {
+      return Unsupported("antialiasing from ", scaling.old_size, " to ",
+                         scaling.size);
+    }
     // ONNX's text and its reference implementation disagree on this.
     if (sampling.coordinates == "align_corners" &&
         std::abs(scaling.exact_size() / static_cast<double>(scaling.size) - 1) >

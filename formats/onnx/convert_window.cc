@@ -1,11 +1,11 @@
-// Convolutions and pools. A signal of one dimension runs as an image of one
-// row.
+// Convolutions and pools. WebNN's take images, so a signal runs as an image of
+// one row, and a volume as a stack of images.
 
 #include <algorithm>
 #include <array>
-#include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "base/arithmetic.h"
 #include "formats/onnx/converters.h"
@@ -16,14 +16,17 @@ namespace {
 // How the window moves along one axis. No field exceeds kMaxDimension as read,
 // so the arithmetic here cannot overflow.
 struct WindowAxis {
-  int64_t size;
-  int64_t kernel;
-  int64_t stride;
-  int64_t dilation;
-  int64_t pad_begin;
-  int64_t pad_end;
+  int64_t size = 1;
+  int64_t kernel = 1;
+  int64_t stride = 1;
+  int64_t dilation = 1;
+  int64_t pad_begin = 0;
+  int64_t pad_end = 0;
 
   int64_t span() const { return (kernel - 1) * dilation + 1; }
+  int64_t count() const {
+    return FloorDiv(pad_begin + size + pad_end - span(), stride) + 1;
+  }
   // The padding that `count` windows need in all. It may be negative.
   int64_t PaddingFor(int64_t count) const {
     return (count - 1) * stride + span() - size;
@@ -34,27 +37,30 @@ struct WindowAxis {
   }
 };
 
+constexpr int kAxes = 3;
+
 struct Window {
-  std::array<WindowAxis, 2> axes;
+  std::array<WindowAxis, kAxes> axes;  // Depth, height and width.
   std::string auto_pad;
 
   bool is_same() const { return auto_pad.starts_with("SAME"); }
   bool is_upper() const { return auto_pad == "SAME_UPPER"; }
+  // These two are of the height and the width.
   Ints Both(int64_t WindowAxis::* field) const {
-    return {axes[0].*field, axes[1].*field};
+    return {axes[1].*field, axes[2].*field};
   }
   Ints padding() const {
-    return {axes[0].pad_begin, axes[0].pad_end, axes[1].pad_begin,
-            axes[1].pad_end};
+    return {axes[1].pad_begin, axes[1].pad_end, axes[2].pad_begin,
+            axes[2].pad_end};
   }
 };
 
 int SpatialRank(NodeView& node) { return node.Type(0).rank() - 2; }
 
 // An attribute with `per_axis` values for each spatial axis, as it would be for
-// an image. `neutral` is its default and its least value.
-absl::StatusOr<Ints> ImageList(NodeView& node, std::string_view name,
-                               int64_t neutral, int per_axis = 1) {
+// a volume. `neutral` is its default and its least value.
+absl::StatusOr<Ints> VolumeList(NodeView& node, std::string_view name,
+                                int64_t neutral, int per_axis = 1) {
   const int count = per_axis * SpatialRank(node);
   Ints list = node.Find<Ints>(name).value_or(Ints(count, neutral));
   if (std::ssize(list) != count || std::ranges::min(list) < neutral ||
@@ -62,21 +68,27 @@ absl::StatusOr<Ints> ImageList(NodeView& node, std::string_view name,
     return Invalid(name, " is ", ToString(list), ", but must be ", count,
                    " numbers from ", neutral, " to ", kMaxDimension);
   }
-  if (SpatialRank(node) == 1) {
-    for (int i = 0; i < per_axis; ++i) {
-      list.insert(list.begin() + 2 * i, neutral);
-    }
+  for (int i = 0; i < per_axis; ++i) {
+    list.insert(list.begin() + kAxes * i, kAxes - SpatialRank(node), neutral);
   }
   return list;
 }
 
-Shape ImageShape(Shape shape) {
-  if (shape.size() == 3) shape.insert(shape.begin() + 2, 1);
-  return shape;
+// The depth, height and width of an input or a filter.
+Ints Extents(const Shape& shape) {
+  Ints extents(shape.begin() + 2, shape.end());
+  extents.insert(extents.begin(), kAxes - extents.size(), 1);
+  return extents;
+}
+
+// The depth goes into the channels.
+Shape ImageShape(const Shape& shape) {
+  const Ints extents = Extents(shape);
+  return {shape[0], shape[1] * extents[0], extents[1], extents[2]};
 }
 
 Operand ImageInput(NodeView& node, int input) {
-  return node.Reshape(node.Input(input), ImageShape(node.Type(input).shape));
+  return node.InputAs(input, ImageShape(node.Type(input).shape));
 }
 
 Outputs ImageOutput(NodeView& node, Operand image) {
@@ -90,7 +102,7 @@ Outputs ImageOutput(NodeView& node, Operand image) {
 absl::StatusOr<Ints> ReadKernel(NodeView& node, int filter_input) {
   if (!node.Has(filter_input)) {
     WELDNN_RETURN_IF_ERROR(node.Required<Ints>("kernel_shape").status());
-    return ImageList(node, "kernel_shape", 1);
+    return VolumeList(node, "kernel_shape", 1);
   }
   const Shape& filter = node.Type(filter_input).shape;
   if (std::ssize(filter) != node.Type(0).rank()) {
@@ -104,19 +116,19 @@ absl::StatusOr<Ints> ReadKernel(NodeView& node, int filter_input) {
     return Invalid("kernel_shape is ", ToString(stated), ", but the filter is ",
                    ToString(filter));
   }
-  const Shape image = ImageShape(filter);
-  return Ints{image[2], image[3]};
+  return Extents(filter);
 }
 
 // Leaves the padding that `auto_pad` asks for to the caller.
-absl::StatusOr<Window> ReadWindow(NodeView& node, int filter = 1) {
-  if (SpatialRank(node) != 1 && SpatialRank(node) != 2) {
+absl::StatusOr<Window> ReadWindow(NodeView& node, int max_axes,
+                                  int filter = 1) {
+  if (SpatialRank(node) < 1 || SpatialRank(node) > max_axes) {
     return Unsupported("an input of rank ", node.Type(0).rank());
   }
   WELDNN_ASSIGN_OR_RETURN(Ints kernel, ReadKernel(node, filter));
-  WELDNN_ASSIGN_OR_RETURN(Ints strides, ImageList(node, "strides", 1));
-  WELDNN_ASSIGN_OR_RETURN(Ints dilations, ImageList(node, "dilations", 1));
-  WELDNN_ASSIGN_OR_RETURN(Ints pads, ImageList(node, "pads", 0, 2));
+  WELDNN_ASSIGN_OR_RETURN(Ints strides, VolumeList(node, "strides", 1));
+  WELDNN_ASSIGN_OR_RETURN(Ints dilations, VolumeList(node, "dilations", 1));
+  WELDNN_ASSIGN_OR_RETURN(Ints pads, VolumeList(node, "pads", 0, 2));
   Window window{.auto_pad = node.String("auto_pad", "NOTSET")};
   if (!window.auto_pad.empty() && window.auto_pad != "NOTSET") {
     if (window.auto_pad != "VALID" && window.auto_pad != "SAME_LOWER" &&
@@ -127,17 +139,18 @@ absl::StatusOr<Window> ReadWindow(NodeView& node, int filter = 1) {
       return Invalid("pads cannot be given with auto_pad=", window.auto_pad);
     }
   }
-  const Shape image = ImageShape(node.Type(0).shape);
-  for (int i = 0; i < 2; ++i) {
-    window.axes[i] = {image[2 + i], kernel[i], strides[i],
-                      dilations[i], pads[i],   pads[2 + i]};
+  const Ints sizes = Extents(node.Type(0).shape);
+  for (int i = 0; i < kAxes; ++i) {
+    window.axes[i] = {sizes[i],     kernel[i], strides[i],
+                      dilations[i], pads[i],   pads[kAxes + i]};
   }
   return window;
 }
 
 // For a window that slides over the input.
-absl::StatusOr<Window> ReadSlidingWindow(NodeView& node, int filter = 1) {
-  WELDNN_ASSIGN_OR_RETURN(Window window, ReadWindow(node, filter));
+absl::StatusOr<Window> ReadSlidingWindow(NodeView& node, int max_axes = kAxes,
+                                         int filter = 1) {
+  WELDNN_ASSIGN_OR_RETURN(Window window, ReadWindow(node, max_axes, filter));
   if (!window.is_same()) return window;
   for (WindowAxis& axis : window.axes) {
     const int64_t total = axis.PaddingFor(CeilDiv(axis.size, axis.stride));
@@ -156,8 +169,36 @@ Options ConvolutionOptions(NodeView& node, const Window& window) {
           .label = node.label()};
 }
 
+// Replaces the axis `index` by two: the place in the window, and the window.
+Operand UnfoldAxis(NodeView& node, Operand x, int64_t index,
+                   const WindowAxis& axis) {
+  const Operand indices =
+      node.Add(node.Mul(node.Iota(axis.kernel, 1), axis.dilation),
+               node.Mul(node.Iota(axis.count()), axis.stride));
+  return node.Gather(node.Pad(x, index, axis.pad_begin, axis.pad_end), indices,
+                     index);
+}
+
+// Each depth of the result is an image, whose channels span a window's depth.
+Outputs VolumeConv(NodeView& node, const Window& window) {
+  const Shape& input = node.Type(0).shape;
+  const WindowAxis& depth = window.axes[0];
+  Operand x = node.Transpose(UnfoldAxis(node, node.Input(0), 2, depth),
+                             {0, 3, 1, 2, 4, 5});
+  WELDNN_RETURN_IF_ERROR(node.builder().status());
+  x = node.Reshape(x, {input[0] * depth.count(), input[1] * depth.kernel,
+                       input[3], input[4]});
+  const Operand filter = ImageInput(node, 1);
+  x = node.builder().Conv2d(x, filter,
+                            ConvolutionOptions<Conv2dOptions>(node, window));
+  x = node.Reshape(x, {input[0], depth.count(), node.Type(1).shape[0],
+                       window.axes[1].count(), window.axes[2].count()});
+  return Output(node, node.Transpose(x, {0, 2, 1, 3, 4}));
+}
+
 Outputs Conv(NodeView& node) {
   WELDNN_ASSIGN_OR_RETURN(Window window, ReadSlidingWindow(node));
+  if (SpatialRank(node) == kAxes) return VolumeConv(node, window);
   const Operand x = ImageInput(node, 0);
   const Operand filter = ImageInput(node, 1);
   const auto options = ConvolutionOptions<Conv2dOptions>(node, window);
@@ -165,11 +206,11 @@ Outputs Conv(NodeView& node) {
 }
 
 Outputs ConvTranspose(NodeView& node) {
-  WELDNN_ASSIGN_OR_RETURN(Window window, ReadWindow(node));
-  WELDNN_ASSIGN_OR_RETURN(Ints extra, ImageList(node, "output_padding", 0));
-  WELDNN_ASSIGN_OR_RETURN(Ints sizes, ImageList(node, "output_shape", 1));
+  WELDNN_ASSIGN_OR_RETURN(Window window, ReadWindow(node, /*max_axes=*/2));
+  WELDNN_ASSIGN_OR_RETURN(Ints extra, VolumeList(node, "output_padding", 0));
+  WELDNN_ASSIGN_OR_RETURN(Ints sizes, VolumeList(node, "output_shape", 1));
   const bool has_sizes = node.Find<Ints>("output_shape").has_value();
-  for (int i = 0; i < 2 && (has_sizes || window.is_same()); ++i) {
+  for (int i = 1; i < kAxes && (has_sizes || window.is_same()); ++i) {
     WindowAxis& axis = window.axes[i];
     const int64_t wanted = has_sizes ? sizes[i] : axis.size * axis.stride;
     const int64_t total =
@@ -187,7 +228,7 @@ Outputs ConvTranspose(NodeView& node) {
   const Operand x = ImageInput(node, 0);
   const Operand filter = ImageInput(node, 1);
   auto options = ConvolutionOptions<ConvTranspose2dOptions>(node, window);
-  options.output_padding = extra;
+  options.output_padding = {extra[1], extra[2]};
   return ImageOutput(node, node.builder().ConvTranspose2d(x, filter, options));
 }
 
@@ -206,9 +247,8 @@ void PadForCeilMode(WindowAxis& axis) {
 
 // A WebNN pool leaves its padding out, also from an average's divisor. To be
 // counted, the padding has to become part of the image.
-template <Op op>
-Outputs Pool(NodeView& node) {
-  WELDNN_ASSIGN_OR_RETURN(const Window stated, ReadSlidingWindow(node));
+absl::StatusOr<Operand> PoolImage(NodeView& node, Op op, Operand x,
+                                  const Window& stated) {
   Window window = stated;
   if (node.Flag("ceil_mode")) {
     std::ranges::for_each(window.axes, PadForCeilMode);
@@ -217,28 +257,46 @@ Outputs Pool(NodeView& node) {
       return Unsupported("ceil_mode with auto_pad=VALID");
     }
   }
-  if (op == Op::kMaxPool2d) node.Ignore("storage_order");  // Of the indices.
-
-  GraphBuilder& b = node.builder();
-  Operand x = ImageInput(node, 0);
   if (op == Op::kAveragePool2d && node.Flag("count_include_pad") &&
       std::ranges::max(stated.padding()) > 0) {
     Ints before(4, 0);
     Ints after(4, 0);
-    for (int i = 0; i < 2; ++i) {
+    for (int i = 1; i < kAxes; ++i) {
       WindowAxis& axis = window.axes[i];
-      before[2 + i] = std::exchange(axis.pad_begin, 0);
-      after[2 + i] = std::min(axis.pad_end, stated.axes[i].pad_end);
-      axis.pad_end -= after[2 + i];
+      before[1 + i] = std::exchange(axis.pad_begin, 0);
+      after[1 + i] = std::min(axis.pad_end, stated.axes[i].pad_end);
+      axis.pad_end -= after[1 + i];
     }
-    x = b.Pad(x, before, after, {.label = node.label()});
+    x = node.builder().Pad(x, before, after, {.label = node.label()});
   }
-  const Attributes attributes = {
-      {"windowDimensions", window.Both(&WindowAxis::kernel)},
-      {"padding", window.padding()},
-      {"strides", window.Both(&WindowAxis::stride)},
-      {"dilations", window.Both(&WindowAxis::dilation)}};
-  return ImageOutput(node, b.Apply(op, {x}, attributes, node.label()).front());
+  x = node.Apply(op, {x},
+                 {{"windowDimensions", window.Both(&WindowAxis::kernel)},
+                  {"padding", window.padding()},
+                  {"strides", window.Both(&WindowAxis::stride)},
+                  {"dilations", window.Both(&WindowAxis::dilation)}});
+  WELDNN_RETURN_IF_ERROR(node.builder().status());
+  return x;
+}
+
+template <Op op>
+Outputs Pool(NodeView& node) {
+  WELDNN_ASSIGN_OR_RETURN(const Window window, ReadSlidingWindow(node));
+  if (op == Op::kMaxPool2d) node.Ignore("storage_order");  // Of the indices.
+  WELDNN_ASSIGN_OR_RETURN(Operand x,
+                          PoolImage(node, op, ImageInput(node, 0), window));
+  if (SpatialRank(node) < kAxes) return ImageOutput(node, x);
+
+  // Each of these pools is separable, so the depth can come second.
+  Shape shape = node.Type(0).shape;
+  shape[3] = node.TypeOf(x).shape[2];
+  shape[4] = node.TypeOf(x).shape[3];
+  x = node.Reshape(x, {shape[0], shape[1], shape[2], shape[3] * shape[4]});
+  const WindowAxis whole{.size = shape[3] * shape[4]};
+  WELDNN_ASSIGN_OR_RETURN(
+      x, PoolImage(node, op, x,
+                   {{WindowAxis(), window.axes[0], whole}, window.auto_pad}));
+  shape[2] = node.TypeOf(x).shape[2];
+  return Output(node, node.Reshape(x, shape));
 }
 
 Outputs LpPool(NodeView& node) {
@@ -255,23 +313,15 @@ constexpr Converter kConverters[] = {
 }  // namespace
 
 absl::StatusOr<Operand> Unfold(NodeView& node, Operand x, int filter) {
-  WELDNN_ASSIGN_OR_RETURN(const Window window, ReadSlidingWindow(node, filter));
+  WELDNN_ASSIGN_OR_RETURN(const Window window,
+                          ReadSlidingWindow(node, /*max_axes=*/2, filter));
+  const auto& [depth, height, width] = window.axes;
   Shape shape = ImageShape(node.Type(0).shape);
-  x = node.Reshape(x, shape);
-  for (int i = 1; i >= 0; --i) {
-    const WindowAxis& axis = window.axes[i];
-    const int64_t slack =
-        axis.pad_begin + axis.size + axis.pad_end - axis.span();
-    shape[2 + i] = FloorDiv(slack, axis.stride) + 1;
-    const Operand indices =
-        node.Add(node.Mul(node.Iota(axis.kernel, 1), axis.dilation),
-                 node.Mul(node.Iota(shape[2 + i]), axis.stride));
-    x = node.Gather(node.Pad(x, 2 + i, axis.pad_begin, axis.pad_end), indices,
-                    2 + i);
-  }
-  if (SpatialRank(node) == 1) shape.erase(shape.begin() + 2);
-  shape.insert(shape.begin() + 2,
-               window.axes[0].kernel * window.axes[1].kernel);
+  x = UnfoldAxis(node, UnfoldAxis(node, node.Reshape(x, shape), 3, width), 2,
+                 height);
+  shape = {shape[0], shape[1], height.kernel * width.kernel, height.count(),
+           width.count()};
+  if (SpatialRank(node) == 1) shape.erase(shape.begin() + 3);
   return node.Reshape(node.Transpose(x, {0, 1, 2, 4, 3, 5}), shape);
 }
 

@@ -4,12 +4,13 @@ namespace weldnn::onnx {
 
 const Converter* FindConverter(std::string_view op) {
   for (absl::Span<const Converter> family :
-       {AttentionConverters(), ConstantConverters(), EinsumConverters(),
-        ElementwiseConverters(), IndexingConverters(), LossConverters(),
-        MovementConverters(), NormalizationConverters(),
-        QuantizationConverters(), RearrangementConverters(),
-        RecurrentConverters(), ReductionConverters(), ResizeConverters(),
-        ShapeConverters(), TrigonometryConverters(), WindowConverters()}) {
+       {AttentionConverters(), BitwiseConverters(), ConstantConverters(),
+        EinsumConverters(), ElementwiseConverters(), GridConverters(),
+        IndexingConverters(), LossConverters(), MovementConverters(),
+        NormalizationConverters(), QuantizationConverters(),
+        RearrangementConverters(), RecurrentConverters(), ReductionConverters(),
+        ResizeConverters(), ShapeConverters(), TrigonometryConverters(),
+        WindowConverters()}) {
     for (const Converter& converter : family) {
       if (converter.op == op) return &converter;
     }

@@ -33,9 +33,11 @@ struct Converter {
 const Converter* FindConverter(std::string_view op);
 
 absl::Span<const Converter> AttentionConverters();
+absl::Span<const Converter> BitwiseConverters();
 absl::Span<const Converter> ConstantConverters();
 absl::Span<const Converter> EinsumConverters();
 absl::Span<const Converter> ElementwiseConverters();
+absl::Span<const Converter> GridConverters();
 absl::Span<const Converter> IndexingConverters();
 absl::Span<const Converter> LossConverters();
 absl::Span<const Converter> MovementConverters();

@@ -49,7 +49,12 @@ Operand Emitter::Full(const TensorType& type, Number value) {
 Operand Emitter::Iota(int64_t count, int64_t unit_axes) {
   const TensorType type{DataType::kInt64,
                         With(Shape(unit_axes + 1, 1), 0, count)};
-  Ints values(CheckLimits(type).ok() ? count : 0);
+  // A few bytes of a model could otherwise ask for a table of gigabytes.
+  if (count < 1 || count > kMaxTableSize) {
+    return builder_.CumulativeSum(Full(type, 1), 0,
+                                  {.exclusive = true, .label = label_});
+  }
+  Ints values(count);
   std::iota(values.begin(), values.end(), 0);
   return builder_.Constant(type, values);
 }

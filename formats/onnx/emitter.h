@@ -16,6 +16,9 @@ namespace weldnn::onnx {
 
 using Ints = std::vector<int64_t>;
 
+// The most elements that the importer computes for one table.
+inline constexpr int64_t kMaxTableSize = 1 << 24;
+
 // A number takes the data type of the operand beside it.
 using Term = std::variant<Operand, Number>;
 

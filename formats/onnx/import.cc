@@ -26,7 +26,7 @@ absl::StatusOr<Binding> Specialize(const std::string& name, const Tensor& value,
     const Number element = value.Get(i);
     result.Set(i, element);
     if (!IsFloat(type.data_type) &&
-        result.Get(i).As<long double>() != element.As<long double>()) {
+        result.Get(i).As<double>() != element.As<double>()) {
       return Invalid("input '", name, "' holds ", element.ToString(),
                      ", but the model takes ", type.data_type);
     }
