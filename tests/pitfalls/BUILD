@@ -1,0 +1,11 @@
+cc_test(
+    name = "pitfalls_test",
+    srcs = ["pitfalls_test.cc"],
+    deps = [
+        "//api:context",
+        "//base",
+        "//graph",
+        "//tests/differential:network",
+        "@toolchain//:gtest",
+    ],
+)
