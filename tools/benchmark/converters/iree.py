@@ -5,6 +5,7 @@ import tempfile
 from pathlib import Path
 
 import onnx
+import onnxruntime as ort
 
 from models import Model
 from process import run
@@ -18,23 +19,33 @@ _FLAGS = [
     "--iree-llvmcpu-target-cpu=host",
     "--iree-opt-level=O3",
     "--iree-opt-data-tiling",
+    # Only matmuls get data tiling, and convolutions are several times slower without.
+    "--iree-global-opt-use-im2col-for-convs",
+    # Some of its own kernels exceed the default; a worker's stack has 128 KiB.
+    "--iree-llvmcpu-stack-allocation-limit=65536",
 ]
 
 
-def _write_static(model: Model, source: Path, target: Path) -> None:
-    """IREE compiles better code for known shapes, which WeldNN is given too."""
+def _write_simplified(model: Model, source: Path, target: Path) -> None:
+    """IREE needs known shapes for good code, and folds too little to find them."""
     proto = onnx.load(source)
+    if proto.opset_import[0].version < _OPSET:
+        proto = onnx.version_converter.convert_version(proto, _OPSET)
     arrays = model.load_inputs()
     for value in proto.graph.input:
         dimensions = value.type.tensor_type.shape.dim
         for dimension, size in zip(dimensions, arrays[value.name].shape, strict=True):
             dimension.dim_value = size
-    onnx.save(proto, target)
+    # This level folds constants and batch norms, and keeps to standard operators.
+    options = ort.SessionOptions()
+    options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_ENABLE_BASIC
+    options.optimized_model_filepath = str(target)
+    ort.InferenceSession(proto.SerializeToString(), options, ["CPUExecutionProvider"])
 
 
 def convert(model: Model, source: Path, folder: Path) -> None:
     with tempfile.TemporaryDirectory() as scratch:
-        static, mlir = Path(scratch, "model.onnx"), Path(scratch, "model.mlir")
-        _write_static(model, source, static)
-        run(_TOOLS / "iree-import-onnx", static, "--opset-version", _OPSET, "-o", mlir)
+        simple, mlir = Path(scratch, "model.onnx"), Path(scratch, "model.mlir")
+        _write_simplified(model, source, simple)
+        run(_TOOLS / "iree-import-onnx", simple, "-o", mlir)
         run(_TOOLS / "iree-compile", mlir, *_FLAGS, "-o", folder / "model.vmfb")

@@ -12,5 +12,6 @@ dependencies:
       - iree-base-runtime==3.14.0
       - ml_dtypes==0.5.4
       - onnx==1.21.0
+      - onnxruntime==1.32.0
       - protobuf==6.33.5
       - typing_extensions==4.16.0

@@ -25,7 +25,9 @@ def load(model: Model, threads: int) -> Inference:
     for position, array in enumerate(model.load_inputs().values()):
         if array.ndim == _IMAGE_RANK:
             array = array.transpose(0, 2, 3, 1)
-        interpreter.set_tensor(sources[f"args_{position}"]["index"], array)
+        source = sources[f"args_{position}"]
+        # The converter narrows integers to 32 bits.
+        interpreter.set_tensor(source["index"], array.astype(source["dtype"], "C"))
     outputs = {
         name: results[f"output_{position}"]["index"]
         for position, name in enumerate(model.outputs)

@@ -18,8 +18,9 @@ dependencies:
       - backports.strenum==1.2.8
       - flatbuffers==26.12.11
       - immutabledict==4.2.1
-      - jax==0.12.1
-      - jaxlib==0.12.1
+      # Newer ones write GELU with an operation that the converter lacks.
+      - jax==0.9.0
+      - jaxlib==0.9.0
       - lark==1.3.1
       - litert-converter==0.5.0
       - litert-lm-builder==0.18.1

@@ -13,11 +13,11 @@ import transformers
 from huggingface_hub import hf_hub_download
 from onnxruntime.quantization.matmul_nbits_quantizer import MatMulNBitsQuantizer
 from onnxruntime.transformers.float16 import convert_float_to_float16
+from torch import nn
 
 from accuracy import Array
 from models import Model
 from process import BenchmarkError
-from recipes.pretrained import wrap
 from recipes.pytorch import Network
 
 _TOKENS = 128
@@ -56,12 +56,27 @@ def write_onnx(model: Model) -> dict[str, Array]:
     return _inputs()
 
 
+class _Encoder(nn.Module):  # type: ignore[misc]
+    """Looks the mask's bias up, as pnnx cannot convert transformers' way to it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.bert = transformers.BertModel.from_pretrained(
+            "sentence-transformers/all-MiniLM-L6-v2", add_pooling_layer=False
+        )
+        self.bias = nn.Embedding.from_pretrained(torch.tensor([[-1e9], [0.0]]))
+
+    def forward(
+        self, tokens: torch.Tensor, mask: torch.Tensor, types: torch.Tensor
+    ) -> torch.Tensor:
+        bias = self.bias(mask).reshape(1, 1, 1, _TOKENS).repeat(1, 1, _TOKENS, 1)
+        results = self.bert(tokens, attention_mask=bias, token_type_ids=types)
+        return results.last_hidden_state
+
+
 def network(model: Model) -> Network:
     """What the float32 file was exported from."""
     if model.name != "minilm":
         raise BenchmarkError(f"{model} exists only as ONNX")
-    bert = transformers.BertModel.from_pretrained(
-        "sentence-transformers/all-MiniLM-L6-v2", add_pooling_layer=False
-    )
     inputs = {name: torch.from_numpy(array) for name, array in _inputs().items()}
-    return wrap(bert, inputs, "last_hidden_state")
+    return Network(_Encoder(), inputs, ("last_hidden_state",))
