@@ -32,6 +32,10 @@ ONNX_MODEL = """
     <ir_version: 8, opset_import: ["" : 17]>
     rectify (float[batch, 24] x) => (float[batch, 24] y) { y = Relu(x) }
 """
+ONNX_RESHAPE = """
+    <ir_version: 8, opset_import: ["" : 17]>
+    reshape (float[4, 24] x, int64[2] s) => (float[a, b] y) { y = Reshape(x, s) }
+"""
 
 
 class CliTest(unittest.TestCase):
@@ -91,6 +95,16 @@ class CliTest(unittest.TestCase):
         outputs = self.report("inspect m.onnx --dim batch=7")["outputs"]
         self.assertEqual(outputs[0]["shape"], [7, 24])
         self.assert_fails("inspect m.onnx", 1, "batch")
+
+    def test_run_specializes_on_an_input_that_decides_a_shape(self):
+        onnx.save(onnx.parser.parse_model(ONNX_RESHAPE), self.folder / "r.onnx")
+        np.save(self.folder / "s.npy", np.array([-1, 8], np.int32))
+        result = self.weldnn(
+            "run r.onnx --input x=x.npy --input s=s.npy --output-dir ."
+        )
+        self.assertIn("specialized on this value", result.stderr)
+        np.testing.assert_array_equal(np.load(self.folder / "y.npy"), X.reshape(-1, 8))
+        self.assert_fails("run r.onnx --input x=x.npy", 1, "give the value of 's'")
 
     def test_inspect_shows_fusion_and_memory(self):
         fused = self.report("inspect m.json")

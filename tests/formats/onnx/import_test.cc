@@ -5,7 +5,7 @@
 
 #include "base/status.h"
 #include "formats/file.h"
-#include "gtest/gtest.h"
+#include "gmock/gmock.h"
 #include "tests/formats/onnx/models.h"
 
 namespace weldnn {
@@ -214,10 +214,11 @@ TEST(OnnxExternalData, StaysInTheModelsFolder) {
   std::filesystem::create_symlink(outside, link);
   for (const std::string& location :
        std::vector<std::string>{"../outside", outside.string(), "link"}) {
-    EXPECT_EQ(
+    // The message cuts a long location short.
+    EXPECT_THAT(
         Result(External(location, 0)),
-        "initializer 'y': the weights file is \"" + location +
-            "\", but must be a relative path that stays in the model's folder");
+        testing::EndsWith(
+            "must be a relative path that stays in the model's folder"));
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 #include <fstream>
+#include <functional>
 #include <memory>
 #include <utility>
 
@@ -13,7 +14,6 @@
 #include "google/protobuf/descriptor.pb.h"
 #include "google/protobuf/dynamic_message.h"
 #include "google/protobuf/text_format.h"
-#include "google/protobuf/unknown_field_set.h"
 #include "graph/reference/evaluate.h"
 #include "gtest/gtest.h"
 
@@ -34,6 +34,37 @@ const protobuf::Message& ModelPrototype() {
         pool->BuildFile(files.file(0))->FindMessageTypeByName("ModelProto"));
   }();
   return *prototype;
+}
+
+const protobuf::FieldDescriptor* FieldOf(const protobuf::Message& message,
+                                         std::string_view name) {
+  return message.GetDescriptor()->FindFieldByName(name);
+}
+
+const protobuf::Message& Child(const protobuf::Message& message,
+                               std::string_view name) {
+  return message.GetReflection()->GetMessage(message, FieldOf(message, name));
+}
+
+std::vector<std::reference_wrapper<const protobuf::Message>> Children(
+    const protobuf::Message& message, std::string_view name) {
+  const protobuf::Reflection& reflection = *message.GetReflection();
+  const protobuf::FieldDescriptor* field = FieldOf(message, name);
+  std::vector<std::reference_wrapper<const protobuf::Message>> children;
+  for (int i = 0; i < reflection.FieldSize(message, field); ++i) {
+    children.emplace_back(reflection.GetRepeatedMessage(message, field, i));
+  }
+  return children;
+}
+
+std::string Text(const protobuf::Message& message, std::string_view name) {
+  return message.GetReflection()->GetString(message, FieldOf(message, name));
+}
+
+int ElementType(const protobuf::Message& value_info) {
+  const protobuf::Message& type =
+      Child(Child(value_info, "type"), "tensor_type");
+  return type.GetReflection()->GetInt32(type, FieldOf(type, "elem_type"));
 }
 
 std::vector<std::string_view> Items(std::string_view list) {
@@ -102,15 +133,23 @@ std::string Serialize(const std::string& model_text) {
   return model->SerializeAsString();
 }
 
-std::string TensorName(const std::string& tensor) {
-  protobuf::UnknownFieldSet fields;
-  CHECK(fields.ParseFromString(tensor));
-  for (int i = 0; i < fields.field_count(); ++i) {
-    if (fields.field(i).number() == kTensorNameField) {
-      return std::string(fields.field(i).length_delimited());
-    }
+Outline OutlineOf(const std::string& serialized_model) {
+  const std::unique_ptr<protobuf::Message> model(ModelPrototype().New());
+  CHECK(model->ParseFromString(serialized_model));
+  const protobuf::Message& graph = Child(*model, "graph");
+  Outline outline;
+  for (const protobuf::Message& input : Children(graph, "input")) {
+    outline.inputs.push_back(Text(input, "name"));
+    outline.element_types.insert(ElementType(input));
   }
-  return "";
+  for (const protobuf::Message& output : Children(graph, "output")) {
+    outline.element_types.insert(ElementType(output));
+  }
+  for (const protobuf::Message& node : Children(graph, "node")) {
+    outline.operators.insert(Text(node, "op_type"));
+    outline.domains.insert(Text(node, "domain"));
+  }
+  return outline;
 }
 
 std::filesystem::path TestPath(const std::string& name) {

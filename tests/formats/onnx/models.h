@@ -4,6 +4,7 @@
 #define WELDNN_TESTS_FORMATS_ONNX_MODELS_H_
 
 #include <filesystem>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -24,9 +25,17 @@ std::string Call(std::string_view outputs, std::string_view op,
                  const std::vector<std::string>& attributes = {});
 
 std::string Serialize(const std::string& model_text);
-inline constexpr int kTensorNameField = 8;
-// Of a serialized TensorProto.
-std::string TensorName(const std::string& tensor);
+
+// Of a model's main graph.
+struct Outline {
+  std::vector<std::string> inputs;
+  // Of the inputs and outputs, with 0 for what is not a tensor.
+  std::set<int> element_types;
+  std::set<std::string> operators;
+  std::set<std::string> domains;
+};
+Outline OutlineOf(const std::string& serialized_model);
+
 // In a folder of the running test's own.
 std::filesystem::path TestPath(const std::string& name);
 std::filesystem::path WriteTestFile(const std::string& name,

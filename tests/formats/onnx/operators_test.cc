@@ -71,6 +71,13 @@ TEST(OnnxConv, TransposedAutoPadCropsTheSideAskedFor) {
   EXPECT_EQ(conv("SAME_LOWER"), "[1,1,4] 10 102 20 200");
 }
 
+TEST(OnnxConv, TakesVolumesInGroups) {
+  EXPECT_EQ(Apply("1,2,3,1,2", "Conv", "x,w",
+                  {"group=2", "pads=[1,0,0,0,0,0]", "strides=[2,1,1]"},
+                  Floats("w", "2,1,2,1,1", "1,10,100,1000")),
+            "[1,2,2,1,2] 10 20 53 64 7000 8000 11900 13000");
+}
+
 TEST(OnnxConv, RefusesBadAttributes) {
   const std::string w = Floats("w", "1,1,1,1", "1");
   EXPECT_EQ(Apply("1,1,2,2", "Conv", "x,w", {"strides=[0,1]"}, w),
@@ -109,6 +116,26 @@ TEST(OnnxOpset, ReadsAttributesThatLaterBecameInputs) {
       "[2] 2 3");
   EXPECT_EQ(Apply("2", "Upsample", "x,s", {}, Floats("s", "1", "2"), 9),
             "[4] 1 1 2 2");
+}
+
+TEST(OnnxOpset, UpsampleHadItsScalesAsAnAttribute) {
+  EXPECT_EQ(Result(Input("x", "2") + R"(
+      node { op_type: 'Upsample' input: 'x' output: 'y'
+             attribute { name: 'mode' type: STRING s: 'linear' }
+             attribute { name: 'scales' type: FLOATS floats: 2 } })",
+                   7),
+            "[4] 1 1.5 2 2");
+}
+
+TEST(OnnxOpset, AnAttentionMaskOfOneKeyBroadcastsOnlyAtOpset23) {
+  const auto attend = [](int opset) {
+    return Apply("1,1,2,1", "Attention", "q,x,x,mask", {},
+                 Floats("q", "1,1,1,1", "0") + Floats("mask", "1,1", "0"),
+                 opset);
+  };
+  EXPECT_EQ(attend(23), "[1,1,1,1] 1.5");
+  EXPECT_EQ(attend(24),
+            "Attention [y]: a mask of one key, for 2 keys, is not supported");
 }
 
 TEST(OnnxOpset, RefusesAnAttributeOfAnEarlierOpset) {
@@ -210,6 +237,77 @@ TEST(OnnxResize, HonoursCoordinateModes) {
   EXPECT_EQ(resize("align_corners"), "[4] 1 1.33333 1.66667 2");
 }
 
+TEST(OnnxResize, DividesByAScaleInFloat32) {
+  EXPECT_EQ(
+      Apply("10", "Resize", "x,,s",
+            {"coordinate_transformation_mode=asymmetric", "nearest_mode=floor"},
+            Floats("s", "1", "0.6")),
+      "[6] 1 2 4 6 7 9");
+}
+
+TEST(OnnxTables, AreNeverGigabytes) {
+  EXPECT_EQ(Apply("2", "Resize", "x,,,s", {}, Int64s("s", "2000000000")),
+            "Resize [y]: a size above 16777216 is not supported");
+  const std::string limit = Int64s("limit", "2000000000") + Int64s("one", "1");
+  EXPECT_EQ(
+      Result(limit + Call("y", "Range", "one,limit,one")),
+      "Range [y]: a result of more than 16777216 elements is not supported");
+  const Graph graph =
+      Load(limit + Input("x", "2") + Call("y", "OneHot", "one,limit,x"))
+          .value();
+  for (const Value& value : graph.values) {
+    if (value.constant) EXPECT_LT(value.constant->size(), 100);
+  }
+}
+
+TEST(OnnxRange, IsExactBeyondDoubles) {
+  EXPECT_EQ(Result(Int64s("start", "9007199254740993") +
+                   Int64s("limit", "9007199254740996") + Int64s("one", "1") +
+                   Call("range", "Range", "start,limit,one") +
+                   Call("y", "Sub", "range,start")),
+            "[3] 0 1 2");
+}
+
+TEST(OnnxCastLike, KeepsAConstantKnown) {
+  EXPECT_EQ(Apply("2", "Pad", "x,p,value", {},
+                  Int64s("p", "0,1") + Int64s("seven", "7") +
+                      Call("value", "CastLike", "seven,x")),
+            "[3] 1 2 7");
+}
+
+TEST(OnnxFloat16, KeepsASmallEpsilonAndALargeSum) {
+  const auto half = [](const std::string& name, const std::string& dims,
+                       const std::string& values) {
+    return Floats("wide" + name, dims, values) +
+           Call(name, "Cast", "wide" + name, {"to=10"});
+  };
+  const std::string given = half("x", "1,1,2", "60000,60000") +
+                            half("mean", "1", "60000") + half("one", "1", "1") +
+                            half("zero", "1", "0");
+  EXPECT_EQ(Result(given + Call("y", "Mean", "x,x")), "[1,1,2] 60000 60000");
+  EXPECT_EQ(Result(given + Call("y", "InstanceNormalization", "x,one,one",
+                                {"epsilon=1.0e-9"})),
+            "[1,1,2] 1 1");
+  EXPECT_EQ(Result(given + Call("y", "BatchNormalization",
+                                "x,one,one,mean,zero", {"epsilon=1.0e-9"})),
+            "[1,1,2] 1 1");
+}
+
+TEST(OnnxBitwise, TakesNegativeNumbers) {
+  const std::string operands = Int64s("a", "-6,5,-1") + Int64s("b", "-3");
+  EXPECT_EQ(Result(operands + Call("y", "BitwiseAnd", "a,b")), "[3] -8 5 -3");
+  EXPECT_EQ(Result(operands + Call("y", "BitwiseXor", "a,b")), "[3] 7 -8 2");
+}
+
+TEST(OnnxTopK, RanksNaNFirstAndTiesInOrder) {
+  const std::string given =
+      Floats("x", "5", "-inf,2,nan,2,-inf") + Int64s("k", "5");
+  EXPECT_EQ(Result(given + Call("v,y", "TopK", "x,k")), "[5] 2 1 3 0 4");
+  EXPECT_EQ(Result(given + Call("v,y", "TopK", "x,k", {"largest=0"})),
+            "[5] 0 4 1 3 2");
+  EXPECT_EQ(Result(given + Call("v,y", "TopK", "x", {"k=2"}), 9), "[2] 2 1");
+}
+
 // ONNX's own cases are all of doubles.
 TEST(OnnxEinsum, ContractsTransposesAndTakesDiagonals) {
   const auto einsum = [](const std::string& equation,
@@ -239,6 +337,14 @@ TEST(OnnxQuantization, IntegerProductsAreExactBeyondFloat32) {
             "[1] 0");
 }
 
+TEST(OnnxQuantization, DequantizesAnInt32BiasByChannel) {
+  EXPECT_EQ(Result(Floats("s", "2", "0.5,2") +
+                   Call("y", "DequantizeLinear", "b,s", {"axis=0"}) +
+                   "initializer { name: 'b' data_type: 6 dims: 2 int32_data: "
+                   "[-70000, 3] }"),
+            "[2] -35000 6");
+}
+
 TEST(OnnxQuantization, MatMulNBitsUnpacksBlocksAndZeroPoints) {
   const auto product = [](const std::string& inputs) {
     std::string call =
@@ -251,16 +357,6 @@ TEST(OnnxQuantization, MatMulNBitsUnpacksBlocksAndZeroPoints) {
   };
   EXPECT_EQ(product("x,w,s"), "[1,2] -34 80");
   EXPECT_EQ(product("x,w,s,z"), "[1,2] 8 20");
-}
-
-TEST(OnnxRecurrent, RunsBothWaysWithinEachSequencesLength) {
-  EXPECT_EQ(Result(Input("x", "3,1,1") + Floats("w", "2,1,1", "1,1") +
-                   Int64s("length", "2") + R"(
-      node { op_type: 'RNN' input: ['x', 'w', 'w', '', 'length'] output: 'y'
-             attribute { name: 'direction' type: STRING s: 'bidirectional' }
-             attribute { name: 'activations' type: STRINGS
-                         strings: ['Relu', 'Relu'] } })"),
-            "[3,2,1,1] 1 3 3 2 0 0");
 }
 
 }  // namespace

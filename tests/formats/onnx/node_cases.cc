@@ -1,0 +1,154 @@
+#include "tests/formats/onnx/node_cases.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+#include <filesystem>
+#include <set>
+#include <string_view>
+
+#include "base/status.h"
+#include "formats/file.h"
+#include "graph/reference/evaluate.h"
+#include "gtest/gtest.h"
+#include "tests/formats/onnx/models.h"
+
+namespace weldnn {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Numbers of fields in onnx.proto.
+constexpr int kModelGraph = 7;
+constexpr int kGraphInitializer = 5;
+constexpr int kTensorName = 8;
+
+fs::path CasesFolder() {
+  return fs::canonical(std::getenv("ONNX_SCHEMA")).parent_path() /
+         "backend/test/data/node";
+}
+
+// Protobuf merges messages that follow each other, so a field appended to a
+// file's bytes adds to or overrides what is in it.
+std::string Field(int number, const std::string& content) {
+  std::string bytes(1, static_cast<char>(number << 3 | 2));
+  size_t size = content.size();
+  for (; size >= 128; size >>= 7) bytes += static_cast<char>(size | 128);
+  return bytes + static_cast<char>(size) + content;
+}
+
+std::string AsInitializer(const std::string& tensor) {
+  return Field(kModelGraph, Field(kGraphInitializer, tensor));
+}
+
+std::string Content(const fs::path& file) {
+  return std::string(AsText(MapFile(file).value()));
+}
+
+// The serialized tensors `kind`_0.pb, `kind`_1.pb and so on.
+std::vector<std::string> TensorFiles(const fs::path& folder,
+                                     std::string_view kind) {
+  std::vector<std::string> tensors;
+  while (true) {
+    const fs::path file = folder / "test_data_set_0" /
+                          absl::StrCat(kind, "_", tensors.size(), ".pb");
+    if (!fs::exists(file)) return tensors;
+    tensors.push_back(Content(file));
+  }
+}
+
+// Fails for an empty tensor, and for a type that WebNN lacks.
+absl::StatusOr<Tensor> ReadTensor(const std::string& tensor) {
+  static const std::string model =
+      Serialize("opset_import { version: 20 } graph { output { name: 'y' } }");
+  const fs::path file = WriteTestFile(
+      "tensor.onnx", model + AsInitializer(tensor + Field(kTensorName, "y")));
+  WELDNN_ASSIGN_OR_RETURN(const Graph graph, LoadOnnx(file));
+  const Tensor mapped = EvaluateReference(graph, {}).value().front();
+  // Compiled code wants its inputs aligned.
+  return Tensor{mapped.type,
+                Buffer::CopyOf(mapped.data.data(), mapped.data.size()).value()};
+}
+
+// With the tolerances of ONNX's own runner.
+void ExpectClose(const Tensor& actual, const Tensor& expected) {
+  ASSERT_EQ(ToString(actual.type), ToString(expected.type));
+  for (int64_t i = 0; i < actual.type.element_count(); ++i) {
+    const auto a = actual.Get(i).As<double>();
+    const auto e = expected.Get(i).As<double>();
+    if (a == e || (std::isnan(a) && std::isnan(e))) continue;
+    const bool exact = !IsFloat(actual.type.data_type) || std::isinf(e);
+    ASSERT_NEAR(a, e, exact ? 0 : 1e-7 + 1e-3 * std::abs(e)) << "at " << i;
+  }
+}
+
+absl::Status Check(const fs::path& folder, const fs::path& model,
+                   const OnnxOptions& options, Evaluator evaluate) {
+  WELDNN_ASSIGN_OR_RETURN(const Graph graph, LoadOnnx(model, options));
+  std::vector<Tensor> inputs;
+  inputs.reserve(graph.inputs.size());
+  for (const NamedValue& input : graph.inputs) {
+    inputs.push_back(options.input_values.at(input.name));
+  }
+  const absl::StatusOr<std::vector<Tensor>> actual = evaluate(graph, inputs);
+  EXPECT_TRUE(actual.ok()) << actual.status();
+  WELDNN_RETURN_IF_ERROR(actual.status());
+  const std::vector<std::string> expected = TensorFiles(folder, "output");
+  EXPECT_EQ(actual->size(), expected.size());
+  for (size_t i = 0; i < actual->size(); ++i) {
+    SCOPED_TRACE(graph.outputs[i].name);
+    ExpectClose((*actual)[i], ReadTensor(expected.at(i)).value());
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+std::vector<std::string> NodeCaseNames() {
+  std::vector<std::string> names;
+  for (const auto& entry : fs::directory_iterator(CasesFolder())) {
+    names.push_back(entry.path().filename().string());
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
+bool IsInScope(const std::string& name) {
+  const Outline model = OutlineOf(Content(CasesFolder() / name / "model.onnx"));
+  // float, uint8, int8, int32, int64, bool, float16, uint32 and uint64.
+  const std::set<int> types = {1, 2, 3, 6, 7, 9, 10, 12, 13};
+  return std::ranges::includes(types, model.element_types) &&
+         model.domains == std::set<std::string>{""} &&
+         std::ranges::none_of(model.operators, [](const std::string& op) {
+           return op == "Bernoulli" || op.starts_with("Random");
+         });
+}
+
+absl::Status CheckNodeCase(const std::string& name, Evaluator evaluate) {
+  const fs::path folder = CasesFolder() / name;
+  const Outline model = OutlineOf(Content(folder / "model.onnx"));
+  const std::vector<std::string> inputs = TensorFiles(folder, "input");
+  OnnxOptions options;
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    if (const auto value = ReadTensor(inputs[i]); value.ok()) {
+      options.input_values[model.inputs.at(i)] = *value;
+    }
+  }
+  return Check(folder, folder / "model.onnx", options, evaluate);
+}
+
+absl::Status CheckWithConstantInputs(const std::string& name,
+                                     Evaluator evaluate) {
+  const fs::path folder = CasesFolder() / name;
+  std::string model = Content(folder / "model.onnx");
+  const std::vector<std::string> names = OutlineOf(model).inputs;
+  const std::vector<std::string> inputs = TensorFiles(folder, "input");
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    if (ReadTensor(inputs[i]).ok()) {
+      model += AsInitializer(inputs[i] + Field(kTensorName, names.at(i)));
+    }
+  }
+  return Check(folder, WriteTestFile("constant.onnx", model), {}, evaluate);
+}
+
+}  // namespace weldnn
