@@ -20,8 +20,10 @@ NAMED = {
     # differ in which of the several hundred results they round.
     "minilm-fp16": Entry("minilm", False, 1e-2),
     # Activations are rounded to 8 bits 24 times. A difference in float32's last
-    # bit can move one by a whole step, and each later rounding amplifies that.
-    "minilm-quantized": Entry("minilm", False, 5e-2),
+    # bit can move one by a whole step, and each later rounding amplifies that:
+    # ONNX Runtime's own optimization levels differ by 0.11 on this input. So the
+    # check finds only gross faults.
+    "minilm-quantized": Entry("minilm", False, 0.2),
     "minilm-q4": Entry("minilm", False),
     "vit": Entry("pretrained"),
     "distilgpt2": Entry("pretrained"),
