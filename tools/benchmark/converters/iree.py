@@ -21,8 +21,8 @@ _FLAGS = [
     "--iree-opt-data-tiling",
     # Only matmuls get data tiling, and convolutions are several times slower without.
     "--iree-global-opt-use-im2col-for-convs",
-    # Some of its own kernels exceed the default; a worker's stack has 128 KiB.
-    "--iree-llvmcpu-stack-allocation-limit=65536",
+    # Some of its own kernels exceed the default; peers/iree.py makes the room.
+    "--iree-llvmcpu-stack-allocation-limit=1048576",
 ]
 
 

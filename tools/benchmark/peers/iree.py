@@ -8,12 +8,15 @@ from peers import Inference
 
 # Workers wait for the next dispatch by spinning, as the other engines' do.
 _SPIN_MICROSECONDS = 1000
+# Twice what the compiler may use for a kernel.
+_STACK_BYTES = 2 << 20
 
 
 def load(model: Model, threads: int) -> Inference:
     runtime.flags.parse_flags(
         f"--task_topology_group_count={threads}",
         f"--task_worker_spin_us={_SPIN_MICROSECONDS}",
+        f"--task_worker_stack_size={_STACK_BYTES}",
     )
     config = runtime.Config("local-sync" if threads == 1 else "local-task")
     path = model.peer_folder("iree") / "model.vmfb"
