@@ -12,13 +12,17 @@ from peers import Inference
 _CACHE_LINE = 64
 
 
-def open_session(path: Path, threads: int) -> ort.InferenceSession:
+def open_session(
+    path: Path, threads: int, fold_weights: bool = False
+) -> ort.InferenceSession:
     options = ort.SessionOptions()
     options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_ENABLE_ALL
     options.execution_mode = ort.ExecutionMode.ORT_SEQUENTIAL
     options.intra_op_num_threads = threads
     options.add_session_config_entry("session.intra_op.allow_spinning", "1")
     options.add_session_config_entry("session.set_denormal_as_zero", "1")
+    if fold_weights:
+        options.add_session_config_entry("session.disable_quant_qdq", "1")
     return ort.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])
 
 
@@ -32,10 +36,14 @@ def _aligned_copy(array: Array) -> Array:
 
 
 def bind(
-    path: Path, threads: int, inputs: dict[str, Path], outputs: dict[str, Path]
+    path: Path,
+    threads: int,
+    inputs: dict[str, Path],
+    outputs: dict[str, Path],
+    fold_weights: bool = False,
 ) -> Inference:
     """Returns a function that runs the model, with results like the given outputs."""
-    session = open_session(path, threads)
+    session = open_session(path, threads, fold_weights)
     # With bound tensors, a run neither allocates nor converts them.
     binding = session.io_binding()
     for name, file in inputs.items():
@@ -55,4 +63,6 @@ def bind(
 
 
 def load(model: Model, threads: int) -> Inference:
-    return bind(model.onnx, threads, model.inputs, model.outputs)
+    # Its kernel for 8-bit weights either rounds the activations to 8 bits too, or is
+    # far slower than widening the weights once.
+    return bind(model.onnx, threads, model.inputs, model.outputs, fold_weights=True)
