@@ -123,10 +123,17 @@ ValueId RowNorm(Match y, Replacement& replacement) {
   return replacement.Cast(replacement.Add(kMul, {wide, factor}), type);
 }
 
+// x, of one or more reshapes of it.
+Match Reshaped(Match y) {
+  Match x = y.Of(kReshape)[0];
+  while (x.Of(kReshape)) x = x[0];
+  return x;
+}
+
 // An instance norm whose channels are groups of its input's channels.
 ValueId GroupNorm(Match y, Replacement& replacement) {
-  const Match norm = y.Of(kReshape)[0].Of(kInstanceNormalization);
-  const Match x = norm[0].Of(kReshape)[0];
+  const Match norm = Reshaped(y).Of(kInstanceNormalization);
+  const Match x = Reshaped(norm[0]);
   if (!x || norm.options().String("layout") != "nchw" || x.type().rank() < 2 ||
       x.shape()[0] != norm.shape()[0] || (norm[1] && !norm[1].Holds(1)) ||
       (norm[2] && !norm[2].Holds(0)))

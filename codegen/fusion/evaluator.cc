@@ -317,6 +317,19 @@ void Evaluator::StoreOutputs(const Position& position, Value value) {
   }
 }
 
+bool Evaluator::HasCostlyWork() const {
+  return std::ranges::any_of(graph().nodes, [](const Node& node) {
+    return node.Is<prim::Softmax>() ||
+           (node.Is<prim::Elementwise>() &&
+            IsCostly(node.As<prim::Elementwise>()->opcode));
+  });
+}
+
+void Evaluator::Unroll(size_t count, absl::FunctionRef<void(size_t)> piece) {
+  if (HasCostlyWork()) return emitter_.Interleave(count, piece);
+  for (size_t i = 0; i < count; ++i) piece(i);
+}
+
 std::vector<Access> Evaluator::ProbeOutputs(const Position& position) {
   std::vector<Access> accesses;
   for (size_t i = 0; i < outputs_.size(); ++i) {

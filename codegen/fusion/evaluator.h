@@ -69,6 +69,9 @@ class Evaluator {
   // Stores every output's element that comes from `value`, the anchor's at
   // `position`.
   void StoreOutputs(const Position& position, Value value);
+  // Calls `piece` for 0 up to `count`, interleaved if that pays.
+  void Unroll(size_t count, absl::FunctionRef<void(size_t)> piece);
+  bool HasCostlyWork() const;
 
   // What StoreOutputs would access.
   std::vector<Access> ProbeOutputs(const Position& position);

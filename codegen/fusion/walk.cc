@@ -219,18 +219,28 @@ void ForEachVector(Evaluator& evaluator, const Walk& walk, bool shared,
   while (units.size() < outer.size() && (tiled || ElementCount(units) < wanted))
     units.push_back(outer[units.size()].extent);
   const size_t merged = units.size();
+  // Short rows are not worth the code.
+  const int64_t unroll = evaluator.HasCostlyWork() && vectors >= 8 ? 4 : 1;
   const int64_t chunk = std::max<int64_t>(
       1, tiled ? 64 / lanes
-               : CeilDiv(vectors, CeilDiv(wanted, ElementCount(units))));
+               : RoundUp(CeilDiv(vectors, CeilDiv(wanted, ElementCount(units))),
+                         unroll));
   const int64_t chunks = std::max<int64_t>(1, CeilDiv(vectors, chunk));
   units.push_back(chunks);
 
   const auto row = [&](const Index& start, const Index& piece) {
     const Index end = indexer.Min((piece + 1) * chunk, vectors);
     if (!tiled) {
-      indexer.For(piece * chunk, end, [&](const Index& v) {
+      const auto vector = [&](const Index& v) {
         body(start + (v * lanes + Index::Lanes(lanes)) * stride);
-      });
+      };
+      indexer.For(piece * (chunk / unroll), indexer.Div(end, unroll),
+                  [&](const Index& turn) {
+                    evaluator.Unroll(unroll, [&](size_t i) {
+                      vector(turn * unroll + static_cast<int64_t>(i));
+                    });
+                  });
+      indexer.For(vectors - vectors % unroll, end, vector);
       if (extent % lanes == 0) return;
       return indexer.IfLess(chunks - 2, piece, [&] {
         body(start + (vectors * lanes + Index::Lanes(extent % lanes)) * stride);

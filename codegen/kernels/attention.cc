@@ -58,7 +58,7 @@ class AttentionEmitter {
           [&](const Index& tile) {
             const Index first =
                 indexer_.Min(tile * tiling_.rows, lines - tiling_.rows);
-            EmitTile({head, first, tile * tiling_.rows - first});
+            EmitTile({head, first});
           });
     });
   }
@@ -75,7 +75,6 @@ class AttentionEmitter {
   struct Tile {
     Index head;
     Index first_row;
-    Index shared;  // How many of its rows belong to the tile before.
   };
 
   Product Plan(Id id) {
@@ -136,11 +135,10 @@ class AttentionEmitter {
     });
   }
 
-  // Multiplies the tile's `rows` by the product's panels. `finish` gets one row
-  // of sums for each panel.
-  using Sums = std::vector<std::pair<Index, Value>>;  // With their columns.
-  void Multiply(Memory& rows, const Product& product,
-                absl::FunctionRef<void(int row, const Sums&)> finish) {
+  // Multiplies the tile's `rows` by the product's panels.
+  void Multiply(
+      Memory& rows, const Product& product,
+      absl::FunctionRef<void(int row, const Index& column, Value sum)> finish) {
     const RegisterTile tile{tiling_.rows,
                             Index::Vectors(product.width, evaluator_.lanes())};
     ForEachPanel(product, [&](const Index& first_column, Memory& panel) {
@@ -151,33 +149,31 @@ class AttentionEmitter {
              return panel.Load({k, column});
            },
            [](const Index& /*k*/, int64_t /*count*/) {}});
-      auto sum = sums.begin();
-      for (int row = 0; row < tile.rows; ++row) {
-        Sums own;
-        for (const Index& column : tile.columns)
-          own.emplace_back(first_column + column, *sum++);
-        finish(row, own);
-      }
+      const size_t vectors = tile.columns.size();
+      evaluator_.Unroll(sums.size(), [&](size_t i) {
+        finish(static_cast<int>(i / vectors),
+               first_column + tile.columns[i % vectors], sums[i]);
+      });
     });
   }
 
   // Reduces each row of the weights, as `element` gives them.
   Values ReduceRows(
       Opcode combine,
-      absl::FunctionRef<Value(int row, const Position&)> element) {
+      absl::FunctionRef<Value(size_t row, const Position&)> element) {
     const int lanes = evaluator_.lanes();
     const Value identity =
         EmitIdentity(evaluator_.emitter(), combine, DataType::kFloat32, lanes);
     Values totals = indexer_.For(
         0, CeilDiv(scores_.work.columns, lanes), Values(tiling_.rows, identity),
         [&](const Index& v, Values running) {
-          for (int row = 0; row < tiling_.rows; ++row) {
-            const Value x =
-                element(row, {row, v * lanes + Index::Lanes(lanes)});
+          evaluator_.Unroll(running.size(), [&](size_t row) {
+            const Value x = element(row, {static_cast<int64_t>(row),
+                                          v * lanes + Index::Lanes(lanes)});
             // A NaN that the maximum misses still reaches the sum.
             running[row] = combine == Opcode::kMax ? Max(running[row], x)
                                                    : running[row] + x;
-          }
+          });
           return running;
         });
     for (Value& total : totals) total = CombineLanes(combine, total);
@@ -197,12 +193,10 @@ class AttentionEmitter {
               Scalar::kF32, -std::numeric_limits<double>::infinity()));
     }
     const Id input = graph_[softmax_].operands[0];
-    Multiply(queries_, scores_, [&](int row, const Sums& sums) {
-      for (const auto& [column, sum] : sums) {
-        evaluator_.Bind(scores_.id, sum);
-        weights_.Store({row, column}, evaluator_.Evaluate(
-                                          input, At(input, tile, row, column)));
-      }
+    Multiply(queries_, scores_, [&](int row, const Index& column, Value sum) {
+      evaluator_.Bind(scores_.id, sum);
+      weights_.Store({row, column},
+                     evaluator_.Evaluate(input, At(input, tile, row, column)));
     });
   }
 
@@ -210,8 +204,8 @@ class AttentionEmitter {
   Values Exponentiate() {
     const Values maxima = ReduceRows(
         Opcode::kMax,
-        [&](int /*row*/, const Position& at) { return weights_.Load(at); });
-    Values sums = ReduceRows(Opcode::kAdd, [&](int row, const Position& at) {
+        [&](size_t /*row*/, const Position& at) { return weights_.Load(at); });
+    Values sums = ReduceRows(Opcode::kAdd, [&](size_t row, const Position& at) {
       const Value exp =
           EmitElementwise(Opcode::kExp, {weights_.Load(at) - maxima[row]});
       weights_.Store(at, exp);
@@ -246,14 +240,11 @@ class AttentionEmitter {
     const Id weights = graph_[attention_.id].operands[0];
     const bool scales_result = SkipViews(graph_, weights) == softmax_;
     if (!scales_result) FinishWeights(weights, tile, factors);
-    Multiply(weights_, attention_, [&](int row, const Sums& sums) {
-      indexer_.IfLess(tile.shared, row + 1, [&] {
-        for (const auto& [column, sum] : sums) {
+    Multiply(
+        weights_, attention_, [&](int row, const Index& column, Value sum) {
           evaluator_.StoreOutputs(At(attention_.id, tile, row, column),
                                   scales_result ? sum * factors[row] : sum);
-        }
-      });
-    });
+        });
   }
 
   Evaluator& evaluator_;

@@ -23,9 +23,9 @@ void EmitMap(Evaluator& evaluator) {
   const TensorType& type = graph[outputs.back()].type;
   const Walk walk = PlanWalk(evaluator, type.shape,
                              {.roots = outputs, .may_transpose = true}, probe);
-  const bool streams = IsWorthStreaming(walk, type);
-  for (size_t i = 0; streams && i < outputs.size(); ++i)
-    evaluator.Output(i).BypassCaches();
+  // Two streams crowd each other out of the write buffers.
+  const bool streams = outputs.size() == 1 && IsWorthStreaming(walk, type);
+  if (streams) evaluator.Output(0).BypassCaches();
   ForEachVector(evaluator, walk, /*shared=*/true, probe,
                 [&](const Index& flat) {
                   for (size_t i = 0; i < outputs.size(); ++i) {

@@ -225,11 +225,12 @@ class ReduceEmitter {
     }
     const Walk::Axis& axis = walk_.axes[walk_.lane_axis];
     const auto run = [&](const Index& first, int64_t count, Values carried) {
-      int stream = 0;
-      for (const Index& vector : Index::Vectors(count, evaluator_.lanes())) {
-        visit(rows[0].start + offset + (first + vector) * axis.stride, stream++,
-              carried);
-      }
+      const std::vector<Index> vectors =
+          Index::Vectors(count, evaluator_.lanes());
+      evaluator_.Unroll(vectors.size(), [&](size_t stream) {
+        visit(rows[0].start + offset + (first + vectors[stream]) * axis.stride,
+              static_cast<int>(stream), carried);
+      });
       return carried;
     };
     const int64_t width = int64_t{streams} * evaluator_.lanes();
@@ -248,9 +249,8 @@ class ReduceEmitter {
       return EmitIdentity(evaluator_.emitter(), combine(id),
                           graph_[id].type.data_type, lanes);
     };
-    // Costly work hides the latency by itself, and makes for long code.
     const int64_t row_streams = std::min<int64_t>(
-        stage.kept.empty() ? kStreams : 2,
+        kStreams,
         CeilDiv(walk_.axes[walk_.lane_axis].extent, evaluator_.lanes()));
     const int streams =
         static_cast<int>(along_rows() ? row_streams : std::ssize(rows));
@@ -326,7 +326,7 @@ class ReduceEmitter {
       Store(/*per_row=*/true, row.number);
     }
     if (stages_.back().swept.empty()) return;
-    Sweep(rows, /*streams=*/2, {},
+    Sweep(rows, evaluator_.HasCostlyWork() ? kStreams : 2, {},
           [&](const Index& flat, int /*stream*/, Values& /*sums*/) {
             Store(/*per_row=*/false, flat);
           });

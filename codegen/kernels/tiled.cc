@@ -2,9 +2,8 @@
 //
 // The rows of a tile are rows of a matmul or pixels of a conv. They run on
 // across the ends of an image's lines, so a 7×7 map wastes no more than a large
-// one. The last tile of a band steps back to end with it, and leaves unstored
-// the rows that it shares with the tile before; one copy of the code then
-// serves all tiles.
+// one. The last tile of a band steps back to end with it, and stores some rows
+// again with the same bits; one copy of the code then serves all tiles.
 
 #include <algorithm>
 #include <optional>
@@ -162,8 +161,7 @@ class TiledEmitter {
   }
 
   struct Rows {
-    Index number;  // Of the tile in its band.
-    Index shared;  // How many of them the tile before has stored.
+    Index number;                                 // Of the tile in its band.
     std::vector<std::pair<Index, Index>> places;  // Line, and row in the line.
   };
 
@@ -175,13 +173,13 @@ class TiledEmitter {
     const int64_t most = std::max(overhang(tiling_.band_lines),
                                   overhang(work_.lines % tiling_.band_lines));
     const Index wanted = band.first_row + number * tiling_.rows;
-    Rows rows{number, most == 0
-                          ? 0
-                          : indexer_.Clamp(wanted + tiling_.rows - band.end_row,
-                                           0, most)};
+    const Index back =
+        most == 0
+            ? 0
+            : indexer_.Clamp(wanted + tiling_.rows - band.end_row, 0, most);
+    Rows rows{number};
     const Index first =
-        (wanted - rows.shared)
-            .Within(0, work_.lines * work_.line_rows - tiling_.rows);
+        (wanted - back).Within(0, work_.lines * work_.line_rows - tiling_.rows);
     for (int row = 0; row < tiling_.rows; ++row)
       rows.places.push_back(indexer_.DivMod(first + row, work_.line_rows));
     return rows;
@@ -225,15 +223,11 @@ class TiledEmitter {
     const Values sums = conv_ != nullptr
                             ? Convolve(band, rows, tile, group, panel)
                             : Multiply(band, rows, tile, panel);
-    for (int row = 0; row < tiling_.rows; ++row) {
-      indexer_.IfLess(rows.shared, row + 1, [&] {
-        for (size_t v = 0; v < columns.size(); ++v) {
-          StoreInside(
-              result(row, columns[v]),
-              Narrow(sums[row * columns.size() + v], columns[v].lanes()));
-        }
-      });
-    }
+    evaluator_.Unroll(sums.size(), [&](size_t i) {
+      const Index& column = columns[i % columns.size()];
+      StoreInside(result(static_cast<int>(i / columns.size()), column),
+                  Narrow(sums[i], column.lanes()));
+    });
   }
 
   // The lines of a residual and of the result can arrive while a tile is
@@ -300,6 +294,56 @@ class TiledEmitter {
           weights, weights.OffsetOf(first), rows.number, k, count);
   }
 
+  using WeightAt =
+      absl::FunctionRef<Position(const Index& k, const Index& column)>;
+
+  // Whether the weights are numbers times a scale that a word's steps share.
+  bool HasScaledWords(WeightAt weight) {
+    const prim::Node& weights = graph_[weights_];
+    if (!weights.Is(prim::Opcode::kMul) || work_.depth % kWordSteps != 0)
+      return false;
+    const Index first = indexer_.Unknown(work_.depth / kWordSteps) * kWordSteps;
+    const auto scale_at = [&](int64_t step) {
+      std::vector<Access> accesses;
+      evaluator_.Probe(weights.operands[1], weight(first + step, 0), accesses);
+      std::vector<Index> offsets;
+      offsets.reserve(accesses.size());
+      for (const Access& access : accesses) offsets.push_back(access.offset);
+      return offsets;
+    };
+    for (int64_t step = 1; step < kWordSteps; ++step) {
+      if (scale_at(step) != scale_at(0)) return false;
+    }
+    return true;
+  }
+
+  // With one row, widening is most of the work. So a word's sum is scaled, and
+  // not each of its weights.
+  Values MultiplyScaledWords(Position input, const RegisterTile& tile,
+                             WeightAt weight) {
+    const std::vector<prim::Id>& factors = graph_[weights_].operands;
+    return indexer_.For(
+        0, work_.depth / kWordSteps, tile.Zeros(evaluator_.emitter()),
+        [&](const Index& word, Values sums) {
+          for (size_t v = 0; v < sums.size(); ++v) {
+            Value sum;
+            for (int64_t step = 0; step < kWordSteps; ++step) {
+              input.back() = word * kWordSteps + step;
+              const Value number = evaluator_.Evaluate(
+                  factors[0], weight(input.back(), tile.columns[v]));
+              sum = step == 0 ? Input(input) * number
+                              : Fma(Input(input), number, sum);
+            }
+            sums[v] =
+                Fma(sum,
+                    evaluator_.Evaluate(
+                        factors[1], weight(word * kWordSteps, tile.columns[v])),
+                    sums[v]);
+          }
+          return sums;
+        });
+  }
+
   Values Multiply(const Band& band, const Rows& rows, const RegisterTile& tile,
                   const Index& panel) {
     const auto weight = [&](const Index& k, const Index& column) {
@@ -308,6 +352,9 @@ class TiledEmitter {
                          ? Position{panel, k, column}
                          : Position{k, panel * tiling_.panel + column});
     };
+    if (work_.lines == 1 && work_.packed && HasScaledWords(weight)) {
+      return MultiplyScaledWords(InBatch(band.batch, {0, 0}), tile, weight);
+    }
     return tile.Accumulate(
         indexer_, tile.Zeros(evaluator_.emitter()), work_.depth,
         {[&](int row, const Index& k) {

@@ -174,17 +174,51 @@ class WindowEmitter {
       const Index channel = line.plane +
                             indexer_.Min(v * lanes, channels - lanes) +
                             Index::Lanes(lanes);
+      PrefetchNextRun(line, xs, v);
       const Values sums =
           indexer_.For(line.y.begin, line.y.end, Values(xs.size(), identity),
                        [&](const Index& tap_y, const Values& running) {
                          return add_row(tap_y, channel, running);
                        });
-      for (size_t i = 0; i < xs.size(); ++i) {
+      evaluator_.Unroll(xs.size(), [&](size_t i) {
         evaluator_.StoreOutputs(
             {line.image, line.y.phase.Result(line.y.q), xs[i], channel},
             sums[i]);
-      }
+      });
     });
+  }
+
+  // A run crosses the channels of its pixels in strides that the hardware does
+  // not follow. So its turn `v` asks for the vth part of what the next run
+  // adds.
+  void PrefetchNextRun(const Line& line, const std::vector<Index>& xs,
+                       const Index& v) {
+    const Target& target = evaluator_.emitter().target();
+    if (planar_ || xs.size() == 1 || input_[3] < target.lanes ||
+        4 * ElementCount(input_) < target.l2_bytes)
+      return;
+    const auto fetch = [&](const Access& access, int64_t pixels) {
+      constexpr int64_t kLine = 16;
+      const int64_t part = pixels * target.lanes;
+      for (int64_t offset = 0; offset < part; offset += kLine)
+        access.memory->Prefetch(access.offset + pixels * input_[3] + v * part +
+                                offset);
+    };
+    const int64_t taps = window_[0].max_taps();
+    for (int64_t tap = std::max<int64_t>(0, taps - window_[0].stride);
+         tap < taps; ++tap) {
+      std::vector<Access> loads;
+      evaluator_.Probe(node_.operands[0],
+                       Inside({line.image, line.y.phase.Source(line.y.q, tap),
+                               xs[0] * window_[1].stride, 0},
+                              input_),
+                       loads);
+      if (loads.size() == 1 && loads[0].kind == Access::Kind::kLoad)
+        fetch(loads[0], std::ssize(xs) * window_[1].stride);
+    }
+    fetch(evaluator_.ProbeOutputs(
+              {line.image, line.y.phase.Result(line.y.q), xs[0], 0})[0],
+          std::ssize(xs));
   }
 
   Value Tap(const Line& line, const Index& tap_y, const Index& filter_x,

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "graph/prim/views.h"
 #include "passes/decompose/normalization.h"
 #include "passes/decompose/reduction.h"
 #include "passes/decompose/sets.h"
@@ -29,10 +30,39 @@ Sets::Form BackwardForm(const Call& call) {
                                                        : Sets::Form::kBest;
 }
 
+// Whether a channel-first image is a channel-last one seen through a transpose,
+// as the results of convs and pools are. It looks only a few nodes back.
+bool IsTransposedImage(Term x, int depth = 0) {
+  constexpr int kMaxDepth = 6;
+  const prim::Node& node = x.node();
+  if (const auto* view = node.As<prim::View>())
+    return AxisOrder(*view, x.shape()) == prim::Permutation{0, 3, 1, 2};
+  if (depth == kMaxDepth ||
+      !node.Is<prim::Elementwise, prim::Concat, prim::Gather, prim::Pad>())
+    return false;
+  return IsTransposedImage(x.Sibling(node.operands.front()), depth + 1) ||
+         IsTransposedImage(x.Sibling(node.operands.back()), depth + 1);
+}
+
+// Sets are summed in ways that suit one layout, so no later pass can change it.
+std::vector<Term> NormalizeChannelLast(const Call& call) {
+  const prim::Permutation order = {0, 2, 3, 1};
+  Attributes attributes = call.attributes;
+  attributes.Set("axis", int64_t{3});
+  Call moved{attributes, call.operands, call.results};
+  moved.operands[0] = call.stored(0).Transpose(order);
+  moved.results[0].shape = moved.stored(0).shape();
+  std::vector<Term> results = NormalizeSets(moved);
+  results[0] = results[0].Transpose(prim::Inverse(order));
+  return results;
+}
+
 }  // namespace
 
 // The mean is subtracted first: x·a + b loses the digits that x shares with it.
 std::vector<Term> NormalizeSets(const Call& call) {
+  if (call.axis() == 1 && IsTransposedImage(call.stored(0)))
+    return NormalizeChannelLast(call);
   const Term x = call.operand(0);
   const std::optional<Term> given_mean = call.option(3);
   const Sets sets(call,

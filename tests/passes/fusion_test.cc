@@ -91,6 +91,16 @@ TEST_F(Fusion, AChannelFirstWindowNeedsNoOtherLayout) {
   EXPECT_THAT(Kernels({Add(y, x)}), ElementsAre("conv2d add"));
 }
 
+TEST_F(Fusion, AGroupNormBetweenConvsKeepsTheirLayout) {
+  const auto conv = [&](Operand x) {
+    return Conv2d(x, Weights({24, 24, 3, 3}));
+  };
+  const Operand x = conv(In({1, 24, 22, 22}));
+  const Operand y = conv(Relu(GroupNormalization(x, 4)));
+  EXPECT_THAT(Kernels({y}),
+              testing::Contains("groupNormalization relu conv2d"));
+}
+
 TEST_F(Fusion, AnIntermediateOutputSurvives) {
   const Operand y = Conv(Image(), 1);
   EXPECT_THAT(Kernels({Relu(Norm(y, 3)), y}),

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
+#include <cstring>
 #include <iostream>
 #include <string>
 #include <vector>
@@ -55,6 +56,15 @@ absl::StatusOr<std::string> Check(const Problem& problem, int threads,
   WELDNN_ASSIGN_OR_RETURN(NamedTensors theirs, MakeArguments(problem));
   WELDNN_ASSIGN_OR_RETURN(const Prepared onednn,
                           PrepareOnednn(problem, threads, theirs, library));
+  // The scale's gradient magnifies an error in the mean by the size of its set,
+  // so both backward passes start from the same statistics.
+  if (problem.pass == Problem::Pass::kBackward) {
+    for (const char* name : {"mean", "variance"}) {
+      const Buffer& data = ours.at(name).data;
+      std::memcpy(theirs.at(name).data.mutable_data(), data.data(),
+                  data.size());
+    }
+  }
   WELDNN_RETURN_IF_ERROR(onednn.run());
   double error = 0;
   for (const auto& [name, tensor] : ours) {
