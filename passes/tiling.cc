@@ -115,13 +115,18 @@ class Estimator {
         work_.lines / tiling.band_lines * passes(tiling.band_lines) +
         passes(work_.lines % tiling.band_lines);
     const double mean_passes = static_cast<double>(all_passes) / bands;
+    // Of storing a tile's sums and loading them again.
+    const double pause = 3.0 * tiling.rows * tiling.panel / target_.lanes;
     const double pass = PassCycles(work_, tiling.rows, tiling.panel, target_) *
-                        work_.groups * tiling.block_panels / Panels(tiling);
+                            work_.groups * tiling.block_panels /
+                            Panels(tiling) +
+                        (tiling.depth_parts - 1) * pause * tiling.block_panels;
 
     // Traffic that the tiles' own work does not hide.
     const double band = BandBytes(tiling.band_lines);
     const double block = BlockBytes(tiling);
-    const double spilled = std::max(0.0, 1 - 0.5 * target_.l2_bytes / band);
+    const double spilled =
+        std::max(0.0, 1 - 0.5 * target_.l2_bytes * tiling.depth_parts / band);
     const double prepared_per_cycle = work_.points > 1 ? 8
                                       : tiling.staged  ? 12
                                                        : 48;
@@ -130,12 +135,42 @@ class Estimator {
         prepare + (WidensWeights() ? 2 : 1) * block / kBytesPerExposedCycle +
         spilled * band * tiling.block_panels / kBytesPerExposedCycle + 100;
 
-    const double mean = mean_passes * pass + traffic;
+    // Few passes cannot outrun weights that come from memory.
+    const bool is_far =
+        block * Panels(tiling) / tiling.block_panels > 2.0 * target_.l2_bytes;
+    const double least = is_far ? block / kMemoryBytesPerCycle : 0;
+
+    const double mean = std::max(mean_passes * pass, least) + traffic;
     const int64_t tasks = Tasks(tiling);
     if (threads_ == 1) return mean * tasks;
     // Few long tasks leave nothing to even out with.
-    const double longest = passes(tiling.band_lines) * pass + traffic;
+    const double longest =
+        std::max(passes(tiling.band_lines) * pass, least) + traffic;
     return mean * (CeilDiv(tasks, threads_) - 1) + kLateness * longest;
+  }
+
+  // Whether its scratch, and what it reads again, stay within bounds.
+  bool Fits(const prim::Tiling& tiling) const {
+    const int64_t sums =
+        tiling.depth_parts == 1
+            ? 0
+            : 4 * tiling.band_lines * tiling.block_panels * tiling.panel;
+    return sums <= target_.l2_bytes / 2 &&
+           BandBytes(tiling.band_lines) / tiling.depth_parts <=
+               kMaxBandInL2s * target_.l2_bytes;
+  }
+
+  std::vector<int64_t> DepthParts(bool staged) const {
+    constexpr int64_t kMinDepth = 384;
+    constexpr int64_t kMaxParts = 32;
+    std::vector<int64_t> counts = {1};
+    if (staged || !work_.packed || WidensWeights() || node_.Is<prim::Conv>())
+      return counts;
+    for (int64_t parts = 2;
+         parts <= std::min(kMaxParts, work_.depth / kMinDepth); ++parts) {
+      if (work_.depth % parts == 0) counts.push_back(parts);
+    }
+    return counts;
   }
 
  private:
@@ -198,6 +233,9 @@ prim::Schedule ScheduleContraction(const prim::Graph& body,
                                        : node.As<prim::MatMul>()->panel;
   if (!work.packed) tiling.panel = ChoosePanel(work, target);
 
+  const std::vector<int64_t> depth_parts = estimator.DepthParts(staged);
+  const std::vector<int64_t> blocks = PartSizes(estimator.Panels(tiling));
+
   prim::Tiling best;
   double least = kNever;
   const int most_rows = MaxRows(
@@ -214,14 +252,16 @@ prim::Schedule ScheduleContraction(const prim::Graph& body,
     for (int64_t units : PartSizes(CeilDiv(work.lines, unit))) {
       tiling.band_lines = std::min(units * unit, work.lines);
       if (tiling.band_lines * work.line_rows < tiling.rows) break;
-      if (units > 1 && estimator.BandBytes(tiling.band_lines) >
-                           kMaxBandInL2s * target.l2_bytes)
-        continue;
-      for (int64_t panels : PartSizes(estimator.Panels(tiling))) {
-        tiling.block_panels = panels;
-        if (const double cycles = estimator.Cycles(tiling); cycles < least) {
-          least = cycles;
-          best = tiling;
+      for (int64_t parts : depth_parts) {
+        tiling.depth_parts = parts;
+        for (int64_t panels : blocks) {
+          tiling.block_panels = panels;
+          // The smallest band must do, whatever its size.
+          if ((units > 1 || parts > 1) && !estimator.Fits(tiling)) continue;
+          if (const double cycles = estimator.Cycles(tiling); cycles < least) {
+            least = cycles;
+            best = tiling;
+          }
         }
       }
     }
@@ -231,6 +271,7 @@ prim::Schedule ScheduleContraction(const prim::Graph& body,
   // Weights that stay near can be read again for every tile, and the result is
   // then written in order.
   best.rows_outermost = work.points == 1 && !best.staged_weights &&
+                        best.depth_parts == 1 &&
                         estimator.BlockBytes(best) <= 0.25 * target.l2_bytes;
   return {work.points > 1 ? prim::Form::kWinograd : prim::Form::kTiled,
           estimator.Tasks(best), threads > 1, best};

@@ -8,9 +8,6 @@
 namespace weldnn::passes {
 namespace {
 
-// What one core draws from main memory. A network's weights rarely stay in
-// cache from one run to the next, and Winograd has up to four times as many.
-constexpr double kMemoryBytesPerCycle = 5;
 // For one vector at one point of a patch or a tile.
 constexpr double kTransformCycles = 4;
 

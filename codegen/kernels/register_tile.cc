@@ -46,8 +46,7 @@ void WeightPrefetch::Emit(Memory& weights, const Index& start,
                           int64_t count) const {
   constexpr int64_t kLine = 16;
   const int64_t per_step = CeilDiv(panel, passes);
-  const Index next =
-      start + panel_size + (pass * (panel_size / panel) + k) * per_step;
+  const Index next = start + distance + (pass * depth + k) * per_step;
   for (int64_t offset = 0; offset < count * per_step; offset += kLine)
     weights.Prefetch(next + offset);
 }

@@ -34,11 +34,13 @@ struct RegisterTile {
                     const Operands& operands) const;
 };
 
-// Spreads the fetching of the next `panel_size` weights over the `passes` that
-// the row tiles make over the present ones, so that memory works while they do.
+// Spreads the fetching of the next `depth` steps of weights, which lie
+// `distance` further on, over the `passes` that the row tiles make over the
+// present ones. Memory then works while they do.
 struct WeightPrefetch {
   int64_t panel;
-  int64_t panel_size;
+  int64_t depth;
+  int64_t distance;
   int64_t passes;
 
   // For the steps [k, k + count) of one pass over the panel at `start`.

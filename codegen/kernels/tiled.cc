@@ -11,6 +11,7 @@
 #include "base/arithmetic.h"
 #include "codegen/fusion/walk.h"
 #include "codegen/kernels/kernels.h"
+#include "codegen/kernels/narrow_weights.h"
 #include "codegen/kernels/register_tile.h"
 #include "codegen/kernels/sliding.h"
 #include "graph/prim/contraction.h"
@@ -18,9 +19,6 @@
 
 namespace weldnn::codegen {
 namespace {
-
-// The steps of the depth that share a word of 4-bit weights.
-constexpr int64_t kWordSteps = 8;
 
 class TiledEmitter {
  public:
@@ -40,6 +38,12 @@ class TiledEmitter {
     const int64_t panels = work_.groups * group_panels_;
     const Shape grid = {work_.batches, CeilDiv(work_.lines, tiling_.band_lines),
                         work_.phases, CeilDiv(panels, tiling_.block_panels)};
+    if (tiling_.depth_parts > 1) {
+      waiting_ = evaluator_.AllocateScratch(
+          DataType::kFloat32,
+          {tiling_.block_panels, CeilDiv(tiling_.band_lines, tiling_.rows),
+           tiling_.rows, tiling_.panel});
+    }
     const auto [begin, end] = evaluator_.Tasks();
     indexer_.For(begin, end, [&](const Index& task) {
       const Position at = indexer_.Locate(task, grid);
@@ -58,9 +62,13 @@ class TiledEmitter {
         band.phases.emplace_back(indexer_, conv_->window[0], y);
         band.phases.emplace_back(indexer_, conv_->window[1], x);
       }
-      const Index first_panel = at[3] * tiling_.block_panels;
-      EmitBlock(band, first_panel,
-                indexer_.Min(first_panel + tiling_.block_panels, panels));
+      band.first_panel = at[3] * tiling_.block_panels;
+      band.end_panel =
+          indexer_.Min(band.first_panel + tiling_.block_panels, panels);
+      indexer_.For(0, tiling_.depth_parts, [&](const Index& part) {
+        band.part = part;
+        EmitBlock(band);
+      });
     });
   }
 
@@ -70,6 +78,10 @@ class TiledEmitter {
     Index first_row;
     Index end_row;
     std::vector<Phase> phases;  // Of a conv: y, then x.
+    // What it is multiplied by.
+    Index first_panel;
+    Index end_panel;
+    Index part;  // Of the depth.
   };
 
   // The leading axes of a matmul's tensors, followed by `rest`.
@@ -113,46 +125,22 @@ class TiledEmitter {
                    : evaluator_.Evaluate(input_, position);
   }
 
-  // Widens one panel of the weights into scratch.
-  void StageWeights(const Index& batch, const Index& panel) {
-    const Shape& shape = graph_[weights_].shape();
-    const Shape box(shape.end() - (conv_ != nullptr ? 4 : 2), shape.end());
-    Memory memory = evaluator_.AllocateScratch(DataType::kFloat32, box)
-                        .WithRank(shape.size());
-    const Position origin =
-        conv_ != nullptr ? Position{panel} : InBatch(batch, {panel});
-    const Shape steps(box.begin(), box.end() - 1);
-    const auto widen = [&](const Index& first, int64_t count) {
-      for (const Index& column :
-           Index::Vectors(tiling_.panel, evaluator_.lanes())) {
-        for (int64_t step = 0; step < count; ++step) {
-          Position position = indexer_.Locate(first + step, steps);
-          position.insert(position.begin(), origin.begin(), origin.end());
-          position.push_back(column);
-          memory.Store(position, evaluator_.Evaluate(weights_, position));
-        }
-      }
-    };
-    const int64_t depth = ElementCount(steps);
-    indexer_.For(0, depth / kWordSteps,
-                 [&](const Index& i) { widen(i * kWordSteps, kWordSteps); });
-    widen(depth - depth % kWordSteps, depth % kWordSteps);
-    evaluator_.Bind(weights_, memory);
-  }
-
-  void EmitBlock(const Band& band, const Index& first_panel,
-                 const Index& end_panel) {
+  void EmitBlock(const Band& band) {
     const Index tiles = indexer_.Div(
         band.end_row - band.first_row + (tiling_.rows - 1), tiling_.rows);
     if (tiling_.rows_outermost) {
       indexer_.For(0, tiles, [&](const Index& number) {
         const Rows rows = RowsOf(band, number);
-        indexer_.For(first_panel, end_panel,
+        indexer_.For(band.first_panel, band.end_panel,
                      [&](const Index& panel) { EmitPanel(band, rows, panel); });
       });
     } else {
-      indexer_.For(first_panel, end_panel, [&](const Index& panel) {
-        if (tiling_.staged_weights) StageWeights(band.batch, panel);
+      indexer_.For(band.first_panel, band.end_panel, [&](const Index& panel) {
+        if (tiling_.staged_weights) {
+          StagePanel(evaluator_, weights_,
+                     conv_ != nullptr ? Position{panel}
+                                      : InBatch(band.batch, {panel}));
+        }
         indexer_.For(0, tiles, [&](const Index& number) {
           EmitPanel(band, RowsOf(band, number), panel);
         });
@@ -219,14 +207,22 @@ class TiledEmitter {
                             band.phases[1].Result(x), column}
                  : InBatch(band.batch, {line, column});
     };
-    PrefetchEpilogue(width, result);
+    const int64_t last_part = tiling_.depth_parts - 1;
+    indexer_.IfLess(last_part - 1, band.part,
+                    [&] { PrefetchEpilogue(width, result); });
     const Values sums = conv_ != nullptr
                             ? Convolve(band, rows, tile, group, panel)
                             : Multiply(band, rows, tile, panel);
-    evaluator_.Unroll(sums.size(), [&](size_t i) {
-      const Index& column = columns[i % columns.size()];
-      StoreInside(result(static_cast<int>(i / columns.size()), column),
-                  Narrow(sums[i], column.lanes()));
+    const auto pause = [&] {
+      for (size_t i = 0; i < sums.size(); ++i)
+        waiting_.value().Store(Waiting(band, rows, panel, tile, i), sums[i]);
+    };
+    indexer_.IfLess(band.part, last_part, pause, [&] {
+      evaluator_.Unroll(sums.size(), [&](size_t i) {
+        const Index& column = columns[i % columns.size()];
+        StoreInside(result(static_cast<int>(i / columns.size()), column),
+                    Narrow(sums[i], column.lanes()));
+      });
     });
   }
 
@@ -288,84 +284,62 @@ class TiledEmitter {
     const int64_t passes =
         CeilDiv(tiling_.band_lines * work_.line_rows, tiling_.rows);
     Memory& weights = evaluator_.MemoryOf(weights_);
-    const int64_t panel_size = work_.depth * work_.phases * tiling_.panel;
-    if (passes > 1)
-      WeightPrefetch{tiling_.panel, panel_size, passes}.Emit(
-          weights, weights.OffsetOf(first), rows.number, k, count);
+    const int64_t depth = work_.depth * work_.phases;
+    if (passes == 1) return;
+    WeightPrefetch{tiling_.panel, depth / tiling_.depth_parts,
+                   depth * tiling_.panel, passes}
+        .Emit(weights, weights.OffsetOf(first), rows.number, k, count);
   }
 
-  using WeightAt =
-      absl::FunctionRef<Position(const Index& k, const Index& column)>;
-
-  // Whether the weights are numbers times a scale that a word's steps share.
-  bool HasScaledWords(WeightAt weight) {
-    const prim::Node& weights = graph_[weights_];
-    if (!weights.Is(prim::Opcode::kMul) || work_.depth % kWordSteps != 0)
-      return false;
-    const Index first = indexer_.Unknown(work_.depth / kWordSteps) * kWordSteps;
-    const auto scale_at = [&](int64_t step) {
-      std::vector<Access> accesses;
-      evaluator_.Probe(weights.operands[1], weight(first + step, 0), accesses);
-      std::vector<Index> offsets;
-      offsets.reserve(accesses.size());
-      for (const Access& access : accesses) offsets.push_back(access.offset);
-      return offsets;
-    };
-    for (int64_t step = 1; step < kWordSteps; ++step) {
-      if (scale_at(step) != scale_at(0)) return false;
-    }
-    return true;
-  }
-
-  // With one row, widening is most of the work. So a word's sum is scaled, and
-  // not each of its weights.
-  Values MultiplyScaledWords(Position input, const RegisterTile& tile,
-                             WeightAt weight) {
-    const std::vector<prim::Id>& factors = graph_[weights_].operands;
-    return indexer_.For(
-        0, work_.depth / kWordSteps, tile.Zeros(evaluator_.emitter()),
-        [&](const Index& word, Values sums) {
-          for (size_t v = 0; v < sums.size(); ++v) {
-            Value sum;
-            for (int64_t step = 0; step < kWordSteps; ++step) {
-              input.back() = word * kWordSteps + step;
-              const Value number = evaluator_.Evaluate(
-                  factors[0], weight(input.back(), tile.columns[v]));
-              sum = step == 0 ? Input(input) * number
-                              : Fma(Input(input), number, sum);
-            }
-            sums[v] =
-                Fma(sum,
-                    evaluator_.Evaluate(
-                        factors[1], weight(word * kWordSteps, tile.columns[v])),
-                    sums[v]);
-          }
-          return sums;
-        });
+  // Where a tile's sum `i` waits for the next part of the depth.
+  Position Waiting(const Band& band, const Rows& rows, const Index& panel,
+                   const RegisterTile& tile, size_t i) const {
+    const size_t vectors = tile.columns.size();
+    return {panel - band.first_panel, rows.number,
+            static_cast<int64_t>(i / vectors), tile.columns[i % vectors]};
   }
 
   Values Multiply(const Band& band, const Rows& rows, const RegisterTile& tile,
                   const Index& panel) {
-    const auto weight = [&](const Index& k, const Index& column) {
+    const int64_t depth = work_.depth / tiling_.depth_parts;
+    const auto input = [&](int row, const Index& k) {
+      return Input(
+          InBatch(band.batch, {rows.places[row].first, band.part * depth + k}));
+    };
+    if (work_.lines == 1 && work_.packed &&
+        HasScaledWords(evaluator_, weights_)) {
+      return MultiplyScaledWords(evaluator_, weights_,
+                                 InBatch(band.batch, {panel}), tile,
+                                 [&](const Index& k) { return input(0, k); });
+    }
+    const auto weight = [&](const Index& step, const Index& column) {
+      const Index k = band.part * depth + step;
       return InBatch(band.batch,
                      work_.packed
                          ? Position{panel, k, column}
                          : Position{k, panel * tiling_.panel + column});
     };
-    if (work_.lines == 1 && work_.packed && HasScaledWords(weight)) {
-      return MultiplyScaledWords(InBatch(band.batch, {0, 0}), tile, weight);
+    Values sums = tile.Zeros(evaluator_.emitter());
+    if (waiting_) {
+      sums = evaluator_.emitter().If(
+          Equal(indexer_.Emit(band.part), 0), [&] { return sums; },
+          [&] {
+            Values earlier;
+            for (size_t i = 0; i < sums.size(); ++i)
+              earlier.push_back(
+                  waiting_->Load(Waiting(band, rows, panel, tile, i)));
+            return earlier;
+          });
     }
-    return tile.Accumulate(
-        indexer_, tile.Zeros(evaluator_.emitter()), work_.depth,
-        {[&](int row, const Index& k) {
-           return Input(InBatch(band.batch, {rows.places[row].first, k}));
-         },
-         [&](const Index& k, const Index& column) {
-           return evaluator_.Evaluate(weights_, weight(k, column));
-         },
-         [&](const Index& k, int64_t count) {
-           Prefetch(weight(0, 0), rows, k, count);
-         }});
+    return tile.Accumulate(indexer_, sums, depth,
+                           {input,
+                            [&](const Index& k, const Index& column) {
+                              return evaluator_.Evaluate(weights_,
+                                                         weight(k, column));
+                            },
+                            [&](const Index& k, int64_t count) {
+                              Prefetch(weight(0, 0), rows, k, count);
+                            }});
   }
 
   Values Convolve(const Band& band, const Rows& rows, const RegisterTile& tile,
@@ -423,6 +397,7 @@ class TiledEmitter {
   const prim::Contraction work_;
   const int64_t group_panels_;
   std::optional<Memory> staged_;
+  std::optional<Memory> waiting_;
 };
 
 }  // namespace

@@ -141,7 +141,8 @@ class WinogradEmitter {
   void Multiply(const Index& panel, const Index& count) {
     const RegisterTile tile{tiling_.rows,
                             Index::Vectors(tiling_.panel, evaluator_.lanes())};
-    const WeightPrefetch prefetch{tiling_.panel, work_.depth * tiling_.panel,
+    const WeightPrefetch prefetch{tiling_.panel, work_.depth,
+                                  work_.depth * tiling_.panel,
                                   CeilDiv(tiling_.band_lines, tiling_.rows)};
     Memory& weights = evaluator_.MemoryOf(node_.operands[1]);
     indexer_.For(0, side_ * side_, [&](const Index& point) {

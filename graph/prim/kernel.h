@@ -36,6 +36,10 @@ struct Tiling {
   int64_t panel = 0;
   int64_t band_lines = 0;
   int64_t block_panels = 0;
+  // A deep matmul goes over its block once for each of so many equal parts of
+  // the depth, with the sums waiting in scratch. A taller band then fits in
+  // cache.
+  int64_t depth_parts = 1;
   // Whether a task first computes its band of the input into scratch.
   bool staged = false;
   // Whether each panel of narrow weights is first widened into scratch.

@@ -1,5 +1,6 @@
 #include "passes/decompose/indexing.h"
 
+#include <algorithm>
 #include <cstdint>
 
 #include "passes/decompose/elementwise.h"
@@ -45,7 +46,16 @@ Rows AsRows(Term data, Term coordinates) {
 
 Term Gather(const Call& call) {
   const Term data = call.stored(0);
-  const Term indices = InRange(call.stored(1), data.shape()[call.axis()]);
+  const int64_t extent = data.shape()[call.axis()];
+  if (const auto* known = call.stored(1).node().As<prim::Splat>();
+      known != nullptr && ElementCount(call.stored(1).shape()) == 1) {
+    // Exporters pick one slice this way. A double holds any index in range.
+    const auto index = static_cast<int64_t>(
+        std::clamp<double>(known->value.As<double>(), -extent, extent - 1));
+    return data.Slice(call.axis(), index < 0 ? index + extent : index, 1)
+        .Reshape(call.result_shape());
+  }
+  const Term indices = InRange(call.stored(1), extent);
   return data.Take(indices.Flatten(), call.axis()).Reshape(call.result_shape());
 }
 

@@ -43,6 +43,14 @@ Operand AnyEpilogue(Network& net, Operand y, int64_t channel_axis) {
   return net.OneIn(2) ? net.Relu(y) : y;
 }
 
+TEST(Differential, DeepMatmul) {
+  CheckSeeds(3, [](Network& net) {
+    const Operand x = net.In({net.Draw(60, 70), 3072});
+    const Operand y = net.Matmul(x, net.Weights({3072, net.Draw(90, 110)}));
+    return AnyEpilogue(net, y, 1);
+  });
+}
+
 TEST(Differential, Conv2d) {
   CheckSeeds(36, [](Network& net) {
     const DataType type = AnyFloat(net);
