@@ -14,7 +14,8 @@ constexpr int kMaxSteps = 12;
 bool IsCheap(Term x, int& steps) {
   const prim::Node& node = x.node();
   if (node.Is<prim::Elementwise>()) {
-    return !IsCostly(node.As<prim::Elementwise>()->opcode) && --steps >= 0 &&
+    --steps;
+    return !IsCostly(node.As<prim::Elementwise>()->opcode) && steps >= 0 &&
            std::ranges::all_of(node.operands, [&](prim::Id operand) {
              return IsCheap(x.Sibling(operand), steps);
            });

@@ -56,7 +56,8 @@ NamedTensors Execute(const Normalization& norm, const NamedTensors& data,
 
 // A forward_training pass that has run: `data` holds its results too.
 struct Trained {
-  Trained(const Problem& problem, const NormalizationFlags& flags = {});
+  explicit Trained(const Problem& problem,
+                   const NormalizationFlags& flags = {});
 
   Normalization forward;
   NamedTensors data;
