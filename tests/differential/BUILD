@@ -3,6 +3,7 @@ cc_library(
     testonly = True,
     srcs = ["network.cc"],
     hdrs = [
+        "movement.h",
         "network.h",
         "seeds.h",
     ],

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "tests/differential/seeds.h"
+#include "tests/differential/movement.h"
 
 namespace weldnn::test {
 namespace {
@@ -57,9 +57,9 @@ class Generator {
     const Shape shape = net_.ShapeOf(x);
     const int64_t kind = net_.Draw(0, 9);
     if (kind < 3) return Arithmetic(x, shape);
-    if (kind < 6) return Movement(x, shape);
-    if (kind < 7) return Reduction(x, shape);
+    if (kind < 4) return Reduction(x, shape);
     if (ElementCount(shape) > kMaxElements) return x;
+    if (kind < 7 || shape.size() < 2) return AnyMovement(net_, x);
     return shape.size() == 4 && kind < 9 ? Window(x, shape) : Product(x, shape);
   }
 
@@ -80,52 +80,6 @@ class Generator {
       default:
         return net_.LeakyRelu(x);
     }
-  }
-
-  Operand Movement(Operand x, Shape shape) {
-    const int64_t axis = AnyAxis(shape);
-    const bool may_grow = 2 * ElementCount(shape) <= kMaxElements;
-    Ints first(shape.size());
-    switch (net_.Draw(0, may_grow ? 7 : 4)) {
-      case 0:
-        return net_.Transpose(
-            x, {.permutation = AnyPermutation(net_, std::ssize(shape))});
-      case 1:
-        return net_.Reshape(x, Factors(ElementCount(shape), net_.Draw(2, 4)));
-      case 2:
-        first[axis] = net_.Draw(0, shape[axis] / 2);
-        shape[axis] -= first[axis];
-        return net_.Slice(x, first, shape);
-      case 3:
-        return net_.Reverse(x, {.axes = Ints{axis}});
-      case 4:
-        return net_.Gather(x, Indices(shape[axis]), {.axis = axis});
-      case 5:
-        first[axis] = net_.Draw(1, 2);
-        return net_.Pad(x, first, first);
-      case 6:
-        return net_.Concat({x, net_.Expand(Partner(shape), shape)}, axis);
-      default:
-        first.assign(shape.size(), 1);
-        first[axis] = 2;
-        return net_.Tile(x, first);
-    }
-  }
-
-  Operand Indices(int64_t extent) {
-    const Shape shape = {net_.OneIn(3) ? 1 : extent};
-    const Range range = {-1.0 * extent, 1.0 * extent};
-    return net_.OneIn(2) ? net_.In(shape, DataType::kInt32, range)
-                         : net_.Weights(shape, DataType::kInt32, range);
-  }
-
-  Shape Factors(int64_t count, int64_t rank) {
-    Shape shape(rank, 1);
-    for (int64_t factor = 2; count > 1; ++factor) {
-      for (; count % factor == 0; count /= factor)
-        shape[AnyAxis(shape)] *= factor;
-    }
-    return shape;
   }
 
   Operand Reduction(Operand x, const Shape& shape) {
@@ -199,7 +153,7 @@ class Generator {
 };
 
 TEST(Differential, RandomGraphs) {
-  CheckSeeds(60, [](Network& net) { return Generator(net).Generate(); });
+  CheckSeeds(100, [](Network& net) { return Generator(net).Generate(); });
 }
 
 }  // namespace
