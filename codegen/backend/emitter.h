@@ -93,9 +93,10 @@ class Emitter {
   Values If(Value condition, absl::FunctionRef<Values()> then,
             absl::FunctionRef<Values()> otherwise);
   void If(Value condition, absl::FunctionRef<void()> then);
-  // Emits `count` pieces of code, of which none reads what another stores, with
-  // the instructions of a few pieces in turns. A core looks too little ahead to
-  // overlap long chains, such as exponentials, that follow each other.
+  // Emits `count` pieces of code, with the instructions of a few pieces in
+  // turns, so what one stores no other may read, or store with other bits. A
+  // core looks too little ahead to overlap long chains, such as exponentials,
+  // that follow each other.
   void Interleave(size_t count, absl::FunctionRef<void(size_t)> piece);
 
  private:

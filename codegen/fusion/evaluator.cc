@@ -326,7 +326,9 @@ bool Evaluator::HasCostlyWork() const {
 }
 
 void Evaluator::Unroll(size_t count, absl::FunctionRef<void(size_t)> piece) {
-  if (HasCostlyWork()) return emitter_.Interleave(count, piece);
+  // A scatter's stores may meet in one place, and must keep their order.
+  if (HasCostlyWork() && schedule().form != prim::Form::kScatter)
+    return emitter_.Interleave(count, piece);
   for (size_t i = 0; i < count; ++i) piece(i);
 }
 

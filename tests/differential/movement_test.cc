@@ -61,6 +61,15 @@ TEST(Differential, GatherAndScatter) {
   });
 }
 
+TEST(Differential, TheLaterOfTwoCostlyUpdatesStays) {
+  CheckSeeds(3, [](Network& net) {
+    const Operand updates = net.Exp(net.Mul(net.In({3, 256}), net.In({3, 1})));
+    return net.ScatterElements(net.In({3, 5}),
+                               net.In({3, 256}, DataType::kInt32, {0, 4}),
+                               updates, {.axis = 1});
+  });
+}
+
 TEST(Differential, Resample2d) {
   CheckSeeds(12, [](Network& net) {
     const Shape shape = AnyShape(net, 4, 6000);
