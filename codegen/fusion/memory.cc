@@ -46,6 +46,10 @@ void Transpose(Values& rows) {
 
 }  // namespace
 
+int64_t SpreadStride(int64_t length) {
+  return (CeilDiv(length, kLine) | 1) * kLine;
+}
+
 Memory Memory::At(const Position& origin) const {
   Memory moved(*indexer_, base_, element_, strides_, read_only_);
   moved.start_ = start_ - Dot(origin, strides_);

@@ -13,6 +13,13 @@
 
 namespace weldnn::codegen {
 
+// float32 elements in a cache line.
+inline constexpr int64_t kLine = 16;
+
+// The distance for rows of `length` floats that spreads them over all cache
+// sets: an odd number of lines.
+int64_t SpreadStride(int64_t length);
+
 class Memory {
  public:
   // The element at `position` lies Dot(position, strides) + `start` after

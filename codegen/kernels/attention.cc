@@ -86,13 +86,10 @@ class AttentionEmitter {
                 {CeilDiv(work.columns, width) * work.depth, width})};
   }
 
-  // With rows an odd number of cache lines apart, to spread over all sets.
   Memory AllocateRows(int64_t length) {
-    constexpr int64_t kLine = 16;
     const int64_t padded = RoundUp(length, evaluator_.lanes());
     return evaluator_.AllocateScratch(
-        DataType::kFloat32, {tiling_.rows, padded},
-        {(CeilDiv(padded, kLine) | 1) * kLine, 1});
+        DataType::kFloat32, {tiling_.rows, padded}, {SpreadStride(padded), 1});
   }
 
   // In any node of the chain, whose reshapes keep the order of the elements.

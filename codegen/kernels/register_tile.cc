@@ -44,7 +44,6 @@ Values RegisterTile::Accumulate(Indexer& indexer, Values sums, int64_t depth,
 void WeightPrefetch::Emit(Memory& weights, const Index& start,
                           const Index& pass, const Index& k,
                           int64_t count) const {
-  constexpr int64_t kLine = 16;
   const int64_t per_step = CeilDiv(panel, passes);
   const Index next = start + distance + (pass * depth + k) * per_step;
   for (int64_t offset = 0; offset < count * per_step; offset += kLine)

@@ -234,7 +234,6 @@ class TiledEmitter {
     if (tiling_.rows == 1 ||
         node_.type.byte_size() < evaluator_.emitter().target().l2_bytes / 2)
       return;
-    constexpr int64_t kLine = 16;
     const std::vector<Access> first = evaluator_.ProbeOutputs(result(0, 0));
     const std::vector<Access> second = evaluator_.ProbeOutputs(result(1, 0));
     const auto is_shared = [&](const Access& access) {

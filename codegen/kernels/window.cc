@@ -198,7 +198,6 @@ class WindowEmitter {
         4 * ElementCount(input_) < target.l2_bytes)
       return;
     const auto fetch = [&](const Access& access, int64_t pixels) {
-      constexpr int64_t kLine = 16;
       const int64_t part = pixels * target.lanes;
       for (int64_t offset = 0; offset < part; offset += kLine)
         access.memory->Prefetch(access.offset + pixels * input_[3] + v * part +

@@ -86,12 +86,10 @@ class WinogradEmitter {
   }
 
  private:
-  // [side, side, rows, width], with points an odd number of cache lines apart
-  // so that they spread over all cache sets.
+  // [side, side, rows, width]
   Memory AllocatePoints(int64_t rows, int64_t width) {
-    constexpr int64_t kLine = 16;
     const int64_t row = width % 256 == 0 ? width + kLine : width;
-    const int64_t point = (CeilDiv(rows * row, kLine) | 1) * kLine;
+    const int64_t point = SpreadStride(rows * row);
     return evaluator_.AllocateScratch(DataType::kFloat32,
                                       {side_, side_, rows, width},
                                       {side_ * point, point, row, 1});
