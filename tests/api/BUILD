@@ -10,3 +10,14 @@ cc_test(
         "@toolchain//:gtest",
     ],
 )
+
+cc_library(
+    name = "run_compiled",
+    testonly = True,
+    hdrs = ["run_compiled.h"],
+    visibility = ["//tests:__subpackages__"],
+    deps = [
+        "//api:context",
+        "//base",
+    ],
+)

@@ -51,7 +51,7 @@ cc_test(
     tags = ["external"],
     deps = [
         ":harness",
-        "//api:context",
         "//base",
+        "//tests/api:run_compiled",
     ],
 )

@@ -61,8 +61,8 @@ cc_test(
     shard_count = 2,
     deps = [
         ":models",
-        "//api:context",
         "//base",
+        "//tests/api:run_compiled",
         "@toolchain//:gtest",
     ],
 )
