@@ -46,6 +46,7 @@ def _parse_arguments() -> argparse.Namespace:
     add("--peers", nargs="*", choices=peers.NAMES, default=peers.NAMES)
     add("--exporter", choices=EXPORTERS, default=EXPORTERS[0], help="of PyTorch's two")
     add("--check-only", action="store_true", help="check the outputs, time nothing")
+    add("--export-only", action="store_true", help="export the models, run nothing")
     add("--fused-only", action="store_true", help="do not time --no-fuse")
     add("--memory", action="store_true", help="show the peak memory of loading too")
     add("--chart", type=Path, metavar="FILE.svg", help="draw WeldNN / fastest peer")
@@ -104,6 +105,10 @@ def _run_models(cli: Path, args: argparse.Namespace) -> list[str]:
 
 def main() -> None:
     args = _parse_arguments()
+    if args.export_only:
+        for model in args.models:
+            ensure_exported(model)
+        return
     cli = args.cli.absolute() if args.cli else weldnn.build()
     if args.operators is None:
         failed = _run_models(cli, args)
