@@ -16,6 +16,11 @@ dependencies:
   - gmock=1.17
   - cli11=2.7
   - nlohmann_json=3.12
+  - flatbuffers=25.12
+  - xxhash=0.8
+  - patchelf=0.19
+  - nodejs=22
+  - qemu-execve-aarch64=10.2
   - python=3.12
   - onnx=1.21
   - numpy=2

@@ -15,6 +15,17 @@ find_installer() {
   return 1
 }
 
+# Copies each package's licence texts into the environment $1, for the SDK's
+# notices. Conda leaves them in its package cache, which may be cleaned.
+keep_licenses() {
+  local record source
+  mkdir -p "$1/licenses"
+  for record in "$1"/conda-meta/*.json; do
+    source=$(sed -n 's|.*"extracted_package_dir": "\([^"]*\)".*|\1/info/licenses|p' "$record")
+    if [[ -d $source ]]; then cp -r "$source" "$1/licenses/$(basename "$record" .json)" || return; fi
+  done
+}
+
 # Installs the environment that the file $1 describes into the folder $2. It
 # counts as installed only once it is complete, so an interrupted install starts
 # over.
@@ -41,7 +52,7 @@ install_environment() {
       echo "Could not install $file. Run the same command to try again." >&2
       exit 1
     fi
-    touch "$prefix/.complete"
+    keep_licenses "$prefix" && touch "$prefix/.complete"
   ) 9>"$prefix.lock"
 }
 
