@@ -32,8 +32,6 @@ enum class Opcode : uint8_t {
   // Integers only.
   kAnd,
   kOr,
-  kShiftLeft,
-  kShiftRight,  // Keeps the sign of a signed type.
   // float32 only.
   kMulAdd,  // a·b + c, rounded once where the target can.
   kSqrt,

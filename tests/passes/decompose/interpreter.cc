@@ -64,10 +64,6 @@ Number Compute(Opcode opcode, DataType type, Number a, Number b = 0,
       return a.As<uint64_t>() & b.As<uint64_t>();
     case kOr:
       return a.As<uint64_t>() | b.As<uint64_t>();
-    case kShiftLeft:
-      return a.As<uint64_t>() << b.As<int>();
-    case kShiftRight:
-      return a.As<int64_t>() >> b.As<int>();
     case kMulAdd:
       return std::fma(a.As<float>(), b.As<float>(), c.As<float>());
     case kSqrt:
