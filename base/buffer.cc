@@ -8,9 +8,30 @@
 #include <cstring>
 
 #include "base/arithmetic.h"
+#include "base/memory_budget.h"
 #include "base/status.h"
 
 namespace weldnn {
+namespace {
+
+// Huge pages fault in faster, spare the TLB, and map to cache sets evenly.
+constexpr int64_t kHugePage = 2 << 20;
+
+// Zeros, or null. Not from malloc, which may keep them when they are freed, and
+// in Chromium aborts on so large an alignment.
+void* MapHugePages(int64_t bytes) {
+  void* mapping = mmap(nullptr, bytes + kHugePage, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (mapping == MAP_FAILED) return nullptr;
+  const int64_t lead = -reinterpret_cast<uintptr_t>(mapping) % kHugePage;
+  std::byte* data = static_cast<std::byte*>(mapping) + lead;
+  if (lead > 0) munmap(mapping, lead);
+  munmap(data + bytes, kHugePage - lead);
+  madvise(data, bytes, MADV_HUGEPAGE);
+  return data;
+}
+
+}  // namespace
 
 Buffer Buffer::OfMapping(const std::shared_ptr<const void>& owner,
                          int64_t size) {
@@ -27,18 +48,25 @@ void Buffer::Evict() const {
 }
 
 absl::StatusOr<Buffer> Buffer::Allocate(int64_t size) {
-  // Huge pages fault in faster, spare the TLB, and map to cache sets evenly.
-  constexpr int64_t kHugePage = 2 << 20;
-  const int64_t alignment = size >= kHugePage ? kHugePage : kAlignment;
-  void* data = std::aligned_alloc(
-      alignment, RoundUp(std::max<int64_t>(size, 1), alignment));
+  MemoryBudget* budget = MemoryBudget::Current();
+  MemoryBudget::Receipt receipt;
+  if (budget != nullptr) {
+    WELDNN_ASSIGN_OR_RETURN(receipt, budget->Charge(size));
+  }
+  const bool is_huge = size >= kHugePage;
+  const int64_t bytes =
+      RoundUp(std::max<int64_t>(size, 1), is_huge ? kHugePage : kAlignment);
+  void* data =
+      is_huge ? MapHugePages(bytes) : std::aligned_alloc(kAlignment, bytes);
   if (data == nullptr) {
     return absl::ResourceExhaustedError(
         absl::StrCat("out of memory: could not allocate ", size, " bytes"));
   }
-  if (alignment == kHugePage)
-    madvise(data, RoundUp(size, kHugePage), MADV_HUGEPAGE);
-  return Buffer(std::shared_ptr<void>(data, std::free), data, size);
+  if (budget != nullptr && !is_huge) std::memset(data, 0, bytes);
+  const auto release = [receipt, is_huge, bytes](void* start) {
+    is_huge ? static_cast<void>(munmap(start, bytes)) : std::free(start);
+  };
+  return Buffer(std::shared_ptr<void>(data, release), data, size);
 }
 
 absl::StatusOr<Buffer> Buffer::CopyOf(const void* data, int64_t size) {

@@ -30,7 +30,8 @@ class Buffer {
   static Buffer OfMapping(const std::shared_ptr<const void>& owner,
                           int64_t size);
 
-  // The bytes are not initialized. Running out of memory is an error.
+  // The bytes are not initialized, except under a MemoryBudget. Running out of
+  // memory is an error.
   static absl::StatusOr<Buffer> Allocate(int64_t size);
   static absl::StatusOr<Buffer> CopyOf(const void* data, int64_t size);
 

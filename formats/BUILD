@@ -1,17 +1,4 @@
 cc_library(
-    name = "file",
-    srcs = ["file.cc"],
-    hdrs = ["file.h"],
-    visibility = [
-        "//api:__pkg__",
-        "//formats:__subpackages__",
-        "//tests:__subpackages__",
-        "//tools:__subpackages__",
-    ],
-    deps = ["//base"],
-)
-
-cc_library(
     name = "npy",
     srcs = [
         "npy.cc",
@@ -20,12 +7,12 @@ cc_library(
     ],
     hdrs = ["npy.h"],
     visibility = [
-        "//api:__pkg__",
+        "//api:__subpackages__",
+        "//include:__pkg__",
         "//tests:__subpackages__",
         "//tools:__subpackages__",
     ],
     deps = [
-        ":file",
         "//base",
     ],
 )
@@ -43,12 +30,12 @@ cc_library(
         "graph_json_parts.h",
     ],
     visibility = [
-        "//api:__pkg__",
+        "//api:__subpackages__",
+        "//include:__pkg__",
         "//tests:__subpackages__",
         "//tools:__subpackages__",
     ],
     deps = [
-        ":file",
         ":weights_files",
         "//base",
         "//graph",
@@ -62,7 +49,6 @@ cc_library(
     hdrs = ["weights_files.h"],
     visibility = ["//formats:__subpackages__"],
     deps = [
-        ":file",
         "//base",
         "//ops",
     ],

@@ -4,7 +4,7 @@
 #include <optional>
 #include <utility>
 
-#include "formats/file.h"
+#include "base/file.h"
 #include "formats/graph_json_parts.h"
 #include "formats/graph_json_syntax.h"
 #include "formats/weights_files.h"
@@ -63,12 +63,23 @@ absl::StatusOr<Attributes> ToAttributes(const OpInfo& info, const Json& args) {
   return attributes;
 }
 
-json::Keys ArgumentNames(const OpInfo& info) {
+absl::StatusOr<std::string> ToLabel(const Json& args) {
+  if (!args.contains("label")) return "";
+  return json::Member(args, "label", json::ToString);
+}
+
+json::Keys AttributeNames(const OpInfo& info) {
   json::Keys names;
-  for (const TensorInfo& operand : info.operands) names.push_back(operand.name);
   for (const AttributeInfo& attribute : info.attributes)
     names.push_back(attribute.name);
   names.emplace_back("label");
+  return names;
+}
+
+json::Keys ArgumentNames(const OpInfo& info) {
+  json::Keys names;
+  for (const TensorInfo& operand : info.operands) names.push_back(operand.name);
+  for (std::string_view name : AttributeNames(info)) names.push_back(name);
   return names;
 }
 
@@ -176,11 +187,7 @@ class GraphReader {
                             json::Member(node, "args", ToObject));
     WELDNN_ASSIGN_OR_RETURN(const auto names,
                             json::Member(node, "outputs", json::ToStrings));
-    std::string label;
-    if (args->contains("label")) {
-      WELDNN_ASSIGN_OR_RETURN(label,
-                              json::Member(*args, "label", json::ToString));
-    }
+    WELDNN_ASSIGN_OR_RETURN(const std::string label, ToLabel(*args));
 
     const OpInfo& info = InfoOf(op);
     const std::string place = Describe(op, label);
@@ -267,6 +274,19 @@ absl::StatusOr<Graph> ReadGraphJson(const std::filesystem::path& path) {
 
 absl::StatusOr<Graph> ParseGraphJson(std::string_view text) {
   return ReadText(text, std::nullopt);
+}
+
+absl::StatusOr<LabelledAttributes> ParseAttributes(Op op,
+                                                   std::string_view text) {
+  const absl::StatusOr<Json> args = json::Parse(text);
+  WELDNN_RETURN_IF_ERROR(At(Name(op), args.status()));
+  WELDNN_ASSIGN_OR_RETURN(const std::string label, ToLabel(*args));
+  const std::string place = Describe(op, label);
+  WELDNN_RETURN_IF_ERROR(
+      At(place, json::CheckKeys(*args, AttributeNames(InfoOf(op)))));
+  absl::StatusOr<Attributes> attributes = ToAttributes(InfoOf(op), *args);
+  WELDNN_RETURN_IF_ERROR(At(place, attributes.status()));
+  return LabelledAttributes{*std::move(attributes), label};
 }
 
 absl::StatusOr<Graph> GraphFromJson(const Json& json) {

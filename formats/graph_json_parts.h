@@ -5,6 +5,8 @@
 #define WELDNN_FORMATS_GRAPH_JSON_PARTS_H_
 
 #include <nlohmann/json_fwd.hpp>
+#include <string>
+#include <string_view>
 
 #include "absl/status/statusor.h"
 #include "base/tensor.h"
@@ -27,6 +29,15 @@ absl::StatusOr<Tensor> TensorFromJson(const nlohmann::json& json);
 
 // {version, inputs, constants, nodes, outputs}, without weights files.
 absl::StatusOr<Graph> GraphFromJson(const nlohmann::json& json);
+
+struct LabelledAttributes {
+  Attributes attributes;
+  std::string label;
+};
+
+// A node's "args" without its operands, as text.
+absl::StatusOr<LabelledAttributes> ParseAttributes(Op op,
+                                                   std::string_view text);
 
 }  // namespace weldnn
 

@@ -10,8 +10,8 @@
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/numbers.h"
+#include "base/file.h"
 #include "base/status.h"
-#include "formats/file.h"
 #include "formats/npy_header.h"
 
 namespace weldnn {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <system_error>
 
+#include "base/file.h"
 #include "base/status.h"
-#include "formats/file.h"
 #include "ops/spelling.h"
 
 namespace weldnn {

@@ -8,11 +8,13 @@ cc_library(
     hdrs = glob(["*.h"]),
     visibility = [
         "//api:__subpackages__",
+        "//codegen:__subpackages__",
         "//formats:__subpackages__",
         "//graph:__subpackages__",
         "//ops:__subpackages__",
         "//passes:__subpackages__",
         "//tests:__subpackages__",
+        "//web:__subpackages__",
     ],
     deps = ["//base"],
 )

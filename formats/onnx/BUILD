@@ -8,10 +8,14 @@ cc_library(
         exclude = ["import.h"],
     ),
     hdrs = ["import.h"],
-    visibility = ["//visibility:public"],
+    visibility = [
+        "//api:__subpackages__",
+        "//include:__pkg__",
+        "//tests:__subpackages__",
+        "//tools:__subpackages__",
+    ],
     deps = [
         "//base",
-        "//formats:file",
         "//formats:weights_files",
         "//graph",
         "//graph/reference",

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "absl/strings/str_join.h"
+#include "base/file.h"
 #include "base/status.h"
-#include "formats/file.h"
 #include "formats/onnx/input_types.h"
 #include "formats/onnx/model.h"
 #include "formats/onnx/scope.h"

@@ -28,13 +28,11 @@ cc_test(
     name = "npy_test",
     size = "small",
     srcs = [
-        "file_test.cc",
         "npy_test.cc",
     ],
     data = [":npy_files"],
     deps = [
         "//base",
-        "//formats:file",
         "//formats:npy",
         "@toolchain//:gtest",
     ],
@@ -47,7 +45,6 @@ cc_test(
     data = ["//docs:graph-json.md"],
     deps = [
         "//base",
-        "//formats:file",
         "//formats:graph_json",
         "//graph",
         "@toolchain//:gtest",

@@ -6,8 +6,8 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "base/file.h"
 #include "base/tensor.h"
-#include "formats/file.h"
 #include "graph/printer.h"
 
 namespace weldnn {

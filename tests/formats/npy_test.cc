@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "absl/strings/match.h"
-#include "formats/file.h"
+#include "base/file.h"
 #include "gtest/gtest.h"
 
 namespace weldnn {

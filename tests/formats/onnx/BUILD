@@ -24,7 +24,6 @@ cc_library(
     ],
     deps = [
         "//base",
-        "//formats:file",
         "//formats/onnx",
         "//graph",
         "//graph/reference",
@@ -44,7 +43,6 @@ cc_test(
     deps = [
         ":models",
         "//base",
-        "//formats:file",
         "//formats/onnx",
         "//graph/reference",
         "@toolchain//:gtest",

@@ -3,8 +3,8 @@
 #include <filesystem>
 #include <string>
 
+#include "base/file.h"
 #include "base/status.h"
-#include "formats/file.h"
 #include "gmock/gmock.h"
 #include "tests/formats/onnx/models.h"
 

@@ -7,8 +7,8 @@
 #include <set>
 #include <string_view>
 
+#include "base/file.h"
 #include "base/status.h"
-#include "formats/file.h"
 #include "graph/reference/evaluate.h"
 #include "gtest/gtest.h"
 #include "tests/formats/onnx/models.h"

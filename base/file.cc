@@ -1,4 +1,4 @@
-#include "formats/file.h"
+#include "base/file.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -14,13 +14,18 @@
 #include <utility>
 
 #include "absl/cleanup/cleanup.h"
+#include "absl/functional/function_ref.h"
 #include "base/status.h"
 
 namespace weldnn {
 namespace {
 
 absl::Status SystemError(std::string_view action) {
-  return absl::ErrnoToStatus(errno, absl::StrCat("cannot ", action));
+  const absl::Status status =
+      absl::ErrnoToStatus(errno, absl::StrCat("cannot ", action));
+  // That code is kept for a lost context.
+  return absl::IsFailedPrecondition(status) ? Invalid(status.message())
+                                            : status;
 }
 
 absl::Status IsAFolder() { return Invalid("is a folder, not a file"); }
@@ -92,21 +97,51 @@ absl::Status WriteAndClose(int file, absl::Span<const std::string_view> parts) {
   return status;
 }
 
+// Calls `create` with one name beside `path` after another, until one is free.
+// Returns that, or an empty path with errno set.
+std::filesystem::path CreateBeside(
+    std::filesystem::path path, absl::FunctionRef<bool(const char*)> create) {
+  static std::atomic<int> counter = 0;
+  do {
+    path.replace_filename(
+        absl::StrCat(kUnfinishedPrefix, getpid(), "-", counter++));
+    if (create(path.c_str())) return path;
+  } while (errno == EEXIST);
+  return {};
+}
+
+// Writes a file that gets a name only once it is whole, so that a kill leaves
+// nothing behind. Gives an empty path where the system cannot do that.
+absl::StatusOr<std::filesystem::path> WriteUnnamed(
+    const std::filesystem::path& path, absl::Span<const std::string_view> parts,
+    int mode) {
+  const int file = open((path.parent_path() / ".").c_str(),
+                        O_TMPFILE | O_WRONLY | O_CLOEXEC, mode);
+  if (file < 0) return std::filesystem::path();
+  const absl::Cleanup closer = [file] { close(file); };
+  WELDNN_RETURN_IF_ERROR(WriteAll(file, parts));
+  const std::string link = absl::StrCat("/proc/self/fd/", file);
+  return CreateBeside(path, [&](const char* name) {
+    return linkat(AT_FDCWD, link.c_str(), AT_FDCWD, name, AT_SYMLINK_FOLLOW) ==
+           0;
+  });
+}
+
 // Renaming within a folder is atomic.
 absl::Status Replace(const std::filesystem::path& path,
-                     absl::Span<const std::string_view> parts) {
-  static std::atomic<int> counter = 0;
-  std::filesystem::path temporary = path;
-  int file = -1;
-  do {
-    temporary.replace_filename(
-        absl::StrCat(".weldnn-", getpid(), "-", counter++));
-    file =
-        open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-  } while (file < 0 && errno == EEXIST);
-  if (file < 0) return SystemError("create");
-
-  absl::Status status = WriteAndClose(file, parts);
+                     absl::Span<const std::string_view> parts, int mode) {
+  WELDNN_ASSIGN_OR_RETURN(std::filesystem::path temporary,
+                          WriteUnnamed(path, parts, mode));
+  absl::Status status;
+  if (temporary.empty()) {
+    int file = -1;
+    temporary = CreateBeside(path, [&](const char* name) {
+      file = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+      return file >= 0;
+    });
+    if (file < 0) return SystemError("create");
+    status = WriteAndClose(file, parts);
+  }
   if (status.ok() && std::rename(temporary.c_str(), path.c_str()) != 0) {
     status = SystemError("create");
   }
@@ -115,16 +150,16 @@ absl::Status Replace(const std::filesystem::path& path,
 }
 
 absl::Status Write(const std::filesystem::path& path,
-                   absl::Span<const std::string_view> parts) {
+                   absl::Span<const std::string_view> parts, int mode) {
   struct stat info;
-  if (stat(path.c_str(), &info) != 0) return Replace(path, parts);
+  if (stat(path.c_str(), &info) != 0) return Replace(path, parts, mode);
   if (S_ISDIR(info.st_mode)) return IsAFolder();
   if (S_ISREG(info.st_mode)) {
     // A symbolic link stays one, and its target is replaced.
     std::error_code error;
     const std::filesystem::path target =
         std::filesystem::canonical(path, error);
-    if (!error) return Replace(target, parts);
+    if (!error) return Replace(target, parts, mode);
   }
   const int file = open(path.c_str(), O_WRONLY | O_TRUNC | O_CLOEXEC);
   return file < 0 ? SystemError("open") : WriteAndClose(file, parts);
@@ -139,8 +174,8 @@ absl::StatusOr<Buffer> MapFile(const std::filesystem::path& path) {
 }
 
 absl::Status WriteFile(const std::filesystem::path& path,
-                       absl::Span<const std::string_view> parts) {
-  return At(path.string(), Write(path, parts));
+                       absl::Span<const std::string_view> parts, int mode) {
+  return At(path.string(), Write(path, parts, mode));
 }
 
 }  // namespace weldnn

@@ -1,7 +1,7 @@
 // Reading and writing whole files. Each error starts with the path.
 
-#ifndef WELDNN_FORMATS_FILE_H_
-#define WELDNN_FORMATS_FILE_H_
+#ifndef WELDNN_BASE_FILE_H_
+#define WELDNN_BASE_FILE_H_
 
 #include <filesystem>
 #include <string_view>
@@ -19,9 +19,14 @@ absl::StatusOr<Buffer> MapFile(const std::filesystem::path& path);
 
 // Writes `parts`, one after another. A file appears whole or not at all, and a
 // failure leaves an earlier one as it was. A pipe or device is written in
-// place.
+// place. The umask applies to `mode`.
 absl::Status WriteFile(const std::filesystem::path& path,
-                       absl::Span<const std::string_view> parts);
+                       absl::Span<const std::string_view> parts,
+                       int mode = 0666);
+
+// How the name of a file begins that WriteFile has yet to rename. A process
+// that is killed may leave one behind.
+inline constexpr std::string_view kUnfinishedPrefix = ".weldnn-";
 
 inline std::string_view AsText(const Buffer& buffer) {
   return {reinterpret_cast<const char*>(buffer.data()),
@@ -30,4 +35,4 @@ inline std::string_view AsText(const Buffer& buffer) {
 
 }  // namespace weldnn
 
-#endif  // WELDNN_FORMATS_FILE_H_
+#endif  // WELDNN_BASE_FILE_H_

@@ -1,4 +1,4 @@
-#include "formats/file.h"
+#include "base/file.h"
 
 #include <sys/resource.h>
 #include <sys/stat.h>
