@@ -8,9 +8,11 @@ cc_library(
         "//examples:__subpackages__",
         "//formats:__subpackages__",
         "//graph:__subpackages__",
+        "//include:__pkg__",
         "//passes:__subpackages__",
         "//tests:__subpackages__",
         "//tools:__subpackages__",
+        "//web:__subpackages__",
     ],
     deps = [
         "//base",

@@ -30,11 +30,12 @@ absl::Status ClaimName(std::string_view what, const std::string& name,
 
 }  // namespace
 
-GraphBuilder::GraphBuilder() : id_(NextBuilderId()) {}
+GraphBuilder::GraphBuilder(int64_t max_tensor_bytes)
+    : id_(NextBuilderId()), max_tensor_bytes_(max_tensor_bytes) {}
 
 Operand GraphBuilder::Input(std::string name, const TensorType& type) {
-  if (!Check(ClaimName("input", name, input_names_)) ||
-      !Check(At("input " + Quoted(name), CheckLimits(type)))) {
+  if (!Check(At("input " + Quoted(name), CheckRoomFor(type))) ||
+      !Check(ClaimName("input", name, input_names_))) {
     return {};
   }
   const Operand input = AddValue({type});
@@ -43,7 +44,7 @@ Operand GraphBuilder::Input(std::string name, const TensorType& type) {
 }
 
 Operand GraphBuilder::Constant(const TensorType& type, Buffer data) {
-  if (!Check(At("constant", CheckLimits(type)))) return {};
+  if (!Check(At("constant", CheckRoomFor(type)))) return {};
   if (data.size() != type.byte_size()) {
     Check(Invalid("constant: the data has ", data.size(), " bytes, but ",
                   ToString(type), " needs ", type.byte_size()));
@@ -63,7 +64,7 @@ Operand GraphBuilder::Constant(DataType data_type, Number value) {
 
 Operand GraphBuilder::FillConstant(const TensorType& type, int64_t count,
                                    absl::FunctionRef<void(Tensor&)> fill) {
-  if (!Check(At("constant", CheckLimits(type)))) return {};
+  if (!Check(At("constant", CheckRoomFor(type)))) return {};
   if (count != type.element_count()) {
     Check(Invalid("constant: the data has ", count, " elements, but ",
                   ToString(type), " needs ", type.element_count()));
@@ -107,6 +108,8 @@ absl::StatusOr<std::vector<Operand>> GraphBuilder::AddNode(
   }
   WELDNN_ASSIGN_OR_RETURN(std::vector<TensorType> result_types,
                           Validate(node.op, types, node.attributes));
+  for (const TensorType& type : result_types)
+    WELDNN_RETURN_IF_ERROR(CheckRoomFor(type));
   node.operands.resize(slots, kNoValue);
 
   std::vector<Operand> results;
@@ -151,6 +154,19 @@ absl::Status GraphBuilder::NotOwned(std::string_view name, Operand operand) {
 bool GraphBuilder::Check(const absl::Status& status) {
   status_.Update(status);
   return status_.ok();
+}
+
+absl::Status GraphBuilder::CheckRoomFor(const TensorType& type) const {
+  WELDNN_RETURN_IF_ERROR(CheckLimits(type));
+  if (type.byte_size() > max_tensor_bytes_) {
+    return Invalid(ToString(type), " is larger than the limit of ",
+                   max_tensor_bytes_, " bytes for a tensor");
+  }
+  if (values_.size() >= kMaxGraphValues) {
+    return Invalid("the graph has reached the limit of ", kMaxGraphValues,
+                   " tensors");
+  }
+  return absl::OkStatus();
 }
 
 Operand GraphBuilder::AddValue(Value value) {

@@ -38,7 +38,9 @@ using NamedOperands = std::vector<std::pair<std::string, Operand>>;
 // but return placeholders, as many as they would have had results.
 class GraphBuilder {
  public:
-  GraphBuilder();
+  GraphBuilder() : GraphBuilder(kMaxTensorBytes) {}
+  // Refuses any tensor that is larger than this, as a browser does.
+  explicit GraphBuilder(int64_t max_tensor_bytes);
   GraphBuilder(GraphBuilder&&) = default;
   GraphBuilder& operator=(GraphBuilder&&) = default;
 
@@ -63,6 +65,9 @@ class GraphBuilder {
   absl::StatusOr<Graph> Build(const NamedOperands& outputs) const;
 
   const absl::Status& status() const { return status_; }
+  // Returns the kept error and forgets it. The call that failed has changed
+  // nothing, so building can go on.
+  absl::Status TakeError() { return std::exchange(status_, absl::OkStatus()); }
 
   // Valid for as long as the builder. A placeholder is a float32 scalar.
   const TensorType& TypeOf(Operand operand) const;
@@ -267,6 +272,8 @@ class GraphBuilder {
   static absl::Status NotOwned(std::string_view name, Operand operand);
   // Keeps the first error. True if there has been none.
   bool Check(const absl::Status& status);
+  // Whether the graph may have one more tensor, of this type.
+  absl::Status CheckRoomFor(const TensorType& type) const;
   Operand AddValue(Value value);
   absl::StatusOr<std::vector<Operand>> AddNode(
       Node node, const std::vector<std::optional<Operand>>& operands);
@@ -274,6 +281,7 @@ class GraphBuilder {
                        absl::FunctionRef<void(Tensor&)> fill);
 
   uint64_t id_;
+  int64_t max_tensor_bytes_;
   absl::Status status_;
   std::deque<Value> values_;  // Never moved, so that TypeOf can refer to them.
   std::vector<Node> nodes_;

@@ -18,6 +18,8 @@ namespace weldnn {
 // An index into Graph::values.
 using ValueId = int32_t;
 inline constexpr ValueId kNoValue = -1;
+// Inputs, constants and results together.
+inline constexpr int kMaxGraphValues = 1 << 20;
 
 // An input, a constant, or a result of a node.
 struct Value {
