@@ -75,6 +75,11 @@ class Placer {
     const ArenaPlan plan = PlanArena(lifetimes_);
     program_.arena_bytes = plan.bytes;
     program_.live_bytes = plan.live_bytes;
+    for (size_t i = 0; i < lifetimes_.size(); ++i) {
+      const auto [bytes, first, last] = lifetimes_[i];
+      if (first <= last)
+        program_.blocks.push_back({plan.offsets[i], bytes, first, last});
+    }
     for (Step& step : program_.steps) {
       for (Argument& argument : step.arguments) {
         if (argument.space == Space::kWorkspace)

@@ -29,6 +29,45 @@ int64_t Flops(const prim::Graph& body, const prim::Node& node) {
   return flops;
 }
 
+using Steps = std::set<int>;
+
+// Adds the steps of `fused`, whose inputs come from `input_sources`.
+void AddSteps(const prim::FusedGraph& fused,
+              const std::vector<Steps>& input_sources,
+              const std::vector<std::string>& operators,
+              std::vector<StepSummary>& steps) {
+  std::vector<int> writers(fused.graph.size(), -1);
+  const auto sources_of = [&](std::vector<prim::Id> pending) {
+    Steps sources;
+    while (!pending.empty()) {
+      const prim::Node& node = fused.graph[pending.back()];
+      if (writers[pending.back()] >= 0) sources.insert(writers[pending.back()]);
+      pending.pop_back();
+      if (node.Is<prim::Concat>())
+        pending.insert(pending.end(), node.operands.begin(),
+                       node.operands.end());
+      if (node.Is<prim::Input>() && !input_sources.empty())
+        sources.merge(Steps(input_sources[node.As<prim::Input>()->index]));
+    }
+    return sources;
+  };
+  for (const prim::Region& region : fused.regions) {
+    if (region.loop_body) {
+      std::vector<Steps> outer;
+      for (prim::Id id : region.inputs) outer.push_back(sources_of({id}));
+      AddSteps(*region.loop_body, outer, operators, steps);
+    } else {
+      const Steps sources = sources_of(region.inputs);
+      steps.push_back(Summarize(region.kernel, operators));
+      steps.back().sources.assign(sources.begin(), sources.end());
+    }
+    for (const auto& [origin, reason] : region.refusals)
+      steps.back().unfused.push_back({operators[origin], std::string(reason)});
+    for (prim::Id id : region.outputs)
+      writers[id] = static_cast<int>(steps.size()) - 1;
+  }
+}
+
 }  // namespace
 
 StepSummary Summarize(const prim::Kernel& kernel,
@@ -54,6 +93,12 @@ StepSummary Summarize(const prim::Kernel& kernel,
   for (int origin : working.empty() ? moving : working)
     summary.operators.push_back(operators[origin]);
   return summary;
+}
+
+std::vector<StepSummary> SummarizeSteps(const prim::FusedGraph& fused) {
+  std::vector<StepSummary> steps;
+  AddSteps(fused, {}, fused.operators, steps);
+  return steps;
 }
 
 }  // namespace weldnn::codegen

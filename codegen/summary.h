@@ -15,6 +15,9 @@ namespace weldnn::codegen {
 StepSummary Summarize(const prim::Kernel& kernel,
                       const std::vector<std::string>& operators);
 
+// Of each step in order, with how the steps depend on each other.
+std::vector<StepSummary> SummarizeSteps(const prim::FusedGraph& fused);
+
 }  // namespace weldnn::codegen
 
 #endif  // WELDNN_CODEGEN_SUMMARY_H_

@@ -13,6 +13,7 @@
 #include "graph/prim/windows.h"
 #include "passes/constants.h"
 #include "passes/groups.h"
+#include "passes/refusals.h"
 #include "passes/schedule.h"
 #include "passes/tiling.h"
 
@@ -25,6 +26,10 @@ using prim::Node;
 // A value of up to this many elements is quicker to compute again, into
 // scratch, for each range of tasks than to get a kernel of its own.
 constexpr int64_t kMaxHoistedElements = 4096;
+
+constexpr std::string_view kManyReaders = "several kernels read the result";
+constexpr std::string_view kReadRepeatedly =
+    "it reads each element more than once, and would compute it as often";
 
 // A kernel's reading of a value.
 struct Use {
@@ -60,7 +65,10 @@ class Fuser {
         is_part_(graph.size()),
         hoisted_(graph.size()),
         home_(graph.size(), -1),
-        slots_(graph.size(), INT32_MAX) {
+        slots_(graph.size(), INT32_MAX),
+        why_stored_(graph.size()),
+        refusals_(graph, groups_, home_, why_stored_,
+                  options.across_operators) {
     for (Id anchor : groups_.anchors)
       drafts_.push_back({anchor, static_cast<int>(drafts_.size())});
     for (Id output : graph.outputs) required_[output] = true;
@@ -114,14 +122,18 @@ class Fuser {
       uses = {{group}};
     } else if (const std::optional<int> map = MapOnTheWay(id, uses)) {
       Store(id, *map);
+      why_stored_[id] = kManyReaders;
       uses = {{*map}};
-    } else if (required_[id] || !HasOneKernel(node, uses) ||
-               std::ranges::any_of(uses, is_full)) {
-      uses = {{StoreAlone(id)}};
+    } else if (required_[id]) {
+      uses = {{StoreAlone(id, "the result is needed in memory, as it is")}};
+    } else if (!HasOneKernel(node, uses)) {
+      uses = {{StoreAlone(id, kManyReaders)}};
+    } else if (std::ranges::any_of(uses, is_full)) {
+      uses = {{StoreAlone(id, kKernelIsFull)}};
     } else if (uses.size() > 1 || uses.begin()->repeated) {
       hoisted_[id] = node.type.element_count() <= kMaxHoistedElements;
       uses = {hoisted_[id] ? Use{uses.begin()->kernel, NewPath(-1, id)}
-                           : Use{StoreAlone(id)}};
+                           : Use{StoreAlone(id, kReadRepeatedly)}};
     }
     for (const Use& use : uses) PassOn(id, use);
   }
@@ -156,7 +168,8 @@ class Fuser {
     drafts_[kernel].outputs.insert(drafts_[kernel].outputs.begin(), id);
   }
 
-  int StoreAlone(Id id) {
+  int StoreAlone(Id id, std::string_view reason) {
+    why_stored_[id] = reason;
     drafts_.push_back({id, slots_[id]});
     Store(id, static_cast<int>(drafts_.size()) - 1);
     return home_[id];
@@ -234,6 +247,7 @@ class Fuser {
       region.inputs = graph_[draft.root].operands;
       region.loop_body =
           std::make_shared<prim::FusedGraph>(Fuse(*loop->body, options_));
+      region.refusals = refusals_.Find(draft.outputs, [](Id) { return false; });
       return region;
     }
     // Numbering by a walk from the outputs makes equal kernels equal graphs.
@@ -257,6 +271,9 @@ class Fuser {
       body.outputs.push_back(visit(visit, output));
     region.kernel.schedule =
         ChooseSchedule(region.kernel, options_.target, options_.threads);
+    region.refusals = refusals_.Find(draft.outputs, [&](Id id) {
+      return local.contains(id) && !body[local[id]].Is<prim::Input>();
+    });
     return region;
   }
 
@@ -271,8 +288,10 @@ class Fuser {
   std::vector<bool> required_;  // In memory, whoever reads it.
   std::vector<bool> is_part_;   // Of a concat.
   std::vector<bool> hoisted_;
-  std::vector<int> home_;   // The kernel that stores it.
-  std::vector<int> slots_;  // The first that needs it.
+  std::vector<int> home_;                     // The kernel that stores it.
+  std::vector<int> slots_;                    // The first that needs it.
+  std::vector<std::string_view> why_stored_;  // If by a map.
+  const RefusalFinder refusals_;
 };
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <variant>
 
 #include "graph/prim/kernel.h"
 #include "graph/prim/views.h"
@@ -20,6 +21,12 @@ using Frame = Id;
 constexpr Frame kAnchorFrame = -1;
 constexpr Frame kWholeRows = -2;
 
+// The frame that a node would have as a member, or why it cannot be one.
+using Verdict = std::variant<Frame, std::string_view>;
+
+constexpr std::string_view kOtherPositions =
+    "it reads the result at other positions than where it is computed";
+
 class Grower {
  public:
   Grower(const prim::Graph& graph, int lanes, bool across_operators)
@@ -30,6 +37,7 @@ class Grower {
         in_attention_(graph.size()) {
     groups_.group.assign(graph.size(), kNoGroup);
     groups_.latest.assign(graph.size(), kNoGroup);
+    groups_.refusal.resize(graph.size());
   }
 
   Groups Grow() && {
@@ -49,14 +57,15 @@ class Grower {
       // other.
       if (node.Is<prim::Reduce>()) group = static_cast<int>(sizes_.size()) - 1;
 
-      if (const std::optional<Frame> frame =
-              group == kNoGroup ? std::nullopt : FrameIn(group, id)) {
+      const Verdict verdict = group == kNoGroup ? "" : Judge(group, id);
+      if (const Frame* frame = std::get_if<Frame>(&verdict)) {
         frames_[id] = *frame;
       } else if (IsAnchor(node) || node.Is<prim::Loop>()) {
         group = static_cast<int>(sizes_.size());
         groups_.anchors.push_back(id);
         sizes_.push_back(0);
       } else {
+        groups_.refusal[id] = std::get<std::string_view>(verdict);
         continue;
       }
       Claim(id, group);
@@ -65,54 +74,52 @@ class Grower {
   }
 
  private:
-  // The frame that a node would have as a member, if it can be one.
-  std::optional<Frame> FrameIn(int group, Id id) const {
+  Verdict Judge(int group, Id id) const {
     const Node& node = graph_[id];
     const Node& anchor = graph_[groups_.anchors[group]];
-    if (anchor.Is<prim::Scatter, prim::Loop>() ||
-        sizes_[group] >= kMaxKernelNodes / 2)
-      return std::nullopt;
+    if (anchor.Is<prim::Scatter, prim::Loop>())
+      return "the result is whole only once all of it is stored";
+    if (sizes_[group] >= kMaxKernelNodes / 2) return kKernelIsFull;
     if (!across_operators_ && !node.IsMovement() &&
         node.origin != anchor.origin)
-      return std::nullopt;
+      return "fusion is off";
 
     std::optional<Frame> frame;
     for (Id operand : node.operands) {
       if (groups_.latest[operand] != group) continue;
-      if (groups_.group[operand] != group ||
-          (frame && frame != frames_[operand]))
-        return std::nullopt;
+      if (groups_.group[operand] != group)
+        return "it also reads the result through work that is not fused";
+      if (frame && frame != frames_[operand]) return kOtherPositions;
       frame = frames_[operand];
     }
-    if (node.Is<prim::Elementwise, prim::Reshape>()) return frame;
-    if (anchor.Is<prim::Reduce>()) return FrameInReduction(anchor, id, frame);
+    if (node.Is<prim::Elementwise, prim::Reshape>()) return frame.value();
+    if (anchor.Is<prim::Reduce>()) return JudgeInReduction(anchor, id, frame);
 
-    // A transpose that moved the lanes' axis would have to store lane by lane.
     const auto* view = node.As<prim::View>();
-    if (view == nullptr || !AxisOrder(*view, node.shape())) return std::nullopt;
+    if (view == nullptr || !AxisOrder(*view, node.shape()))
+      return kOtherPositions;
     const Shape& from = graph_[node.operands[0]].shape();
     const int innermost = prim::InnermostAxis(node.shape());
     if (!IsWhole(*view, from, node.shape()) || innermost < 0)
-      return std::nullopt;
+      return kOtherPositions;
     const bool along_lines =
         from == anchor.shape() && ReadsPlanes(graph_, anchor, lanes_);
     const int lane_axis = along_lines ? 2 : prim::InnermostAxis(from);
-    return view->axes[innermost].source == lane_axis ? std::optional(id)
-                                                     : std::nullopt;
+    if (view->axes[innermost].source == lane_axis) return id;
+    return "it has another innermost axis, and would be stored lane by lane";
   }
 
-  std::optional<Frame> FrameInReduction(const Node& anchor, Id id,
-                                        std::optional<Frame> frame) const {
+  Verdict JudgeInReduction(const Node& anchor, Id id,
+                           std::optional<Frame> frame) const {
     if (const Node& node = graph_[id]; node.Is<prim::Reduce>()) {
-      return graph_[node.operands[0]].shape() ==
-                         graph_[anchor.operands[0]].shape() &&
-                     node.shape() == anchor.shape()
-                 ? std::optional(kAnchorFrame)
-                 : std::nullopt;
+      if (graph_[node.operands[0]].shape() ==
+              graph_[anchor.operands[0]].shape() &&
+          node.shape() == anchor.shape())
+        return kAnchorFrame;
+    } else if (frame == kAnchorFrame && SpreadsRows(graph_, id, anchor)) {
+      return kWholeRows;
     }
-    return frame == kAnchorFrame && SpreadsRows(graph_, id, anchor)
-               ? std::optional(kWholeRows)
-               : std::nullopt;
+    return kOtherPositions;
   }
 
   // An Attention brings along all that lies between it and its Scores.

@@ -9,6 +9,7 @@
 #ifndef WELDNN_PASSES_GROUPS_H_
 #define WELDNN_PASSES_GROUPS_H_
 
+#include <string_view>
 #include <vector>
 
 #include "graph/prim/graph.h"
@@ -19,12 +20,14 @@ inline constexpr int kNoGroup = -1;
 
 // Keeps compile time, and the depth of the emitter's recursion, within bounds.
 inline constexpr int kMaxKernelNodes = 192;
+inline constexpr std::string_view kKernelIsFull = "the kernel is full";
 
 struct Groups {
   std::vector<prim::Id> anchors;  // By group. A Loop counts as one.
   // By node.
   std::vector<int> group;
   std::vector<int> latest;  // The last group that it is in or depends on.
+  std::vector<std::string_view> refusal;  // Why it is not in that one.
 };
 
 // Unless `across_operators`, a group holds parts of one WebNN operator only.

@@ -74,6 +74,13 @@ std::string ToString(const Kernel& kernel);
 
 struct FusedGraph;
 
+// Why an operator that reads a kernel's result is not computed in that kernel.
+struct Refusal {
+  int origin;
+  std::string_view reason;
+  friend auto operator<=>(const Refusal&, const Refusal&) = default;
+};
+
 // One step of a run: a kernel, or for a Loop the steps of its body.
 struct Region {
   Kernel kernel;
@@ -81,6 +88,7 @@ struct Region {
   // The nodes of the whole graph that it reads and writes.
   std::vector<Id> inputs;
   std::vector<Id> outputs;
+  std::vector<Refusal> refusals;
 };
 
 // No region computes a Concat: each of its operands is stored straight into its
