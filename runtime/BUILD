@@ -1,5 +1,6 @@
 package(default_visibility = [
-    "//api:__pkg__",
+    "//api:__subpackages__",
+    "//runtime:__subpackages__",
     "//tests:__subpackages__",
     "//tools:__subpackages__",
 ])
@@ -7,12 +8,16 @@ package(default_visibility = [
 # What the compiler shares with the runtime.
 cc_library(
     name = "program",
-    srcs = ["arena_planner.cc"],
+    srcs = [
+        "arena_planner.cc",
+        "program_check.cc",
+    ],
     hdrs = [
         "arena_planner.h",
         "kernel_abi.h",
         "port.h",
         "program.h",
+        "program_check.h",
     ],
     visibility = ["//:__subpackages__"],
     deps = ["//base"],
@@ -41,9 +46,12 @@ cc_library(
         "binding.h",
         "code_loader.cc",
         "executable.cc",
+        "perf_map.cc",
+        "perf_map.h",
         "workspace_pool.cc",
     ],
     hdrs = [
+        "cancellation.h",
         "code_loader.h",
         "executable.h",
         "float_mode.h",
@@ -54,4 +62,28 @@ cc_library(
         ":thread_pool",
         "//base",
     ],
+)
+
+cc_library(
+    name = "timeline",
+    srcs = [
+        "task_queue.cc",
+        "timeline.cc",
+    ],
+    hdrs = [
+        "device_tensor.h",
+        "task_queue.h",
+        "timeline.h",
+    ],
+    deps = [
+        ":runtime",
+        "//base",
+    ],
+)
+
+cc_library(
+    name = "checksum",
+    srcs = ["checksum.cc"],
+    hdrs = ["checksum.h"],
+    deps = ["//base"],
 )

@@ -11,6 +11,7 @@
 #include "runtime/binding.h"
 #include "runtime/code_loader.h"
 #include "runtime/float_mode.h"
+#include "runtime/perf_map.h"
 
 namespace weldnn {
 namespace {
@@ -19,6 +20,9 @@ namespace {
 // arguments. It is on the stack, or after the scratch areas if it is larger
 // than this.
 constexpr int64_t kMaxStackTable = 512;
+
+// About what a Step holds.
+constexpr int64_t kStepBytes = 512;
 
 int64_t TableSize(const Program& program) {
   int64_t arguments = 0;
@@ -50,6 +54,7 @@ struct Executable::Frame {
   void* const* outputs;
   void** arguments;
   absl::Span<std::chrono::nanoseconds> step_times;
+  const Cancellation* stop;
 };
 
 Executable::Executable(Program program, Kernels kernels,
@@ -64,6 +69,12 @@ Executable::Executable(Program program, Kernels kernels,
 absl::StatusOr<std::unique_ptr<Executable>> Executable::Load(
     Program program, std::shared_ptr<ThreadPool> pool) {
   Kernels kernels;
+  if (MemoryBudget* budget = MemoryBudget::Current()) {
+    WELDNN_ASSIGN_OR_RETURN(
+        kernels.receipt,
+        budget->Charge(2 * std::ssize(program.code) +
+                       kStepBytes * std::ssize(program.steps)));
+  }
   WELDNN_ASSIGN_OR_RETURN(kernels.memory, LoadCode(program.code));
   for (const Step& step : program.steps) {
     if (step.entry < 0 || step.entry >= kernels.memory.size()) {
@@ -73,6 +84,7 @@ absl::StatusOr<std::unique_ptr<Executable>> Executable::Load(
     kernels.functions.push_back(reinterpret_cast<KernelFunction>(
         kernels.memory.mutable_data() + step.entry));
   }
+  AnnounceToPerf(program, kernels.memory);
   return Create(std::move(program), std::move(kernels), std::move(pool));
 }
 
@@ -87,24 +99,26 @@ absl::StatusOr<std::unique_ptr<Executable>> Executable::Create(
   return executable;
 }
 
-absl::Status Executable::Run(
-    absl::Span<const InputBuffer> inputs,
-    absl::Span<const OutputBuffer> outputs, absl::Span<std::byte> workspace,
-    absl::Span<std::chrono::nanoseconds> step_times) const {
+absl::Status Executable::Run(absl::Span<const InputBuffer> inputs,
+                             absl::Span<const OutputBuffer> outputs,
+                             absl::Span<std::byte> workspace,
+                             absl::Span<std::chrono::nanoseconds> step_times,
+                             const Cancellation* stop) const {
   if (workspace.data() != nullptr || workspace_bytes_ == 0) {
     WELDNN_RETURN_IF_ERROR(
         CheckWorkspace(workspace, workspace_bytes_, inputs, outputs));
-    return RunIn(AlignUp(workspace.data()), inputs, outputs, step_times);
+    return RunIn(AlignUp(workspace.data()), inputs, outputs, step_times, stop);
   }
   WELDNN_ASSIGN_OR_RETURN(std::byte * borrowed, workspaces_.Borrow());
   const absl::Cleanup give_back = [&] { workspaces_.Return(borrowed); };
-  return RunIn(borrowed, inputs, outputs, step_times);
+  return RunIn(borrowed, inputs, outputs, step_times, stop);
 }
 
-absl::Status Executable::RunIn(
-    std::byte* workspace, absl::Span<const InputBuffer> inputs,
-    absl::Span<const OutputBuffer> outputs,
-    absl::Span<std::chrono::nanoseconds> step_times) const {
+absl::Status Executable::RunIn(std::byte* workspace,
+                               absl::Span<const InputBuffer> inputs,
+                               absl::Span<const OutputBuffer> outputs,
+                               absl::Span<std::chrono::nanoseconds> step_times,
+                               const Cancellation* stop) const {
   std::byte* scratch = workspace + program_.arena_bytes;
   std::array<void*, kMaxStackTable> stack_table;
   void** table = table_in_workspace_
@@ -124,25 +138,32 @@ absl::Status Executable::RunIn(
                        .inputs = table,
                        .outputs = table + inputs.size(),
                        .arguments = table + inputs.size() + outputs.size(),
-                       .step_times = step_times};
+                       .step_times = step_times,
+                       .stop = stop};
 
   const FloatMode callers_mode = ReadFloatMode();
+  const bool finished = RunAll(frame);
+  SetFloatMode(callers_mode);
+  return finished ? absl::OkStatus()
+                  : absl::CancelledError("the run was stopped");
+}
+
+bool Executable::RunAll(const Frame& frame) const {
   int next = 0;
   for (const Repeat& repeat : program_.repeats) {
-    RunSteps(frame, next, repeat.begin, 0);
+    if (!RunSteps(frame, next, repeat.begin, 0)) return false;
     for (int64_t turn = 0; turn < repeat.count; ++turn) {
-      RunSteps(frame, repeat.begin, repeat.end, turn);
+      if (!RunSteps(frame, repeat.begin, repeat.end, turn)) return false;
     }
     next = repeat.end;
   }
-  RunSteps(frame, next, static_cast<int>(program_.steps.size()), 0);
-  SetFloatMode(callers_mode);
-  return absl::OkStatus();
+  return RunSteps(frame, next, static_cast<int>(program_.steps.size()), 0);
 }
 
-void Executable::RunSteps(const Frame& frame, int begin, int end,
+bool Executable::RunSteps(const Frame& frame, int begin, int end,
                           int64_t turn) const {
   for (int index = begin; index < end; ++index) {
+    if (frame.stop != nullptr && frame.stop->cancelled()) return false;
     if (frame.step_times.empty()) {
       RunStep(frame, index, turn);
     } else {
@@ -151,6 +172,7 @@ void Executable::RunSteps(const Frame& frame, int begin, int end,
       frame.step_times[index] += std::chrono::steady_clock::now() - start;
     }
   }
+  return true;
 }
 
 void Executable::RunStep(const Frame& frame, int index, int64_t turn) const {

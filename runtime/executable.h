@@ -13,6 +13,8 @@
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
 #include "base/buffer.h"
+#include "base/memory_budget.h"
+#include "runtime/cancellation.h"
 #include "runtime/kernel_abi.h"
 #include "runtime/port.h"
 #include "runtime/program.h"
@@ -25,6 +27,7 @@ namespace weldnn {
 struct Kernels {
   std::vector<KernelFunction> functions;  // One for each step.
   Buffer memory;                          // Keeps them alive, if they need it.
+  MemoryBudget::Receipt receipt;
 };
 
 // What a run of `program` on `threads` threads needs, at any alignment.
@@ -45,11 +48,13 @@ class Executable {
   int64_t workspace_bytes() const { return workspace_bytes_; }
 
   // As CompiledGraph::Run. Unless `step_times` is empty it has an entry for
-  // each step, to which the step's time is added.
+  // each step, to which the step's time is added. Once `stop` is cancelled no
+  // further step starts, and the result is kCancelled.
   absl::Status Run(absl::Span<const InputBuffer> inputs,
                    absl::Span<const OutputBuffer> outputs,
                    absl::Span<std::byte> workspace = {},
-                   absl::Span<std::chrono::nanoseconds> step_times = {}) const;
+                   absl::Span<std::chrono::nanoseconds> step_times = {},
+                   const Cancellation* stop = nullptr) const;
 
  private:
   struct Frame;
@@ -59,8 +64,11 @@ class Executable {
 
   absl::Status RunIn(std::byte* workspace, absl::Span<const InputBuffer> inputs,
                      absl::Span<const OutputBuffer> outputs,
-                     absl::Span<std::chrono::nanoseconds> step_times) const;
-  void RunSteps(const Frame& frame, int begin, int end, int64_t turn) const;
+                     absl::Span<std::chrono::nanoseconds> step_times,
+                     const Cancellation* stop) const;
+  // False after a stop.
+  bool RunAll(const Frame& frame) const;
+  bool RunSteps(const Frame& frame, int begin, int end, int64_t turn) const;
   void RunStep(const Frame& frame, int index, int64_t turn) const;
   void* AddressOf(const Frame& frame, const Argument& argument) const;
 

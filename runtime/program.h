@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "base/buffer.h"
+#include "base/cpu_features.h"
 #include "base/tensor_type.h"
 #include "runtime/port.h"
 
@@ -24,6 +25,12 @@ struct Argument {
   int64_t stride = 0;  // Bytes further on with each turn of a Repeat.
 };
 
+// An operator that reads a step's result, and why it is no part of the step.
+struct Unfused {
+  std::string op;
+  std::string reason;
+};
+
 // What a step does, for people.
 struct StepSummary {
   std::string kind;                    // Its schedule, such as "conv".
@@ -31,6 +38,16 @@ struct StepSummary {
   TensorType result;                   // The largest that it stores.
   int64_t flops = 0;
   int64_t bytes = 0;  // The sizes of the tensors that it reads and writes.
+  std::vector<int> sources;  // The steps whose results it reads.
+  std::vector<Unfused> unfused;
+};
+
+// The part of the arena that one tensor has, and for how long.
+struct Block {
+  int64_t offset;
+  int64_t bytes;
+  int first_step;
+  int last_step;  // Inclusive.
 };
 
 struct Step {
@@ -62,6 +79,8 @@ struct InPlace {
 };
 
 struct Program {
+  std::string target;  // Its name, for people.
+  InstructionSet instructions;
   // Position-independent, with its read-only data; needs 64-byte alignment.
   std::vector<std::byte> code;
   std::vector<Buffer> constants;
@@ -77,6 +96,7 @@ struct Program {
   int64_t scratch_bytes = 0;
   // The most that is alive in the arena at once: no plan can be smaller.
   int64_t live_bytes = 0;
+  std::vector<Block> blocks;  // For people.
 };
 
 }  // namespace weldnn

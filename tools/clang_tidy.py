@@ -17,8 +17,9 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 _JOBS = 2
-_GENERATED_HEADERS = "//third_party:onnx_proto_sources"
-_FLAGS = ["-std=c++20", "-DNDEBUG", "-iquote.", "-isystembazel-bin"]
+_GENERATED_HEADERS = ["//third_party:onnx_proto_sources", "//runtime/weld:schema"]
+_GENERATED = re.compile(r'(\.pb|_generated)\.h"')
+_FLAGS = ["-std=c++20", "-DNDEBUG", "-iquote.", "-iquoteinclude", "-isystembazel-bin"]
 # Nearly every file includes these, and parsing them is half of the work.
 _PRECOMPILED = [
     "absl/status/statusor.h",
@@ -45,7 +46,8 @@ def _with_headers(file: Path) -> frozenset[Path]:
     """The file, and the project's headers that it includes at any depth."""
     found, pending = {file}, [file]
     while pending:
-        for header in map(Path, _INCLUDE.findall(pending.pop().read_text("utf-8"))):
+        for name in _INCLUDE.findall(pending.pop().read_text("utf-8")):
+            header = Path("include", name) if name.startswith("weldnn/") else Path(name)
             if header not in found and header.is_file():
                 found.add(header)
                 pending.append(header)
@@ -104,8 +106,8 @@ def main(prefix: Path, cache: Path, files: list[Path]) -> bool:
         return True
 
     cache.mkdir(parents=True, exist_ok=True)
-    if any('.pb.h"' in unit.read_text("utf-8") for unit in stale):
-        subprocess.run(["tools/bazel", "build", _GENERATED_HEADERS], check=True)
+    if any(_GENERATED.search(unit.read_text("utf-8")) for unit in stale):
+        subprocess.run(["tools/bazel", "build", *_GENERATED_HEADERS], check=True)
     flags = _FLAGS + _toolchain_includes(prefix)
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(_JOBS) as pool:
         flags += ["-include-pch", str(_precompile(prefix, flags, Path(folder)))]

@@ -1,0 +1,261 @@
+#include "runtime/weld/reader.h"
+
+#include <algorithm>
+#include <atomic>
+#include <cstring>
+#include <optional>
+
+#include "absl/strings/str_join.h"
+#include "base/arithmetic.h"
+#include "base/file.h"
+#include "base/status.h"
+#include "runtime/checksum.h"
+#include "runtime/program_check.h"
+#include "runtime/weld/header.h"
+#include "runtime/weld/schema_generated.h"
+
+namespace weldnn::weld {
+namespace {
+
+template <typename... Parts>
+absl::Status Damaged(const Parts&... parts) {
+  return absl::DataLossError(absl::StrCat("is damaged: ", parts...));
+}
+
+absl::StatusOr<Header> ReadHeader(std::string_view file) {
+  const std::string_view magic(kMagic.data(), kMagic.size());
+  if (!magic.starts_with(file.substr(0, magic.size())))
+    return Invalid("is not a .weld file, or its first bytes are damaged");
+  Header header;
+  if (file.size() < sizeof(header))
+    return absl::DataLossError("is truncated: it ends within its header");
+  std::memcpy(&header, file.data(), sizeof(header));
+  if (header.version == 0) return Damaged("its format version is 0");
+  if (header.version > kVersion) {
+    return absl::UnimplementedError(absl::StrCat(
+        "has format version ", header.version, ", but this WeldNN reads up to ",
+        kVersion, "; use a newer one, or compile the model again"));
+  }
+  if (file.size() != header.file_bytes) {
+    return absl::DataLossError(absl::StrCat(
+        file.size() < header.file_bytes ? "is truncated" : "is damaged",
+        ": it has ", file.size(), " bytes, but should have ",
+        header.file_bytes));
+  }
+  return header;
+}
+
+// Returns where the data section starts.
+absl::StatusOr<int64_t> CheckMetadata(std::string_view file) {
+  WELDNN_ASSIGN_OR_RETURN(const Header header, ReadHeader(file));
+  const std::string_view metadata =
+      file.substr(sizeof(header), header.metadata_bytes);
+  const int64_t end = sizeof(header) + metadata.size();
+  if (metadata.size() != header.metadata_bytes || end % kAlignment != 0 ||
+      metadata.size() >= FLATBUFFERS_MAX_BUFFER_SIZE ||
+      Checksum({metadata}) != header.metadata_checksum) {
+    return Damaged("its metadata does not match its checksum");
+  }
+  flatbuffers::Verifier verifier(
+      reinterpret_cast<const uint8_t*>(metadata.data()), metadata.size(),
+      {.max_tables = header.metadata_bytes / 4});
+  if (!schema::VerifyModelBuffer(verifier) ||
+      schema::GetModel(metadata.data())->programs()->empty()) {
+    return Damaged("its metadata is malformed");
+  }
+  return end;
+}
+
+// What `cpu` would need to run the program, or nothing if it can.
+std::optional<std::string> Shortfall(const schema::Program& program,
+                                     const InstructionSet& cpu) {
+  if (program.architecture()->string_view() != cpu.architecture)
+    return absl::StrCat("an ", program.architecture()->string_view(), " CPU");
+  std::vector<std::string_view> missing;
+  for (const flatbuffers::String* feature : *program.features()) {
+    if (!cpu.Has(feature->string_view()))
+      missing.push_back(feature->string_view());
+  }
+  if (missing.empty()) return std::nullopt;
+  return absl::StrJoin(missing, ", ");
+}
+
+absl::Status CheckBlobs(std::vector<const schema::Blob*> blobs,
+                        std::string_view data, ThreadPool& pool) {
+  for (const schema::Blob* blob : blobs) {
+    if (blob->offset() < 0 || blob->offset() % kAlignment != 0 ||
+        blob->bytes() < 0 || blob->bytes() > std::ssize(data) - blob->offset())
+      return Damaged("its metadata points outside it");
+  }
+  // The largest go first, so that the threads end together.
+  std::ranges::sort(blobs, std::greater(), &schema::Blob::bytes);
+  std::atomic<size_t> next = 0;
+  std::atomic<bool> intact = true;
+  pool.ParallelFor(pool.threads(), [&](int, int64_t, int64_t) {
+    for (size_t i = next++; i < blobs.size() && intact; i = next++) {
+      const std::string_view padded = data.substr(
+          blobs[i]->offset(), RoundUp(blobs[i]->bytes(), kAlignment));
+      if (Checksum({padded}) != blobs[i]->checksum()) intact = false;
+    }
+  });
+  return intact ? absl::OkStatus()
+                : Damaged("its code or weights do not match their checksum");
+}
+
+// From the schema's types to the runtime's. CheckProgram judges the values.
+class Converter {
+ public:
+  explicit Converter(const Buffer& data) : data_(data) {}
+
+  absl::StatusOr<Program> Convert(const schema::Program& stored) && {
+    const Buffer code = From(*stored.code());
+    Program program = {
+        .target = From(*stored.target()),
+        .instructions = {From(*stored.architecture()),
+                         FromAll<std::string>(*stored.features())},
+        .code = {code.data(), code.data() + code.size()},
+        .constants = FromAll<Buffer>(*stored.constants()),
+        .inputs = FromAll<Port>(*stored.inputs()),
+        .outputs = FromAll<Port>(*stored.outputs()),
+        .steps = FromAll<Step>(*stored.steps()),
+        .repeats = FromAll<Repeat>(*stored.repeats()),
+        .arena_bytes = stored.arena_bytes(),
+        .scratch_bytes = stored.scratch_bytes(),
+        .live_bytes = stored.live_bytes(),
+        .blocks = FromAll<Block>(*stored.blocks())};
+    if (const schema::InPlace* pair = stored.in_place())
+      program.in_place = {pair->input(), pair->output(), pair->copy()};
+    status_.Update(CheckProgram(program));
+    if (!status_.ok()) return Damaged(status_.message());
+    return program;
+  }
+
+  template <typename T, typename Stored>
+  std::vector<T> FromAll(const Stored& items) {
+    std::vector<T> results;
+    for (const auto* item : items) results.push_back(From(*item));
+    return results;
+  }
+
+ private:
+  static std::string From(const flatbuffers::String& text) {
+    return text.str();
+  }
+  static Unfused From(const schema::Unfused& x) {
+    return {From(*x.op()), From(*x.reason())};
+  }
+  static Repeat From(const schema::Repeat& x) {
+    return {x.begin(), x.end(), x.count()};
+  }
+  static Block From(const schema::Block& x) {
+    return {x.offset(), x.bytes(), x.first_step(), x.last_step()};
+  }
+  Buffer From(const schema::Blob& blob) const {
+    return data_.Slice(blob.offset(), blob.bytes());
+  }
+  Port From(const schema::Port& port) {
+    return {From(*port.name()), From(*port.type())};
+  }
+
+  Argument From(const schema::Argument& x) {
+    if (x.space() > static_cast<uint32_t>(Argument::Space::kWorkspace))
+      status_.Update(Invalid("an argument is in no known space"));
+    return {static_cast<Argument::Space>(x.space()), x.index(), x.offset(),
+            x.stride()};
+  }
+
+  TensorType From(const schema::TensorType& type) {
+    const std::optional<DataType> data_type =
+        ParseDataType(type.data_type()->string_view());
+    if (!data_type) status_.Update(Invalid("a tensor has no known data type"));
+    return {data_type.value_or(DataType::kUint8),
+            {type.shape()->begin(), type.shape()->end()}};
+  }
+
+  Step From(const schema::Step& step) {
+    const schema::Summary& summary = *step.summary();
+    return {.entry = step.entry(),
+            .arguments = FromAll<Argument>(*step.arguments()),
+            .tasks = step.tasks(),
+            .parallel = step.parallel(),
+            .flush_subnormals = step.flush_subnormals(),
+            .summary = {.kind = From(*summary.kind()),
+                        .operators = FromAll<std::string>(*summary.operators()),
+                        .result = From(*summary.result()),
+                        .flops = summary.flops(),
+                        .bytes = summary.bytes(),
+                        .sources = {summary.sources()->begin(),
+                                    summary.sources()->end()},
+                        .unfused = FromAll<Unfused>(*summary.unfused())}};
+  }
+
+  const Buffer& data_;
+  absl::Status status_;
+};
+
+}  // namespace
+
+absl::StatusOr<Reader> Reader::Open(const std::filesystem::path& path) {
+  WELDNN_ASSIGN_OR_RETURN(Buffer file, MapFile(path));
+  return Open(path.string(), std::move(file));
+}
+
+absl::StatusOr<Reader> Reader::Open(std::string name, Buffer file) {
+  const absl::StatusOr<int64_t> start = CheckMetadata(AsText(file));
+  WELDNN_RETURN_IF_ERROR(At(name, start.status()));
+  return Reader(std::move(name), schema::GetModel(file.data() + sizeof(Header)),
+                file.Slice(*start, file.size() - *start));
+}
+
+std::vector<std::string> Reader::targets() const {
+  std::vector<std::string> names;
+  for (const schema::Program* program : *model_->programs())
+    names.push_back(program->target()->str());
+  return names;
+}
+
+std::vector<Port> Reader::inputs() const {
+  return Converter(data_).FromAll<Port>(*model_->programs()->Get(0)->inputs());
+}
+
+std::string_view Reader::cache_key() const {
+  return model_->cache_key()->string_view();
+}
+
+absl::StatusOr<size_t> Reader::Choose(const InstructionSet& cpu) const {
+  const auto& programs = *model_->programs();
+  std::optional<size_t> best;
+  std::vector<std::string> needs;
+  for (size_t i = 0; i < programs.size(); ++i) {
+    if (const auto missing = Shortfall(*programs[i], cpu)) {
+      needs.push_back(absl::StrCat("its code for ",
+                                   programs[i]->target()->string_view(),
+                                   " needs ", *missing));
+    } else if (!best || programs[i]->features()->size() >
+                            programs[*best]->features()->size()) {
+      best = i;
+    }
+  }
+  if (best) return *best;
+  return absl::UnimplementedError(absl::StrCat(
+      name_, ": cannot run on this CPU: ", absl::StrJoin(needs, "; "),
+      ". Compile the model for a target that this CPU has"));
+}
+
+absl::StatusOr<Program> Reader::Read(size_t index, ThreadPool& pool) const {
+  const schema::Program& stored = *model_->programs()->Get(index);
+  std::vector<const schema::Blob*> blobs = {stored.code()};
+  for (const schema::Blob* blob : *stored.constants()) blobs.push_back(blob);
+  WELDNN_RETURN_IF_ERROR(
+      At(name_, CheckBlobs(std::move(blobs), AsText(data_), pool)));
+  absl::StatusOr<Program> program = Converter(data_).Convert(stored);
+  WELDNN_RETURN_IF_ERROR(At(name_, program.status()));
+  return program;
+}
+
+absl::StatusOr<Program> Reader::ReadForHost(ThreadPool& pool) const {
+  WELDNN_ASSIGN_OR_RETURN(const size_t index, Choose(HostInstructionSet()));
+  return Read(index, pool);
+}
+
+}  // namespace weldnn::weld

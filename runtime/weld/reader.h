@@ -1,0 +1,60 @@
+// Reads programs from a .weld file.
+
+#ifndef WELDNN_RUNTIME_WELD_READER_H_
+#define WELDNN_RUNTIME_WELD_READER_H_
+
+#include <cstddef>
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "base/buffer.h"
+#include "base/cpu_features.h"
+#include "runtime/program.h"
+#include "runtime/thread_pool.h"
+
+namespace weldnn::weld {
+
+namespace schema {
+struct Model;
+}
+
+// Each error starts with the file's name. Damage is kDataLoss, and a file that
+// needs a newer WeldNN or another CPU is kUnimplemented.
+class Reader {
+ public:
+  // These check all but the blobs. `file` is aligned to 64.
+  static absl::StatusOr<Reader> Open(const std::filesystem::path& path);
+  static absl::StatusOr<Reader> Open(std::string name, Buffer file);
+
+  // One for each program. There is at least one.
+  std::vector<std::string> targets() const;
+  // Those of the graph that all programs were compiled from.
+  std::vector<Port> inputs() const;
+  std::string_view cache_key() const;
+
+  // Of the programs that `cpu` can run, the one that uses the most features.
+  absl::StatusOr<size_t> Choose(const InstructionSet& cpu) const;
+
+  // Checks that program's blobs, and touches no other's. Its constants refer
+  // to the file.
+  absl::StatusOr<Program> Read(size_t index, ThreadPool& pool) const;
+
+  // The best one for this CPU.
+  absl::StatusOr<Program> ReadForHost(ThreadPool& pool) const;
+
+ private:
+  Reader(std::string name, const schema::Model* model, Buffer data)
+      : name_(std::move(name)), model_(model), data_(std::move(data)) {}
+
+  std::string name_;
+  const schema::Model* model_;
+  Buffer data_;  // The data section, which keeps the whole file mapped.
+};
+
+}  // namespace weldnn::weld
+
+#endif  // WELDNN_RUNTIME_WELD_READER_H_

@@ -1,0 +1,10 @@
+cc_test(
+    name = "weld_test",
+    size = "small",
+    srcs = ["weld_test.cc"],
+    deps = [
+        "//base",
+        "//runtime/weld",
+        "@toolchain//:gtest",
+    ],
+)

@@ -1,0 +1,151 @@
+// .weld files, on programs that are made up and never run.
+
+#include <cstring>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "base/file.h"
+#include "gmock/gmock.h"
+#include "runtime/weld/header.h"
+#include "runtime/weld/reader.h"
+#include "runtime/weld/writer.h"
+
+namespace weldnn::weld {
+namespace {
+
+using Space = Argument::Space;
+using testing::HasSubstr;
+
+Buffer ToBuffer(std::string_view bytes) {
+  return Buffer::CopyOf(bytes.data(), std::ssize(bytes)).value();
+}
+
+// It leaves no member at its default.
+Program MadeUp(int level = 1) {
+  const TensorType type = {DataType::kInt64, {2, 4}};
+  const Step step = {
+      .entry = 3,
+      .arguments = {{Space::kInput, 0, 0, 32},
+                    {Space::kConstant, 1, 2},
+                    {Space::kWorkspace, 0, 64},
+                    {Space::kOutput}},
+      .tasks = 5,
+      .parallel = true,
+      .flush_subnormals = true,
+      .summary = {"map", {"relu [é]"}, type, 6, 7, {0}, {{"a", "b"}}}};
+  return {.target = "level " + std::to_string(level),
+          .instructions = X86Level(level),
+          .code = std::vector<std::byte>(70, static_cast<std::byte>(level)),
+          .constants = {ToBuffer(std::string(1000, 'w')), ToBuffer("bias")},
+          .inputs = {{std::string("x\0y", 3), type}},
+          .outputs = {{"y", type}},
+          .steps = {step, step},
+          .repeats = {{1, 2, 2}},
+          .in_place = InPlace{0, 0, 64},
+          .arena_bytes = 128,
+          .scratch_bytes = 192,
+          .live_bytes = 64,
+          .blocks = {{64, 8, 0, 1}}};
+}
+
+std::string Stored(const std::vector<Program>& programs) {
+  const std::string path = testing::TempDir() + "/m.weld";
+  EXPECT_EQ(Write(path, programs), absl::OkStatus());
+  return std::string(AsText(MapFile(path).value()));
+}
+
+absl::StatusOr<Program> Load(std::string_view bytes) {
+  absl::StatusOr<Reader> reader = Reader::Open("m.weld", ToBuffer(bytes));
+  if (!reader.ok()) return reader.status();
+  return reader->Read(0, *ThreadPool::Create(1).value());
+}
+
+TEST(Weld, AProgramComesBackWhole) {
+  const std::string bytes = Stored({MadeUp(2)});
+  const Program program = Load(bytes).value();
+  EXPECT_TRUE(Stored({program}) == bytes);
+  EXPECT_EQ(program.instructions, X86Level(2));
+  EXPECT_EQ(program.inputs[0].name.size(), 3U);
+  EXPECT_EQ(AsText(program.constants[1]), "bias");
+  EXPECT_EQ(program.in_place.value().copy, 64);
+  EXPECT_EQ(program.steps[1].arguments[0].stride, 32);
+  EXPECT_TRUE(program.steps[1].parallel && program.steps[1].flush_subnormals);
+  EXPECT_EQ(program.repeats.at(0).count, 2);
+  EXPECT_EQ(program.scratch_bytes, 192);
+}
+
+TEST(Weld, WeightsStayInTheFileAndAreStoredOnce) {
+  const Buffer file = ToBuffer(Stored({MadeUp(2), MadeUp(3)}));
+  const Reader reader = Reader::Open("m.weld", file).value();
+  const auto pool = ThreadPool::Create(2).value();
+  const std::byte* weights = reader.Read(0, *pool)->constants[0].data();
+  EXPECT_EQ(reader.Read(1, *pool)->constants[0].data(), weights);
+  EXPECT_TRUE(weights > file.data() && weights < file.data() + file.size());
+  EXPECT_EQ((weights - file.data()) % 64, 0);
+}
+
+TEST(Weld, EveryTruncationAndEveryChangedByteIsAnError) {
+  const std::string whole = Stored({MadeUp()});
+  for (size_t i = 0; i < whole.size(); ++i) {
+    EXPECT_THAT(Load(whole.substr(0, i)).status().message(),
+                HasSubstr("m.weld: is truncated"));
+    std::string changed = whole;
+    changed[i] ^= 1 << i % 8;
+    EXPECT_FALSE(Load(changed).ok()) << "byte " << i;
+  }
+  EXPECT_TRUE(absl::IsDataLoss(Load(whole + "x").status()));
+  EXPECT_THAT(Load("{\"version\": 1}").status().message(),
+              HasSubstr("not a .weld file"));
+}
+
+TEST(Weld, ANewerVersionIsCalledSo) {
+  std::string bytes = Stored({MadeUp()});
+  ++bytes[offsetof(Header, version)];
+  EXPECT_THAT(Load(bytes).status().message(), HasSubstr("format version 2"));
+}
+
+TEST(Weld, TheBestTargetThatRunsIsChosen) {
+  const Reader reader =
+      Reader::Open("m.weld",
+                   ToBuffer(Stored({MadeUp(3), MadeUp(4), MadeUp(2)})))
+          .value();
+  for (int level : {2, 3, 4}) {
+    EXPECT_EQ(reader.targets()[reader.Choose(X86Level(level)).value()],
+              MadeUp(level).target);
+  }
+  InstructionSet no_fma = X86Level(4);
+  std::erase(no_fma.features, "fma");
+  EXPECT_EQ(reader.Choose(no_fma).value(), 2U);
+  EXPECT_THAT(reader.Choose(X86Level(1)).status().message(),
+              HasSubstr("level 2 needs popcnt, sse3"));
+  EXPECT_THAT(reader.Choose({"aarch64"}).status().message(),
+              HasSubstr("needs an x86-64 CPU"));
+}
+
+TEST(Weld, APlanThatLeadsOutsideIsRefusedDespiteItsChecksum) {
+  const std::vector<std::function<void(Program&)>> faults = {
+      [](Program& p) { p.steps[0].entry = 70; },
+      [](Program& p) { p.steps[0].tasks = -1; },
+      [](Program& p) { p.steps[0].arguments[1].index = 2; },
+      [](Program& p) { p.steps[0].arguments[2].offset = 128; },
+      [](Program& p) { p.steps[0].arguments[3].space = Space{4}; },
+      [](Program& p) { p.steps[0].summary.sources = {2}; },
+      [](Program& p) { p.repeats[0].count = 3; },
+      [](Program& p) { p.repeats[0].count = INT64_MAX; },
+      [](Program& p) { p.repeats[0].end = 3; },
+      [](Program& p) { p.in_place->copy = 100; },
+      [](Program& p) { p.in_place->output = 1; },
+      [](Program& p) { p.scratch_bytes = INT64_MAX - 63; },
+      [](Program& p) { p.inputs[0].type.shape = {-1}; },
+      [](Program& p) { p.outputs.push_back(p.outputs[0]); },
+      [](Program& p) { p.blocks[0].last_step = 2; }};
+  for (size_t i = 0; i < faults.size(); ++i) {
+    Program program = MadeUp();
+    faults[i](program);
+    EXPECT_TRUE(absl::IsDataLoss(Load(Stored({program})).status())) << i;
+  }
+}
+
+}  // namespace
+}  // namespace weldnn::weld
