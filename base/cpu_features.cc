@@ -1,0 +1,57 @@
+#include "base/cpu_features.h"
+
+namespace weldnn {
+namespace {
+
+struct X86Feature {
+  const char* name;
+  int level;
+  bool is_present;
+};
+
+#if defined(__x86_64__)
+#define WELDNN_FEATURE(name, level) \
+  {name, level, __builtin_cpu_supports(name) != 0}
+#else
+#define WELDNN_FEATURE(name, level) {name, level, false}
+#endif
+
+// The levels also have cx16 and sahf, of which kernels have no use.
+std::vector<X86Feature> X86Features() {
+#if defined(__x86_64__)
+  __builtin_cpu_init();  // In case that static constructors have yet to run.
+#endif
+  return {WELDNN_FEATURE("popcnt", 2),   WELDNN_FEATURE("sse3", 2),
+          WELDNN_FEATURE("ssse3", 2),    WELDNN_FEATURE("sse4.1", 2),
+          WELDNN_FEATURE("sse4.2", 2),   WELDNN_FEATURE("avx", 3),
+          WELDNN_FEATURE("avx2", 3),     WELDNN_FEATURE("bmi", 3),
+          WELDNN_FEATURE("bmi2", 3),     WELDNN_FEATURE("f16c", 3),
+          WELDNN_FEATURE("fma", 3),      WELDNN_FEATURE("lzcnt", 3),
+          WELDNN_FEATURE("movbe", 3),    WELDNN_FEATURE("avx512f", 4),
+          WELDNN_FEATURE("avx512bw", 4), WELDNN_FEATURE("avx512cd", 4),
+          WELDNN_FEATURE("avx512dq", 4), WELDNN_FEATURE("avx512vl", 4)};
+}
+
+}  // namespace
+
+InstructionSet HostInstructionSet() {
+#if defined(__aarch64__)
+  return {std::string(kAArch64)};
+#else
+  InstructionSet host{std::string(kX86)};
+  for (const X86Feature& feature : X86Features()) {
+    if (feature.is_present) host.features.emplace_back(feature.name);
+  }
+  return host;
+#endif
+}
+
+InstructionSet X86Level(int level) {
+  InstructionSet set{std::string(kX86)};
+  for (const X86Feature& feature : X86Features()) {
+    if (feature.level <= level) set.features.emplace_back(feature.name);
+  }
+  return set;
+}
+
+}  // namespace weldnn
