@@ -35,39 +35,36 @@ Functions Deduplicate(const std::vector<Call>& calls) {
   return functions;
 }
 
-}  // namespace
-
-absl::StatusOr<Program> GenerateProgram(const prim::FusedGraph& fused,
-                                        Program program, const Target& target,
-                                        JobRunner run_jobs) {
+// Fills in all of `program` but its code, and gives what `compile` makes of
+// each distinct kernel. A step's `entry` is its place among those.
+template <typename Compiled>
+absl::StatusOr<std::vector<Compiled>> GenerateKernels(
+    const prim::FusedGraph& fused, Program& program, const Target& target,
+    JobRunner run_jobs,
+    absl::FunctionRef<absl::StatusOr<Compiled>(KernelBody, size_t)> compile) {
   const std::vector<Call> calls = Place(fused, program);
+  program.target = target.name;
+  program.instructions = target.instructions;
   const Functions functions = Deduplicate(calls);
-  std::vector<Code> codes(functions.distinct.size());
-  std::vector<int64_t> scratch(codes.size());
-  WELDNN_RETURN_IF_ERROR(run_jobs(codes.size(), [&](size_t i) {
+  std::vector<Compiled> kernels(functions.distinct.size());
+  std::vector<int64_t> scratch(kernels.size());
+  WELDNN_RETURN_IF_ERROR(run_jobs(kernels.size(), [&](size_t i) {
     const Call& call = *functions.distinct[i];
-    WELDNN_ASSIGN_OR_RETURN(
-        codes[i], Compile(
-                      [&](Emitter& emitter) {
-                        scratch[i] =
-                            EmitKernel(emitter, *call.kernel, call.strides);
-                      },
-                      target));
+    const auto body = [&](Emitter& emitter) {
+      scratch[i] = EmitKernel(emitter, *call.kernel, call.strides);
+    };
+    WELDNN_ASSIGN_OR_RETURN(kernels[i], compile(body, i));
     return absl::OkStatus();
   }));
 
-  for (size_t i = 0; i < codes.size(); ++i) {
-    program.code.resize(RoundUp(std::ssize(program.code), Code::kAlignment));
-    codes[i].entry += std::ssize(program.code);
-    program.code.insert(program.code.end(), codes[i].bytes.begin(),
-                        codes[i].bytes.end());
-    program.scratch_bytes = std::max(program.scratch_bytes, scratch[i]);
-  }
+  for (const int64_t bytes : scratch)
+    program.scratch_bytes = std::max(program.scratch_bytes, bytes);
+  std::vector<StepSummary> summaries = SummarizeSteps(fused);
   for (size_t i = 0; i < calls.size(); ++i) {
     const prim::Kernel& kernel = *calls[i].kernel;
     const prim::Id anchor = AnchorOf(kernel.body);
     Step& step = program.steps[i];
-    step.entry = codes[functions.of_step[i]].entry;
+    step.entry = static_cast<int64_t>(functions.of_step[i]);
     step.tasks = kernel.schedule.tasks;
     step.parallel = kernel.schedule.parallel;
     // Trained weights are often tiny, and subnormal products are slow on many
@@ -75,9 +72,43 @@ absl::StatusOr<Program> GenerateProgram(const prim::FusedGraph& fused,
     step.flush_subnormals =
         anchor >= 0 &&
         kernel.body[anchor].Is<prim::Conv, prim::MatMul, prim::Attention>();
-    step.summary = Summarize(kernel, fused.operators);
+    step.summary = std::move(summaries[i]);
   }
+  return kernels;
+}
+
+}  // namespace
+
+absl::StatusOr<Program> GenerateProgram(const prim::FusedGraph& fused,
+                                        Program program, const Target& target,
+                                        JobRunner run_jobs) {
+  const auto compile = [&](KernelBody body, size_t /*number*/) {
+    return Compile(body, target);
+  };
+  WELDNN_ASSIGN_OR_RETURN(
+      std::vector<Code> codes,
+      GenerateKernels<Code>(fused, program, target, run_jobs, compile));
+  for (Code& code : codes) {
+    program.code.resize(RoundUp(std::ssize(program.code), Code::kAlignment));
+    code.entry += std::ssize(program.code);
+    program.code.insert(program.code.end(), code.bytes.begin(),
+                        code.bytes.end());
+  }
+  for (Step& step : program.steps) step.entry = codes[step.entry].entry;
   return program;
+}
+
+absl::StatusOr<UnlinkedProgram> GenerateForWasm(const prim::FusedGraph& fused,
+                                                Program program,
+                                                const Target& target,
+                                                JobRunner run_jobs) {
+  const auto compile = [&](KernelBody body, size_t number) {
+    return CompileForWasm(body, target, number);
+  };
+  WELDNN_ASSIGN_OR_RETURN(
+      std::vector<std::string> objects,
+      GenerateKernels<std::string>(fused, program, target, run_jobs, compile));
+  return UnlinkedProgram{std::move(program), std::move(objects)};
 }
 
 absl::StatusOr<std::string> PrintKernels(const prim::FusedGraph& fused,

@@ -4,6 +4,7 @@
 #define WELDNN_CODEGEN_CODEGEN_H_
 
 #include <string>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "base/parallel.h"
@@ -18,6 +19,18 @@ namespace weldnn::codegen {
 absl::StatusOr<Program> GenerateProgram(const prim::FusedGraph& fused,
                                         Program program, const Target& target,
                                         JobRunner run_jobs);
+
+// A program for WebAssembly, whose code is yet to be linked. A step's `entry`
+// is the number of its kernel's object file.
+struct UnlinkedProgram {
+  Program program;
+  std::vector<std::string> objects;
+};
+
+absl::StatusOr<UnlinkedProgram> GenerateForWasm(const prim::FusedGraph& fused,
+                                                Program program,
+                                                const Target& target,
+                                                JobRunner run_jobs);
 
 // Each distinct kernel of that program, in `language`.
 absl::StatusOr<std::string> PrintKernels(const prim::FusedGraph& fused,

@@ -12,10 +12,6 @@
 
 namespace weldnn::passes {
 
-// What one core draws from main memory. A network's weights rarely stay in
-// cache from one run to the next, and Winograd has up to four times as many.
-inline constexpr double kMemoryBytesPerCycle = 5;
-
 // How many columns a register tile has. It does not depend on the threads.
 int64_t ChoosePanel(const prim::Contraction& work, const Target& target,
                     bool widens_weights = false);

@@ -12,8 +12,8 @@ namespace {
 constexpr double kTransformCycles = 4;
 
 double Cycles(const prim::Contraction& work, const Target& target) {
-  const double memory =
-      4.0 * work.points * work.depth * work.columns / kMemoryBytesPerCycle;
+  const double memory = 4.0 * work.points * work.depth * work.columns /
+                        target.weight_bytes_per_cycle;
   const double compute = ComputeCycles(work, target);
   // Prefetching hides most of the smaller.
   const double products =

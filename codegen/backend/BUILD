@@ -1,21 +1,42 @@
 # The only package that includes MLIR or LLVM.
 cc_library(
     name = "backend",
-    srcs = glob(["*.cc"]) + [
+    srcs = glob(
+        ["*.cc"],
+        exclude = ["wasm_linker.cc"],
+    ) + [
         "linker.h",
         "lowering.h",
+        "wasm_idioms.h",
     ],
     hdrs = [
         "backend.h",
         "emitter.h",
+        "targets.h",
     ],
     visibility = [
+        "//api:__pkg__",
         "//codegen:__subpackages__",
         "//tests:__subpackages__",
     ],
     deps = [
         "//base",
         "//graph/prim",
+        "//ops",
+        "//runtime/wasm:module",
         "@toolchain//:mlir",
+    ],
+)
+
+# Apart, so that only programs which write WebAssembly hold LLD.
+cc_library(
+    name = "wasm_linker",
+    srcs = ["wasm_linker.cc"],
+    hdrs = ["wasm_linker.h"],
+    visibility = ["//api:__pkg__"],
+    deps = [
+        "//base",
+        "//runtime/wasm:module",
+        "@toolchain//:lld",
     ],
 )

@@ -1,10 +1,12 @@
 #include "codegen/backend/backend.h"
 
 #include <memory>
+#include <mutex>
 
 #include "base/status.h"
 #include "codegen/backend/linker.h"
 #include "codegen/backend/lowering.h"
+#include "codegen/backend/wasm_idioms.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
 #include "llvm/MC/TargetRegistry.h"
@@ -19,24 +21,70 @@
 namespace weldnn::codegen {
 namespace {
 
+void RegisterBackends() {
+  LLVMInitializeAArch64TargetInfo();
+  LLVMInitializeAArch64Target();
+  LLVMInitializeAArch64TargetMC();
+  LLVMInitializeAArch64AsmPrinter();
+  LLVMInitializeWebAssemblyTargetInfo();
+  LLVMInitializeWebAssemblyTarget();
+  LLVMInitializeWebAssemblyTargetMC();
+  LLVMInitializeWebAssemblyAsmPrinter();
+  LLVMInitializeX86TargetInfo();
+  LLVMInitializeX86Target();
+  LLVMInitializeX86TargetMC();
+  LLVMInitializeX86AsmPrinter();
+}
+
+struct Architecture {
+  const char* triple;
+  // The baseline, so that code uses no feature which its target does not name.
+  const char* cpu;
+  llvm::Reloc::Model relocation;
+  llvm::CodeModel::Model code_model;
+};
+
+Architecture ArchitectureOf(const InstructionSet& set) {
+  if (set.architecture == kX86) {
+    return {"x86_64-unknown-linux-gnu", "x86-64", llvm::Reloc::PIC_,
+            llvm::CodeModel::Small};
+  }
+  if (set.architecture == kWasm) {
+    return {"wasm32-unknown-unknown", "mvp", llvm::Reloc::Static,
+            llvm::CodeModel::Large};
+  }
+  // The small model addresses data by its page, which would tie the code to its
+  // place in one.
+  return {"aarch64-unknown-linux-gnu", "generic", llvm::Reloc::PIC_,
+          llvm::CodeModel::Tiny};
+}
+
+absl::StatusOr<std::unique_ptr<llvm::TargetMachine>> CreateMachine(
+    const InstructionSet& set) {
+  static std::once_flag registered;
+  std::call_once(registered, RegisterBackends);
+  const Architecture architecture = ArchitectureOf(set);
+  const llvm::Triple triple(architecture.triple);
+  std::string error;
+  const llvm::Target* backend =
+      llvm::TargetRegistry::lookupTarget(triple, error);
+  if (backend == nullptr) return absl::UnimplementedError(error);
+  std::string features;
+  for (const std::string& feature : set.features)
+    absl::StrAppend(&features, features.empty() ? "+" : ",+", feature);
+  return std::unique_ptr<llvm::TargetMachine>(backend->createTargetMachine(
+      triple, architecture.cpu, features, llvm::TargetOptions(),
+      architecture.relocation, architecture.code_model,
+      llvm::CodeGenOptLevel::Default));
+}
+
 // A machine serves one thread at a time, and is slow to set up.
-absl::StatusOr<llvm::TargetMachine*> MachineFor(const Target& target) {
-  [[maybe_unused]] static const bool failed =
-      llvm::InitializeNativeTarget() ||
-      llvm::InitializeNativeTargetAsmPrinter();
+absl::StatusOr<llvm::TargetMachine*> MachineFor(const InstructionSet& set) {
   thread_local std::unique_ptr<llvm::TargetMachine> machine;
-  if (!machine || machine->getTargetTriple().str() != target.triple ||
-      machine->getTargetCPU() != target.cpu ||
-      machine->getTargetFeatureString() != target.features) {
-    std::string error;
-    const llvm::Triple triple(target.triple);
-    const llvm::Target* backend =
-        llvm::TargetRegistry::lookupTarget(triple, error);
-    if (backend == nullptr) return absl::UnimplementedError(error);
-    machine.reset(backend->createTargetMachine(
-        triple, target.cpu, target.features, llvm::TargetOptions(),
-        llvm::Reloc::PIC_, llvm::CodeModel::Small,
-        llvm::CodeGenOptLevel::Default));
+  thread_local InstructionSet machine_set;
+  if (!machine || machine_set != set) {
+    WELDNN_ASSIGN_OR_RETURN(machine, CreateMachine(set));
+    machine_set = set;
   }
   return machine.get();
 }
@@ -70,8 +118,9 @@ void Optimize(llvm::Function& function, llvm::TargetMachine& machine) {
 // An object file, assembly, or with no `format` the optimized LLVM IR.
 absl::StatusOr<std::string> Generate(
     KernelBody body, const Target& target,
-    std::optional<llvm::CodeGenFileType> format) {
-  WELDNN_ASSIGN_OR_RETURN(llvm::TargetMachine * machine, MachineFor(target));
+    std::optional<llvm::CodeGenFileType> format, size_t wasm_number = 0) {
+  WELDNN_ASSIGN_OR_RETURN(llvm::TargetMachine * machine,
+                          MachineFor(target.instructions));
   llvm::LLVMContext context;
   context.setDiscardValueNames(true);
   WELDNN_ASSIGN_OR_RETURN(const std::unique_ptr<llvm::Module> module,
@@ -80,7 +129,13 @@ absl::StatusOr<std::string> Generate(
   module->setDataLayout(machine->createDataLayout());
   llvm::Function& function = *module->getFunction(kKernelSymbol);
   function.setDoesNotThrow();
+  function.addFnAttr("tune-cpu", target.tuning);
   Optimize(function, *machine);
+  if (target.instructions.architecture == kWasm) {
+    UseWasmIdioms(function);
+    function.setName(absl::StrCat(kKernelSymbol, wasm_number));
+    function.addFnAttr("wasm-export-name", absl::StrCat(wasm_number));
+  }
 
   llvm::SmallString<0> output;
   llvm::raw_svector_ostream stream(output);
@@ -88,7 +143,7 @@ absl::StatusOr<std::string> Generate(
     llvm::legacy::PassManager passes;
     if (machine->addPassesToEmitFile(passes, stream, nullptr, *format)) {
       return absl::UnimplementedError("LLVM cannot generate code for " +
-                                      target.triple);
+                                      target.name);
     }
     passes.run(*module);
   } else {
@@ -104,6 +159,12 @@ absl::StatusOr<Code> Compile(KernelBody body, const Target& target) {
       const std::string object,
       Generate(body, target, llvm::CodeGenFileType::ObjectFile));
   return Link(object, kKernelSymbol);
+}
+
+absl::StatusOr<std::string> CompileForWasm(KernelBody body,
+                                           const Target& target,
+                                           size_t number) {
+  return Generate(body, target, llvm::CodeGenFileType::ObjectFile, number);
 }
 
 absl::StatusOr<std::string> Print(KernelBody body, const Target& target,

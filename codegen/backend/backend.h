@@ -16,9 +16,6 @@
 
 namespace weldnn::codegen {
 
-// The CPU that this process runs on.
-Target HostTarget();
-
 // One KernelFunction with its read-only data. It runs at any address that is a
 // multiple of kAlignment.
 struct Code {
@@ -30,6 +27,10 @@ struct Code {
 using KernelBody = absl::FunctionRef<void(Emitter&)>;
 
 absl::StatusOr<Code> Compile(KernelBody body, const Target& target);
+
+// An object file for LinkWasm, which exports the kernel under its `number`.
+absl::StatusOr<std::string> CompileForWasm(KernelBody body,
+                                           const Target& target, size_t number);
 
 enum class Language : uint8_t { kMlir, kLlvm, kAssembly };
 

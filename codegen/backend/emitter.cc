@@ -159,6 +159,11 @@ Value Conversion(Value a, Scalar to) {
   return ir.Make<Op>(to, ir.Type(to, a.lanes()), Ir::Of(a));
 }
 
+// WebAssembly has no say over the caches.
+bool ControlsCaches(const Emitter& emitter) {
+  return emitter.target().instructions.architecture != kWasm;
+}
+
 using Chain = std::vector<mlir::Operation*>;  // The first is at the back.
 
 // Moves the chains to the end of their block, a vector operation of each in
@@ -235,8 +240,9 @@ Emitter::Emitter(mlir::OpBuilder& builder, const Target& target)
 }
 
 Value Emitter::Argument(int index) {
-  return Load(Advance(parameters_[0], Scalar::kPointer, index),
-              Scalar::kPointer, 1, true);
+  // An address takes 8 bytes of the table, also where it has only 4.
+  return Load(Advance(parameters_[0], Scalar::kU64, index), Scalar::kPointer, 1,
+              true);
 }
 
 Value Emitter::Constant(Scalar scalar, Number value, int lanes) {
@@ -395,7 +401,12 @@ Value Select(Value condition, const Term& a, const Term& b) {
 
 Value Fma(const Term& a, const Term& b, const Term& c) {
   const auto [x, y, z] = Unify<3>({a, b, c});
-  if (!x.emitter().target().has_fma) return x * y + z;
+  const Target& target = x.emitter().target();
+  if (x.scalar() == Scalar::kF32 && target.instructions.Has("relaxed-simd")) {
+    return Ir(x).Make<mlir::LLVM::FMulAddOp>(x.scalar(), Ir::Of(x), Ir::Of(y),
+                                             Ir::Of(z));
+  }
+  if (!target.has_fma) return x * y + z;
   return Ir(x).Make<mlir::math::FmaOp>(x.scalar(), Ir::Of(x), Ir::Of(y),
                                        Ir::Of(z));
 }
@@ -512,6 +523,7 @@ void Store(Value pointer, Value value) {
 }
 
 void Stream(Value pointer, Value value) {
+  if (!ControlsCaches(pointer.emitter())) return Store(pointer, value);
   constexpr int kAlignment = 16;
   const Ir ir(pointer);
   const Value address = ir.Make<mlir::LLVM::PtrToIntOp>(
@@ -531,10 +543,12 @@ void Stream(Value pointer, Value value) {
 }
 
 void Fence(Emitter& emitter) {
+  if (!ControlsCaches(emitter)) return;
   Ir(emitter).Create<mlir::LLVM::FenceOp>(mlir::LLVM::AtomicOrdering::seq_cst);
 }
 
 void Prefetch(Value pointer) {
+  if (!ControlsCaches(pointer.emitter())) return;
   Ir(pointer).Create<mlir::LLVM::Prefetch>(Ir::Of(pointer), /*rw=*/0U,
                                            /*hint=*/2U,
                                            /*cache=*/1U);

@@ -3,6 +3,16 @@
 #include "base/arithmetic.h"
 
 namespace weldnn::codegen {
+namespace {
+
+// Four steps hide the loop's own instructions. In WebAssembly, LLVM would nest
+// each sum's steps into one expression, and the operands of all four would not
+// fit in the registers. Engines unroll short loops for themselves.
+int64_t StepsPerTurn(const Target& target) {
+  return target.instructions.architecture == kWasm ? 1 : 4;
+}
+
+}  // namespace
 
 Values RegisterTile::Zeros(Emitter& emitter) const {
   Values zeros;
@@ -32,13 +42,14 @@ Values RegisterTile::Accumulate(Indexer& indexer, Values sums, int64_t depth,
     }
     return running;
   };
-  sums = indexer.For(0, depth / unroll, sums,
+  const int64_t turn =
+      unroll.value_or(StepsPerTurn(sums[0].emitter().target()));
+  sums = indexer.For(0, depth / turn, sums,
                      [&](const Index& i, const Values& running) {
-                       return steps(i * unroll, unroll, running);
+                       return steps(i * turn, turn, running);
                      });
-  return depth % unroll == 0
-             ? sums
-             : steps(depth - depth % unroll, depth % unroll, sums);
+  return depth % turn == 0 ? sums
+                           : steps(depth - depth % turn, depth % turn, sums);
 }
 
 void WeightPrefetch::Emit(Memory& weights, const Index& start,

@@ -5,6 +5,7 @@
 #define WELDNN_CODEGEN_KERNELS_REGISTER_TILE_H_
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
@@ -16,8 +17,8 @@ namespace weldnn::codegen {
 struct RegisterTile {
   int rows;
   std::vector<Index> columns;  // The lanes of each vector.
-  // Steps in one turn of the loop. Four hide its own instructions.
-  int64_t unroll = 4;
+  // Steps in one turn of the loop. By default, what suits the target.
+  std::optional<int64_t> unroll;
 
   // Sums go by row, then by vector.
   Values Zeros(Emitter& emitter) const;

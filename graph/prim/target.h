@@ -6,13 +6,18 @@
 #include <cstdint>
 #include <string>
 
+#include "base/cpu_features.h"
+
 namespace weldnn {
 
+// What one core draws from main memory.
+inline constexpr double kMemoryBytesPerCycle = 5;
+
 struct Target {
-  // In LLVM's spelling.
-  std::string triple;
-  std::string cpu;
-  std::string features;
+  std::string name;  // As --target has it.
+  InstructionSet instructions;
+  // The CPU, in LLVM's spelling, for which instructions are chosen and ordered.
+  std::string tuning = "generic";
 
   int lanes = 4;  // float32 elements in a vector register.
   int vector_registers = 16;
@@ -21,6 +26,9 @@ struct Target {
   // Of one core.
   int64_t l1_bytes = 32 << 10;
   int64_t l2_bytes = 512 << 10;
+  // The price of Winograd's weights, which are up to four times as many. They
+  // rarely stay in cache from one run to the next.
+  double weight_bytes_per_cycle = kMemoryBytesPerCycle;
 };
 
 }  // namespace weldnn

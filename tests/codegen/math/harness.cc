@@ -6,6 +6,7 @@
 
 #include "absl/log/absl_check.h"
 #include "codegen/backend/backend.h"
+#include "codegen/backend/targets.h"
 #include "runtime/code_loader.h"
 #include "runtime/float_mode.h"
 #include "runtime/kernel_abi.h"
@@ -17,7 +18,7 @@ std::vector<Machine> Machines() {
   Target plain = host;
   plain.has_fma = plain.converts_float16 = false;
 #if defined(__x86_64__)
-  plain = {.triple = host.triple, .cpu = "x86-64"};
+  plain = {.instructions = X86Level(1)};
 #endif
   return {{"host", host},
           {"host, flushing", host, true},

@@ -1,0 +1,87 @@
+#include "codegen/backend/targets.h"
+
+#include <unistd.h>
+
+#include <utility>
+#include <vector>
+
+#include "llvm/ADT/StringRef.h"
+#include "llvm/TargetParser/Host.h"
+#include "ops/spelling.h"
+
+namespace weldnn::codegen {
+namespace {
+
+// With the caches that such CPUs most often have.
+Target Describe(std::string name, const InstructionSet& set) {
+  Target target{std::move(name), set};
+  if (set.architecture == kAArch64) {
+    target.vector_registers = 32;
+    target.has_fma = target.converts_float16 = true;
+    target.l1_bytes = 64 << 10;
+    return target;
+  }
+  target.has_fma = set.Has("fma");
+  target.converts_float16 = set.Has("f16c");
+  if (set.Has("avx512vl") && set.Has("avx512bw")) {
+    target.lanes = 16;
+    target.vector_registers = 32;
+    target.l2_bytes = 1 << 20;
+  } else if (set.Has("avx")) {
+    target.lanes = 8;
+  } else {
+    target.l2_bytes = 256 << 10;
+  }
+  return target;
+}
+
+Target DetectHost() {
+  Target target = Describe("host", HostInstructionSet());
+  target.tuning = llvm::sys::getHostCPUName().str();
+  if (const int64_t bytes = sysconf(_SC_LEVEL1_DCACHE_SIZE); bytes > 0)
+    target.l1_bytes = bytes;
+  if (const int64_t bytes = sysconf(_SC_LEVEL2_CACHE_SIZE); bytes > 0)
+    target.l2_bytes = bytes;
+  return target;
+}
+
+}  // namespace
+
+Target HostTarget() {
+  static const Target* const host = new Target(DetectHost());
+  return *host;
+}
+
+Target WasmTarget() {
+  // Every engine with SIMD has had the other three for longer.
+  Target target{
+      "wasm",
+      {std::string(kWasm),
+       {"simd128", "mutable-globals", "nontrapping-fptoint", "sign-ext"}}};
+  // On x86-64, an engine keeps one of the 16 for itself.
+  target.vector_registers = 15;
+  // Each byte is also one to download.
+  target.weight_bytes_per_cycle = 0.5;
+  return target;
+}
+
+Target WithRelaxedSimd(Target wasm) {
+  wasm.instructions.features.emplace_back("relaxed-simd");
+  return wasm;
+}
+
+absl::StatusOr<Target> FindTarget(std::string_view name) {
+  const std::vector<Target> targets = {
+      HostTarget(), Describe("x86-64-v2", X86Level(2)),
+      Describe("x86-64-v3", X86Level(3)), Describe("x86-64-v4", X86Level(4)),
+      Describe("aarch64", {std::string(kAArch64)})};
+  std::vector<std::string_view> names;
+  for (const Target& target : targets) {
+    if (target.name == name) return target;
+    names.push_back(target.name);
+  }
+  return absl::InvalidArgumentError("target is " + Quoted(name) +
+                                    ", but must be " + Alternatives(names));
+}
+
+}  // namespace weldnn::codegen

@@ -1,0 +1,33 @@
+# What the compiler shares with the loader.
+cc_library(
+    name = "module",
+    hdrs = ["module.h"],
+    visibility = ["//codegen:__subpackages__"],
+)
+
+genrule(
+    name = "scripts",
+    srcs = glob(["*.mjs"]) + [
+        "embed.sh",
+        "types.d.mts.in",
+    ],
+    outs = ["scripts_generated.h"],
+    cmd = "$(location embed.sh) >$@",
+)
+
+cc_library(
+    name = "writer",
+    srcs = [
+        "layout.cc",
+        "layout.h",
+        "scripts_generated.h",
+        "writer.cc",
+    ],
+    hdrs = ["writer.h"],
+    visibility = ["//api:__subpackages__"],
+    deps = [
+        ":module",
+        "//base",
+        "//runtime:program",
+    ],
+)

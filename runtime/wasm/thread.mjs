@@ -1,0 +1,118 @@
+// What each thread does, whether it is the caller's or a worker: it calls
+// kernels, and shares their tasks with the others.
+
+/**
+ * All that a thread needs. It is sent to a worker.
+ * @typedef {object} Seat
+ * @property {WebAssembly.Module} module
+ * @property {WebAssembly.Memory} memory
+ * @property {number} table
+ * @property {number} scratch The thread's stack grows down from here.
+ */
+
+/** @typedef {(kernel: number, begin: number, end: number) => void} Call */
+
+/**
+ * @param {Seat} seat
+ * @returns {Promise<Call>} Runs the tasks [begin, end) of a kernel.
+ */
+export async function instantiate({module, memory, table, scratch}) {
+  const {exports} = await WebAssembly.instantiate(module, {env: {memory}});
+  /** @type {WebAssembly.Global} */ (exports.__stack_pointer).value = scratch;
+  return (kernel, begin, end) => {
+    const run = /** @type {Function} */ (exports[kernel]);
+    run(table, scratch, BigInt(begin), BigInt(end));
+  };
+}
+
+// The words of a board.
+const UNCLAIMED = 0;
+const UNFINISHED = 1;
+const KERNEL = 2;
+const TASKS = 3;
+const THREADS = 4;
+const FAILED = 5;
+const BOARD_WORDS = 6;
+
+// A fraction of a millisecond: longer than the gap between two steps of a run.
+const SPINS_BEFORE_SLEEP = 50_000;
+
+/** Where the caller posts a step, and all threads claim its tasks. */
+export class Board {
+  #words;
+
+  /** @param {SharedArrayBuffer} buffer */
+  constructor(buffer) {
+    this.buffer = buffer;
+    this.#words = new Int32Array(buffer);
+  }
+
+  /** @param {number} threads */
+  static create(threads) {
+    const board = new Board(new SharedArrayBuffer(4 * BOARD_WORDS));
+    board.#words[THREADS] = threads;
+    return board;
+  }
+
+  /**
+   * Runs a step with whatever help comes. It spins for the last tasks, since a
+   * page's own thread may not sleep.
+   * @param {Call} call
+   * @param {number} kernel
+   * @param {number} tasks
+   */
+  share(call, kernel, tasks) {
+    const words = this.#words;
+    words[KERNEL] = kernel;
+    words[TASKS] = words[UNFINISHED] = tasks;
+    Atomics.store(words, UNCLAIMED, tasks);
+    Atomics.notify(words, UNCLAIMED);
+    try {
+      this.#work(call);
+    } finally {
+      while (Atomics.load(words, UNFINISHED) > 0) this.#work(() => {});
+    }
+    if (words[FAILED]) throw new Error('a kernel failed in a worker');
+  }
+
+  /**
+   * A worker's life.
+   * @param {Call} call
+   */
+  serve(call) {
+    const words = this.#words;
+    for (;;) {
+      let spins = SPINS_BEFORE_SLEEP;
+      while (Atomics.load(words, UNCLAIMED) === 0) {
+        if (--spins < 0) Atomics.wait(words, UNCLAIMED, 0);
+      }
+      this.#work(call);
+    }
+  }
+
+  /**
+   * Takes long runs of tasks first, and ever shorter ones to even out the end.
+   * @param {Call} call
+   */
+  #work(call) {
+    const words = this.#words;
+    for (let left; (left = Atomics.load(words, UNCLAIMED)) > 0;) {
+      const count = Math.ceil(left / (2 * words[THREADS]));
+      if (
+        Atomics.compareExchange(words, UNCLAIMED, left, left - count) !== left
+      ) {
+        continue;
+      }
+      // Only now is it certain which step this is: it waits for these tasks.
+      const begin = words[TASKS] - left;
+      try {
+        call(words[KERNEL], begin, begin + count);
+      } catch (error) {
+        words[FAILED] = 1;
+        throw error;
+      } finally {
+        Atomics.sub(words, UNFINISHED, count);
+      }
+    }
+  }
+}

@@ -1,0 +1,24 @@
+// Writes the folder that a web page loads a model from. docs/webassembly.md
+// lists its files.
+
+#ifndef WELDNN_RUNTIME_WASM_WRITER_H_
+#define WELDNN_RUNTIME_WASM_WRITER_H_
+
+#include <filesystem>
+
+#include "absl/status/status.h"
+#include "runtime/program.h"
+#include "runtime/wasm/module.h"
+
+namespace weldnn::wasm {
+
+// Either module runs `program`. The folder is made if need be, and other files
+// in it are left alone. Each file appears whole or not at all, and model.mjs
+// refuses those that were not written with it.
+absl::Status WriteFolder(const std::filesystem::path& folder,
+                         const Program& program, const Module& baseline,
+                         const Module& relaxed);
+
+}  // namespace weldnn::wasm
+
+#endif  // WELDNN_RUNTIME_WASM_WRITER_H_
