@@ -1,5 +1,26 @@
-alias(
+package(default_visibility = ["//visibility:public"])
+
+# All of WeldNN, for C and C++.
+cc_library(
     name = "weldnn",
-    actual = "//api",
-    visibility = ["//visibility:public"],
+    deps = [
+        "//api/c",
+        "//include:c",
+        "//include:cpp",
+    ],
+)
+
+# What loads and runs .weld files, with no LLVM.
+cc_library(
+    name = "runtime",
+    deps = [
+        "//api/c:runtime",
+        "//include:c",
+        "//include:runtime",
+    ],
+)
+
+alias(
+    name = "sdk",
+    actual = "//tools/sdk",
 )

@@ -1,34 +1,64 @@
 package(default_visibility = [
+    "//api:__subpackages__",
+    "//include:__pkg__",
     "//tests:__subpackages__",
     "//tools:__subpackages__",
+    "//web:__subpackages__",
 ])
 
+# The part of context.h that needs no compiler.
 cc_library(
-    name = "api",
-    hdrs = ["weldnn.h"],
-    visibility = ["//visibility:public"],
+    name = "runtime",
+    srcs = ["context.cc"],
+    hdrs = ["context.h"],
     deps = [
-        ":context",
-        ":normalization",
         "//base",
-        "//formats:graph_json",
-        "//formats:npy",
-        "//formats/onnx",
-        "//graph",
+        "//runtime",
+        "//runtime:program",
+        "//runtime:thread_pool",
+        "//runtime:timeline",
+        "//runtime/weld",
     ],
 )
 
 cc_library(
     name = "context",
-    srcs = ["context.cc"],
-    hdrs = ["context.h"],
+    srcs = ["compile.cc"],
+    hdrs = [
+        "context.h",
+        "offline.h",
+    ],
     deps = [
-        ":compiler",
+        ":cache",
+        ":runtime",
         "//base",
         "//graph",
-        "//runtime",
-        "//runtime:program",
+        "//runtime:timeline",
+    ],
+)
+
+cc_library(
+    name = "cache",
+    srcs = [
+        "cache.cc",
+        "cache_key.cc",
+        "weld_compiler.cc",
+    ],
+    hdrs = [
+        "cache.h",
+        "cache_key.h",
+        "weld_compiler.h",
+    ],
+    # The ID tells one build of the compiler from another.
+    linkopts = ["-Wl,--build-id"],
+    deps = [
+        ":compiler",
+        ":runtime",
+        "//base",
+        "//codegen/backend",
+        "//runtime:checksum",
         "//runtime:thread_pool",
+        "//runtime/weld",
     ],
 )
 
@@ -50,17 +80,40 @@ cc_library(
     ],
 )
 
+# Not in the library, which would otherwise hold LLD.
+cc_library(
+    name = "wasm_compiler",
+    srcs = ["wasm_compiler.cc"],
+    hdrs = ["wasm_compiler.h"],
+    deps = [
+        ":compiler",
+        "//base",
+        "//codegen",
+        "//codegen/backend",
+        "//codegen/backend:wasm_linker",
+        "//graph",
+        "//passes",
+        "//runtime/wasm:writer",
+    ],
+)
+
 cc_library(
     name = "compiler",
     srcs = [
         "compiler.cc",
         "in_place.cc",
         "in_place.h",
+        "phase.cc",
     ],
-    hdrs = ["compiler.h"],
+    hdrs = [
+        "compiler.h",
+        "compiler_setup.h",
+        "phase.h",
+    ],
     deps = [
         "//base",
         "//codegen",
+        "//codegen/backend",
         "//graph",
         "//graph/prim",
         "//passes",

@@ -1,12 +1,15 @@
 // The whole compiler: passes, then code generation. Internal; users go through
-// api/context.h.
+// api/context.h and api/offline.h.
 
 #ifndef WELDNN_API_COMPILER_H_
 #define WELDNN_API_COMPILER_H_
 
+#include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "absl/status/statusor.h"
 #include "graph/graph.h"
@@ -14,6 +17,12 @@
 #include "runtime/program.h"
 
 namespace weldnn {
+
+struct Progress {
+  std::string_view phase;  // Such as "generating kernels".
+  size_t done;
+  size_t total;
+};
 
 struct CompilerOptions {
   // Off, each operator gets kernels of its own.
@@ -25,6 +34,11 @@ struct CompilerOptions {
   std::optional<Target> target;  // By default, the host.
   // Lets a run write the first output over the first input, which has its type.
   bool in_place = false;
+
+  // These do not change the program.
+  int compile_threads = 0;  // 0 is all the usable CPUs.
+  // Called by one thread at a time. An error ends compiling.
+  std::function<absl::Status(const Progress&)> on_progress;
 };
 
 absl::StatusOr<Program> CompileProgram(const Graph& graph,

@@ -2,10 +2,12 @@
 
 #include <vector>
 
-#include "api/compiler.h"
+#include "base/out_of_memory.h"
 #include "base/status.h"
 #include "runtime/executable.h"
 #include "runtime/thread_pool.h"
+#include "runtime/timeline.h"
+#include "runtime/weld/reader.h"
 
 namespace weldnn {
 
@@ -57,22 +59,68 @@ absl::StatusOr<NamedTensors> CompiledGraph::Run(
 }
 
 absl::StatusOr<Context> Context::Create(const ContextOptions& options) {
+  if (options.max_bytes < 0) {
+    return Invalid("max_bytes is ", options.max_bytes,
+                   ", but must be positive, or 0 for no cap");
+  }
   WELDNN_ASSIGN_OR_RETURN(std::shared_ptr<ThreadPool> pool,
                           ThreadPool::Create(options.threads));
-  return Context(std::move(pool));
+  return Context(std::move(pool),
+                 std::make_shared<Timeline>(
+                     options.max_bytes > 0 ? options.max_bytes : INT64_MAX));
 }
 
 int Context::threads() const { return pool_->threads(); }
 
-absl::StatusOr<CompiledGraph> Context::Compile(
-    const Graph& graph, const CompileOptions& options) const {
-  WELDNN_ASSIGN_OR_RETURN(Program program,
-                          CompileProgram(graph, {.fuse = options.fuse,
-                                                 .strict = options.strict,
-                                                 .threads = threads()}));
-  WELDNN_ASSIGN_OR_RETURN(std::shared_ptr<const Executable> executable,
-                          Executable::Load(std::move(program), pool_));
-  return CompiledGraph(std::move(executable));
+int64_t Context::used_bytes() const { return timeline_->budget()->used(); }
+
+absl::StatusOr<CompiledGraph> Context::Load(
+    const std::filesystem::path& path) const {
+  WELDNN_RETURN_IF_ERROR(CheckNotLost(timeline_->lost()));
+  const MemoryBudget::Scope scope(timeline_->budget().get());
+  return CatchOutOfMemory([&]() -> absl::StatusOr<CompiledGraph> {
+    WELDNN_ASSIGN_OR_RETURN(const auto reader, weld::Reader::Open(path));
+    WELDNN_ASSIGN_OR_RETURN(Program program, reader.ReadForHost(*pool_));
+    WELDNN_ASSIGN_OR_RETURN(auto executable,
+                            Executable::Load(std::move(program), pool_));
+    return CompiledGraph(std::move(executable), timeline_->budget());
+  });
 }
+
+absl::StatusOr<DeviceTensor> Context::CreateTensor(const TensorType& type,
+                                                   TensorUsage usage) const {
+  return timeline_->CreateTensor(type, usage);
+}
+
+absl::StatusOr<DeviceTensor> Context::CreateConstantTensor(
+    const TensorType& type, absl::Span<const std::byte> bytes) const {
+  return timeline_->CreateConstantTensor(type, bytes);
+}
+
+absl::StatusOr<Tensor> Context::ValueOf(const DeviceTensor& constant) const {
+  return timeline_->ValueOf(constant);
+}
+
+absl::Status Context::Write(const DeviceTensor& tensor,
+                            absl::Span<const std::byte> bytes) const {
+  return timeline_->Write(tensor, bytes);
+}
+
+absl::Status Context::Dispatch(const CompiledGraph& graph,
+                               const NamedDeviceTensors& inputs,
+                               const NamedDeviceTensors& outputs) const {
+  if (graph.owner_ != timeline_->budget())
+    return Invalid("the graph belongs to another context");
+  return timeline_->Dispatch(graph.executable_, inputs, outputs);
+}
+
+absl::Status Context::Read(
+    const DeviceTensor& tensor,
+    std::function<void(absl::StatusOr<Buffer>)> done) const {
+  if (!done) return Invalid("there is no function to give the bytes to");
+  return timeline_->Read(tensor, std::move(done));
+}
+
+void Context::Lose() const { timeline_->Lose(); }
 
 }  // namespace weldnn

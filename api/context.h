@@ -1,15 +1,19 @@
-// Compiling a graph, and running it.
+// Compiling or loading a graph, and running it.
 //
 //   WELDNN_ASSIGN_OR_RETURN(Context context, Context::Create());
 //   WELDNN_ASSIGN_OR_RETURN(CompiledGraph model, context.Compile(graph));
 //   std::vector<float> x = ..., y(1000);
 //   WELDNN_RETURN_IF_ERROR(model.Run({{"x", x}}, {{"y", y}}));
+//
+// All but Compile and Build is in the runtime library too.
 
 #ifndef WELDNN_API_CONTEXT_H_
 #define WELDNN_API_CONTEXT_H_
 
 #include <cstddef>
 #include <cstdint>
+#include <filesystem>
+#include <functional>
 #include <map>
 #include <memory>
 #include <span>
@@ -20,18 +24,32 @@
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
 #include "base/tensor.h"
-#include "graph/graph.h"
+#include "runtime/cancellation.h"
+#include "runtime/device_tensor.h"
 #include "runtime/port.h"
 
 namespace weldnn {
 
 class Executable;
+struct Graph;
+class MemoryBudget;
 class ThreadPool;
+class Timeline;
 
 struct ContextOptions {
-  // Counts the thread that calls Run. 0 is as many as the process may use, by
-  // its affinity and cgroup quota. Results do not depend on the number.
+  // For running and for compiling, with the calling thread counted. 0 is as
+  // many as the process may use, by its affinity and cgroup quota. Results do
+  // not depend on the number.
   int threads = 0;
+  // Caps the context's tensors, compiled graphs and queued work. 0 is no cap.
+  int64_t max_bytes = 0;
+};
+
+struct CacheOptions {
+  // Empty: no cache. It is created if need be, and only its owner may be able
+  // to write to it, since it holds native code.
+  std::filesystem::path folder;
+  int64_t max_bytes = int64_t{2} << 30;
 };
 
 struct CompileOptions {
@@ -40,6 +58,9 @@ struct CompileOptions {
   // On, every convolution is a plain sum of products. Winograd's algorithm is
   // quicker, but rounds more, and spreads a NaN over a whole tile.
   bool strict = false;
+  CacheOptions cache;
+  // Ends compiling after the current kernels, with kCancelled.
+  Cancellation cancellation;
 };
 
 struct RunOptions {
@@ -77,28 +98,69 @@ class CompiledGraph {
 
  private:
   friend class Context;
-  explicit CompiledGraph(std::shared_ptr<const Executable> executable)
-      : executable_(std::move(executable)) {}
+  CompiledGraph(std::shared_ptr<const Executable> executable,
+                std::shared_ptr<const MemoryBudget> owner)
+      : executable_(std::move(executable)), owner_(std::move(owner)) {}
 
   std::shared_ptr<const Executable> executable_;
+  std::shared_ptr<const MemoryBudget> owner_;  // Stands for its context.
 };
 
-// The threads that its graphs run on, which use no CPU while idle. Copies share
-// them. Any number of threads may use a context at once.
+// The threads that its graphs run on, which use no CPU while idle, and a
+// timeline. Copies share them. Any number of threads may use a context at once.
 class Context {
  public:
   static absl::StatusOr<Context> Create(const ContextOptions& options = {});
 
   int threads() const;
+  // What counts against max_bytes.
+  int64_t used_bytes() const;
 
   absl::StatusOr<CompiledGraph> Compile(
       const Graph& graph, const CompileOptions& options = {}) const;
 
+  // Maps a .weld file, which is native code and must be trusted as such.
+  absl::StatusOr<CompiledGraph> Load(const std::filesystem::path& path) const;
+
+  // The rest is WebNN's MLContext, which docs/embedding.md describes. A call
+  // checks its arguments and returns at once. Only if it returns OK is `done`
+  // called, once, on a thread of the context's.
+
+  // Compiles beside the timeline, one graph after another.
+  absl::Status Build(
+      Graph graph, CompileOptions options,
+      std::function<void(absl::StatusOr<CompiledGraph>)> done) const;
+
+  // It holds zeros.
+  absl::StatusOr<DeviceTensor> CreateTensor(const TensorType& type,
+                                            TensorUsage usage = {}) const;
+  // It holds a copy of `bytes`, and serves only as a graph's constant.
+  absl::StatusOr<DeviceTensor> CreateConstantTensor(
+      const TensorType& type, absl::Span<const std::byte> bytes) const;
+  // Of a constant tensor, for GraphBuilder::Constant.
+  absl::StatusOr<Tensor> ValueOf(const DeviceTensor& constant) const;
+
+  // These three take effect in the order in which they are called. Write has
+  // copied `bytes` when it returns.
+  absl::Status Write(const DeviceTensor& tensor,
+                     absl::Span<const std::byte> bytes) const;
+  absl::Status Dispatch(const CompiledGraph& graph,
+                        const NamedDeviceTensors& inputs,
+                        const NamedDeviceTensors& outputs) const;
+  absl::Status Read(const DeviceTensor& tensor,
+                    std::function<void(absl::StatusOr<Buffer>)> done) const;
+
+  // Fails what is pending and all later calls, with kFailedPrecondition. The
+  // end of the last copy does so too, and waits for the callbacks.
+  void Lose() const;
+
  private:
   friend class Normalization;
-  explicit Context(std::shared_ptr<ThreadPool> pool) : pool_(std::move(pool)) {}
+  Context(std::shared_ptr<ThreadPool> pool, std::shared_ptr<Timeline> timeline)
+      : pool_(std::move(pool)), timeline_(std::move(timeline)) {}
 
   std::shared_ptr<ThreadPool> pool_;
+  std::shared_ptr<Timeline> timeline_;
 };
 
 }  // namespace weldnn

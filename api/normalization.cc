@@ -12,6 +12,7 @@
 #include "api/normalization_graph.h"
 #include "base/status.h"
 #include "runtime/executable.h"
+#include "runtime/timeline.h"
 
 namespace weldnn {
 namespace {
@@ -163,7 +164,9 @@ absl::Status Normalization::State::Compile(
   const CompilerOptions options = {
       .threads = context.threads(),
       .in_place = !std::holds_alternative<LocalResponse>(descriptor) &&
-                  KindOf(descriptor) != kBackwardWeights};
+                  KindOf(descriptor) != kBackwardWeights,
+      .compile_threads = context.threads()};
+  const MemoryBudget::Scope scope(context.timeline_->budget().get());
   for (int sums = 0; sums < kSumChoices; ++sums) {
     if ((sums & ~UsefulSums(descriptor)) != 0) continue;
     const Given given = {

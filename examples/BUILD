@@ -11,3 +11,9 @@ cc_binary(
     visibility = ["//tests/examples:__pkg__"],
     deps = ["//:weldnn"],
 )
+
+cc_binary(
+    name = "run_weld",
+    srcs = ["run_weld.c"],
+    deps = ["//:runtime"],
+)

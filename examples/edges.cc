@@ -6,7 +6,7 @@
 #include <iostream>
 #include <vector>
 
-#include "api/weldnn.h"
+#include "weldnn/weldnn.h"
 
 namespace {
 

@@ -8,7 +8,7 @@
 #include <cstdio>
 #include <vector>
 
-#include "api/weldnn.h"
+#include "weldnn/weldnn.h"
 
 namespace {
 

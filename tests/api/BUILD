@@ -1,8 +1,10 @@
 cc_test(
-    name = "context_test",
-    size = "small",
-    srcs = ["context_test.cc"],
+    name = "api_test",
+    size = "medium",
+    srcs = glob(["*_test.cc"]) + ["fixtures.h"],
     deps = [
+        "//:weldnn",
+        "//api:cache",
         "//api:context",
         "//base",
         "//graph",
@@ -19,5 +21,6 @@ cc_library(
     deps = [
         "//api:context",
         "//base",
+        "//graph",
     ],
 )

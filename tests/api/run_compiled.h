@@ -7,23 +7,28 @@
 
 #include "api/context.h"
 #include "base/status.h"
+#include "graph/graph.h"
 
 namespace weldnn {
+
+// Tensors are in the order of the ports.
+inline absl::StatusOr<std::vector<Tensor>> RunInOrder(
+    const CompiledGraph& compiled, absl::Span<const Tensor> inputs) {
+  NamedTensors feeds;
+  for (size_t i = 0; i < inputs.size(); ++i)
+    feeds[compiled.inputs()[i].name] = inputs[i];
+  WELDNN_ASSIGN_OR_RETURN(const NamedTensors results, compiled.Run(feeds));
+  std::vector<Tensor> outputs;
+  for (const Port& port : compiled.outputs())
+    outputs.push_back(results.at(port.name));
+  return outputs;
+}
 
 inline absl::StatusOr<std::vector<Tensor>> RunCompiled(
     const Graph& graph, absl::Span<const Tensor> inputs) {
   WELDNN_ASSIGN_OR_RETURN(const Context context, Context::Create());
   WELDNN_ASSIGN_OR_RETURN(const CompiledGraph compiled, context.Compile(graph));
-  NamedTensors feeds;
-  for (size_t i = 0; i < inputs.size(); ++i)
-    feeds[graph.inputs[i].name] = inputs[i];
-  WELDNN_ASSIGN_OR_RETURN(const NamedTensors results, compiled.Run(feeds));
-  std::vector<Tensor> outputs;
-  outputs.reserve(graph.outputs.size());
-  for (const NamedValue& output : graph.outputs) {
-    outputs.push_back(results.at(output.name));
-  }
-  return outputs;
+  return RunInOrder(compiled, inputs);
 }
 
 }  // namespace weldnn

@@ -1,0 +1,38 @@
+package(default_visibility = ["//:__pkg__"])
+
+cc_library(
+    name = "runtime",
+    srcs = [
+        "boundary.cc",
+        "model.cc",
+        "timeline.cc",
+    ],
+    hdrs = [
+        "boundary.h",
+        "handles.h",
+    ],
+    deps = [
+        "//api:runtime",
+        "//base",
+        "//include:c",
+        "//runtime:program",
+    ],
+)
+
+cc_library(
+    name = "c",
+    srcs = [
+        "builder.cc",
+        "compile.cc",
+        "normalization.cc",
+    ],
+    deps = [
+        ":runtime",
+        "//api:context",
+        "//api:normalization",
+        "//formats:graph_json",
+        "//formats/onnx",
+        "//graph",
+        "//ops",
+    ],
+)

@@ -1,0 +1,33 @@
+// What the C ABI's handles hold, where more than one file needs to know.
+
+#ifndef WELDNN_API_C_HANDLES_H_
+#define WELDNN_API_C_HANDLES_H_
+
+#include <memory>
+
+#include "api/c/boundary.h"
+#include "api/context.h"
+
+// NOLINTBEGIN(readability-identifier-naming)
+
+struct weldnn_context {
+  weldnn::Context value;
+};
+
+struct weldnn_tensor {
+  weldnn::DeviceTensor value;
+};
+
+struct weldnn_model {
+  weldnn::CompiledGraph value;
+  weldnn::c::PortList inputs{value.inputs()};
+  weldnn::c::PortList outputs{value.outputs()};
+};
+
+struct weldnn_graph {
+  std::shared_ptr<const weldnn::Graph> value;
+};
+
+// NOLINTEND(readability-identifier-naming)
+
+#endif  // WELDNN_API_C_HANDLES_H_

@@ -1,0 +1,162 @@
+#include "api/cache.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <chrono>
+#include <cstring>
+#include <optional>
+#include <string>
+#include <system_error>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/ascii.h"
+#include "api/cache_key.h"
+#include "base/arithmetic.h"
+#include "base/file.h"
+#include "base/status.h"
+#include "runtime/weld/reader.h"
+#include "runtime/weld/writer.h"
+
+namespace weldnn {
+namespace {
+
+namespace fs = std::filesystem;
+using Clock = fs::file_time_type::clock;
+
+// Each store lists the folder, which this keeps quick.
+constexpr size_t kMaxEntries = 1024;
+// No write takes this long, so its process has died.
+constexpr std::chrono::hours kAbandoned(1);
+
+// Whatever else is in the folder is the user's.
+bool IsEntry(const fs::path& path) {
+  const std::string stem = path.stem().string();
+  return path.extension() == ".weld" && stem.size() == kCacheKeyDigits &&
+         std::ranges::all_of(stem, absl::ascii_isxdigit);
+}
+
+// Removes the entries that were used longest ago. Errors mean that another
+// process is doing the same.
+void Trim(const CacheOptions& cache) {
+  struct Entry {
+    fs::file_time_type used;
+    uintmax_t bytes;
+    fs::path path;
+  };
+  std::vector<Entry> entries;
+  std::error_code listing;
+  std::error_code error;
+  for (fs::directory_iterator file(cache.folder, listing), end;
+       !listing && file != end; file.increment(listing)) {
+    const fs::file_time_type used = file->last_write_time(error);
+    if (error) continue;
+    if (IsEntry(file->path())) {
+      const uintmax_t bytes = file->file_size(error);
+      if (!error) entries.push_back({used, bytes, file->path()});
+    } else if (file->path().filename().string().starts_with(
+                   kUnfinishedPrefix) &&
+               Clock::now() - used > kAbandoned) {
+      fs::remove(file->path(), error);
+    }
+  }
+  std::ranges::sort(entries, std::greater(), &Entry::used);
+  uintmax_t total = 0;
+  for (size_t i = 0; i < entries.size(); ++i) {
+    total += entries[i].bytes;
+    if (i >= kMaxEntries || std::cmp_greater(total, cache.max_bytes))
+      fs::remove(entries[i].path, error);
+  }
+}
+
+// A cached program must run as fast as a fresh one. From a mapping's small
+// pages, a transformer takes up to a tenth longer.
+absl::Status CopyToHugePages(std::vector<Buffer>& constants, ThreadPool& pool) {
+  std::vector<int64_t> offsets = {0};
+  for (const Buffer& constant : constants)
+    offsets.push_back(offsets.back() +
+                      RoundUp(constant.size(), Buffer::kAlignment));
+  WELDNN_ASSIGN_OR_RETURN(const Buffer all, Buffer::Allocate(offsets.back()));
+  pool.ParallelFor(std::ssize(constants), [&](int, int64_t begin, int64_t end) {
+    for (int64_t i = begin; i < end; ++i) {
+      Buffer copy = all.Slice(offsets[i], constants[i].size());
+      std::memcpy(copy.mutable_data(), constants[i].data(), copy.size());
+      std::exchange(constants[i], copy).Evict();
+    }
+  });
+  return absl::OkStatus();
+}
+
+std::optional<Program> Find(const fs::path& path, const std::string& key,
+                            ThreadPool& pool) {
+  std::error_code error;
+  if (!fs::is_regular_file(path, error)) return std::nullopt;
+  const absl::StatusOr<weld::Reader> reader = weld::Reader::Open(path);
+  if (!reader.ok() || reader->cache_key() != key) return std::nullopt;
+  absl::StatusOr<Program> program = reader->Read(0, pool);
+  if (!program.ok() || !CopyToHugePages(program->constants, pool).ok())
+    return std::nullopt;
+  fs::last_write_time(path, Clock::now(), error);
+  return *std::move(program);
+}
+
+void Store(const fs::path& path, const std::string& key, const Program& program,
+           const CacheOptions& cache) {
+  int64_t bytes = std::ssize(program.code);
+  for (const Buffer& constant : program.constants) bytes += constant.size();
+  std::error_code error;
+  fs::remove(path, error);  // Whatever is there is of no use.
+  if (bytes < cache.max_bytes && weld::Write(path, {&program, 1}, key).ok()) {
+    // The file system's own clock is too coarse to order entries.
+    fs::last_write_time(path, Clock::now(), error);
+  }
+  Trim(cache);
+}
+
+bool CreateFolders(const fs::path& folder) {
+  if (mkdir(folder.c_str(), 0700) == 0 || errno == EEXIST) return true;
+  return errno == ENOENT && folder.has_parent_path() &&
+         CreateFolders(folder.parent_path()) &&
+         (mkdir(folder.c_str(), 0700) == 0 || errno == EEXIST);
+}
+
+}  // namespace
+
+absl::Status PrepareCache(const CacheOptions& cache) {
+  const std::string place = "the cache " + cache.folder.string();
+  if (cache.max_bytes < 0) return Invalid(place, " has a negative size");
+  struct stat info;
+  if (!CreateFolders(cache.folder) || stat(cache.folder.c_str(), &info) != 0)
+    return Invalid("cannot create ", place, ": ",
+                   std::generic_category().message(errno));
+  if (!S_ISDIR(info.st_mode)) return Invalid(place, " is not a folder");
+  if (info.st_uid != geteuid() || (info.st_mode & (S_IWGRP | S_IWOTH)) != 0) {
+    return absl::PermissionDeniedError(
+        place + " can be written by other users, but holds code that is run");
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<CachedProgram> CompileThroughCache(
+    const Graph& graph, const CompilerOptions& options,
+    const CacheOptions& cache, ThreadPool& pool) {
+  std::optional<std::string> key;
+  fs::path path;
+  if (!cache.folder.empty()) {
+    WELDNN_RETURN_IF_ERROR(PrepareCache(cache));
+    key = CacheKey(graph, options, pool);
+  }
+  if (key) {
+    path = cache.folder / (*key + ".weld");
+    if (std::optional<Program> found = Find(path, *key, pool))
+      return CachedProgram{*std::move(found), true};
+  }
+  WELDNN_ASSIGN_OR_RETURN(Program program, CompileProgram(graph, options));
+  if (key) Store(path, *key, program, cache);
+  return CachedProgram{std::move(program), false};
+}
+
+}  // namespace weldnn

@@ -1,0 +1,122 @@
+#include "api/cache_key.h"
+
+#include <link.h>
+
+#include <algorithm>
+#include <cstring>
+#include <string_view>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "base/arithmetic.h"
+#include "base/file.h"
+#include "codegen/backend/targets.h"
+#include "runtime/checksum.h"
+
+namespace weldnn {
+namespace {
+
+std::string_view FindBuildId(std::string_view notes, int64_t alignment) {
+  while (notes.size() >= sizeof(ElfW(Nhdr))) {
+    ElfW(Nhdr) note;
+    std::memcpy(&note, notes.data(), sizeof(note));
+    const size_t start = RoundUp(sizeof(note) + note.n_namesz, alignment);
+    const size_t end = RoundUp(start + note.n_descsz, alignment);
+    if (end > notes.size()) break;
+    if (note.n_type == NT_GNU_BUILD_ID &&
+        notes.substr(sizeof(note)).starts_with(ELF_NOTE_GNU))
+      return notes.substr(start, note.n_descsz);
+    notes.remove_prefix(end);
+  }
+  return "";
+}
+
+// The linker's hash of the program or library that holds this code, and LLVM.
+std::string_view BuildId() {
+  std::string_view id;
+  const auto visit = [](dl_phdr_info* module, size_t /*size*/, void* result) {
+    const absl::Span<const ElfW(Phdr)> segments(module->dlpi_phdr,
+                                                module->dlpi_phnum);
+    const auto here = reinterpret_cast<uintptr_t>(&BuildId) - module->dlpi_addr;
+    if (std::ranges::none_of(segments, [&](const ElfW(Phdr) & x) {
+          return x.p_type == PT_LOAD && here - x.p_vaddr < x.p_memsz;
+        }))
+      return 0;
+    auto& found = *static_cast<std::string_view*>(result);
+    for (const ElfW(Phdr) & x : segments) {
+      if (x.p_type != PT_NOTE || !found.empty()) continue;
+      // NOLINTNEXTLINE(performance-no-int-to-ptr)
+      const auto* notes =
+          reinterpret_cast<char*>(module->dlpi_addr + x.p_vaddr);
+      found = FindBuildId({notes, x.p_memsz}, std::max<int64_t>(x.p_align, 4));
+    }
+    return 1;
+  };
+  dl_iterate_phdr(visit, &id);
+  return id;
+}
+
+// Each field comes with its length, so two lists never make one text.
+class Fields {
+ public:
+  template <typename... Values>
+  void Add(const Values&... values) {
+    for (const std::string& field : {absl::StrCat(values)...})
+      absl::StrAppend(&text_, field.size(), ":", field);
+    text_ += '\n';
+  }
+  const std::string& text() const { return text_; }
+
+ private:
+  std::string text_;
+};
+
+void AddGraph(const Graph& graph, ThreadPool& pool, Fields& fields) {
+  std::vector<std::string> contents(graph.values.size());
+  pool.ParallelFor(std::ssize(contents), [&](int, int64_t begin, int64_t end) {
+    for (int64_t i = begin; i < end; ++i) {
+      const std::optional<Buffer>& constant = graph.values[i].constant;
+      if (!constant) continue;
+      contents[i] = Fingerprint(AsText(*constant));
+      constant->Evict();
+    }
+  });
+  for (size_t i = 0; i < contents.size(); ++i)
+    fields.Add("value", ToString(graph.values[i].type), contents[i]);
+  for (const auto& [op, operands, attributes, results, label] : graph.nodes) {
+    fields.Add(Name(op), absl::StrJoin(operands, ","),
+               absl::StrJoin(results, ","), label);
+    for (const auto& [name, value] : attributes.entries())
+      fields.Add(name, value.index(), ToString(value));
+  }
+  for (const auto& [name, value] : graph.inputs)
+    fields.Add("input", name, value);
+  for (const auto& [name, value] : graph.outputs)
+    fields.Add("output", name, value);
+}
+
+}  // namespace
+
+std::optional<std::string> CacheKey(const Graph& graph,
+                                    const CompilerOptions& options,
+                                    ThreadPool& pool) {
+  const std::string_view build = BuildId();
+  if (build.empty()) return std::nullopt;
+  // A new member of either struct fails to compile here until it is named.
+  const auto& [fuse, strict, threads, target, in_place, compile_threads,
+               on_progress] = options;
+  const auto [name, instructions, tuning, lanes, registers, has_fma,
+              converts_float16, l1_bytes, l2_bytes, weight_rate] =
+      target.value_or(codegen::HostTarget());
+  Fields fields;
+  fields.Add(build, fuse, strict, threads, in_place);
+  fields.Add(name, instructions.architecture,
+             absl::StrJoin(instructions.features, ","), tuning, lanes,
+             registers, has_fma, converts_float16, l1_bytes, l2_bytes,
+             weight_rate);
+  AddGraph(graph, pool, fields);
+  return Fingerprint(fields.text());
+}
+
+}  // namespace weldnn

@@ -1,0 +1,26 @@
+// Compiling a graph into a .weld file, which Context::Load runs with no
+// compiler. docs/weld-files.md has the targets.
+
+#ifndef WELDNN_API_OFFLINE_H_
+#define WELDNN_API_OFFLINE_H_
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "api/context.h"
+#include "graph/graph.h"
+
+namespace weldnn {
+
+// The file appears whole or not at all, and the same arguments give the same
+// bytes.
+absl::Status CompileToFile(const Graph& graph,
+                           const std::filesystem::path& path,
+                           const std::vector<std::string>& targets = {"host"},
+                           const CompileOptions& options = {});
+
+}  // namespace weldnn
+
+#endif  // WELDNN_API_OFFLINE_H_

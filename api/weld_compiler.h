@@ -1,0 +1,29 @@
+// CompileToFile, with the compiler's own options.
+
+#ifndef WELDNN_API_WELD_COMPILER_H_
+#define WELDNN_API_WELD_COMPILER_H_
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "api/compiler.h"
+#include "api/context.h"
+
+namespace weldnn {
+
+// A file runs on machines that its compiler has never seen, so its tasks are
+// cut for at least this many threads. Fewer lose little by that.
+inline constexpr int kMinStoredThreads = 8;
+
+// Without repeats, and in an order that does not depend on that of `names`.
+absl::StatusOr<std::vector<Target>> FindTargets(std::vector<std::string> names);
+
+absl::Status CompileWeld(const Graph& graph, const std::filesystem::path& path,
+                         const std::vector<Target>& targets,
+                         CompilerOptions options, const CacheOptions& cache);
+
+}  // namespace weldnn
+
+#endif  // WELDNN_API_WELD_COMPILER_H_

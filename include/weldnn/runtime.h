@@ -1,0 +1,13 @@
+// The part of the C++ API that libweldnn_runtime.so has: loading a .weld file,
+// and running it.
+
+#ifndef WELDNN_RUNTIME_H_
+#define WELDNN_RUNTIME_H_
+
+// IWYU pragma: begin_exports
+#include "api/context.h"
+#include "base/status.h"
+#include "base/tensor.h"
+// IWYU pragma: end_exports
+
+#endif  // WELDNN_RUNTIME_H_

@@ -1,0 +1,222 @@
+#include <array>
+#include <future>
+#include <memory>
+
+#include "gmock/gmock.h"
+#include "tests/api/fixtures.h"
+#include "weldnn/weldnn_c.h"
+
+namespace weldnn::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::FloatNear;
+using testing::HasSubstr;
+
+#define ASSERT_OK(call) ASSERT_EQ(call, WELDNN_OK) << weldnn_last_error()
+
+void ExpectError(weldnn_status status, const char* message,
+                 weldnn_status expected = WELDNN_INVALID_ARGUMENT) {
+  EXPECT_EQ(status, expected) << message;
+  EXPECT_THAT(weldnn_last_error(), HasSubstr(message));
+}
+
+constexpr std::array<int64_t, 2> kShape = {2, 2};
+constexpr weldnn_tensor_type kType = {WELDNN_FLOAT32, 2, kShape.data()};
+using Matrix = std::array<float, 4>;
+constexpr Matrix kX = {1, 2, 3, -4};
+
+// Starts with the graph y = relu(2 x w), where w swaps the columns.
+class CApi : public testing::Test {
+ protected:
+  void SetUp() override {
+    ASSERT_OK(weldnn_context_create(nullptr, &context_));
+    ASSERT_OK(weldnn_builder_create(&builder_));
+    const Matrix swap = {0, 1, 1, 0};
+    std::array<weldnn_operand, 3> operands = {};
+    ASSERT_OK(weldnn_builder_input(builder_, "x", kType, operands.data()));
+    ASSERT_OK(weldnn_builder_constant(builder_, kType, swap.data(), 16,
+                                      &operands[1]));
+    weldnn_operand product = 0;
+    ASSERT_OK(weldnn_builder_apply(builder_, "gemm", operands.data(), 3,
+                                   R"({"alpha": 2})", &product, 1));
+    ASSERT_OK(
+        weldnn_builder_apply(builder_, "relu", &product, 1, nullptr, &y_, 1));
+    const weldnn_named_operand output = {"y", y_};
+    ASSERT_OK(weldnn_builder_build(builder_, &output, 1, &graph_));
+  }
+  void TearDown() override {
+    weldnn_context_destroy(context_);
+    weldnn_builder_destroy(builder_);
+    weldnn_graph_destroy(graph_);
+    weldnn_model_destroy(model_);
+  }
+  void ExpectModelIsRight() const {
+    Matrix y = {};
+    const weldnn_input input = {"x", kX.data(), 16};
+    const weldnn_output output = {"y", y.data(), 16};
+    ASSERT_OK(weldnn_model_run(model_, &input, 1, &output, 1, nullptr, 0));
+    EXPECT_THAT(y, ElementsAre(4, 2, 0, 6));
+  }
+
+  weldnn_context* context_ = nullptr;
+  weldnn_builder* builder_ = nullptr;
+  weldnn_graph* graph_ = nullptr;
+  weldnn_model* model_ = nullptr;
+  weldnn_operand y_ = 0;
+};
+
+TEST_F(CApi, CompilesDescribesAndRuns) {
+  EXPECT_EQ(weldnn_abi_version(), 1U);
+  ASSERT_OK(weldnn_compile(context_, graph_, nullptr, &model_));
+  const weldnn_ports outputs = weldnn_model_outputs(model_);
+  ASSERT_EQ(outputs.count, 1U);
+  EXPECT_STREQ(outputs.items[0].name, "y");
+  EXPECT_EQ(outputs.items[0].bytes, 16U);
+  EXPECT_EQ(outputs.items[0].type.shape[1], 2);
+  weldnn_context_destroy(std::exchange(context_, nullptr));
+  ExpectModelIsRight();
+}
+
+TEST_F(CApi, StoresAndLoads) {
+  const std::string path = Folder() / "m.weld";
+  ExpectError(weldnn_model_load(context_, path.c_str(), &model_),
+              "no such file", WELDNN_NOT_FOUND);
+  const char* arm = "aarch64";
+  ASSERT_OK(weldnn_compile_to_file(graph_, path.c_str(), &arm, 1, nullptr));
+  ExpectError(weldnn_model_load(context_, path.c_str(), &model_), "aarch64",
+              WELDNN_UNSUPPORTED);
+  std::filesystem::resize_file(path, 100);
+  ExpectError(weldnn_model_load(context_, path.c_str(), &model_), "truncated",
+              WELDNN_DAMAGED);
+  ASSERT_OK(weldnn_compile_to_file(graph_, path.c_str(), nullptr, 0, nullptr));
+  ASSERT_OK(weldnn_model_load(context_, path.c_str(), &model_));
+  ExpectModelIsRight();
+}
+
+TEST_F(CApi, BuildsAndDispatchesOnTheTimeline) {
+  using Built = std::promise<weldnn_model*>;
+  Built built;
+  const auto done = [](void* user, weldnn_status, weldnn_model* model) {
+    static_cast<Built*>(user)->set_value(model);
+  };
+  ASSERT_OK(
+      weldnn_compile_async(context_, graph_, nullptr, done, &built, nullptr));
+  weldnn_graph_destroy(std::exchange(graph_, nullptr));
+  model_ = built.get_future().get();
+
+  weldnn_tensor* x = nullptr;
+  weldnn_tensor* y = nullptr;
+  ASSERT_OK(weldnn_tensor_create(context_, kType, WELDNN_WRITABLE, &x));
+  ASSERT_OK(weldnn_tensor_create(context_, kType, WELDNN_READABLE, &y));
+  ASSERT_OK(weldnn_write(context_, x, kX.data(), 16));
+  const weldnn_named_tensor input = {"x", x};
+  const weldnn_named_tensor output = {"y", y};
+  ASSERT_OK(weldnn_dispatch(context_, model_, &input, 1, &output, 1));
+  weldnn_tensor_destroy(x);
+  float first = 0;
+  const auto keep = [](void* user, weldnn_status, const void* data, size_t) {
+    *static_cast<float*>(user) = *static_cast<const float*>(data);
+  };
+  ASSERT_OK(weldnn_read_async(context_, y, keep, &first));
+  Matrix result = {};
+  ExpectError(weldnn_read(context_, y, result.data(), 12), "needs 16");
+  ASSERT_OK(weldnn_read(context_, y, result.data(), 16));
+  EXPECT_THAT(result, ElementsAre(4, 2, 0, 6));
+  EXPECT_EQ(first, 4);
+  weldnn_context_lose(context_);
+  ExpectError(weldnn_read(context_, y, result.data(), 16), "lost",
+              WELDNN_CONTEXT_LOST);
+  weldnn_tensor_destroy(y);
+}
+
+TEST_F(CApi, ABuilderGoesOnAfterAnError) {
+  weldnn_operand result = 0;
+  const auto apply = [&](const char* op, weldnn_operand x, const char* json) {
+    return weldnn_builder_apply(builder_, op, &x, 1, json, &result, 1);
+  };
+  ExpectError(apply("softmx", y_, nullptr), "softmax");
+  ExpectError(apply("relu", y_ + 100, nullptr), "this builder");
+  ExpectError(apply("relu", 0, nullptr), "input is missing");
+  ExpectError(apply("softmax", y_, R"({"axis": 2, "label": "top"})"), "[top]");
+  ExpectError(apply("softmax", y_, R"({"axes": 1})"), "\"axis\"");
+  ExpectError(apply("softmax", y_, "[1]"), "an object");
+  ExpectError(apply("softmax", y_, "{"), "softmax");
+  ExpectError(apply("split", y_, R"({"splits": 2})"), "must be 2");
+  ExpectError(
+      weldnn_builder_constant(builder_, kType, kX.data(), SIZE_MAX, &result),
+      "needs 16");
+  ASSERT_OK(apply("reshape", y_, R"({"newShape": [4]})"));
+  weldnn_tensor_type type = {};
+  ASSERT_OK(weldnn_builder_type_of(builder_, result, &type));
+  EXPECT_THAT(absl::MakeSpan(type.shape, type.rank), ElementsAre(4));
+}
+
+TEST_F(CApi, RefusesNullsAndNumbersThatMeanNothing) {
+  weldnn_tensor* tensor = nullptr;
+  ExpectError(weldnn_compile(context_, nullptr, nullptr, &model_),
+              "graph is null");
+  ExpectError(weldnn_compile(context_, graph_, nullptr, nullptr), "is null");
+  ExpectError(weldnn_tensor_create(context_, {10, 0, nullptr}, 0, &tensor),
+              "data_type");
+  ExpectError(weldnn_tensor_create(context_, {0, 2, nullptr}, 0, &tensor),
+              "shape is null");
+  ExpectError(weldnn_tensor_create(context_, kType, 4, &tensor), "usage");
+  ASSERT_OK(weldnn_compile(context_, graph_, nullptr, &model_));
+  const weldnn_input nameless = {nullptr, kX.data(), 16};
+  ExpectError(weldnn_model_run(model_, &nameless, 1, nullptr, 0, nullptr, 0),
+              "name");
+  ExpectError(weldnn_model_run(model_, nullptr, 1, nullptr, 0, nullptr, 0),
+              "inputs is null");
+}
+
+TEST_F(CApi, TakesOptionsOfOtherVersions) {
+  struct {
+    weldnn_compile_options known;
+    int64_t newer;
+  } options = {{sizeof(options), WELDNN_NO_FUSE}, 1};
+  ExpectError(weldnn_compile(context_, graph_, &options.known, &model_),
+              "newer", WELDNN_UNSUPPORTED);
+  options.known.size = 0;
+  ExpectError(weldnn_compile(context_, graph_, &options.known, &model_),
+              "sizeof");
+  options.known.size = offsetof(weldnn_compile_options, cache_folder);
+  options.known.cache_folder = "/beyond/the/size\n";
+  ASSERT_OK(weldnn_compile(context_, graph_, &options.known, &model_));
+  EXPECT_GT(weldnn_model_workspace_bytes(model_), 0U);
+  ExpectModelIsRight();
+}
+
+TEST_F(CApi, Normalizes) {
+  weldnn_normalization_descriptor descriptor = {.size = sizeof(descriptor),
+                                                .algorithm = WELDNN_BATCH_NORM,
+                                                .kind = WELDNN_FORWARD_TRAINING,
+                                                .src = kType,
+                                                .axis = 1};
+  weldnn_normalization* norm = nullptr;
+  ASSERT_OK(weldnn_normalization_create(context_, &descriptor, nullptr, &norm));
+  EXPECT_EQ(weldnn_normalization_outputs(norm).count, 3U);
+  Matrix dst = {};
+  std::array<float, 2> mean = {};
+  std::array<float, 2> variance = {};
+  const weldnn_input input = {"src", kX.data(), 16};
+  const std::array<weldnn_output, 3> outputs = {
+      {{"dst", dst.data(), 16},
+       {"mean", mean.data(), 8},
+       {"variance", variance.data(), 8}}};
+  ASSERT_OK(weldnn_normalization_run(norm, &input, 1, outputs.data(), 3));
+  EXPECT_THAT(mean, ElementsAre(2, -1));
+  EXPECT_THAT(variance, ElementsAre(1, 9));
+  EXPECT_THAT(dst, testing::Pointwise(FloatNear(1e-6), {-1, 1, 1, -1}));
+  weldnn_normalization_destroy(norm);
+
+  descriptor.algorithm = WELDNN_GROUP_NORM;
+  descriptor.groups = 3;
+  ExpectError(
+      weldnn_normalization_create(context_, &descriptor, nullptr, &norm),
+      "groups");
+  EXPECT_EQ(norm, nullptr);
+}
+
+}  // namespace
+}  // namespace weldnn::test

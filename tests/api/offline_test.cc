@@ -1,0 +1,85 @@
+#include "api/offline.h"
+
+#include "api/compiler.h"
+#include "api/weld_compiler.h"
+#include "gmock/gmock.h"
+#include "tests/api/fixtures.h"
+
+namespace weldnn::test {
+namespace {
+
+using testing::FloatNear;
+using testing::HasSubstr;
+using testing::Pointwise;
+
+TEST(CompileToFile, GivesTheBitsOfCompileOnAnyThreads) {
+  const auto path = Folder() / "m.weld";
+  ASSERT_EQ(CompileToFile(SmallNetwork(), path), absl::OkStatus());
+  const Floats expected = Infer(*Context::Create()->Compile(SmallNetwork()));
+  for (int threads : {1, 3, 11})
+    EXPECT_EQ(Infer(Context::Create({threads})->Load(path).value()), expected);
+}
+
+TEST(CompileToFile, WritesTheSameBytesWhateverTheOrderOrTheCache) {
+  const auto folder = Folder();
+  const auto bytes = [&](const std::vector<std::string>& targets,
+                         const CompileOptions& options) {
+    EXPECT_TRUE(
+        CompileToFile(SmallNetwork(), folder / "m", targets, options).ok());
+    return Contents(folder / "m");
+  };
+  const std::string first = bytes({"x86-64-v2", "aarch64"}, {});
+  for (int i = 0; i < 2; ++i) {
+    EXPECT_TRUE(first == bytes({"aarch64", "x86-64-v2", "aarch64"},
+                               {.cache = {folder / "cache"}}));
+  }
+}
+
+TEST(CompileToFile, ALoaderPicksATargetThatRuns) {
+  const auto path = Folder() / "m.weld";
+  const Context context = Context::Create().value();
+  ASSERT_TRUE(CompileToFile(SmallNetwork(), path,
+                            {"aarch64", "x86-64-v2", "x86-64-v3", "x86-64-v4"})
+                  .ok());
+  EXPECT_THAT(
+      Infer(context.Load(path).value()),
+      Pointwise(FloatNear(1e-4), Infer(*context.Compile(SmallNetwork()))));
+
+  ASSERT_TRUE(CompileToFile(SmallNetwork(), path, {"aarch64"}).ok());
+  EXPECT_THAT(context.Load(path).status().message(),
+              HasSubstr("needs an aarch64 CPU"));
+}
+
+TEST(CompileToFile, AFailureLeavesTheEarlierFile) {
+  const auto path = Folder() / "m.weld";
+  ASSERT_TRUE(WriteFile(path, {"earlier"}).ok());
+  EXPECT_THAT(CompileToFile(SmallNetwork(), path, {"sparc"}).message(),
+              HasSubstr("x86-64-v3"));
+  const Cancellation stop;
+  stop.Cancel();
+  EXPECT_TRUE(absl::IsCancelled(
+      CompileToFile(SmallNetwork(), path, {"host"}, {.cancellation = stop})));
+  EXPECT_EQ(Contents(path), "earlier");
+}
+
+TEST(Targets, EachUsesItsOwnRegistersAndNoWiderOnes) {
+  const auto assembly = [](const std::string& name) {
+    return CompileToText(SmallNetwork(), {.target = FindTargets({name})->at(0)},
+                         Stage::kAssembly)
+        .value();
+  };
+  using testing::AllOf;
+  using testing::ContainsRegex;
+  using testing::Not;
+  EXPECT_THAT(assembly("x86-64-v2"),
+              AllOf(HasSubstr("%xmm"), Not(HasSubstr("\tv"))));
+  EXPECT_THAT(assembly("x86-64-v3"),
+              AllOf(ContainsRegex("vfmadd.*%ymm"), Not(HasSubstr("%zmm"))));
+  EXPECT_THAT(assembly("x86-64-v4"), ContainsRegex("vfmadd.*%zmm"));
+  // adrp would tie the code to its place in a page.
+  EXPECT_THAT(assembly("aarch64"),
+              AllOf(ContainsRegex("fmla.*\\.4s"), Not(HasSubstr("adrp"))));
+}
+
+}  // namespace
+}  // namespace weldnn::test
