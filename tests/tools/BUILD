@@ -8,10 +8,22 @@ cc_test(
     ],
 )
 
-# The script's first line finds the toolchain's Python.
-sh_test(
-    name = "cli_test",
-    srcs = ["cli_test.py"],
-    data = ["//tools:weldnn"],
-    env = {"WELDNN": "$(rootpath //tools:weldnn)"},
-)
+# A script's first line finds the toolchain's Python.
+[
+    sh_test(
+        name = name,
+        srcs = [name + ".py"],
+        data = [
+            "cli_case.py",
+            "//tools:weldnn",
+        ],
+        env = {
+            "PYTHONDONTWRITEBYTECODE": "1",
+            "WELDNN": "$(rootpath //tools:weldnn)",
+        },
+    )
+    for name in [
+        "cli_test",
+        "offline_test",
+    ]
+]

@@ -1,70 +1,14 @@
 #!/usr/bin/env python3
-"""Runs the weldnn program as a user would, and checks its results with NumPy."""
+"""Checks the weldnn program's results with NumPy, and its errors."""
 
-import json
-import os
-import subprocess
-import tempfile
 import unittest
-from pathlib import Path
 
 import numpy as np
 import onnx.parser
-
-WELDNN = Path(os.environ["WELDNN"]).resolve()
-
-RANDOM = np.random.default_rng(1)
-X = RANDOM.standard_normal((4, 24), np.float32)
-W = RANDOM.standard_normal((24, 16), np.float32)
-GRAPH = {
-    "version": 1,
-    "inputs": {"x": {"dataType": "float32", "shape": X.shape}},
-    "constants": {
-        "w": {"dataType": "float32", "shape": W.shape, "data": W.ravel().tolist()}
-    },
-    "nodes": [
-        {"op": "matmul", "args": {"a": "x", "b": "w"}, "outputs": ["product"]},
-        {"op": "relu", "args": {"input": "product"}, "outputs": ["head/y"]},
-    ],
-    "outputs": ["head/y"],
-}
-ONNX_MODEL = """
-    <ir_version: 8, opset_import: ["" : 17]>
-    rectify (float[batch, 24] x) => (float[batch, 24] y) { y = Relu(x) }
-"""
-ONNX_RESHAPE = """
-    <ir_version: 8, opset_import: ["" : 17]>
-    reshape (float[4, 24] x, int64[2] s) => (float[a, b] y) { y = Reshape(x, s) }
-"""
+from cli_case import ONNX_RESHAPE, CliCase, W, X
 
 
-class CliTest(unittest.TestCase):
-    def setUp(self):
-        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory(" é")))
-        (self.folder / "m.json").write_text(json.dumps(GRAPH))
-        onnx.save(onnx.parser.parse_model(ONNX_MODEL), self.folder / "m.onnx")
-        np.save(self.folder / "x.npy", X)
-
-    def weldnn(self, line, status=0):
-        """Starts elsewhere than in the user's folder, as `bazel run` does."""
-        result = subprocess.run(
-            [WELDNN, *line.split()],
-            env={**os.environ, "BUILD_WORKING_DIRECTORY": str(self.folder)},
-            capture_output=True,
-            text=True,
-            check=False,
-        )
-        self.assertEqual(result.returncode, status, f"{line}: {result.stderr}")
-        return result
-
-    def report(self, line):
-        return json.loads(self.weldnn(f"{line} --json").stdout)
-
-    def assert_fails(self, line, status, message):
-        result = self.weldnn(line, status)
-        self.assertIn(message, result.stderr)
-        self.assertEqual(result.stdout, "")
-
+class CliTest(CliCase):
     def test_demo_fuses_checks_and_times(self):
         text = self.weldnn("demo").stdout
         self.assertRegex(text, r"conv2d \[stem\].*relu")
@@ -176,7 +120,9 @@ class CliTest(unittest.TestCase):
             "run m.onnx --dim batch=0": "--dim",
             "bench m.json --threads -1": "--threads",
             "bench m.json --runs 1 --seconds 1": "--runs",
-            "compile m.json -o m.weld": "--emit",
+            "compile m.json": "give a file",
+            "compile m.json -o m.weld --target x86": "x86-64-v3",
+            "compile m.json --emit asm --target host,aarch64": "only one",
             "compile m.json --emit rust": "--emit",
         }.items():
             self.assert_fails(line, 2, message)

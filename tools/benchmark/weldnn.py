@@ -39,7 +39,7 @@ class Job:
 
     def infer(self) -> dict[str, Array]:
         with tempfile.TemporaryDirectory() as folder:
-            self._run("run", "--output-dir", folder)
+            self._run("run", "--no-cache", "--output-dir", folder)
             return {path.stem: np.load(path) for path in Path(folder).glob("*.npy")}
 
     def bench(self, *flags: object) -> Any:
@@ -47,7 +47,7 @@ class Job:
         return json.loads(self._run("bench", "--no-cache", "--json", *flags))
 
     def inspect(self) -> Any:
-        return json.loads(self._run("inspect", "--json"))
+        return json.loads(self._run("inspect", "--no-cache", "--json"))
 
     def load_peak_bytes(self) -> int:
         """The most resident memory that reading and compiling the model takes."""

@@ -14,9 +14,10 @@ cc_library(
     ),
     deps = [
         ":outputs",
+        "//api:cache",
         "//api:compiler",
+        "//api:wasm_compiler",
         "//base",
-        "//formats:file",
         "//formats:graph_json",
         "//formats:npy",
         "//formats/onnx",
@@ -25,6 +26,7 @@ cc_library(
         "//runtime",
         "//runtime:program",
         "//runtime:thread_pool",
+        "//runtime/weld",
     ],
 )
 

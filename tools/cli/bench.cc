@@ -9,14 +9,16 @@
 
 namespace weldnn::cli {
 
-absl::Status Bench(const ModelFlags& model_flags,
-                   const CompilerOptions& options, const BenchFlags& flags) {
+absl::Status Bench(const ModelFlags& model_flags, const CompilerFlags& compiler,
+                   const BenchFlags& flags) {
   WELDNN_ASSIGN_OR_RETURN(Model model, LoadModel(model_flags));
-  WELDNN_ASSIGN_OR_RETURN(Runner runner, Runner::Create(model, options));
-  BenchReport report = {.program = Describe(runner.program(), options.threads),
-                        .profiled = flags.profile,
-                        .read_ms = model.read_ms,
-                        .compile_ms = runner.compile_ms()};
+  WELDNN_ASSIGN_OR_RETURN(Runner runner, Runner::Create(model, compiler));
+  BenchReport report = {
+      .program = Describe(runner.program(), compiler.options.threads),
+      .profiled = flags.profile,
+      .read_ms = model.read_ms,
+      .compile_ms = runner.compile_ms(),
+      .cached = runner.was_cached()};
   model = {};  // Frees the weights as they were read.
 
   WELDNN_ASSIGN_OR_RETURN(report.timing, TimeRuns(runner, flags.plan));

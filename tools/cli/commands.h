@@ -5,9 +5,11 @@
 #define WELDNN_TOOLS_CLI_COMMANDS_H_
 
 #include <filesystem>
+#include <optional>
 
 #include "absl/status/status.h"
 #include "api/compiler.h"
+#include "tools/cli/compiler.h"
 #include "tools/cli/model.h"
 #include "tools/cli/timing.h"
 
@@ -26,22 +28,23 @@ struct BenchFlags {
 
 struct InspectFlags {
   bool json = false;
+  std::filesystem::path html;  // Empty: write none.
 };
 
 struct CompileFlags {
-  Stage stage = Stage::kGraph;
-  std::filesystem::path output;  // Empty or "-": stdout.
+  std::optional<Stage> stage;    // With none, a .weld file is written.
+  std::filesystem::path output;  // For a stage, empty or "-" is stdout.
 };
 
-absl::Status Demo(const CompilerOptions& options);
-absl::Status Run(const ModelFlags& model_flags, const CompilerOptions& options,
+absl::Status Demo(const CompilerFlags& compiler);
+absl::Status Run(const ModelFlags& model_flags, const CompilerFlags& compiler,
                  const RunFlags& flags);
-absl::Status Bench(const ModelFlags& model_flags,
-                   const CompilerOptions& options, const BenchFlags& flags);
+absl::Status Bench(const ModelFlags& model_flags, const CompilerFlags& compiler,
+                   const BenchFlags& flags);
 absl::Status Inspect(const ModelFlags& model_flags,
-                     const CompilerOptions& options, const InspectFlags& flags);
+                     const CompilerFlags& compiler, const InspectFlags& flags);
 absl::Status Compile(const ModelFlags& model_flags,
-                     const CompilerOptions& options, const CompileFlags& flags);
+                     const CompilerFlags& compiler, const CompileFlags& flags);
 
 }  // namespace weldnn::cli
 

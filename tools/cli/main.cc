@@ -16,6 +16,8 @@
 #include "CLI/CLI.hpp"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "api/wasm_compiler.h"
+#include "api/weld_compiler.h"
 #include "runtime/cpu_count.h"
 #include "runtime/thread_pool.h"
 #include "tools/cli/commands.h"
@@ -29,8 +31,9 @@ constexpr int kBadUsage = 2;
 
 struct Flags {
   ModelFlags model;
-  CompilerOptions compiler = {
-      .threads = std::min(UsableCpuCount(), ThreadPool::kMaxThreads)};
+  CompilerFlags compiler = {
+      .options = {.threads =
+                      std::min(UsableCpuCount(), ThreadPool::kMaxThreads)}};
   RunFlags run;
   BenchFlags bench;
   InspectFlags inspect;
@@ -63,7 +66,8 @@ void AddNamedValues(CLI::App& command, const std::string& flag,
       ->allow_extra_args(false);
 }
 
-void AddCompilerFlags(CLI::App& command, CompilerOptions& options) {
+void AddCompilerFlags(CLI::App& command, CompilerFlags& flags) {
+  CompilerOptions& options = flags.options;
   command
       .add_option("--threads", options.threads,
                   "Threads to use (default: all the usable CPUs)")
@@ -73,13 +77,41 @@ void AddCompilerFlags(CLI::App& command, CompilerOptions& options) {
       "--no-fuse", [&options] { options.fuse = false; },
       "Give each operator kernels of its own");
   command.add_flag("--strict", options.strict, "Use no Winograd convolution");
-  command.add_flag("--no-cache", "Compile afresh");
+  command.add_flag_callback(
+      "--no-cache", [&flags] { flags.use_cache = false; },
+      "Compile afresh, and store nothing in the cache");
+}
+
+void AddTargetFlag(CLI::App& command, const std::string& help,
+                   std::vector<std::string>& targets, bool takes_wasm = false) {
+  const auto check = [takes_wasm](const std::string& name) {
+    const absl::Status status = FindTargets({name}).status();
+    if (status.ok() || (takes_wasm && name == kWasmTargetName))
+      return std::string();
+    return absl::StrCat(status.message(), takes_wasm ? "; or else wasm" : "");
+  };
+  command
+      .add_option("--target", targets,
+                  "host (the default), x86-64-v2, x86-64-v3, x86-64-v4 or "
+                  "aarch64" +
+                      help)
+      ->option_text("T")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->check(check);
+}
+
+void CheckOneTarget(const CompilerFlags& flags, const std::string& user) {
+  if (flags.targets.size() > 1)
+    throw CLI::ValidationError("--target", user + " takes only one");
 }
 
 CLI::App& AddModelCommand(CLI::App& app, const std::string& name,
                           const std::string& help, Flags& flags) {
   CLI::App& command = *app.add_subcommand(name, help);
-  command.add_option("MODEL", flags.model.path, "An .onnx or graph .json file")
+  command
+      .add_option("MODEL", flags.model.path,
+                  "An .onnx, graph .json or .weld file")
       ->type_name("")
       ->required();
   AddNamedValues(command, "--input", "NAME=FILE.npy",
@@ -140,13 +172,13 @@ void AddCompileFlags(CLI::App& command, CompileFlags& flags) {
           [stages, &flags](const std::string& name) {
             flags.stage = stages.at(name);
           },
-          "The stage to write as text")
+          "Write this stage as text instead")
       ->option_text("graph|mlir|llvm|asm")
-      ->check(CLI::IsMember(stages))
-      ->required();
+      ->check(CLI::IsMember(stages));
   command
       .add_option("-o,--output", flags.output,
-                  "The file to write (default: stdout)")
+                  "The file to write, or for wasm the folder (with --emit, by "
+                  "default stdout)")
       ->option_text("FILE");
 }
 
@@ -172,14 +204,38 @@ void AddCommands(CLI::App& app, Flags& flags, absl::Status& status) {
   CLI::App& inspect = AddModelCommand(
       app, "inspect", "List a model's kernels and its use of memory", flags);
   inspect.add_flag("--json", flags.inspect.json, "Print one JSON object");
-  inspect.callback(
-      [&] { status = Inspect(flags.model, flags.compiler, flags.inspect); });
+  inspect
+      .add_option("--html", flags.inspect.html,
+                  "Write a page that draws it all")
+      ->option_text("FILE");
+  AddTargetFlag(inspect, "", flags.compiler.targets);
+  inspect.callback([&] {
+    CheckOneTarget(flags.compiler, "inspect");
+    status = Inspect(flags.model, flags.compiler, flags.inspect);
+  });
 
   CLI::App& compile = AddModelCommand(
-      app, "compile", "Show a stage of a model's compilation as text", flags);
+      app, "compile", "Compile a model into a .weld file, or for the web",
+      flags);
   AddCompileFlags(compile, flags.compile);
-  compile.callback(
-      [&] { status = Compile(flags.model, flags.compiler, flags.compile); });
+  AddTargetFlag(
+      compile,
+      "; several may be given, with commas between them. Or wasm, by itself",
+      flags.compiler.targets, /*takes_wasm=*/true);
+  compile.callback([&] {
+    const std::vector<std::string>& targets = flags.compiler.targets;
+    if (targets.size() > 1 && std::ranges::count(targets, kWasmTargetName) > 0)
+      throw CLI::ValidationError("--target", "wasm goes with no other target");
+    if (flags.compile.stage) {
+      CheckOneTarget(flags.compiler, "--emit");
+    } else if (flags.compile.output.empty() || flags.compile.output == "-") {
+      throw CLI::ValidationError("-o", "give a file to write, or else --emit");
+    }
+    // The file must not depend on how many CPUs this machine has.
+    if (!flags.compile.stage && compile.count("--threads") == 0)
+      flags.compiler.options.threads = 1;
+    status = Compile(flags.model, flags.compiler, flags.compile);
+  });
 }
 
 int UsageError(const CLI::App& app, const CLI::ParseError& error) {

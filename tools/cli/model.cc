@@ -7,8 +7,8 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_join.h"
+#include "base/file.h"
 #include "base/status.h"
-#include "formats/file.h"
 #include "formats/graph_json.h"
 #include "formats/npy.h"
 #include "formats/onnx/import.h"
@@ -55,20 +55,30 @@ bool HasExtension(const std::filesystem::path& path, std::string_view wanted) {
   return absl::EqualsIgnoreCase(path.extension().string(), wanted);
 }
 
-absl::StatusOr<Graph> ReadGraph(const std::filesystem::path& path,
-                                const OnnxOptions& options) {
-  if (HasExtension(path, ".onnx")) return LoadOnnx(path, options);
-  if (!HasExtension(path, ".json")) {
+absl::Status Read(const std::filesystem::path& path, const OnnxOptions& options,
+                  Model& model) {
+  if (HasExtension(path, ".onnx")) {
+    WELDNN_ASSIGN_OR_RETURN(model.graph, LoadOnnx(path, options));
+    return absl::OkStatus();
+  }
+  const bool is_json = HasExtension(path, ".json");
+  if (!is_json && !HasExtension(path, ".weld")) {
     return Invalid(path.string(),
                    ": is of no known kind; a model's name must end in .onnx, "
-                   "or in .json for graph JSON");
+                   ".json or .weld");
   }
   if (!options.dims.empty()) {
     return Invalid(path.string(), ": --dim sets \"",
-                   options.dims.begin()->first,
-                   "\", but graph JSON has no symbolic dimensions");
+                   options.dims.begin()->first, "\", but ",
+                   is_json ? "graph JSON" : "a .weld file",
+                   " has no symbolic dimensions");
   }
-  return ReadGraphJson(path);
+  if (is_json) {
+    WELDNN_ASSIGN_OR_RETURN(model.graph, ReadGraphJson(path));
+  } else {
+    WELDNN_ASSIGN_OR_RETURN(model.compiled, weld::Reader::Open(path));
+  }
+  return absl::OkStatus();
 }
 
 // Lets the importer specialize on `array`, if it is as small as shapes are.
@@ -82,18 +92,19 @@ void OfferValue(const std::string& name, const NpyArray& array,
   if (value.ok()) options.input_values[name] = *value;
 }
 
-absl::StatusOr<Tensor> FitInput(const Graph& graph, const std::string& name,
+absl::StatusOr<Tensor> FitInput(const std::vector<Port>& ports,
+                                const std::string& name,
                                 const NpyArray& array) {
-  const auto input = std::ranges::find(graph.inputs, name, &NamedValue::name);
-  if (input == graph.inputs.end()) {
-    const std::string names = absl::StrJoin(
-        graph.inputs, ", ", [](std::string* text, const NamedValue& other) {
+  const auto input = std::ranges::find(ports, name, &Port::name);
+  if (input == ports.end()) {
+    const std::string names =
+        absl::StrJoin(ports, ", ", [](std::string* text, const Port& other) {
           absl::StrAppend(text, "\"", other.name, "\"");
         });
     return Invalid("the model has no such input; it has ",
                    names.empty() ? "none" : names);
   }
-  const TensorType& type = graph.values[input->value].type;
+  const TensorType& type = input->type;
   if (array.shape != type.shape) {
     return Invalid("holds ", array.type_name(), ToString(array.shape),
                    ", but the model takes ", ToString(type));
@@ -113,20 +124,23 @@ absl::StatusOr<Model> LoadModel(const ModelFlags& flags) {
   }
 
   const Stopwatch stopwatch;
-  absl::StatusOr<Graph> graph = ReadGraph(flags.path, options);
-  if (!graph.ok()) return Explain(flags.path, graph.status());
-  Model model = {.graph = *std::move(graph), .read_ms = stopwatch.ms()};
+  Model model;
+  if (const absl::Status status = Read(flags.path, options, model);
+      !status.ok())
+    return Explain(flags.path, status);
+  model.read_ms = stopwatch.ms();
 
+  const std::vector<Port> ports = InputsOf(model);
   for (const auto& [name, array] : arrays) {
     const std::string place =
         absl::StrCat("input \"", name, "\": ", flags.inputs.at(name).string());
     // The importer has refused any name that the model lacks.
     if (HasExtension(flags.path, ".onnx") &&
-        std::ranges::count(model.graph.inputs, name, &NamedValue::name) == 0) {
+        std::ranges::count(ports, name, &Port::name) == 0) {
       Notice(place + ": the model is specialized on this value");
       continue;
     }
-    const absl::StatusOr<Tensor> tensor = FitInput(model.graph, name, array);
+    const absl::StatusOr<Tensor> tensor = FitInput(ports, name, array);
     if (!tensor.ok()) return At(place, tensor.status());
     if (tensor->data.data() != array.data.data()) {
       Notice(absl::StrCat(place, ": converted from ", array.type_name(), " to ",
@@ -135,6 +149,31 @@ absl::StatusOr<Model> LoadModel(const ModelFlags& flags) {
     model.inputs[name] = *tensor;
   }
   return model;
+}
+
+absl::Status CheckHasGraph(const ModelFlags& flags, const Model& model,
+                           std::string_view purpose) {
+  if (model.graph) return absl::OkStatus();
+  return Invalid(flags.path.string(), ": is compiled already, and holds no ",
+                 "graph ", purpose, "; give the .onnx or .json file");
+}
+
+absl::Status CheckIsNotModel(const ModelFlags& flags,
+                             const std::filesystem::path& output,
+                             std::string_view flag) {
+  std::error_code absent;
+  if (!std::filesystem::equivalent(flags.path, output, absent))
+    return absl::OkStatus();
+  return Invalid(output.string(), ": is the model itself; give ", flag,
+                 " another file");
+}
+
+std::vector<Port> InputsOf(const Model& model) {
+  if (model.compiled) return model.compiled->inputs();
+  std::vector<Port> ports;
+  for (const auto& [name, value] : model.graph->inputs)
+    ports.push_back({name, model.graph->values[value].type});
+  return ports;
 }
 
 }  // namespace weldnn::cli

@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
+#include "base/arithmetic.h"
 #include "runtime/executable.h"
 #include "tools/cli/print.h"
 
@@ -48,6 +49,19 @@ void PrintProfile(const ProgramReport& report) {
       });
 }
 
+void PrintUnfused(const ProgramReport& report) {
+  std::vector<Row> rows = {{"#", "is read by", "which is not in it, because"}};
+  for (size_t i = 0; i < report.kernels.size(); ++i) {
+    for (const auto& [op, reason] : report.kernels[i].summary.unfused)
+      rows.push_back({absl::StrCat(i), op, reason});
+  }
+  if (rows.size() == 1) return;
+  PrintTable("><<", rows);
+  PrintLine();
+}
+
+int64_t Saturated(Checked count) { return count.value().value_or(INT64_MAX); }
+
 std::string FormatMegaflops(int64_t flops) {
   return absl::StrFormat("%.2f", static_cast<double>(flops) / 1e6);
 }
@@ -56,6 +70,8 @@ std::string FormatMegaflops(int64_t flops) {
 
 ProgramReport Describe(const Program& program, int threads) {
   ProgramReport report = {
+      .target = program.target,
+      .targets = {program.target},
       .threads = threads,
       .inputs = program.inputs,
       .outputs = program.outputs,
@@ -76,11 +92,27 @@ ProgramReport Describe(const Program& program, int threads) {
     }
   }
   for (KernelReport& kernel : report.kernels) {
-    kernel.summary.flops *= kernel.calls;
-    kernel.summary.bytes *= kernel.calls;
-    report.flops += kernel.summary.flops;
+    StepSummary& summary = kernel.summary;
+    summary.flops = Saturated(Checked(summary.flops) * kernel.calls);
+    summary.bytes = Saturated(Checked(summary.bytes) * kernel.calls);
+    report.flops = Saturated(Checked(report.flops) + summary.flops);
   }
   return report;
+}
+
+std::vector<Row> SummaryRows(const ProgramReport& report) {
+  std::string target = report.target;
+  if (report.targets.size() > 1)
+    absl::StrAppend(&target, ", of ", absl::StrJoin(report.targets, ", "));
+  return {{"target", target},
+          {"kernels", absl::StrCat(report.kernels.size(), ", with ",
+                                   FormatMegaflops(report.flops), " MFLOP")},
+          {"workspace",
+           absl::StrCat(FormatBytes(report.workspace_bytes), " for ",
+                        FormatCount(report.threads, "thread"), "; at most ",
+                        FormatBytes(report.live_bytes), " live")},
+          {"constants", FormatBytes(report.constant_bytes)},
+          {"code", FormatBytes(report.code_bytes)}};
 }
 
 void PrintKernels(const ProgramReport& report) {
@@ -101,15 +133,8 @@ void PrintText(const ProgramReport& report) {
   PrintLine();
   PrintKernels(report);
   PrintLine();
-  PrintTable(
-      "<<", {{"kernels", absl::StrCat(report.kernels.size(), ", with ",
-                                      FormatMegaflops(report.flops), " MFLOP")},
-             {"workspace",
-              absl::StrCat(FormatBytes(report.workspace_bytes), " for ",
-                           FormatCount(report.threads, "thread"), "; at most ",
-                           FormatBytes(report.live_bytes), " live")},
-             {"constants", FormatBytes(report.constant_bytes)},
-             {"code", FormatBytes(report.code_bytes)}});
+  PrintUnfused(report);
+  PrintTable("<<", SummaryRows(report));
 }
 
 void PrintText(const BenchReport& report) {
@@ -118,21 +143,22 @@ void PrintText(const BenchReport& report) {
     PrintLine();
   }
   const Timing& timing = report.timing;
-  PrintTable(
-      "<<",
-      {{"load", absl::StrFormat(
-                    "%s (read %s, compile %s)", FormatTime(report.load_ms()),
-                    FormatTime(report.read_ms), FormatTime(report.compile_ms))},
-       {"median",
-        absl::StrFormat(
-            "%s on %s, %.1f GFLOP/s", FormatTime(timing.median_ms),
-            FormatCount(report.program.threads, "thread"),
-            BillionsPerSecond(report.program.flops, timing.median_ms))},
-       {"spread",
-        absl::StrFormat("min %s, p90 %s, max %s over %s",
-                        FormatTime(timing.min_ms), FormatTime(timing.p90_ms),
-                        FormatTime(timing.max_ms),
-                        FormatCount(timing.runs, "run"))}});
+  PrintTable("<<",
+             {{"load", absl::StrFormat(
+                           "%s (read %s, %s %s)", FormatTime(report.load_ms()),
+                           FormatTime(report.read_ms),
+                           report.cached ? "load compiled code" : "compile",
+                           FormatTime(report.compile_ms))},
+              {"median",
+               absl::StrFormat(
+                   "%s on %s, %.1f GFLOP/s", FormatTime(timing.median_ms),
+                   FormatCount(report.program.threads, "thread"),
+                   BillionsPerSecond(report.program.flops, timing.median_ms))},
+              {"spread", absl::StrFormat("min %s, p90 %s, max %s over %s",
+                                         FormatTime(timing.min_ms),
+                                         FormatTime(timing.p90_ms),
+                                         FormatTime(timing.max_ms),
+                                         FormatCount(timing.runs, "run"))}});
 }
 
 }  // namespace weldnn::cli

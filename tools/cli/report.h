@@ -5,9 +5,11 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "runtime/program.h"
+#include "tools/cli/print.h"
 #include "tools/cli/timing.h"
 
 namespace weldnn::cli {
@@ -21,6 +23,8 @@ struct KernelReport {
 };
 
 struct ProgramReport {
+  std::string target;
+  std::vector<std::string> targets;  // All that a .weld file holds.
   int threads = 1;
   std::vector<Port> inputs;
   std::vector<Port> outputs;
@@ -37,6 +41,7 @@ struct BenchReport {
   bool profiled = false;  // Then each kernel has its time.
   double read_ms = 0;
   double compile_ms = 0;
+  bool cached = false;
   Timing timing;
 
   double load_ms() const { return read_ms + compile_ms; }
@@ -48,6 +53,9 @@ ProgramReport Describe(const Program& program, int threads);
 inline double BillionsPerSecond(int64_t count, double ms) {
   return ms > 0 ? static_cast<double>(count) / ms / 1e6 : 0;
 }
+
+// The totals, each as a name and a value.
+std::vector<Row> SummaryRows(const ProgramReport& report);
 
 void PrintKernels(const ProgramReport& report);
 void PrintText(const ProgramReport& report);

@@ -30,7 +30,11 @@ Json ToJson(const KernelReport& kernel) {
                {"bytes", summary.bytes},
                {"calls", kernel.calls},
                {"tasks", kernel.tasks},
-               {"parallel", kernel.parallel}};
+               {"parallel", kernel.parallel},
+               {"sources", summary.sources},
+               {"unfused", Json::array()}};
+  for (const auto& [op, reason] : summary.unfused)
+    json["unfused"].push_back({{"operator", op}, {"reason", reason}});
   if (kernel.ms) {
     json["ms"] = *kernel.ms;
     json["gflops"] = BillionsPerSecond(summary.flops, *kernel.ms);
@@ -47,7 +51,8 @@ Json ToJson(const std::vector<T>& items) {
 }
 
 Json Totals(const ProgramReport& report) {
-  return {{"threads", report.threads},
+  return {{"target", report.target},
+          {"threads", report.threads},
           {"flops", report.flops},
           {"workspace_bytes", report.workspace_bytes},
           {"live_bytes", report.live_bytes},
@@ -65,6 +70,7 @@ void Print(const Json& json) {
 
 void PrintJson(const ProgramReport& report) {
   Json json = Totals(report);
+  json["targets"] = report.targets;
   json["inputs"] = ToJson(report.inputs);
   json["outputs"] = ToJson(report.outputs);
   json["kernels"] = ToJson(report.kernels);
@@ -83,7 +89,8 @@ void PrintJson(const BenchReport& report) {
       {"gflops", BillionsPerSecond(report.program.flops, timing.median_ms)},
       {"load_ms", report.load_ms()},
       {"read_ms", report.read_ms},
-      {"compile_ms", report.compile_ms}};
+      {"compile_ms", report.compile_ms},
+      {"cached", report.cached}};
   json.update(Totals(report.program));
   if (report.profiled) json["kernels"] = ToJson(report.program.kernels);
   Print(json);

@@ -17,15 +17,15 @@ namespace {
 
 // Outputs from made-up inputs serve a check, but would mislead anyone else.
 absl::Status CheckInputsAreGiven(const Model& model, bool may_seed) {
-  for (const NamedValue& input : model.graph.inputs) {
+  for (const Port& input : InputsOf(model)) {
     if (model.inputs.contains(input.name)) continue;
     const std::string fact =
-        absl::StrCat("input \"", input.name, "\" (",
-                     ToString(model.graph.values[input.value].type), ")");
+        absl::StrCat("input \"", input.name, "\" (", ToString(input.type), ")");
     if (!may_seed) {
-      return Invalid(fact, " is missing; give it with --input ", input.name,
-                     "=FILE.npy, or add --verify to check the model on seeded "
-                     "values");
+      return Invalid(
+          fact, " is missing; give it with --input ", input.name, "=FILE.npy",
+          model.graph ? ", or add --verify to check the model on seeded values"
+                      : "");
     }
     Notice(absl::StrCat(fact, " is not given, so it gets seeded values"));
   }
@@ -52,11 +52,15 @@ absl::Status WriteOutputs(const Runner& runner,
 
 }  // namespace
 
-absl::Status Run(const ModelFlags& model_flags, const CompilerOptions& options,
+absl::Status Run(const ModelFlags& model_flags, const CompilerFlags& compiler,
                  const RunFlags& flags) {
   WELDNN_ASSIGN_OR_RETURN(Model model, LoadModel(model_flags));
+  if (flags.verify) {
+    WELDNN_RETURN_IF_ERROR(
+        CheckHasGraph(model_flags, model, "to verify it against"));
+  }
   WELDNN_RETURN_IF_ERROR(CheckInputsAreGiven(model, flags.verify));
-  WELDNN_ASSIGN_OR_RETURN(Runner runner, Runner::Create(model, options));
+  WELDNN_ASSIGN_OR_RETURN(Runner runner, Runner::Create(model, compiler));
   if (!flags.verify) model = {};  // Frees the weights as they were read.
   WELDNN_RETURN_IF_ERROR(runner.Run());
 
@@ -69,7 +73,7 @@ absl::Status Run(const ModelFlags& model_flags, const CompilerOptions& options,
   if (!flags.output_dir.empty()) {
     WELDNN_RETURN_IF_ERROR(WriteOutputs(runner, flags.output_dir));
   }
-  return flags.verify ? Verify(model.graph, runner) : absl::OkStatus();
+  return flags.verify ? Verify(*model.graph, runner) : absl::OkStatus();
 }
 
 }  // namespace weldnn::cli

@@ -10,16 +10,16 @@
 namespace weldnn::cli {
 
 absl::StatusOr<Runner> Runner::Create(const Model& model,
-                                      const CompilerOptions& options) {
+                                      const CompilerFlags& compiler) {
   Runner runner;
   const Stopwatch stopwatch;
   WELDNN_ASSIGN_OR_RETURN(std::shared_ptr<ThreadPool> pool,
-                          ThreadPool::Create(options.threads));
-  WELDNN_ASSIGN_OR_RETURN(Program program,
-                          CompileProgram(model.graph, options));
+                          ThreadPool::Create(compiler.options.threads));
+  WELDNN_ASSIGN_OR_RETURN(CachedProgram compiled, ProgramOf(model, compiler));
+  runner.was_cached_ = compiled.was_cached;
   WELDNN_ASSIGN_OR_RETURN(
       runner.executable_,
-      Executable::Load(std::move(program), std::move(pool)));
+      Executable::Load(std::move(compiled.program), std::move(pool)));
   runner.compile_ms_ = stopwatch.ms();
 
   Seeded seeded;

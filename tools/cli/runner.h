@@ -9,9 +9,9 @@
 
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
-#include "api/compiler.h"
 #include "base/tensor.h"
 #include "runtime/executable.h"
+#include "tools/cli/compiler.h"
 #include "tools/cli/model.h"
 
 namespace weldnn::cli {
@@ -20,7 +20,7 @@ class Runner {
  public:
   // An input that the model was not given is seeded.
   static absl::StatusOr<Runner> Create(const Model& model,
-                                       const CompilerOptions& options);
+                                       const CompilerFlags& compiler);
 
   absl::Status Run(absl::Span<std::chrono::nanoseconds> step_times = {}) {
     return executable_->Run(input_buffers_, output_buffers_, {}, step_times);
@@ -30,8 +30,9 @@ class Runner {
   // In the program's order.
   const std::vector<Tensor>& inputs() const { return inputs_; }
   const std::vector<Tensor>& outputs() const { return outputs_; }
-  // From the graph to ready to run.
+  // From the model as it was read to ready to run.
   double compile_ms() const { return compile_ms_; }
+  bool was_cached() const { return was_cached_; }
 
  private:
   Runner() = default;
@@ -42,6 +43,7 @@ class Runner {
   std::vector<InputBuffer> input_buffers_;
   std::vector<OutputBuffer> output_buffers_;
   double compile_ms_ = 0;
+  bool was_cached_ = false;
 };
 
 }  // namespace weldnn::cli

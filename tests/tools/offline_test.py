@@ -1,0 +1,211 @@
+#!/usr/bin/env python3
+"""The weldnn program's .weld files and cache, and how it shows what happened."""
+
+import contextlib
+import json
+import os
+import pty
+import resource
+import signal
+import subprocess
+import time
+import unittest
+from html.parser import HTMLParser
+from pathlib import Path
+
+from cli_case import GRAPH, WELDNN, CliCase
+
+
+def chain(ops, shape):
+    """A graph in which each operator, with its arguments, reads the one before."""
+    return {
+        "version": 1,
+        "inputs": {"0": {"dataType": "float32", "shape": shape}},
+        "nodes": [
+            {"op": op, "args": {"input": str(i), **args}, "outputs": [str(i + 1)]}
+            for i, (op, args) in enumerate(ops)
+        ],
+        "outputs": [str(len(ops))],
+    }
+
+
+class OfflineCase(CliCase):
+    def start(self, line, **options):
+        return subprocess.Popen(
+            [WELDNN, *line.split()], env=self.environment, **options
+        )
+
+    def save(self, name, graph):
+        (self.folder / name).write_text(json.dumps(graph))
+
+    def read(self, name):
+        return (self.folder / name).read_bytes()
+
+
+class WeldFileTest(OfflineCase):
+    def test_it_gives_the_same_bits_as_its_source(self):
+        self.weldnn("compile m.json -o m.weld")
+        self.weldnn("run m.json --input x=x.npy --output-dir a")
+        (self.folder / "m.json").unlink()
+        self.weldnn("run m.weld --input x=x.npy --output-dir b --threads 3")
+        self.assertEqual(self.read("a/head_y.npy"), self.read("b/head_y.npy"))
+        self.assertGreater(self.report("bench m.weld --runs 5")["load_ms"], 0)
+
+    def test_its_bytes_depend_on_the_model_alone(self):
+        self.weldnn("compile m.json -o a.weld --no-cache --threads 1")
+        self.environment["MALLOC_PERTURB_"] = "165"
+        for _ in "miss", "hit":
+            self.weldnn("compile ./m.json -o b.weld")
+            self.assertEqual(self.read("a.weld"), self.read("b.weld"))
+
+    def test_it_holds_several_targets(self):
+        self.weldnn("compile m.json -o m.weld --target x86-64-v2,aarch64")
+        report = self.report("inspect m.weld")
+        self.assertEqual(report["targets"], ["aarch64", "x86-64-v2"])
+        self.assertEqual(report["target"], "x86-64-v2")
+        self.assert_fails("inspect m.weld --target x86-64-v4", 1, "no code for")
+
+        self.weldnn("compile m.json -o m.weld --target aarch64")
+        self.assertEqual(self.report("inspect m.weld")["target"], "aarch64")
+        self.assert_fails("bench m.weld", 1, "needs an aarch64 CPU")
+
+    def test_what_it_cannot_do_is_said(self):
+        self.weldnn("compile m.json -o m.weld")
+        self.assert_fails("run m.weld --verify", 1, "holds no graph")
+        self.assert_fails("compile m.weld -o n.weld", 1, "holds no graph")
+        self.assert_fails("run m.weld", 1, 'input "x" (float32[4,24]) is missing')
+        self.assert_fails("inspect m.weld --dim n=1", 1, "no symbolic dimensions")
+        (self.folder / "cut.weld").write_bytes(self.read("m.weld")[:-1])
+        self.assert_fails("inspect cut.weld", 1, "cut.weld: is truncated")
+
+    def test_a_write_that_fails_or_is_killed_leaves_the_earlier_file_alone(self):
+        (self.folder / "m.weld").write_text("earlier")
+        before = set(self.folder.iterdir())
+        for action, status in (signal.SIG_IGN, 1), (signal.SIG_DFL, -signal.SIGXFSZ):
+
+            def limit(action=action):
+                signal.signal(signal.SIGXFSZ, action)
+                resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
+                resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+
+            line = "compile m.json -o m.weld --no-cache"
+            process = self.start(line, preexec_fn=limit, stderr=subprocess.DEVNULL)
+            self.assertEqual(process.wait(), status)
+            self.assertEqual(self.read("m.weld"), b"earlier")
+            self.assertEqual(set(self.folder.iterdir()), before)
+
+
+class CacheTest(OfflineCase):
+    def hits(self, flags=""):
+        return self.report(f"bench m.json --runs 1 {flags}")["cached"]
+
+    def test_it_is_on_unless_switched_off(self):
+        self.assertFalse(self.hits("--no-cache"))
+        self.assertFalse((self.folder / ".cache").exists())
+        self.assertEqual([self.hits(), self.hits()], [False, True])
+        self.assertFalse(self.hits("--no-cache"))
+        self.environment["XDG_CACHE_HOME"] = str(self.folder / "xdg")
+        self.assertFalse(self.hits())
+        self.assertEqual(len(list(self.folder.glob("xdg/weldnn/compiled/*"))), 1)
+        self.environment["WELDNN_CACHE_BYTES"] = "100"
+        self.assertEqual([self.hits("--strict"), self.hits("--strict")], [False] * 2)
+
+    def test_one_that_cannot_be_used_only_gets_a_notice(self):
+        self.environment["WELDNN_CACHE"] = str(self.folder / "x.npy")
+        self.assertIn("without a cache", self.weldnn("inspect m.json").stderr)
+
+    def test_processes_share_it_though_some_are_killed(self):
+        self.weldnn("run m.json --input x=x.npy --output-dir right --no-cache")
+        for turn in range(6):
+            for entry in self.folder.glob(".cache/weldnn/compiled/*"):
+                entry.unlink()
+            lines = [f"run m.json --input x=x.npy --output-dir {n}" for n in range(6)]
+            processes = [self.start(x, stdout=subprocess.DEVNULL) for x in lines]
+            time.sleep(0.02 * turn)
+            for process in processes[3:]:
+                process.kill()
+            self.assertEqual([x.wait() for x in processes][:3], [0] * 3)
+            for n in range(3):
+                self.assertEqual(*(self.read(f"{x}/head_y.npy") for x in (n, "right")))
+            self.assertTrue(self.hits())
+
+
+class Page(HTMLParser):
+    def __init__(self, html):
+        super().__init__()
+        self.tags, self.text = [], ""
+        self.feed(html)
+
+    def handle_starttag(self, tag, attrs):
+        self.tags.append((tag, dict(attrs)))
+
+    def handle_data(self, data):
+        self.text += data
+
+
+class ShowingTest(OfflineCase):
+    def test_inspect_says_why_a_neighbour_is_not_fused(self):
+        ops = [("softmax", {"axis": 1}), ("relu", {}), ("cumulativeSum", {"axis": 0})]
+        ops += [("reverse", {"axes": [1]}), ("tanh", {"label": "top"})]
+        self.save("c.json", chain(ops, [8, 32]))
+        kernels = self.report("inspect c.json")["kernels"]
+        self.assertEqual([k["sources"] for k in kernels], [[], [0], [1]])
+        first, second, third = (k["unfused"] for k in kernels)
+        self.assertEqual(
+            first, [{"operator": "cumulativeSum", "reason": "it has loops of its own"}]
+        )
+        self.assertEqual((second[0]["operator"], third), ("tanh [top]", []))
+        self.assertIn("other positions", second[0]["reason"])
+        self.assertRegex(self.weldnn("inspect m.json --no-fuse").stdout, "relu +fusion")
+
+    def test_the_page_is_whole_and_names_stay_text(self):
+        name = "</title></svg><script>alert(1)</script>\"' onload=x &amp; %s"
+        graph = json.loads(json.dumps(GRAPH).replace('"head/y"', json.dumps(name)))
+        for node in graph["nodes"]:
+            node["args"]["label"] = name
+        self.save("<b>.json", graph)
+        self.weldnn("inspect <b>.json --no-fuse --html m.html")
+        page = Page(self.read("m.html").decode())
+        for text in f"matmul [{name}]", f"output {name}", "<b>.json", "fusion is off":
+            self.assertIn(text, page.text)
+        tags = [tag for tag, _ in page.tags]
+        self.assertNotIn("script", tags)
+        # Two costs of two kernels and one tensor; and three edges.
+        self.assertEqual((tags.count("rect"), tags.count("path")), (5, 3))
+        for _, attributes in page.tags:
+            self.assertFalse({"onload", "src"} & attributes.keys())
+            self.assertTrue(attributes.get("href", "#").startswith("#"))
+        self.assert_fails("inspect m.json --html m.json", 1, "the model itself")
+
+    def test_a_long_compile_shows_progress_on_a_terminal(self):
+        pool = {"windowDimensions": [3, 3]}
+        self.save("long.json", chain([("maxPool2d", pool)] * 400, [1, 8, 801, 801]))
+        terminal, end = pty.openpty()
+        process = self.start("compile long.json -o m.weld", stderr=end)
+        os.close(end)
+        shown = b""
+        with contextlib.suppress(OSError):
+            while b"generating kernels, " not in shown:
+                shown += os.read(terminal, 4096)
+        process.kill()
+        process.wait()
+        os.close(terminal)
+        self.assertRegex(shown, rb"\r.*\[#*\.*\] generating kernels, \d+")
+
+    def test_perf_is_told_the_names_of_kernels_on_request(self):
+        for value in "0", "1":
+            self.environment["WELDNN_PERF_MAP"] = value
+            process = self.start(
+                "run m.json --input x=x.npy", stdout=subprocess.DEVNULL
+            )
+            self.assertEqual(process.wait(), 0)
+            path = Path(f"/tmp/perf-{process.pid}.map")
+            self.addCleanup(path.unlink, missing_ok=True)
+            self.assertEqual(path.exists(), value == "1")
+        self.assertRegex(
+            path.read_text(), r"^[0-9a-f]+ [0-9a-f]+ weldnn #0 tiled: matmul \+ relu\n$"
+        )
+
+
+if __name__ == "__main__":
+    unittest.main()
