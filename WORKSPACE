@@ -1,21 +1,8 @@
 workspace(name = "weldnn")
 
-load("//third_party:toolchain.bzl", "toolchain_repository")
+load("//:workspace.bzl", "weldnn_workspace")
+load("//third_party:toolchain.bzl", "aarch64_repository")
 
-# Bazel's built-in rules load these three from the network unless they exist.
-local_repository(
-    name = "rules_cc",
-    path = "third_party/stand_ins/rules_cc",
-)
+weldnn_workspace()
 
-local_repository(
-    name = "bazel_skylib",
-    path = "third_party/stand_ins/bazel_skylib",
-)
-
-local_repository(
-    name = "rules_python",
-    path = "third_party/stand_ins/rules_python",
-)
-
-toolchain_repository(name = "toolchain")
+aarch64_repository(name = "aarch64")

@@ -1,0 +1,151 @@
+"""The tests of tests/sdk/run, which builds the SDK and activates the toolchain."""
+
+import json
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import tarfile
+import tempfile
+import unittest
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+TOOLCHAIN = Path(os.environ["CONDA_PREFIX"])
+EDGES = "edges: 0 4 4 0 0 0\n"
+IN_NAMESPACE = ["unshare", "--user", "--map-root-user", "--mount"]
+
+
+def run(command, **options):
+    result = subprocess.run(
+        command, capture_output=True, text=True, check=False, **options
+    )
+    if result.returncode != 0:
+        raise AssertionError(f"{command}\n{result.stdout}{result.stderr}")
+    return result
+
+
+def can_hide_folders():
+    return subprocess.run([*IN_NAMESPACE, "true"], check=False).returncode == 0
+
+
+class SdkTest(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        cls.folder = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
+        with tarfile.open(ROOT / "bazel-bin/tools/sdk/weldnn-sdk.tar.gz") as archive:
+            archive.extractall(cls.folder, filter="data")
+        cls.sdk = (cls.folder / "weldnn-sdk").rename(cls.folder / "moved")
+        for source in "examples", "tests/compatibility/v1", "tests/sdk":
+            shutil.copytree(ROOT / source, cls.folder / Path(source).name)
+        cls.hides = can_hide_folders()
+        if not cls.hides:
+            print("No mount namespace here: the toolchain is only kept off the paths.")
+
+    def shell(self, script, hide=True):
+        """Runs it with none of our variables, caches, toolchain or sources."""
+        command = ["sh", "-ec", script]
+        if hide and self.hides:
+            hidden = [shlex.quote(str(path)) for path in (TOOLCHAIN.parent, ROOT)]
+            mounts = "".join(f"mount -t tmpfs none {path}; " for path in hidden)
+            command = [*IN_NAMESPACE, "sh", "-ec", mounts + script]
+        environment = {"PATH": "/usr/bin:/bin", "HOME": str(self.folder)}
+        environment["PKG_CONFIG_PATH"] = str(self.sdk / "lib/pkgconfig")
+        return run(command, cwd=self.folder, env=environment)
+
+    def test_nothing_is_loaded_from_outside_but_the_systems_libraries(self):
+        text = self.shell("ldd moved/bin/* moved/lib/*.so", hide=False).stdout
+        self.assertNotIn("not found", text)
+        for path in re.findall(r"=> (\S+)", text):
+            self.assertRegex(path, rf"^({re.escape(str(self.sdk))}|/lib|/usr/lib)")
+
+    def test_the_cli_runs(self):
+        text = self.shell("moved/bin/weldnn demo").stdout
+        self.assertIn("matches the reference", text)
+
+    def test_a_c_program_runs_on_the_runtime_library_alone(self):
+        self.shell("moved/bin/weldnn compile v1/graph.json -o m.weld")
+        self.shell(
+            "gcc -std=c99 -Wall -Wextra -pedantic -Werror examples/run_weld.c"
+            " -o run_weld $(pkg-config --cflags --libs weldnn-runtime)"
+        )
+        self.assertNotIn("libweldnn.so", self.shell("ldd run_weld").stdout)
+        for model in "m.weld", "v1/graph.weld":
+            result = self.shell(f"./run_weld {model}")
+            self.assertTrue(result.stdout.startswith("edges: 8 8\n"), result.stdout)
+            self.assertEqual(result.stderr, "")
+
+    def test_the_examples_build_with_cmake_and_the_systems_compiler(self):
+        self.shell('cmake -S examples -B build -DCMAKE_PREFIX_PATH="$PWD/moved"')
+        self.shell("cmake --build build -j 2")
+        self.assertEqual(self.shell("build/edges").stdout, EDGES)
+        self.shell("build/train_norm")
+        self.assertIn("edges: 8 8", self.shell("build/run_weld v1/graph.weld").stdout)
+
+    def test_the_libraries_export_only_our_symbols_and_all_of_the_c_abi(self):
+        header = (self.sdk / "include/weldnn/weldnn_c.h").read_text()
+        parts = {
+            "libweldnn.so": header,
+            "libweldnn_runtime.so": header.split("In libweldnn.so only")[0],
+        }
+        for library, part in parts.items():
+            command = ["llvm-nm", "-Dj", "--defined-only", self.sdk / "lib" / library]
+            symbols = set(run(command).stdout.split())
+            c = {name for name in symbols if not re.match(r"_ZNK?6weldnn", name)}
+            self.assertEqual(c, set(re.findall(r"\b(weldnn_\w+)\(", part)))
+
+    def test_the_runtime_is_small(self):
+        text = self.shell("ldd moved/lib/libweldnn_runtime.so").stdout
+        files = [self.sdk / "lib/libweldnn_runtime.so"]
+        files += [Path(x) for x in re.findall(r"=> (\S+)", text) if "/moved/" in x]
+        size = sum(file.stat().st_size for file in files)
+        print(f"The runtime is {size:,} bytes in {len(files)} files.")
+        self.assertLessEqual(size, 1_500_000)
+
+    def test_a_process_may_hold_another_llvm(self):
+        self.shell("gcc -Imoved/include sdk/beside_llvm.c -o beside_llvm -ldl")
+        libraries = sorted(TOOLCHAIN.glob("lib/libLLVM.so.*"))
+        self.assertTrue(libraries)
+        for llvm in libraries:
+            command = (
+                f"./beside_llvm {llvm} moved/lib/libweldnn.so v1/graph.json b.weld"
+            )
+            result = self.shell(command, hide=False)
+            # x86 and x86-64: none of ours were registered with it.
+            self.assertEqual((result.stdout, result.stderr), ("2 targets\n", ""))
+            text = self.shell("moved/bin/weldnn inspect b.weld --json").stdout
+            self.assertEqual(json.loads(text)["target"], "host")
+
+    def test_the_notices_hold_licences(self):
+        notices = (self.sdk / "THIRD_PARTY_NOTICES").read_text()
+        for words in "LLVM Exceptions", "libabseil", "Yann Collet", "flatbuffers":
+            self.assertIn(words, notices)
+
+
+class BazelTest(unittest.TestCase):
+    def test_a_workspace_can_depend_on_a_git_url(self):
+        folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        remote, project = folder / "weldnn.git", folder / "project"
+        # The files as they are now, committed or not.
+        git = ["git", f"--git-dir={remote}", f"--work-tree={ROOT}"]
+        run(["git", "init", "--bare", "--initial-branch=main", remote])
+        run([*git, "add", "--all"])
+        who = ["-c", "user.name=test", "-c", "user.email=test@localhost"]
+        run([*git, *who, "commit", "--message=Snapshot"])
+
+        page = (ROOT / "docs/sdk.md").read_text()
+        project.mkdir()
+        for name, text in re.findall(r"```\w*\n# (\S+)\n(.*?)```", page, re.DOTALL):
+            (project / name).write_text(text.replace("GIT_URL", remote.as_uri()))
+        shutil.copy(ROOT / "examples/edges.cc", project / "main.cc")
+
+        bazel = ROOT / "tools/bazel"
+        self.addCleanup(run, [bazel, "clean", "--expunge"], cwd=project)
+        # Unoptimized, which builds sooner.
+        result = run([bazel, "run", "-c", "fastbuild", "//:main"], cwd=project)
+        self.assertEqual(result.stdout, EDGES)
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,80 @@
+load("@aarch64//:prefix.bzl", "PREFIX")
+load(":aarch64.bzl", "aarch64_binary")
+load(":sources.bzl", "sources_of")
+
+package(default_visibility = ["//visibility:public"])
+
+exports_files(["bundle.py"])
+
+LINK_LIBRARY = [
+    "-Wl,--version-script=$(location exports.map)",
+    # Only their users call these, so nothing else would link them in.
+    "-Wl,--undefined-glob=weldnn_*",
+    "-Wl,--undefined-glob=_ZN*6weldnn*",
+    "-Wl,--gc-sections",
+    "-Wl,-Bsymbolic",
+    "-Wl,-z,defs",
+    # A context's threads may be running its code.
+    "-Wl,-z,nodelete",
+]
+
+[
+    cc_binary(
+        name = name,
+        additional_linker_inputs = ["exports.map"],
+        linkopts = LINK_LIBRARY + ["-Wl,-soname," + name],
+        linkshared = True,
+        deps = [library],
+    )
+    for name, library in {
+        "libweldnn.so": "//:weldnn",
+        "libweldnn_runtime.so": "//:runtime",
+    }.items()
+]
+
+sources_of(
+    name = "runtime_sources",
+    deps = ["//:runtime"],
+)
+
+aarch64_binary(
+    name = "aarch64_runtime",
+    srcs = [
+        "exports.map",
+        ":runtime_sources",
+    ],
+    out = "aarch64/libweldnn_runtime.so",
+    linkopts = LINK_LIBRARY + [
+        "-shared",
+        "-Wl,-soname,libweldnn_runtime.so",
+    ],
+)
+
+sources_of(
+    name = "sources",
+    deps = [
+        "//:runtime",
+        "//:weldnn",
+    ],
+)
+
+BINARIES = [
+    "//tools:weldnn",
+    ":libweldnn.so",
+    ":libweldnn_runtime.so",
+    ":aarch64/libweldnn_runtime.so",
+]
+
+genrule(
+    name = "sdk",
+    srcs = [
+        "assemble.py",
+        "bundle.py",
+        ":sources",
+    ] + BINARIES + glob(["templates/*"]),
+    outs = ["weldnn-sdk.tar.gz"],
+    cmd = "python3 -B $(location assemble.py) $@ %s %s" % (
+        " ".join(["$(location %s)" % binary for binary in BINARIES]),
+        PREFIX,
+    ),
+)
