@@ -5,7 +5,7 @@ cd "$(dirname "$0")"
 
 # Makes one module of several, which saves a page a round trip for each. They
 # import only from each other, in one line each, and share no other name.
-bundle() { sed -e '/^import /d' -e 's/^export //' -e '$G' --separate "$@"; }
+bundle() { sed -e '/^import /d' -e 's/^export //' --separate -e "\$G" "$@"; }
 
 # Defines the constant $1 as what comes on stdin.
 define() {
