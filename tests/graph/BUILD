@@ -4,6 +4,7 @@ cc_test(
     srcs = [
         "builder_operators_test.cc",
         "builder_test.cc",
+        "prune_test.cc",
     ],
     deps = [
         "//graph",

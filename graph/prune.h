@@ -1,0 +1,16 @@
+// Drops what no output of a graph depends on.
+
+#ifndef WELDNN_GRAPH_PRUNE_H_
+#define WELDNN_GRAPH_PRUNE_H_
+
+#include "graph/graph.h"
+
+namespace weldnn {
+
+// Inputs go too: WebNN's graphs take only those that they read. A node that
+// stays keeps all of its results. Values are numbered anew, in the same order.
+Graph Prune(Graph graph);
+
+}  // namespace weldnn
+
+#endif  // WELDNN_GRAPH_PRUNE_H_
