@@ -1,4 +1,7 @@
 exports_files(
     glob(["*.md"]),
-    visibility = ["//tests:__subpackages__"],
+    visibility = [
+        "//tests:__subpackages__",
+        "//web:__pkg__",
+    ],
 )

@@ -2,10 +2,8 @@
 # Installs and builds what the browser tests and the JavaScript benchmarks need.
 # Sourced by scripts that have set $root.
 
-# shellcheck source=tools/environment.sh
-source "${root:?}/tools/environment.sh"
 # shellcheck source=tools/javascript.sh
-source "$root/tools/javascript.sh"
+source "${root:?}/tools/javascript.sh"
 
 # Chromium, and what Electron needs. Only root gets them installed unasked.
 install_browsers() {
@@ -22,10 +20,9 @@ install_browsers() {
 prepare() {
   # The package must also work in a Node that is not the toolchain's.
   WELDNN_SYSTEM_NODE=$(type -P node || true)
-  export WELDNN_SYSTEM_NODE WELDNN_CACHE=$weldnn_cache
+  export WELDNN_SYSTEM_NODE
   install_browsers
-  (cd "$root" && tools/bazel build //tools:weldnn //web:package)
-  "$root/tools/benchmark/run" --export-only resnet18 mobilenet_v2 minilm
-  activate_toolchain
-  activate_node_modules
+  fetch_models
+  (cd "$root" && tools/bazel build //tools:weldnn)
+  install_package
 }

@@ -1,0 +1,25 @@
+[
+    sh_test(
+        name = name + "_test",
+        srcs = ["run.sh"],
+        args = [
+            "$(rootpath //web:package)",
+            "$(rootpath {}.test.mjs)".format(name),
+        ],
+        data = glob(["support/*"]) + [
+            name + ".test.mjs",
+            "//web:package",
+        ],
+        env_inherit = ["WELDNN_SHARED"],
+        tags = tags,
+    )
+    for name, tags in {
+        "backend": [],
+        # Its cases are outside the workspace, so it must not be cached.
+        "conformance": ["external"],
+        "idl": [],
+        "lifetime": [],
+        "process": [],
+        "timeline": [],
+    }.items()
+]

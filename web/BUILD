@@ -1,0 +1,18 @@
+genrule(
+    name = "package",
+    srcs = glob([
+        "lib/**",
+        "packaging/*.js",
+        "types/*",
+    ]) + [
+        "package.json",
+        "packaging/assemble.py",
+        "//docs:javascript.md",
+        "//tools/sdk:bundle.py",
+        "//web/addon",
+    ],
+    outs = ["weldnn.tgz"],
+    cmd = "PYTHONPATH=tools/sdk python3 -B $(location packaging/assemble.py) $@ " +
+          "$(location //web/addon) $(location //docs:javascript.md)",
+    visibility = ["//visibility:public"],
+)

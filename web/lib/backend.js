@@ -1,0 +1,90 @@
+// The addon, which lib/webnn reaches only through this module. Only plain data
+// passes in and out, so that it can serve a page across Electron's
+// contextBridge. addon/calls.h is the other side.
+
+import {createRequire} from 'node:module';
+import {setImmediate} from 'node:timers/promises';
+
+/**
+ * @typedef {number} Id A context, builder, graph or tensor.
+ * @typedef {[name: string, id: number][]} NamedIds
+ * @typedef {{dataType: string, shape: number[]}} Descriptor
+ * @typedef {Descriptor & {index: number}} NewOperand
+ * @typedef {{failure: 'invalid' | 'lost' | 'other', message: string}} Failure
+ */
+/**
+ * @template T
+ * @typedef {T | Failure} Result
+ */
+/**
+ * The operator table, as ops/op_table.h explains it.
+ * @typedef {'positional' | 'option' | 'list'} Passing
+ * @typedef {{name: string, passing: Passing, dataTypes: string[],
+ *     minRank: number, maxRank: number}} TensorInfo
+ * @typedef {'boolean' | 'unsigned' | 'signed' | 'double' | 'number' | 'enum' |
+ *     'unsignedList' | 'unsignedOrList' | 'floatList' | 'enumList'} Kind
+ * @typedef {{name: string, passing: Passing, kind: Kind, choices: string[],
+ *     whenAbsent: string}} AttributeInfo
+ * @typedef {{name: string, operands: TensorInfo[],
+ *     attributes: AttributeInfo[], result: TensorInfo}} OperatorInfo
+ * @typedef {{operators: OperatorInfo[], anyTensor: TensorInfo,
+ *     maxTensorByteLength: number}} Description
+ */
+/**
+ * @typedef {{
+ *   describe(): Description,
+ *   nextTask(): Promise<void>,
+ *   createContext(): Result<Id>,
+ *   release(object: Id): void,
+ *   createTensor(context: Id, type: Descriptor, readable: boolean,
+ *       writable: boolean): Result<Id>,
+ *   createConstantTensor(context: Id, type: Descriptor, bytes: Uint8Array):
+ *       Result<Id>,
+ *   write(context: Id, tensor: Id, bytes: Uint8Array): Result<void>,
+ *   dispatch(context: Id, graph: Id, inputs: NamedIds, outputs: NamedIds):
+ *       Result<void>,
+ *   read(context: Id, tensor: Id): Result<Promise<Result<ArrayBuffer>>>,
+ *   createBuilder(context: Id): Result<Id>,
+ *   input(builder: Id, name: string, type: Descriptor): Result<NewOperand>,
+ *   constant(builder: Id, type: Descriptor, bytes: Uint8Array):
+ *       Result<NewOperand>,
+ *   scalarConstant(builder: Id, dataType: string, value: number | bigint):
+ *       Result<NewOperand>,
+ *   tensorConstant(builder: Id, tensor: Id): Result<NewOperand>,
+ *   apply(builder: Id, name: string, operands: (number | undefined)[],
+ *       attributes: unknown[], label: string): Result<NewOperand[]>,
+ *   build(builder: Id, outputs: NamedIds): Result<Promise<Result<Id>>>,
+ * }} Backend
+ */
+
+const addon = createRequire(import.meta.url)('../native/weldnn.node');
+
+const limits = {threads: 0, maxBytes: 0, maxContexts: 0};
+
+/** @type {Backend} */
+export const backend = {
+  ...addon,
+  // Unlike a page's timers, this has no least delay.
+  nextTask: () => setImmediate(),
+  createContext: () =>
+    addon.createContext(limits.threads, limits.maxBytes, limits.maxContexts),
+};
+
+/**
+ * Sets limits for the contexts that this thread creates from now on.
+ * @param {Partial<typeof limits>} changes
+ */
+export function configure(changes) {
+  for (const [name, value] of Object.entries(changes)) {
+    if (!Object.hasOwn(limits, name)) {
+      const known = Object.keys(limits).join(', ');
+      throw new TypeError(`unknown limit "${name}"; expected one of ${known}`);
+    }
+    if (!Number.isSafeInteger(value) || value < 0) {
+      throw new TypeError(
+        `${name} is ${value}, but must be a positive integer, or 0 for no limit`,
+      );
+    }
+  }
+  Object.assign(limits, changes);
+}

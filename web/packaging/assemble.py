@@ -1,0 +1,53 @@
+"""Makes the npm package's tarball. Bazel runs it from the root of the sources.
+
+Usage: assemble.py TARBALL ADDON README
+"""
+
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import bundle
+
+_WEB = Path(__file__).parents[1]
+_PACKAGES = [
+    "flatbuffers",
+    "libabseil",
+    "libzlib",
+    "llvmdev",
+    "mlir",
+    "xxhash",
+    "zstd",
+]
+# Each script of this folder prints one file.
+_GENERATED = {"operators.d.ts": "declarations.js", "page.cjs": "page.js"}
+
+
+def _generate(package: Path) -> None:
+    """The scripts import the package's modules, and so run from inside it."""
+    scripts = shutil.copytree(_WEB / "packaging", package / "packaging")
+    (package / "generated").mkdir()
+    for name, script in _GENERATED.items():
+        with (package / "generated" / name).open("wb") as file:
+            subprocess.run(["node", scripts / script], check=True, stdout=file)
+    shutil.rmtree(scripts)
+
+
+def main(tarball: Path, addon: Path, readme: Path) -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        package = Path(scratch, "package")
+        for folder in "lib", "types":
+            shutil.copytree(_WEB / folder, package / folder)
+        shutil.copyfile(_WEB / "package.json", package / "package.json")
+        shutil.copyfile(readme, package / "README.md")
+        native = package / "native"
+        bundle.copy_with_libraries(addon, native / "weldnn.node", native)
+        (package / "THIRD_PARTY_NOTICES").write_text(bundle.notices(_PACKAGES), "utf-8")
+        _generate(package)
+        bundle.write_tarball(package, tarball)
+
+
+if __name__ == "__main__":
+    main(*map(Path, sys.argv[1:]))

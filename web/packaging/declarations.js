@@ -1,0 +1,76 @@
+// Prints the TypeScript declarations that follow from the operator table.
+
+import {signatureOf} from '../lib/webnn/arguments.js';
+import {limitedTensors} from '../lib/webnn/limits.js';
+import {table} from '../lib/webnn/table.js';
+
+/**
+ * @import {OperatorInfo} from '../lib/backend.js'
+ * @import {Parameter} from '../lib/webnn/arguments.js'
+ */
+
+/** @param {string[]} choices */
+const union = (choices) => choices.map((choice) => `'${choice}'`).join(' | ');
+
+/** @param {Parameter} parameter */
+function typeOf(parameter) {
+  if (!('kind' in parameter)) {
+    return parameter.passing === 'list' ? 'Iterable<MLOperand>' : 'MLOperand';
+  }
+  return {
+    boolean: 'boolean',
+    unsigned: 'number',
+    signed: 'number',
+    double: 'number',
+    number: 'MLNumber',
+    enum: union(parameter.choices),
+    unsignedList: 'Iterable<number>',
+    unsignedOrList: 'number | Iterable<number>',
+    floatList: 'Iterable<number>',
+    enumList: `Iterable<${union(parameter.choices)}>`,
+  }[parameter.kind];
+}
+
+/** @param {Parameter} option */
+function member(option) {
+  const note =
+    'kind' in option ? `    /** Left out: ${option.whenAbsent}. */\n` : '';
+  return `${note}    ${option.name}?: ${typeOf(option)};\n`;
+}
+
+/** @param {OperatorInfo} operator */
+function method(operator) {
+  const {positional, options} = signatureOf(operator);
+  const more = options.length ? ` & {\n${options.map(member).join('')}  }` : '';
+  const parameters = [
+    ...positional.map((each) => `${each.name}: ${typeOf(each)}`),
+    `options?: MLOperatorOptions${more}`,
+  ];
+  const list = operator.result.passing === 'list' ? '[]' : '';
+  return `  ${operator.name}(${parameters.join(', ')}): MLOperand${list};`;
+}
+
+/** @param {OperatorInfo} operator */
+function limits(operator) {
+  const names = limitedTensors(operator).map(({name}) => name);
+  return `  ${operator.name}: Record<${union(names)}, MLTensorLimits>;`;
+}
+
+console.log(`// Generated from the operator table.
+
+import type {MLNumber, MLOperand, MLOperatorOptions, MLTensorLimits} from '../types/index.js';
+
+export type MLOperandDataType = ${union(table.anyTensor.dataTypes)};
+
+export interface MLOperators {
+${table.operators.map(method).join('\n')}
+}
+
+export interface MLOpSupportLimits {
+  preferredInputLayout: 'nchw' | 'nhwc';
+  maxTensorByteLength: number;
+  input: MLTensorLimits;
+  constant: MLTensorLimits;
+  output: MLTensorLimits;
+${table.operators.map(limits).join('\n')}
+}`);
