@@ -1,9 +1,11 @@
 // Serves folders to a page, on 127.0.0.1.
 
 import {once} from 'node:events';
-import {readFile} from 'node:fs/promises';
+import {createReadStream} from 'node:fs';
+import {stat} from 'node:fs/promises';
 import {createServer} from 'node:http';
 import {extname, join, normalize} from 'node:path';
+import {pipeline} from 'node:stream';
 
 const CONTENT_TYPES = {
   '.css': 'text/css',
@@ -34,16 +36,18 @@ export async function serve(mounts, headers = {}) {
         '/index.html',
       );
       const prefix = prefixes.find((start) => path.startsWith(start));
-      const body = await readFile(
-        join(mounts[prefix], path.slice(prefix.length)),
-      );
+      const file = join(mounts[prefix], path.slice(prefix.length));
+      const info = await stat(file);
+      if (!info.isFile()) throw new Error(`${file} is no file`);
       const type = CONTENT_TYPES[extname(path)] ?? 'application/octet-stream';
       response.writeHead(200, {
-        'Content-Length': body.length,
+        'Content-Length': info.size,
         'Content-Type': type,
         ...headers,
       });
-      response.end(body);
+      // As real servers do, so that a large file starts to arrive at once.
+      const body = createReadStream(file, {highWaterMark: 1 << 20});
+      pipeline(body, response, () => {});
     } catch {
       response.writeHead(404, headers).end();
     }
