@@ -30,6 +30,8 @@ Target Describe(std::string name, const InstructionSet& set) {
   } else if (set.Has("avx")) {
     target.lanes = 8;
   } else {
+    // SSE overwrites an operand, and LLVM spills unless it has one for copies.
+    target.vector_registers = 15;
     target.l2_bytes = 256 << 10;
   }
   return target;
@@ -60,8 +62,9 @@ Target WasmTarget() {
        {"simd128", "mutable-globals", "nontrapping-fptoint", "sign-ext"}}};
   // On x86-64, an engine keeps one of the 16 for itself.
   target.vector_registers = 15;
-  // Each byte is also one to download.
-  target.weight_bytes_per_cycle = 0.5;
+  // Each byte is also one to download. At this price, Winograd takes large maps
+  // with few channels, and adds a few percent to a CNN's weights.
+  target.weight_bytes_per_cycle = 0.25;
   return target;
 }
 
