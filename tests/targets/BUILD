@@ -1,0 +1,69 @@
+load("@aarch64//:prefix.bzl", "PREFIX")
+load("//tools/sdk:aarch64.bzl", "aarch64_binary")
+
+package(default_visibility = ["//tests:__subpackages__"])
+
+aarch64_binary(
+    name = "aarch64_driver",
+    srcs = [
+        "driver.cc",
+        "//include:weldnn/weldnn_c.h",
+    ],
+    out = "aarch64/driver",
+    libraries = ["//tools/sdk:aarch64/libweldnn_runtime.so"],
+    linkopts = ["-Wl,--allow-shlib-undefined"],
+)
+
+cc_library(
+    name = "child",
+    testonly = True,
+    srcs = ["child.cc"],
+    hdrs = ["child.h"],
+)
+
+cc_library(
+    name = "run",
+    testonly = True,
+    srcs = ["run.cc"],
+    hdrs = ["run.h"],
+    data = [
+        ":aarch64/driver",
+        ":emulate",
+        "//tools/sdk:aarch64/libweldnn_runtime.so",
+    ],
+    deps = [
+        ":child",
+        "//base",
+        "//graph/prim",
+        "//runtime/weld",
+        "@toolchain//:gtest",
+    ],
+)
+
+cc_test(
+    name = "conformance_test",
+    size = "large",
+    srcs = ["conformance_test.cc"],
+    env_inherit = ["WELDNN_SHARED"],
+    shard_count = 2,
+    tags = ["external"],
+    deps = [
+        ":run",
+        "//api:compiler",
+        "//codegen/backend",
+        "//tests/api:run_compiled",
+        "//tests/conformance:harness",
+    ],
+)
+
+# Runs an AArch64 program of this workspace.
+genrule(
+    name = "emulator",
+    outs = ["emulate"],
+    cmd = """cat >$@ <<'END'
+#!/bin/sh
+exec qemu-execve-aarch64 -cpu cortex-a53 -L {0}/aarch64-conda-linux-gnu/sysroot \
+    -E LD_LIBRARY_PATH=tools/sdk/aarch64:{0}/lib "$$@"
+END""".format(PREFIX),
+    executable = True,
+)

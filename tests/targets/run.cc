@@ -1,0 +1,58 @@
+#include "tests/targets/run.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "base/file.h"
+#include "base/status.h"
+#include "gtest/gtest.h"
+#include "runtime/weld/writer.h"
+#include "tests/targets/child.h"
+
+namespace weldnn::test {
+namespace {
+
+absl::Status AskDriver(const std::filesystem::path& folder) {
+  static std::optional<Child> driver;
+  if (!driver) {
+    driver.emplace(std::vector<std::string>{"tests/targets/emulate",
+                                            "tests/targets/aarch64/driver"});
+  }
+  const std::optional<std::string> answer = driver->Ask(folder.string());
+  if (!answer) driver.reset();
+  return answer == "" ? absl::OkStatus()
+                      : absl::InternalError(answer.value_or("the driver died"));
+}
+
+}  // namespace
+
+bool CanRunHere(const Target& target) {
+  const InstructionSet host = HostInstructionSet();
+  return target.instructions.architecture == host.architecture &&
+         std::ranges::all_of(target.instructions.features,
+                             [&](const std::string& x) { return host.Has(x); });
+}
+
+absl::StatusOr<std::vector<Tensor>> RunOnAArch64(
+    const Program& program, absl::Span<const Tensor> inputs) {
+  const std::filesystem::path folder = testing::TempDir();
+  std::vector<std::string_view> parts;
+  for (const Tensor& input : inputs) parts.push_back(AsText(input.data));
+  WELDNN_RETURN_IF_ERROR(WriteFile(folder / "inputs", parts));
+  WELDNN_RETURN_IF_ERROR(weld::Write(folder / "model.weld", {&program, 1}));
+  WELDNN_RETURN_IF_ERROR(AskDriver(folder));
+
+  WELDNN_ASSIGN_OR_RETURN(const Buffer bytes, MapFile(folder / "outputs"));
+  std::filesystem::remove(folder / "outputs");  // The mapping lives on.
+  std::vector<Tensor> outputs;
+  int64_t offset = 0;
+  for (const Port& port : program.outputs) {
+    outputs.push_back({port.type, bytes.Slice(offset, port.type.byte_size())});
+    offset += port.type.byte_size();
+  }
+  return outputs;
+}
+
+}  // namespace weldnn::test

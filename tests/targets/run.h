@@ -1,0 +1,24 @@
+// Runs code that was compiled for another CPU than the host.
+
+#ifndef WELDNN_TESTS_TARGETS_RUN_H_
+#define WELDNN_TESTS_TARGETS_RUN_H_
+
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "absl/types/span.h"
+#include "base/tensor.h"
+#include "graph/prim/target.h"
+#include "runtime/program.h"
+
+namespace weldnn::test {
+
+bool CanRunHere(const Target& target);
+
+// From a .weld file, on the runtime library for AArch64, under QEMU.
+absl::StatusOr<std::vector<Tensor>> RunOnAArch64(
+    const Program& program, absl::Span<const Tensor> inputs);
+
+}  // namespace weldnn::test
+
+#endif  // WELDNN_TESTS_TARGETS_RUN_H_
