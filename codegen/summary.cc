@@ -1,7 +1,10 @@
 #include "codegen/summary.h"
 
 #include <algorithm>
+#include <map>
 #include <set>
+
+#include "graph/prim/views.h"
 
 namespace weldnn::codegen {
 namespace {
@@ -27,6 +30,22 @@ int64_t Flops(const prim::Graph& body, const prim::Node& node) {
     flops = flops * taps / axis.phase_count();
   }
   return flops;
+}
+
+// Of a table, only as much counts as is gathered from it.
+int64_t BytesRead(const prim::Graph& body) {
+  std::map<prim::Id, int64_t> gathered;
+  for (const prim::Node& node : body.nodes) {
+    if (node.Is<prim::Gather>())
+      gathered[SkipViews(body, node.operands[0])] += node.type.byte_size();
+  }
+  int64_t bytes = 0;
+  for (prim::Id id = 0; id < body.size(); ++id) {
+    if (!body[id].Is<prim::Input>()) continue;
+    const int64_t whole = body[id].type.byte_size();
+    bytes += gathered.contains(id) ? std::min(whole, gathered[id]) : whole;
+  }
+  return bytes;
 }
 
 using Steps = std::set<int>;
@@ -73,12 +92,12 @@ void AddSteps(const prim::FusedGraph& fused,
 StepSummary Summarize(const prim::Kernel& kernel,
                       const std::vector<std::string>& operators) {
   const prim::Graph& body = kernel.body;
-  StepSummary summary{.kind = std::string(Name(kernel.schedule.form))};
+  StepSummary summary{.kind = std::string(Name(kernel.schedule.form)),
+                      .bytes = BytesRead(body)};
   std::set<int> working;
   std::set<int> moving;
   for (const prim::Node& node : body.nodes) {
     summary.flops += Flops(body, node);
-    if (node.Is<prim::Input>()) summary.bytes += node.type.byte_size();
     if (node.origin != prim::kNoOrigin)
       (node.IsMovement() ? moving : working).insert(node.origin);
   }

@@ -34,7 +34,10 @@ std::vector<prim::Refusal> RefusalFinder::Find(
       pending.pop_back();
       const prim::Node& node = graph_[reader];
       if (computes(reader)) continue;
-      if (node.IsMovement() && home_[reader] < 0) {
+      const bool pads_window =
+          node.Is<prim::Pad>() && readers_[reader].size() == 1 &&
+          graph_[readers_[reader][0]].origin == node.origin;
+      if ((node.IsMovement() || pads_window) && home_[reader] < 0) {
         const bool is_member = groups_.group[first] != kNoGroup;
         for (Id next : readers_[reader])
           pending.emplace_back(next, is_member ? next : first);

@@ -46,7 +46,7 @@ th { text-align: left; font-weight: normal; padding-right: 16px } td { overflow-
 .box { box-sizing: border-box; padding: 6px 10px; border-left: 4px solid var(--k); border-radius: 4px;
   background: color-mix(in srgb, var(--k) 12%, transparent) }
 .box:target { outline: 2px solid var(--k) }
-.box div { white-space: nowrap; overflow: hidden; text-overflow: ellipsis }
+.box div { height: 20px; white-space: nowrap; overflow: hidden; text-overflow: ellipsis }
 .box .cost { float: right; padding-left: 16px; font-variant-numeric: tabular-nums }
 .op { font-family: ui-monospace, monospace; font-size: 13px; padding-left: 16px }
 </style>
