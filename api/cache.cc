@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <cerrno>
 #include <chrono>
-#include <cstring>
 #include <optional>
 #include <string>
 #include <system_error>
@@ -15,7 +14,6 @@
 
 #include "absl/strings/ascii.h"
 #include "api/cache_key.h"
-#include "base/arithmetic.h"
 #include "base/file.h"
 #include "base/status.h"
 #include "runtime/weld/reader.h"
@@ -72,24 +70,6 @@ void Trim(const CacheOptions& cache) {
   }
 }
 
-// A cached program must run as fast as a fresh one. From a mapping's small
-// pages, a transformer takes up to a tenth longer.
-absl::Status CopyToHugePages(std::vector<Buffer>& constants, ThreadPool& pool) {
-  std::vector<int64_t> offsets = {0};
-  for (const Buffer& constant : constants)
-    offsets.push_back(offsets.back() +
-                      RoundUp(constant.size(), Buffer::kAlignment));
-  WELDNN_ASSIGN_OR_RETURN(const Buffer all, Buffer::Allocate(offsets.back()));
-  pool.ParallelFor(std::ssize(constants), [&](int, int64_t begin, int64_t end) {
-    for (int64_t i = begin; i < end; ++i) {
-      Buffer copy = all.Slice(offsets[i], constants[i].size());
-      std::memcpy(copy.mutable_data(), constants[i].data(), copy.size());
-      std::exchange(constants[i], copy).Evict();
-    }
-  });
-  return absl::OkStatus();
-}
-
 std::optional<Program> Find(const fs::path& path, const std::string& key,
                             ThreadPool& pool) {
   std::error_code error;
@@ -97,8 +77,7 @@ std::optional<Program> Find(const fs::path& path, const std::string& key,
   const absl::StatusOr<weld::Reader> reader = weld::Reader::Open(path);
   if (!reader.ok() || reader->cache_key() != key) return std::nullopt;
   absl::StatusOr<Program> program = reader->Read(0, pool);
-  if (!program.ok() || !CopyToHugePages(program->constants, pool).ok())
-    return std::nullopt;
+  if (!program.ok()) return std::nullopt;
   fs::last_write_time(path, Clock::now(), error);
   return *std::move(program);
 }

@@ -46,9 +46,9 @@ std::string_view BuildId() {
     auto& found = *static_cast<std::string_view*>(result);
     for (const ElfW(Phdr) & x : segments) {
       if (x.p_type != PT_NOTE || !found.empty()) continue;
+      const uintptr_t address = module->dlpi_addr + x.p_vaddr;
       // NOLINTNEXTLINE(performance-no-int-to-ptr)
-      const auto* notes =
-          reinterpret_cast<char*>(module->dlpi_addr + x.p_vaddr);
+      const auto* notes = reinterpret_cast<const char*>(address);
       found = FindBuildId({notes, x.p_memsz}, std::max<int64_t>(x.p_align, 4));
     }
     return 1;

@@ -28,7 +28,7 @@ weldnn_status Call(absl::FunctionRef<absl::Status()> work) noexcept;
 
 // The same, where `make` gives what a new handle is made of.
 template <typename Handle, typename Make>
-weldnn_status Create(Handle** result, Make make) noexcept {
+weldnn_status Create(Handle** result, Make make) {
   return Call([&]() -> absl::Status {
     if (result == nullptr) return Invalid("the place for the handle is null");
     *result = nullptr;

@@ -196,11 +196,11 @@ class Converter {
 }  // namespace
 
 absl::StatusOr<Reader> Reader::Open(const std::filesystem::path& path) {
-  WELDNN_ASSIGN_OR_RETURN(Buffer file, MapFile(path));
-  return Open(path.string(), std::move(file));
+  WELDNN_ASSIGN_OR_RETURN(const Buffer file, MapFile(path));
+  return Open(path.string(), file);
 }
 
-absl::StatusOr<Reader> Reader::Open(std::string name, Buffer file) {
+absl::StatusOr<Reader> Reader::Open(std::string name, const Buffer& file) {
   const absl::StatusOr<int64_t> start = CheckMetadata(AsText(file));
   WELDNN_RETURN_IF_ERROR(At(name, start.status()));
   return Reader(std::move(name), schema::GetModel(file.data() + sizeof(Header)),

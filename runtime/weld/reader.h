@@ -28,7 +28,7 @@ class Reader {
  public:
   // These check all but the blobs. `file` is aligned to 64.
   static absl::StatusOr<Reader> Open(const std::filesystem::path& path);
-  static absl::StatusOr<Reader> Open(std::string name, Buffer file);
+  static absl::StatusOr<Reader> Open(std::string name, const Buffer& file);
 
   // One for each program. There is at least one.
   std::vector<std::string> targets() const;
