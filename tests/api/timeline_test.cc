@@ -70,7 +70,7 @@ class Gate {
   explicit Gate(const Context& context) {
     EXPECT_TRUE(context
                     .Read(*context.CreateTensor(Vector(), kBoth),
-                          [opened = open_.get_future().share()](auto) {
+                          [opened = open_.get_future().share()](const auto&) {
                             opened.wait();
                           })
                     .ok());
@@ -179,7 +179,8 @@ TEST(Timeline, ItsEndWaitsForEveryCallbackEvenFromOne) {
     const Context context = Context::Create().value();
     for (int i = 0; i < 20; ++i)
       ASSERT_TRUE(
-          context.Build(SmallNetwork(), {}, [&](auto) { ++calls; }).ok());
+          context.Build(SmallNetwork(), {}, [&](const auto&) { ++calls; })
+              .ok());
   }
   EXPECT_EQ(calls, 20);
 
@@ -188,7 +189,8 @@ TEST(Timeline, ItsEndWaitsForEveryCallbackEvenFromOne) {
   const DeviceTensor tensor = *context->CreateTensor(Vector(), kBoth);
   {
     const Gate gate(*context);
-    ASSERT_TRUE(context->Read(tensor, [&](auto) { context.reset(); }).ok());
+    ASSERT_TRUE(
+        context->Read(tensor, [&](const auto&) { context.reset(); }).ok());
     ASSERT_TRUE(context->Read(tensor, after).ok());
   }
   EXPECT_TRUE(absl::IsFailedPrecondition(after.Wait().status()));
@@ -199,7 +201,7 @@ TEST(Timeline, ABuildCanBeCancelledAlone) {
   const Cancellation stop;
   const Promise<CompiledGraph> cancelled;
   std::promise<void> queued;
-  const auto cancel = [&, ready = queued.get_future().share()](auto) {
+  const auto cancel = [&, ready = queued.get_future().share()](const auto&) {
     ready.wait();
     stop.Cancel();
   };
