@@ -44,7 +44,8 @@ function hasInstruction(opcode) {
 function countThreads(plan, wanted) {
   if (!Number.isInteger(wanted) || wanted < 1) {
     throw new TypeError(
-      `threads is ${JSON.stringify(wanted)}, but must be a whole number from 1 up`,
+      `threads is the ${typeof wanted} ${wanted}, but must be a whole ` +
+        'number from 1 up',
     );
   }
   if (!canShareMemory()) return 1;

@@ -70,6 +70,7 @@ export class Board {
     try {
       this.#work(call);
     } finally {
+      // After a failure, the tasks that are left are claimed and dropped.
       while (Atomics.load(words, UNFINISHED) > 0) this.#work(() => {});
     }
     if (words[FAILED]) throw new Error('a kernel failed in a worker');

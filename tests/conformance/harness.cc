@@ -59,9 +59,8 @@ absl::Status CheckData(const Tensor& actual, const Json& expected,
   });
 }
 
-absl::StatusOr<std::vector<Tensor>> RunOnFeeds(const Graph& graph,
-                                               const Json& feeds,
-                                               const Runner& run) {
+absl::StatusOr<Runs> RunOnFeeds(const Graph& graph, const Json& feeds,
+                                const ManyRunner& run) {
   std::vector<Tensor> inputs;
   for (const auto& [name, value] : graph.inputs) {
     WELDNN_ASSIGN_OR_RETURN(
@@ -71,7 +70,7 @@ absl::StatusOr<std::vector<Tensor>> RunOnFeeds(const Graph& graph,
   return run(graph, inputs);
 }
 
-absl::Status CheckCase(const Json& test, const Runner& run) {
+absl::Status CheckCase(const Json& test, const ManyRunner& run) {
   const absl::StatusOr<Graph> graph = GraphFromJson(test.at("graph"));
   if (test.value("error", false)) {
     return graph.ok() ? Invalid("built, but should be refused")
@@ -91,17 +90,21 @@ absl::Status CheckCase(const Json& test, const Runner& run) {
 
   WELDNN_ASSIGN_OR_RETURN(const Tolerance tolerance,
                           ReadTolerance(test.at("tolerance")));
-  WELDNN_ASSIGN_OR_RETURN(const std::vector<Tensor> outputs,
+  WELDNN_ASSIGN_OR_RETURN(const Runs runs,
                           RunOnFeeds(*graph, test.at("feeds"), run));
-  for (size_t i = 0; i < graph->outputs.size(); ++i) {
-    const std::string& name = graph->outputs[i].name;
-    WELDNN_RETURN_IF_ERROR(
-        At(name, CheckData(outputs.at(i), expected.at(name), tolerance)));
+  if (runs.empty()) return Invalid("did not run");
+  for (size_t number = 0; number < runs.size(); ++number) {
+    for (size_t i = 0; i < graph->outputs.size(); ++i) {
+      const std::string& name = graph->outputs[i].name;
+      WELDNN_RETURN_IF_ERROR(
+          At(runs.size() == 1 ? name : absl::StrCat(name, " of run ", number),
+             CheckData(runs[number].at(i), expected.at(name), tolerance)));
+    }
   }
   return absl::OkStatus();
 }
 
-void CheckFile(const fs::path& path, const Runner& run) {
+void CheckFile(const fs::path& path, const ManyRunner& run) {
   std::ifstream file(path);
   int cases = 0;
   for (std::string line; std::getline(file, line);) {
@@ -150,6 +153,18 @@ Runner WithConstantsAsInputs(Runner run) {
 
 bool RegisterCases(const std::string& suite, const std::string& folder,
                    const Runner& run) {
+  return RegisterCasesOfMany(
+      suite, folder,
+      [run](const Graph& graph,
+            absl::Span<const Tensor> inputs) -> absl::StatusOr<Runs> {
+        WELDNN_ASSIGN_OR_RETURN(std::vector<Tensor> outputs,
+                                run(graph, inputs));
+        return Runs{std::move(outputs)};
+      });
+}
+
+bool RegisterCasesOfMany(const std::string& suite, const std::string& folder,
+                         const ManyRunner& run) {
   const fs::path path = SharedFolder() / folder;
   std::set<fs::path> files;  // Sorted, so that all shards agree.
   std::error_code error;

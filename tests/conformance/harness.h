@@ -31,6 +31,14 @@ Runner WithConstantsAsInputs(Runner run);
 bool RegisterCases(const std::string& suite, const std::string& folder,
                    const Runner& run);
 
+// For several ways to compute the outputs that share costly work, such as
+// compiling. Each must give the data.
+using Runs = std::vector<std::vector<Tensor>>;
+using ManyRunner =
+    std::function<absl::StatusOr<Runs>(const Graph&, absl::Span<const Tensor>)>;
+bool RegisterCasesOfMany(const std::string& suite, const std::string& folder,
+                         const ManyRunner& run);
+
 }  // namespace weldnn::conformance
 
 #endif  // WELDNN_TESTS_CONFORMANCE_HARNESS_H_

@@ -42,9 +42,9 @@ class Network : public GraphBuilder {
   Graph Finish(const std::vector<Operand>& outputs) const;
 
   // Compares compiled code with the reference evaluator: on one thread, on
-  // three (which must give the same bits), and by the seed either unfused, for
-  // a narrower CPU or for a wider one. Each buffer ends at a guard page, and
-  // the workspace starts as NaN.
+  // three (which must give the same bits), and by the seed either unfused or
+  // for another target. Except on AArch64, each buffer ends at a guard page,
+  // and the workspace starts as NaN.
   void Check(const std::vector<Operand>& outputs) const;
 
  private:

@@ -1,0 +1,51 @@
+cc_library(
+    name = "run_in_node",
+    testonly = True,
+    srcs = ["run_in_node.cc"],
+    hdrs = ["run_in_node.h"],
+    data = ["serve_requests.mjs"],
+    deps = [
+        "//api:wasm_compiler",
+        "//base",
+        "//graph",
+        "@toolchain//:gtest",
+    ],
+)
+
+cc_test(
+    name = "conformance_test",
+    size = "large",
+    srcs = ["conformance_test.cc"],
+    env_inherit = ["WELDNN_SHARED"],
+    shard_count = 2,
+    tags = ["external"],
+    deps = [
+        ":run_in_node",
+        "//tests/conformance:harness",
+    ],
+)
+
+cc_test(
+    name = "differential_test",
+    size = "large",
+    srcs = ["check.cc"],
+    env_inherit = ["WELDNN_ROUND"],
+    shard_count = 2,
+    deps = [
+        ":run_in_node",
+        "//base",
+        "//graph",
+        "//graph/reference",
+        "//tests/differential:builder",
+        "//tests/differential:suites",
+        "@toolchain//:gtest",
+    ],
+)
+
+# The script's first line finds the toolchain's Node.
+sh_test(
+    name = "loader_test",
+    srcs = ["loader.test.mjs"],
+    data = ["//tools:weldnn"],
+    env = {"WELDNN": "$(rootpath //tools:weldnn)"},
+)
