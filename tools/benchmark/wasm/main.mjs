@@ -4,6 +4,7 @@
 import {mkdtempSync, rmSync, statSync} from 'node:fs';
 import {tmpdir} from 'node:os';
 import {join} from 'node:path';
+import {setTimeout} from 'node:timers/promises';
 import {parseArgs} from 'node:util';
 
 import {
@@ -58,6 +59,7 @@ async function takeTurn(model, contestant) {
     threads: Number(flags.threads),
   };
   const page = await browser.newPage();
+  await setTimeout(500); // Until the last page's process has gone.
   await page.goto(
     `${server.url}?${new URLSearchParams({job: JSON.stringify(job)})}`,
   );
