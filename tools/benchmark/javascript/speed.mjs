@@ -12,28 +12,32 @@ import {MODELS} from '../../../tests/browser/support/models.mjs';
 import {openModel} from '../../../tests/browser/support/onnxruntime.mjs';
 import {cli} from '../../../tests/browser/support/paths.mjs';
 
-const ROUNDS = 5;
-const SECONDS = 0.6;
+const ROUNDS = 15;
+const SECONDS = 0.2;
 
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 function timeNative({onnx, dimensions}) {
   const sizes = Object.entries(dimensions).map((x) => `--dim=${x.join('=')}`);
   const flags = ['--threads=1', '--no-cache', '--json', ...sizes];
+  flags.push(`--seconds=${SECONDS}`);
   return JSON.parse(execFileSync(cli, ['bench', onnx, ...flags])).median_ms;
 }
 
-/** They take turns, so that a slow spell of the machine falls on all alike. */
+/**
+ * Gives each contender's time in each round. A shared machine has slow spells,
+ * so turns are short, and ratios are taken within a round.
+ */
 async function measure(model, hosts) {
   const times = {native: []};
   const opened = {};
-  for (const [host, open] of Object.entries(hosts)) {
-    for (const provider of ['webnn', 'wasm']) {
+  for (const provider of ['webnn', 'wasm']) {
+    for (const [host, open] of Object.entries(hosts)) {
       const name = `${host} ${provider}`;
       opened[name] = await open(model, provider);
       const error = await opened[name].error();
       if (!(error < TOLERANCE)) throw new Error(`${name} is off by ${error}`);
-      await opened[name].time(SECONDS);
+      await opened[name].time(1); // V8 optimizes meanwhile.
       times[name] = [];
     }
   }
@@ -44,7 +48,7 @@ async function measure(model, hosts) {
     }
   }
   for (const {release} of Object.values(opened)) await release();
-  return (name) => median(times[name]);
+  return times;
 }
 
 configure({threads: 1});
@@ -64,11 +68,17 @@ console.log(
 console.log('|---|---|---|---|---|---|---|');
 try {
   for (const model of MODELS) {
-    const timeOf = await measure(model, hosts);
+    const times = await measure(model, hosts);
     for (const host of Object.keys(hosts)) {
-      const times = [`${host} webnn`, `${host} wasm`, 'native'].map(timeOf);
-      const ratios = times.slice(1).map((peer) => (times[0] / peer).toFixed(2));
-      printRow(model.name, host, ...times.map((x) => x.toFixed(1)), ...ratios);
+      const ours = times[`${host} webnn`];
+      const peers = [times[`${host} wasm`], times.native];
+      const ratios = peers.map((peer) => ours.map((time, i) => time / peer[i]));
+      printRow(
+        model.name,
+        host,
+        ...[ours, ...peers].map((x) => median(x).toFixed(1)),
+        ...ratios.map((x) => median(x).toFixed(2)),
+      );
     }
   }
 } finally {
