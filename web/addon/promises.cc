@@ -80,11 +80,10 @@ absl::StatusOr<napi_value> Promises::Start(
       napi_create_promise(env_, &deferred, &promise) != napi_ok) {
     return absl::FailedPreconditionError("the thread is ending");
   }
-  const absl::Status status =
-      start([channel = channel_, deferred](Outcome outcome) {
-        channel->Send(std::make_unique<Channel::Message>(channel, deferred,
-                                                         std::move(outcome)));
-      });
+  absl::Status status = start([channel = channel_, deferred](Outcome outcome) {
+    channel->Send(std::make_unique<Channel::Message>(channel, deferred,
+                                                     std::move(outcome)));
+  });
   if (!status.ok()) {
     // Nothing else frees a deferred.
     napi_resolve_deferred(env_, deferred, Values(env_).Make(absl::OkStatus()));

@@ -23,7 +23,7 @@ export const EXPECTED_FAILURES = [
     file: /softmax/,
     tests: [
       /2D (constant )?tensor all (positive|negative)/,
-      /without axis/,
+      /input without axis/,
       /not a non-floating point|dimensions is not 2/,
     ],
     reason: 'softmax now needs an axis',
