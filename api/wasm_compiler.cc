@@ -16,8 +16,7 @@ namespace weldnn {
 CompilerOptions ForWasm(CompilerOptions options) {
   // Only the page knows how many threads it wants.
   constexpr int kMinThreads = 4;
-  options.threads = std::max(options.threads,
-                             kMinThreads);
+  options.threads = std::max(options.threads, kMinThreads);
   options.target = codegen::WasmTarget();
   return options;
 }
