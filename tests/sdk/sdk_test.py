@@ -143,7 +143,7 @@ class BazelTest(unittest.TestCase):
         bazel = ROOT / "tools/bazel"
         self.addCleanup(run, [bazel, "clean", "--expunge"], cwd=project)
         # Unoptimized, which builds sooner.
-        result = run([bazel, "run", "-c", "fastbuild", "//:main"], cwd=project)
+        result = run([bazel, "run", "-k", "-c", "fastbuild", "//:main"], cwd=project)
         self.assertEqual(result.stdout, EDGES)
 
 

@@ -19,6 +19,7 @@ cc_library(
     testonly = True,
     srcs = ["child.cc"],
     hdrs = ["child.h"],
+    deps = ["@toolchain//:absl"],
 )
 
 cc_library(

@@ -33,15 +33,16 @@ Child::~Child() {
   if (process_ > 0) waitpid(process_, nullptr, 0);
 }
 
-std::optional<std::string> Child::Ask(const std::string& line) const {
+absl::Status Child::Ask(const std::string& line) const {
   const std::string text = line + "\n";
   if (send(socket_, text.data(), text.size(), MSG_NOSIGNAL) != std::ssize(text))
-    return std::nullopt;
-  std::string answer;
-  for (char c = 0; read(socket_, &c, 1) == 1; answer += c) {
-    if (c == '\n') return answer;
+    return absl::UnavailableError("the child process does not run");
+  std::string error;
+  for (char c = 0; read(socket_, &c, 1) == 1; error += c) {
+    if (c == '\n')
+      return error.empty() ? absl::OkStatus() : absl::InternalError(error);
   }
-  return std::nullopt;
+  return absl::UnavailableError("the child process has ended");
 }
 
 }  // namespace weldnn::test

@@ -6,9 +6,10 @@
 
 #include <sys/types.h>
 
-#include <optional>
 #include <string>
 #include <vector>
+
+#include "absl/status/status.h"
 
 namespace weldnn::test {
 
@@ -20,8 +21,9 @@ class Child {
   // Ends its input, and waits for it.
   ~Child();
 
-  // Nothing if it did not start, or has ended.
-  std::optional<std::string> Ask(const std::string& line) const;
+  // An answer that is not empty is an error's message. A child that did not
+  // start, or has ended, is kUnavailable.
+  absl::Status Ask(const std::string& line) const;
 
  private:
   int socket_ = -1;

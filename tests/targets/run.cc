@@ -20,10 +20,9 @@ absl::Status AskDriver(const std::filesystem::path& folder) {
     driver.emplace(std::vector<std::string>{"tests/targets/emulate",
                                             "tests/targets/aarch64/driver"});
   }
-  const std::optional<std::string> answer = driver->Ask(folder.string());
-  if (!answer) driver.reset();
-  return answer == "" ? absl::OkStatus()
-                      : absl::InternalError(answer.value_or("the driver died"));
+  absl::Status status = driver->Ask(folder.string());
+  if (absl::IsUnavailable(status)) driver.reset();
+  return status;
 }
 
 }  // namespace

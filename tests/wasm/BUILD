@@ -8,6 +8,7 @@ cc_library(
         "//api:wasm_compiler",
         "//base",
         "//graph",
+        "//tests/targets:child",
         "@toolchain//:gtest",
     ],
 )

@@ -1,10 +1,7 @@
 #include "tests/wasm/run_in_node.h"
 
-#include <spawn.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
-#include <array>
 #include <filesystem>
 #include <nlohmann/json.hpp>
 #include <string>
@@ -14,42 +11,14 @@
 #include "base/file.h"
 #include "base/status.h"
 #include "gtest/gtest.h"
+#include "tests/targets/child.h"
 
 namespace weldnn::test {
 namespace {
 
-// A socket to serve_requests.mjs, or -1. Node takes longer to start than most
-// graphs to compile, so one serves all. It ends when this process does.
-int StartNode() {
-  std::array<int, 2> ends;
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
-    return -1;
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, ends[1], STDIN_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
-  std::string node = "node";
-  std::string script = "tests/wasm/serve_requests.mjs";
-  const std::array<char*, 3> words = {node.data(), script.data(), nullptr};
-  pid_t child = 0;
-  const int error =
-      posix_spawnp(&child, words[0], &actions, nullptr, words.data(), environ);
-  posix_spawn_file_actions_destroy(&actions);
-  close(ends[1]);
-  return error == 0 ? ends[0] : -1;
-}
-
 absl::Status AskNode(const nlohmann::json& request) {
-  static const int node = StartNode();
-  const std::string line = request.dump() + "\n";
-  if (send(node, line.data(), line.size(), MSG_NOSIGNAL) != std::ssize(line))
-    return absl::UnavailableError("Node does not run");
-  std::string error;
-  for (char c = 0; read(node, &c, 1) == 1; error += c) {
-    if (c == '\n')
-      return error.empty() ? absl::OkStatus() : absl::InternalError(error);
-  }
-  return absl::UnavailableError("Node has ended");
+  static const Child node({"node", "tests/wasm/serve_requests.mjs"});
+  return node.Ask(request.dump());
 }
 
 }  // namespace
