@@ -87,7 +87,9 @@ void Store(const fs::path& path, const std::string& key, const Program& program,
   int64_t bytes = std::ssize(program.code);
   for (const Buffer& constant : program.constants) bytes += constant.size();
   std::error_code error;
-  fs::remove(path, error);  // Whatever is there is of no use.
+  // A file is replaced, but a link or a pipe would be written through.
+  if (!fs::is_regular_file(fs::symlink_status(path, error)))
+    fs::remove(path, error);
   if (bytes < cache.max_bytes && weld::Write(path, {&program, 1}, key).ok()) {
     // The file system's own clock is too coarse to order entries.
     fs::last_write_time(path, Clock::now(), error);

@@ -181,7 +181,12 @@ class ShowingTest(OfflineCase):
         pool = {"windowDimensions": [3, 3]}
         self.save("long.json", chain([("maxPool2d", pool)] * 400, [1, 8, 801, 801]))
         terminal, end = pty.openpty()
-        process = self.start("compile long.json -o m.weld", stderr=end)
+        one_cpu = {min(os.sched_getaffinity(0))}
+        process = self.start(
+            "compile long.json -o m.weld",
+            stderr=end,
+            preexec_fn=lambda: os.sched_setaffinity(0, one_cpu),
+        )
         os.close(end)
         shown = b""
         with contextlib.suppress(OSError):
