@@ -88,8 +88,8 @@ void Store(const fs::path& path, const std::string& key, const Program& program,
   for (const Buffer& constant : program.constants) bytes += constant.size();
   std::error_code error;
   // A file is replaced, but a link or a pipe would be written through.
-  if (!fs::is_regular_file(fs::symlink_status(path, error)))
-    fs::remove(path, error);
+  const fs::file_status there = fs::symlink_status(path, error);
+  if (fs::exists(there) && !fs::is_regular_file(there)) fs::remove(path, error);
   if (bytes < cache.max_bytes && weld::Write(path, {&program, 1}, key).ok()) {
     // The file system's own clock is too coarse to order entries.
     fs::last_write_time(path, Clock::now(), error);
