@@ -68,12 +68,12 @@ BINARIES = [
 genrule(
     name = "sdk",
     srcs = [
-        "assemble.py",
+        "assemble_sdk.py",
         "bundle.py",
         ":sources",
     ] + BINARIES + glob(["templates/*"]),
     outs = ["weldnn-sdk.tar.gz"],
-    cmd = "python3 -B $(location assemble.py) $@ %s %s" % (
+    cmd = "python3 -B $(location assemble_sdk.py) $@ %s %s" % (
         " ".join(["$(location %s)" % binary for binary in BINARIES]),
         PREFIX,
     ),

@@ -1,6 +1,6 @@
 """Makes the SDK's tarball. Bazel runs it from the root of the sources.
 
-Usage: assemble.py TARBALL CLI LIBRARY RUNTIME AARCH64_RUNTIME AARCH64_ENVIRONMENT
+Usage: assemble_sdk.py TARBALL CLI LIBRARY RUNTIME AARCH64_RUNTIME AARCH64_ENVIRONMENT
 """
 
 import re
