@@ -47,7 +47,8 @@ int main(int argc, char** argv) {
   weldnn_output* outputs = Zeros(out.count, sizeof(weldnn_output));
   for (size_t i = 0; i < out.count; ++i) {
     const weldnn_port* port = &out.items[i];
-    outputs[i] = (weldnn_output){port->name, Zeros(port->bytes, 1), port->bytes};
+    outputs[i] =
+        (weldnn_output){port->name, Zeros(port->bytes, 1), port->bytes};
   }
 
   Check(weldnn_model_run(model, inputs, in.count, outputs, out.count, NULL, 0));

@@ -20,6 +20,7 @@ _JOBS = 2
 _GENERATED_HEADERS = ["//third_party:onnx_proto_sources", "//runtime/weld:schema"]
 _GENERATED = re.compile(r'(\.pb|_generated)\.h"')
 _FLAGS = ["-std=c++20", "-DNDEBUG", "-iquote.", "-iquoteinclude", "-isystembazel-bin"]
+_C_FLAGS = ["-std=gnu11", "-iquoteinclude"]
 # Nearly every file includes these, and parsing them is half of the work.
 _PRECOMPILED = [
     "absl/status/statusor.h",
@@ -54,16 +55,20 @@ def _with_headers(file: Path) -> frozenset[Path]:
     return frozenset(found)
 
 
+def _is_c(file: Path) -> bool:
+    return file.suffix == ".c"
+
+
 def _key(file: Path) -> str:
-    digest = hashlib.sha256(repr(_FLAGS).encode())
+    digest = hashlib.sha256(repr(_C_FLAGS if _is_c(file) else _FLAGS).encode())
     for part in [*_SETTINGS, *sorted(_with_headers(file))]:
         digest.update(f"\0{part}\0".encode() + part.read_bytes())
     return digest.hexdigest()
 
 
-def _toolchain_includes(prefix: Path) -> list[str]:
+def _toolchain_includes(prefix: Path, language: str) -> list[str]:
     """Flags that make clang-tidy read the headers that the compiler reads."""
-    probe = ["clang++", "-xc++", "-fsyntax-only", "-v", "/dev/null"]
+    probe = ["clang++", f"-x{language}", "-fsyntax-only", "-v", "/dev/null"]
     report = subprocess.run(probe, capture_output=True, text=True, check=True).stderr
     folders = report.split("<...> search starts here:")[1].split("End of")[0]
     # Only the intrinsics must be those of clang-tidy's own version.
@@ -82,7 +87,7 @@ def _precompile(prefix: Path, flags: list[str], folder: Path) -> Path:
 
 def _check(prefix: Path, flags: list[str], file: Path, stamp: Path) -> bool:
     result = subprocess.run(
-        [str(prefix / "bin/clang-tidy"), "--quiet", str(file), "--", "-xc++", *flags],
+        [str(prefix / "bin/clang-tidy"), "--quiet", str(file), "--", *flags],
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         text=True,
@@ -97,7 +102,7 @@ def _check(prefix: Path, flags: list[str], file: Path, stamp: Path) -> bool:
 
 
 def main(prefix: Path, cache: Path, files: list[Path]) -> bool:
-    sources = [file for file in files if file.suffix == ".cc"]
+    sources = [file for file in files if file.suffix in (".c", ".cc")]
     covered = {header for source in sources for header in _with_headers(source)}
     units = sources + [file for file in files if file not in covered]
     stamps = {unit: cache / _key(unit) for unit in units}
@@ -108,11 +113,17 @@ def main(prefix: Path, cache: Path, files: list[Path]) -> bool:
     cache.mkdir(parents=True, exist_ok=True)
     if any(_GENERATED.search(unit.read_text("utf-8")) for unit in stale):
         subprocess.run(["tools/bazel", "build", *_GENERATED_HEADERS], check=True)
-    flags = _FLAGS + _toolchain_includes(prefix)
+    c_flags = ["-xc", *_C_FLAGS, *_toolchain_includes(prefix, "c")]
+    flags = _FLAGS + _toolchain_includes(prefix, "c++")
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(_JOBS) as pool:
-        flags += ["-include-pch", str(_precompile(prefix, flags, Path(folder)))]
-        check = functools.partial(_check, prefix, flags)
-        results = list(pool.map(check, stale.keys(), stale.values()))
+        header = _precompile(prefix, flags, Path(folder))
+        cpp_flags = ["-xc++", *flags, "-include-pch", str(header)]
+
+        def check(unit: Path) -> bool:
+            chosen = c_flags if _is_c(unit) else cpp_flags
+            return _check(prefix, chosen, unit, stale[unit])
+
+        results = list(pool.map(check, stale))
     return all(results)
 
 

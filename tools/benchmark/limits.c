@@ -95,7 +95,7 @@ static double BestSeconds(void* (*work)(void*), Worker* workers, int threads) {
 }
 
 int main(int argc, char** argv) {
-  const int threads = argc == 2 ? atoi(argv[1]) : 0;
+  const int threads = argc == 2 ? (int)strtol(argv[1], NULL, 10) : 0;
   Require(threads > 0, "Usage: limits THREADS");
   Vector* buffer = aligned_alloc(kHugePageBytes, kBufferBytes);
   Worker* workers = aligned_alloc(_Alignof(Worker), threads * sizeof(Worker));
@@ -110,8 +110,8 @@ int main(int argc, char** argv) {
     workers[i] = (Worker){.data = buffer + i * kStreams * length,
                           .stream_length = length};
   }
-  const double flops =
-      2.0 * kSteps * kSums * (kVectorBytes / sizeof(float)) * threads;
+  const size_t lanes = kVectorBytes / sizeof(float);
+  const double flops = 2.0 * kSteps * kSums * lanes * threads;
   const double bytes = (double)length * kStreams * sizeof(Vector) * threads;
   const double fma_seconds = BestSeconds(MultiplyAdd, workers, threads);
   const double read_seconds = BestSeconds(Read, workers, threads);
