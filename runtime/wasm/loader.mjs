@@ -37,17 +37,38 @@ function hasInstruction(opcode) {
   );
 }
 
+/** @param {Options} options */
+function readOptions(options) {
+  const {threads = 1, relaxedSimd = true, onProgress, ...others} = options;
+  const [unknown] = Object.keys(others);
+  if (unknown !== undefined) {
+    throw new TypeError(
+      `unknown option ${JSON.stringify(unknown)}; expected one of threads, ` +
+        'relaxedSimd, onProgress',
+    );
+  }
+  /** @type {(name: string, value: unknown, wanted: string) => TypeError} */
+  const wrong = (name, value, wanted) =>
+    new TypeError(
+      `${name} is the ${typeof value} ${value}, but must be ${wanted}`,
+    );
+  if (!Number.isInteger(threads) || threads < 1) {
+    throw wrong('threads', threads, 'a whole number from 1 up');
+  }
+  if (typeof relaxedSimd !== 'boolean') {
+    throw wrong('relaxedSimd', relaxedSimd, 'true or false');
+  }
+  if (onProgress !== undefined && typeof onProgress !== 'function') {
+    throw wrong('onProgress', onProgress, 'a function');
+  }
+  return {threads, relaxedSimd, onProgress};
+}
+
 /**
  * @param {import('./plan.mjs').Plan} plan
  * @param {number} wanted
  */
 function countThreads(plan, wanted) {
-  if (!Number.isInteger(wanted) || wanted < 1) {
-    throw new TypeError(
-      `threads is the ${typeof wanted} ${wanted}, but must be a whole ` +
-        'number from 1 up',
-    );
-  }
   if (!canShareMemory()) return 1;
   const useful = plan.repeats
     .flatMap(({steps}) => steps)
@@ -100,7 +121,7 @@ class Model {
  * @param {Options} options
  */
 export async function loadPlan(plan, options = {}) {
-  const {threads: wanted = 1, relaxedSimd = true, onProgress} = options;
+  const {threads: wanted, relaxedSimd, onProgress} = readOptions(options);
   const threads = countThreads(plan, wanted);
   if (typeof WebAssembly !== 'object' || !hasInstruction(F32X4_SQRT)) {
     throw new Error(

@@ -58,6 +58,8 @@ test('its declarations accept right calls, and refuse wrong ones', () => {
   writeFileSync(
     join(folder, 'use.ts'),
     `import {configure, type MLOperandDataType} from 'weldnn';
+     // @ts-expect-error
+     import type {MLOperators} from 'weldnn';
      import {exposeWebNN} from 'weldnn/electron';
      import 'weldnn/install';
 

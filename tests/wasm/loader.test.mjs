@@ -192,10 +192,19 @@ test('a model that is dropped takes its workers with it', () => {
   assert.equal(runAlone(original, script, ['--expose-gc']), 'ended');
 });
 
-test('refuses bad threads, and a worker that cannot start', async () => {
-  for (const threads of [0, 1.5, '2', NaN]) {
-    await assert.rejects(load(original, {threads}), /must be a whole number/);
+test('exports only load, and refuses bad options', async () => {
+  assert.deepEqual(Object.keys(await import(urlOf(original))), ['load']);
+  for (const [options, message] of [
+    ...[0, 1.5, '2', NaN].map((threads) => [{threads}, /be a whole number/]),
+    [{relaxedSIMD: false}, /unknown option "relaxedSIMD"; .* relaxedSimd/],
+    [{relaxedSimd: 'false'}, /relaxedSimd is the string false, but must be/],
+    [{onProgress: 1}, /onProgress is the number 1, but must be a function/],
+  ]) {
+    await assert.rejects(load(original, options), {name: 'TypeError', message});
   }
+});
+
+test('says that a worker cannot start', async () => {
   const folder = copyOfOriginal();
   fs.rmSync(join(folder, 'worker.mjs'));
   await assert.rejects(load(folder, {threads: 2}), /worker.mjs: cannot start/);

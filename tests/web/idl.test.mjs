@@ -25,6 +25,16 @@ async function evaluate(b, operand) {
   return context.readTensor(y);
 }
 
+test('the package exports the interfaces, and nothing of its insides', async () => {
+  assert.equal(
+    Object.keys(weldnn).join(' '),
+    'ML MLContext MLGraph MLGraphBuilder MLOperand MLTensor configure ml',
+  );
+  await assert.rejects(import('weldnn/lib/backend.js'), {
+    code: 'ERR_PACKAGE_PATH_NOT_EXPORTED',
+  });
+});
+
 test('only weldnn/install touches globals', async () => {
   assert.equal(globalThis.MLGraphBuilder, undefined);
   assert.equal(globalThis.navigator?.ml, undefined);

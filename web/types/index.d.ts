@@ -6,7 +6,7 @@ import type {
   MLOperators,
 } from '../generated/operators.js';
 
-export type * from '../generated/operators.js';
+export type {MLOpSupportLimits, MLOperandDataType};
 
 export type MLNumber = number | bigint;
 export type MLBufferSource = ArrayBufferLike | ArrayBufferView;

@@ -76,30 +76,32 @@ export function signatureOf(operator) {
 }
 
 /**
+ * Gives the function that converts the arguments of one call.
  * @param {OperatorInfo} operator
- * @param {unknown[]} args
- * @returns {{inputs: (OperandState | undefined)[], attributes: unknown[],
- *     label: string}} The lists are in the table's order.
+ * @returns {(args: unknown[]) => {inputs: (OperandState | undefined)[],
+ *     attributes: unknown[], label: string}} The lists are in the table's order.
  */
-export function convertArguments(operator, args) {
+export function converterFor(operator) {
   const {positional, options} = signatureOf(operator);
   const place = `${operator.name}: `;
-  if (args.length < positional.length) {
-    missing(place + positional[args.length].name);
-  }
-  const values = new Map();
-  for (const [i, parameter] of positional.entries()) {
-    const convert = conversionFor(operator, parameter);
-    values.set(parameter, convert(args[i], place + parameter.name));
-  }
-  const member = membersOf(args[positional.length], `${place}options`);
-  const label = member('label', toUSVString) ?? '';
-  for (const option of options) {
-    values.set(option, member(option.name, conversionFor(operator, option)));
-  }
-  return {
-    inputs: operator.operands.flatMap((operand) => values.get(operand)),
-    attributes: operator.attributes.map((attribute) => values.get(attribute)),
-    label: label.replace(BIDIRECTIONAL_CONTROLS, ''),
+  return (args) => {
+    if (args.length < positional.length) {
+      missing(place + positional[args.length].name);
+    }
+    const values = new Map();
+    for (const [i, parameter] of positional.entries()) {
+      const convert = conversionFor(operator, parameter);
+      values.set(parameter, convert(args[i], place + parameter.name));
+    }
+    const member = membersOf(args[positional.length], `${place}options`);
+    const label = member('label', toUSVString) ?? '';
+    for (const option of options) {
+      values.set(option, member(option.name, conversionFor(operator, option)));
+    }
+    return {
+      inputs: operator.operands.flatMap((operand) => values.get(operand)),
+      attributes: operator.attributes.map((attribute) => values.get(attribute)),
+      label: label.replace(BIDIRECTIONAL_CONTROLS, ''),
+    };
   };
 }

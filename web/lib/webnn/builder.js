@@ -1,5 +1,5 @@
 import {backend} from '../backend.js';
-import {convertArguments, signatureOf} from './arguments.js';
+import {converterFor, signatureOf} from './arguments.js';
 import {checkViewType, toBytes} from './buffers.js';
 import {contexts} from './context.js';
 import {isObject, recordOf, toMLNumber, toUSVString} from './conversions.js';
@@ -89,13 +89,14 @@ export class MLGraphBuilder {
 /** @param {OperatorInfo} operator */
 function operatorMethod(operator) {
   const {name} = operator;
+  const convertArguments = converterFor(operator);
   // As a method it has the operator's name, and is no constructor.
   const {[name]: method} = {
     /** @param {unknown[]} args */
     [name](...args) {
       const builder = builders.of(this);
       const {context, id} = builder;
-      const {inputs, attributes, label} = convertArguments(operator, args);
+      const {inputs, attributes, label} = convertArguments(args);
       builder.checkAlive();
       const indices = inputs.map((input) => input && indexIn(id, input));
       const results = context

@@ -8,7 +8,7 @@ import {backend} from '../backend.js';
 const collected = new FinalizationRegistry((id) => backend.release(id));
 
 /** @param {string} message */
-export function invalidState(message) {
+function invalidState(message) {
   return new DOMException(message, 'InvalidStateError');
 }
 
@@ -21,7 +21,7 @@ function isFailure(result) {
 }
 
 /** Owns a native object until it is destroyed or collected. */
-export class Resource {
+class Resource {
   /** @type {string | undefined} */
   #whyEnded;
   /** @type {Set<(error: DOMException) => void>} */
