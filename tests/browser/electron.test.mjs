@@ -4,7 +4,7 @@ import assert from 'node:assert/strict';
 import {join} from 'node:path';
 import {after, before, describe, test} from 'node:test';
 
-import {TOLERANCE, relativeError} from './support/accuracy.mjs';
+import {checkError, relativeError} from './support/accuracy.mjs';
 import {launchElectron, noElectron} from './support/electron.mjs';
 import {openModelInPage, openPageWithWebNN} from './support/electron.mjs';
 import {MODELS} from './support/models.mjs';
@@ -65,9 +65,7 @@ describe('a page from 127.0.0.1', {skip: noElectron}, () => {
   for (const model of MODELS) {
     test(`runs ${model.name} through onnxruntime-web`, async () => {
       const opened = await openModelInPage(page, model, 'webnn');
-      const error = await opened.error();
-      await opened.release();
-      assert.ok(error < TOLERANCE, `off by ${error}`);
+      checkError(await opened.error().finally(opened.release));
     });
   }
 
@@ -128,8 +126,7 @@ describe('a page from 127.0.0.1', {skip: noElectron}, () => {
     }, WEBNN_ONLY);
     assert.equal(dispatches, 1);
     assert.equal(webnn.length, 384);
-    const error = relativeError(webnn, wasm);
-    assert.ok(error < TOLERANCE, `off by ${error}`);
+    checkError(relativeError(webnn, wasm));
   });
 });
 
@@ -147,9 +144,6 @@ test('the example classifies its picture', {skip: noElectron}, async (t) => {
   await hasClock(true);
   const [, onWebNN, onWasm] = await best.locator('td').allTextContents();
   assert.ok(Math.abs(parseFloat(onWebNN) - parseFloat(onWasm)) < 0.2);
-  if (process.env.SCREENSHOT) {
-    await page.screenshot({path: process.env.SCREENSHOT});
-  }
 
   const buffer = await page.locator('canvas').screenshot();
   await page.click('#clear');

@@ -5,7 +5,7 @@ import {test} from 'node:test';
 
 import 'weldnn/install';
 
-import {TOLERANCE} from './support/accuracy.mjs';
+import {checkError} from './support/accuracy.mjs';
 import {MODELS} from './support/models.mjs';
 import {openModel} from './support/onnxruntime.mjs';
 
@@ -15,8 +15,7 @@ for (const model of MODELS) {
     const opened = await openModel(model, 'webnn');
     t.after(opened.release);
     for (const runs of [1, 2]) {
-      const error = await opened.error();
-      assert.ok(error < TOLERANCE, `off by ${error}`);
+      checkError(await opened.error());
       assert.equal(dispatch.mock.callCount(), runs);
     }
   });

@@ -9,13 +9,13 @@ import {after, test} from 'node:test';
 
 import * as vite from 'vite';
 
-import {relativeError, TOLERANCE} from './support/accuracy.mjs';
+import {TOLERANCE, checkError, relativeError} from './support/accuracy.mjs';
 import {launchChromium} from './support/chromium.mjs';
+import {codeBytes, compileToWasm, weldnn} from './support/cli.mjs';
 import {MODELS, readTensors} from './support/models.mjs';
 import {parseNpy} from './support/npy.mjs';
 import {root} from './support/paths.mjs';
 import {ISOLATED, serve} from './support/server.mjs';
-import {codeBytes, compileToWasm, weldnn} from './support/wasm.mjs';
 
 const [resnet, mobilenet] = MODELS;
 const scratch = fs.mkdtempSync(join(tmpdir(), 'weldnn-wasm-'));
@@ -90,7 +90,7 @@ const infer = (page, options) => page.evaluate((o) => self.infer(o), options);
 
 function assertClose({output}, expected) {
   const error = relativeError(output, expected);
-  assert.ok(error <= TOLERANCE, `off by ${error} of the largest output`);
+  checkError(error);
   return error;
 }
 

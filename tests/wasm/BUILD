@@ -3,7 +3,10 @@ cc_library(
     testonly = True,
     srcs = ["run_in_node.cc"],
     hdrs = ["run_in_node.h"],
-    data = ["serve_requests.mjs"],
+    data = [
+        "serve_requests.mjs",
+        "//tests/web:support/elements.mjs",
+    ],
     deps = [
         "//api:wasm_compiler",
         "//base",

@@ -6,15 +6,7 @@ import {join} from 'node:path';
 import {createInterface} from 'node:readline';
 import {pathToFileURL} from 'node:url';
 
-const ARRAYS = {
-  float32: Float32Array,
-  float16: Uint16Array,
-  int32: Int32Array,
-  uint32: Uint32Array,
-  int64: BigInt64Array,
-  uint64: BigUint64Array,
-  int8: Int8Array,
-};
+import {ARRAYS} from '../web/support/elements.mjs';
 
 async function run({folder, inputs = [], outputs, options}) {
   const {load} = await import(pathToFileURL(join(folder, 'model.mjs')));

@@ -1,3 +1,8 @@
+exports_files(
+    ["support/elements.mjs"],
+    visibility = ["//tests/wasm:__pkg__"],
+)
+
 [
     sh_test(
         name = name + "_test",

@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from process import HERE, BenchmarkError
+from process import HERE, ROOT, BenchmarkError
 
 
 def _ensure(file: Path, **variables: str) -> Path:
@@ -24,7 +24,7 @@ def _ensure(file: Path, **variables: str) -> Path:
 
 
 def toolchain() -> Path:
-    return _ensure(HERE.parents[1] / "environment.yml")
+    return _ensure(ROOT / "environment.yml")
 
 
 def peer_file(peer: str) -> Path:

@@ -11,7 +11,7 @@ import peers
 import weldnn
 from models import EXPORTERS, Model, ensure_exported
 from operators import benchmark as operators
-from process import BenchmarkError
+from process import BenchmarkError, build
 from report import Result, machine_markdown, markdown
 from timing import measure
 
@@ -109,7 +109,7 @@ def main() -> None:
         for model in args.models:
             ensure_exported(model)
         return
-    cli = args.cli.absolute() if args.cli else weldnn.build()
+    cli = args.cli.absolute() if args.cli else build("//tools:weldnn")
     if args.operators is None:
         failed = _run_models(cli, args)
     else:

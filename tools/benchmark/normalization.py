@@ -3,23 +3,21 @@
 import argparse
 import json
 import re
-import subprocess
 import sys
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
-from statistics import geometric_mean, median
+from statistics import geometric_mean
 from typing import Any
 
-from process import HERE, BenchmarkError, run
-from report import table
+from accuracy import TOLERANCE
+from markdown_table import table
+from process import BenchmarkError, build, run
+from turns import Turn, take_turns
 
-_ROOT = HERE.parents[1]
-_DRIVER = "tools/benchmark/primitives"
+_DRIVER = "//tools/benchmark/primitives:primitives"
 _LIBRARY = Path(sys.prefix, "lib/libdnnl.so.3")
 _PASSES = ["inference", "training", "backward"]
-# Of each result's largest value.
-_TOLERANCE = 1e-3
 
 # For each normalization the batch sizes, and then the channels and side of each
 # square image: those of ResNet-50, Stable Diffusion's U-Net and AlexNet.
@@ -95,7 +93,7 @@ def _parse_arguments() -> argparse.Namespace:
     add("--threads", nargs="+", type=int, default=[1, 2], help="default: 1 2")
     add("--rounds", type=int, default=3, help="turns for each (default: 3)")
     add("--seconds", type=float, default=0.1, help="of each turn (default: 0.1)")
-    add("--driver", type=Path, help=f"use this //{_DRIVER} binary, and build none")
+    add("--driver", type=Path, help=f"use this {_DRIVER} binary, and build none")
     args = parser.parse_args()
     if min(args.rounds, *args.threads) < 1:
         parser.error("--rounds and --threads must be positive")
@@ -109,13 +107,6 @@ def _parse_arguments() -> argparse.Namespace:
     return args
 
 
-def _build() -> Path:
-    command = [str(_ROOT / "tools/bazel"), "build", f"//{_DRIVER}"]
-    if subprocess.run(command, cwd=_ROOT, check=False).returncode != 0:
-        raise BenchmarkError(f"//{_DRIVER} does not build")
-    return _ROOT / "bazel-bin" / _DRIVER / "primitives"
-
-
 def _measure(
     driver: Path, case: str, threads: int, args: argparse.Namespace
 ) -> _Result:
@@ -123,15 +114,14 @@ def _measure(
         return json.loads(run(driver, job, case, threads, args.seconds, _LIBRARY))
 
     check = call("check")
-    if check["error"] > _TOLERANCE:
+    if check["error"] > TOLERANCE:
         raise BenchmarkError(f"{case}: the results differ by {check['error']:.1e}")
-    times: dict[str, list[float]] = {"weldnn": [], "onednn": []}
-    for index in range(args.rounds):
-        # So that a drift in the machine's speed favours nobody.
-        for engine in sorted(times, reverse=index % 2 == 0):
-            times[engine].append(call(engine)["median_ms"])
-    ours, peer = map(median, times.values())
-    return _Result(case, threads, check["error"], check["implementation"], ours, peer)
+    turns: dict[str, Turn] = {
+        "ours": lambda: call("weldnn")["median_ms"],
+        "peer": lambda: call("onednn")["median_ms"],
+    }
+    times = take_turns(turns, args.rounds)
+    return _Result(case, threads, check["error"], check["implementation"], **times)
 
 
 def _summary(title: str, results: list[_Result]) -> str:
@@ -145,7 +135,7 @@ def _summary(title: str, results: list[_Result]) -> str:
 
 def main() -> None:
     args = _parse_arguments()
-    driver = args.driver.absolute() if args.driver else _build()
+    driver = args.driver.absolute() if args.driver else build(_DRIVER)
     results = []
     for case, threads in product(args.cases, args.threads):
         results.append(_measure(driver, case, threads, args))

@@ -4,6 +4,7 @@ import subprocess
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
+ROOT = HERE.parents[1]
 
 
 class BenchmarkError(Exception):
@@ -19,3 +20,11 @@ def run(*command: object) -> str:
             f"status {result.returncode} from {' '.join(words)}\n{result.stderr.strip()}"
         )
     return result.stdout
+
+
+def build(target: str) -> Path:
+    """Builds a binary, //PACKAGE:NAME, with Bazel's progress in view."""
+    command = [str(ROOT / "tools/bazel"), "build", target]
+    if subprocess.run(command, cwd=ROOT, check=False).returncode != 0:
+        raise BenchmarkError(f"{target} does not build")
+    return Path(ROOT, "bazel-bin", *target.removeprefix("//").split(":"))

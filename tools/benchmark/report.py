@@ -1,9 +1,10 @@
-"""Results as Markdown."""
+"""The models' results as Markdown."""
 
 from dataclasses import dataclass
 from statistics import geometric_mean
 
 from machine import Limits
+from markdown_table import table
 from models import Model
 from timing import Timing
 
@@ -46,16 +47,6 @@ def _cells(result: Result) -> dict[str, str]:
         cells["peak / file"] = _number(peak / result.model.file_bytes)
     cells["error"] = f"{result.error:.1e}"
     return cells
-
-
-def table(rows: list[dict[str, str]]) -> list[str]:
-    header = {title: title for title in rows[0]}
-    widths = {key: max(len(row[key]) for row in [header, *rows]) for key in header}
-    rule = {key: "-" * width for key, width in widths.items()}
-    return [
-        "| " + " | ".join(row[key].ljust(widths[key]) for key in header) + " |"
-        for row in [header, rule, *rows]
-    ]
 
 
 def _summaries(timings: list[Timing]) -> list[str]:

@@ -12,8 +12,9 @@ class Stamp:
     digest: str
 
     @staticmethod
-    def of(path: Path, sources: list[Path]) -> "Stamp":
+    def of(path: Path, sources: list[Path], settings: str = "") -> "Stamp":
         content = b"".join(source.read_bytes() for source in sources)
+        content += settings.encode()
         return Stamp(path, hashlib.sha256(content).hexdigest())
 
     def is_current(self) -> bool:

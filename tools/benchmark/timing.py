@@ -1,19 +1,15 @@
 """Times WeldNN and its peers in turns, each turn in a new process."""
 
-import sys
-from collections.abc import Callable
 from dataclasses import dataclass
 from statistics import median
 
 import weldnn
 from models import Model
 from peer_job import PeerJob
+from turns import Turn, take_turns
 
 _FUSED = "WeldNN"
 _UNFUSED = "WeldNN --no-fuse"
-
-# Gives milliseconds, or None if the engine cannot run the model.
-_Turn = Callable[[], float | None]
 
 
 @dataclass(frozen=True)
@@ -41,21 +37,6 @@ class Timing:
         return self.over(self.fastest_peer)
 
 
-def _take_turns(turns: dict[str, _Turn], rounds: int, title: str) -> dict[str, float]:
-    """Returns the medians of the engines that never failed."""
-    times: dict[str, list[float]] = {engine: [] for engine in turns}
-    for index in range(rounds):
-        # So that a drift in the machine's speed favours nobody.
-        for engine in list(times)[:: -1 if index % 2 else 1]:
-            if (time := turns[engine]()) is None:
-                del times[engine]
-            else:
-                times[engine].append(time)
-        latest = ", ".join(f"{engine} {times[engine][-1]:.2f} ms" for engine in times)
-        print(f"{title}: {latest}", file=sys.stderr)
-    return {engine: median(values) for engine, values in times.items()}
-
-
 def measure(
     job: weldnn.Job, model: Model, peers: list[str], rounds: int, unfused: bool
 ) -> Timing:
@@ -66,11 +47,11 @@ def measure(
         loads.append(result["load_ms"])
         return float(result["median_ms"])
 
-    turns: dict[str, _Turn] = {_FUSED: fused_turn}
+    turns: dict[str, Turn] = {_FUSED: fused_turn}
     turns |= {peer: PeerJob(peer, model, job.threads).median_ms for peer in peers}
     if unfused:
         turns[_UNFUSED] = lambda: job.bench("--no-fuse")["median_ms"]
-    times = _take_turns(turns, rounds, f"{model}, threads={job.threads}")
+    times = take_turns(turns, rounds, f"{model}, threads={job.threads}")
 
     plan = job.inspect()
     return Timing(

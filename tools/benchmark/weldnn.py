@@ -1,7 +1,6 @@
-"""Builds and drives the weldnn command."""
+"""Drives the weldnn command."""
 
 import json
-import subprocess
 import sys
 import tempfile
 from dataclasses import dataclass
@@ -11,16 +10,7 @@ from typing import Any
 import numpy as np
 
 from accuracy import Array
-from process import HERE, BenchmarkError, run
-
-_ROOT = HERE.parents[1]
-
-
-def build() -> Path:
-    command = [str(_ROOT / "tools/bazel"), "build", "//tools:weldnn"]
-    if subprocess.run(command, cwd=_ROOT, check=False).returncode != 0:
-        raise BenchmarkError("//tools:weldnn does not build")
-    return _ROOT / "bazel-bin/tools/weldnn"
+from process import HERE, run
 
 
 @dataclass(frozen=True)

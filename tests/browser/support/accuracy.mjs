@@ -15,3 +15,9 @@ export function relativeError(actual, expected) {
   }
   return difference / largest;
 }
+
+/** Throws unless such an error is within the tolerance, which NaN is not. */
+export function checkError(error, what = 'the output') {
+  if (error < TOLERANCE) return;
+  throw new Error(`${what} is off by ${error} of its largest value`);
+}

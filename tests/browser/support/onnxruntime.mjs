@@ -2,6 +2,7 @@
 
 import {relativeError} from './accuracy.mjs';
 import {parseNpy} from './npy.mjs';
+import {timeRuns} from './stopwatch.mjs';
 
 /** From the server of openPageWithWebNN, if this is a page. */
 async function host({folder}) {
@@ -48,15 +49,7 @@ export async function openModel(model, provider) {
       return Math.max(...errors);
     },
     /** Gives the milliseconds of each run. */
-    async time(seconds) {
-      const times = [];
-      const end = performance.now() + 1000 * seconds;
-      for (let start; (start = performance.now()) < end;) {
-        await session.run(feeds);
-        times.push(performance.now() - start);
-      }
-      return times;
-    },
+    time: (seconds) => timeRuns(() => session.run(feeds), seconds),
     release: () => session.release(),
   };
 }

@@ -4,7 +4,6 @@ import {homedir} from 'node:os';
 import {join, resolve} from 'node:path';
 
 export const root = resolve(import.meta.dirname, '../../..');
-export const cli = join(root, 'bazel-bin/tools/weldnn');
 export const tarball = join(root, 'bazel-bin/web/weldnn.tgz');
 export const shared = process.env.WELDNN_SHARED ?? resolve(root, '../shared');
 export const cache =

@@ -1,6 +1,7 @@
 // Packs the numbers of a conformance case, and compares results by its rules.
 
-const ARRAYS = {
+/** The 4-bit types have none. */
+export const ARRAYS = {
   float32: Float32Array,
   float16: Uint16Array,
   int32: Int32Array,
@@ -103,6 +104,7 @@ export function findMismatch(buffer, expected, {metric, value: limit}) {
     if (metric === 'ULP' && actual[i] === rounded[i]) continue;
     const written = Array.isArray(data) ? data[i] : data;
     const off = distance(dataType, metric, actual[i], rounded[i], written);
-    if (off > limit) return `element ${i} is ${off} ${metric} from ${written}`;
+    if (off <= limit) continue;
+    return `element ${i} is ${off} ${metric} from ${written}`;
   }
 }

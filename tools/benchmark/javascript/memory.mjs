@@ -3,6 +3,8 @@
 
 import {MLGraphBuilder, ml} from 'weldnn';
 
+import {printHeader, printRow} from '../report.mjs';
+
 const GRAPHS = 1000;
 const STRETCH = 100;
 const SIZE = 512;
@@ -22,7 +24,7 @@ async function buildAndRun(context, seed) {
 }
 
 const context = await ml.createContext();
-console.log('| graphs, of 1 MiB each | most resident MiB |\n|---|---|');
+printHeader('graphs, of 1 MiB each', 'most resident MiB');
 for (let first = 1; first <= GRAPHS; first += STRETCH) {
   let peak = 0;
   for (let i = first; i < first + STRETCH; i++) {
@@ -30,5 +32,5 @@ for (let first = 1; first <= GRAPHS; first += STRETCH) {
     peak = Math.max(peak, process.memoryUsage.rss());
   }
   const mebibytes = Math.round(peak / 2 ** 20);
-  console.log(`| ${first} to ${first + STRETCH - 1} | ${mebibytes} |`);
+  printRow(`${first} to ${first + STRETCH - 1}`, mebibytes);
 }

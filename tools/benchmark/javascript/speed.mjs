@@ -1,27 +1,22 @@
 // Times onnxruntime-web on navigator.ml, in Node and in Electron, against its
 // own WebAssembly there and against `weldnn bench`. All have one thread.
 
-import {execFileSync} from 'node:child_process';
-
 import {configure} from 'weldnn';
 import 'weldnn/install';
 
-import {TOLERANCE} from '../../../tests/browser/support/accuracy.mjs';
+import {checkError} from '../../../tests/browser/support/accuracy.mjs';
+import {weldnn} from '../../../tests/browser/support/cli.mjs';
 import * as electron from '../../../tests/browser/support/electron.mjs';
 import {MODELS} from '../../../tests/browser/support/models.mjs';
 import {openModel} from '../../../tests/browser/support/onnxruntime.mjs';
-import {cli} from '../../../tests/browser/support/paths.mjs';
+import {median, printHeader, printRow} from '../report.mjs';
 
 const ROUNDS = 15;
 const SECONDS = 0.2;
 
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
-
-function timeNative({onnx, dimensions}) {
-  const sizes = Object.entries(dimensions).map((x) => `--dim=${x.join('=')}`);
-  const flags = ['--threads=1', '--no-cache', '--json', ...sizes];
-  flags.push(`--seconds=${SECONDS}`);
-  return JSON.parse(execFileSync(cli, ['bench', onnx, ...flags])).median_ms;
+function timeNative(model) {
+  const flags = ['--threads=1', '--json', `--seconds=${SECONDS}`];
+  return JSON.parse(weldnn('bench', model, flags)).median_ms;
 }
 
 /**
@@ -35,8 +30,7 @@ async function measure(model, hosts) {
     for (const [host, open] of Object.entries(hosts)) {
       const name = `${host} ${provider}`;
       opened[name] = await open(model, provider);
-      const error = await opened[name].error();
-      if (!(error < TOLERANCE)) throw new Error(`${name} is off by ${error}`);
+      checkError(await opened[name].error(), name);
       await opened[name].time(1); // V8 optimizes meanwhile.
       times[name] = [];
     }
@@ -61,11 +55,15 @@ if (electron.noElectron) {
   hosts.Electron = (...args) => electron.openModelInPage(window.page, ...args);
 }
 
-const printRow = (...cells) => console.log(`| ${cells.join(' | ')} |`);
-console.log(
-  '| model | in | WebNN, ms | wasm, ms | native, ms | WebNN / wasm | WebNN / native |',
+printHeader(
+  'model',
+  'in',
+  'WebNN, ms',
+  'wasm, ms',
+  'native, ms',
+  'WebNN / wasm',
+  'WebNN / native',
 );
-console.log('|---|---|---|---|---|---|---|');
 try {
   for (const model of MODELS) {
     const times = await measure(model, hosts);

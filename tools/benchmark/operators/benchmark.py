@@ -1,19 +1,19 @@
 """Checks and times the cases, and prints the tables."""
 
 import sys
-from collections.abc import Callable
 from concurrent.futures import Executor, ProcessPoolExecutor
 from dataclasses import dataclass
 from multiprocessing import get_context
 from pathlib import Path
-from statistics import geometric_mean, median
+from statistics import geometric_mean
 
 import weldnn
+from markdown_table import table
 from operators import worker
 from operators.cases import CHAIN, FAMILIES, Case
 from operators.files import Files
 from process import BenchmarkError
-from report import table
+from turns import Turn, take_turns
 
 NAMES = [*FAMILIES, CHAIN.name]
 
@@ -48,16 +48,11 @@ def _measure(
 
     seconds = _CHAIN_SECONDS if case is CHAIN else _SECONDS
     time_peer = worker.time_copy if case is CHAIN else worker.time_onnxruntime
-    turns: list[Callable[[], float]] = [
-        lambda: job.bench("--seconds", seconds)["median_ms"],
-        lambda: peer.submit(time_peer, files, threads, seconds).result(),
-    ]
-    times: list[list[float]] = [[], []]
-    for index in range(rounds):
-        # So that a drift in the machine's speed favours nobody.
-        for side in (1, 0) if index % 2 else (0, 1):
-            times[side].append(turns[side]())
-    return _Result(family, case, threads, error, *map(median, times))
+    turns: dict[str, Turn] = {
+        "ours": lambda: job.bench("--seconds", seconds)["median_ms"],
+        "peer": lambda: peer.submit(time_peer, files, threads, seconds).result(),
+    }
+    return _Result(family, case, threads, error, **take_turns(turns, rounds))
 
 
 def _cells(result: _Result) -> dict[str, str]:

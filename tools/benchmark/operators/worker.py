@@ -3,8 +3,6 @@
 Its session ends with each call, so no thread of its spins during WeldNN's turn.
 """
 
-import hashlib
-import shutil
 import sys
 from pathlib import Path
 
@@ -15,28 +13,26 @@ from operators.files import Files
 from operators.graph import Graph
 from operators.to_onnx import write_onnx
 from peers import onnxruntime
+from stamp import Stamp
 from stopwatch import median_ms
 
 
 def ensure_generated(case: Case) -> None:
     """Writes the case's files, unless the same recipe has done so already."""
-    sources = ["files.py", "graph.py", "to_onnx.py", "worker.py"]
-    texts = [Path(__file__).with_name(name).read_text() for name in sources]
-    recipe = hashlib.sha256(repr([case.op, texts, sys.prefix]).encode()).hexdigest()
+    names = ["files.py", "graph.py", "to_onnx.py", "worker.py"]
+    sources = [Path(__file__).with_name(name) for name in names]
     files = Files(case.name)
-    stamp = files.folder / "recipe"
-    if stamp.exists() and stamp.read_text() == recipe:
+    stamp = Stamp.of(files.folder / "recipe", sources, repr([case.op, sys.prefix]))
+    if stamp.is_current():
         return
-    if files.folder.exists():
-        shutil.rmtree(files.folder)
-    files.folder.mkdir(parents=True)
+    stamp.clear_folder()
     graph = Graph(case.op)
     graph.write_json(files.graph)
     write_onnx(graph, files.onnx)
     files.save(graph.inputs)
     outputs = onnxruntime.open_session(files.onnx, 1).run(graph.outputs, graph.inputs)
     files.save(dict(zip(graph.outputs, outputs, strict=True)))
-    stamp.write_text(recipe)
+    stamp.write()
 
 
 def time_onnxruntime(files: Files, threads: int, seconds: float) -> float:

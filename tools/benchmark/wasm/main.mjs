@@ -8,17 +8,15 @@ import {setTimeout} from 'node:timers/promises';
 import {parseArgs} from 'node:util';
 
 import {
+  checkError,
   relativeError,
-  TOLERANCE,
 } from '../../../tests/browser/support/accuracy.mjs';
 import {launchChromium} from '../../../tests/browser/support/chromium.mjs';
+import {codeBytes, compileToWasm} from '../../../tests/browser/support/cli.mjs';
 import {MODELS, readTensors} from '../../../tests/browser/support/models.mjs';
 import {root} from '../../../tests/browser/support/paths.mjs';
 import {ISOLATED, serve} from '../../../tests/browser/support/server.mjs';
-import {
-  codeBytes,
-  compileToWasm,
-} from '../../../tests/browser/support/wasm.mjs';
+import {median, printHeader, printRow} from '../report.mjs';
 
 const {values: flags, positionals: names} = parseArgs({
   allowPositionals: true,
@@ -27,6 +25,10 @@ const {values: flags, positionals: names} = parseArgs({
     threads: {type: 'string', default: '1'},
   },
 });
+for (const [name, text] of Object.entries(flags)) {
+  if (/^[1-9]\d*$/.test(text)) continue;
+  throw new Error(`--${name} is "${text}", but must be a positive integer`);
+}
 const models = names.length === 0 ? MODELS : names.map(findModel);
 
 // The first is the peer.
@@ -47,8 +49,6 @@ function findModel(name) {
   throw new Error(`"${name}" is none of ${MODELS.map((other) => other.name)}`);
 }
 
-const median = (xs) => xs.toSorted((a, b) => a - b)[xs.length >> 1];
-
 async function takeTurn(model, contestant) {
   const job = {
     ...contestant,
@@ -66,9 +66,7 @@ async function takeTurn(model, contestant) {
   const {first, runs, output} = await page.evaluate(() => self.turn);
   await page.close();
   const [expected] = Object.values(readTensors(model, 'outputs'));
-  const error = relativeError(output, expected.data);
-  if (!(error <= TOLERANCE))
-    throw new Error(`${job.engine} is off by ${error}`);
+  checkError(relativeError(output, expected.data), job.engine);
   return {first, run: median(runs)};
 }
 
@@ -111,8 +109,6 @@ async function compare(model) {
   });
 }
 
-const printRow = (...cells) => console.log(`| ${cells.join(' | ')} |`);
-
 const compiled = mkdtempSync(join(tmpdir(), 'weldnn-wasm-'));
 const peer = join(root, 'node_modules/onnxruntime-web/dist');
 const server = await serve(
@@ -130,7 +126,7 @@ const server = await serve(
 const browser = await launchChromium();
 try {
   console.log(`Chromium ${browser.version()}, ${flags.threads} thread(s)\n`);
-  printRow(
+  printHeader(
     'model',
     'engine',
     'run, ms',
@@ -138,7 +134,6 @@ try {
     'code, KB',
     'weights, MB',
   );
-  printRow(...Array(6).fill('---'));
   for (const model of models) await compare(model);
 } finally {
   await browser.close();

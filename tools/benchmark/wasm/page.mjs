@@ -2,6 +2,7 @@
 // times in milliseconds, and the first output.
 
 import {parseNpy} from '/support/npy.mjs';
+import {timeRuns} from '/support/stopwatch.mjs';
 
 const job = JSON.parse(new URLSearchParams(location.search).get('job'));
 
@@ -40,16 +41,6 @@ async function fetchInput(name) {
   return [name, parseNpy(await response.bytes())];
 }
 
-async function timeRuns(run, milliseconds) {
-  const times = [];
-  for (const end = performance.now() + milliseconds; performance.now() < end;) {
-    const start = performance.now();
-    await run();
-    times.push(performance.now() - start);
-  }
-  return times;
-}
-
 async function takeTurn() {
   const inputs = Promise.all(job.inputs.map(fetchInput)).then(
     Object.fromEntries,
@@ -57,8 +48,8 @@ async function takeTurn() {
   const run = await ENGINES[job.engine](inputs);
   const output = await run();
   const first = performance.now(); // Since the page began to load.
-  await timeRuns(run, 600); // Until the browser has optimized the code.
-  return {first, output, runs: await timeRuns(run, 800)};
+  await timeRuns(run, 0.6); // Until the browser has optimized the code.
+  return {first, output, runs: await timeRuns(run, 0.8)};
 }
 
 self.turn = takeTurn();
