@@ -9,7 +9,7 @@
 
 #include "weldnn/weldnn_c.h"
 
-#define FIND(library, name) ((__typeof__(&name))dlsym(library, #name))
+#define FIND(library, name) ((__typeof__(&(name)))dlsym(library, #name))
 
 void LLVMInitializeX86TargetInfo(void);
 void* LLVMGetFirstTarget(void);

@@ -95,6 +95,18 @@ class SdkTest(unittest.TestCase):
             c = {name for name in symbols if not re.match(r"_ZNK?6weldnn", name)}
             self.assertEqual(c, set(re.findall(r"\b(weldnn_\w+)\(", part)))
 
+    def test_the_libraries_export_all_that_the_headers_inline_code_calls(self):
+        for name, library in ("weldnn", "weldnn"), ("runtime", "weldnn_runtime"):
+            self.shell(
+                "g++ -std=c++20 -fkeep-inline-functions $(pkg-config --cflags weldnn)"
+                f" -c -x c++ moved/include/weldnn/{name}.h -o inline.o"
+            )
+            called = run(["llvm-nm", "-uj", self.folder / "inline.o"]).stdout.split()
+            ours = {symbol for symbol in called if re.match(r"_ZNK?6weldnn", symbol)}
+            self.assertTrue(ours)
+            exported = run(["llvm-nm", "-Dj", self.sdk / f"lib/lib{library}.so"])
+            self.assertEqual(ours - set(exported.stdout.split()), set())
+
     def test_the_runtime_is_small(self):
         text = self.shell("ldd moved/lib/libweldnn_runtime.so").stdout
         files = [self.sdk / "lib/libweldnn_runtime.so"]
