@@ -13,6 +13,7 @@ cc_library(
         "//tools:__subpackages__",
     ],
     deps = [
+        ":file_kind",
         "//base",
     ],
 )
@@ -36,6 +37,7 @@ cc_library(
         "//tools:__subpackages__",
     ],
     deps = [
+        ":file_kind",
         ":weights_files",
         "//base",
         "//graph",
@@ -49,7 +51,19 @@ cc_library(
     hdrs = ["weights_files.h"],
     visibility = ["//formats:__subpackages__"],
     deps = [
+        ":file_kind",
         "//base",
         "//ops",
     ],
+)
+
+cc_library(
+    name = "file_kind",
+    srcs = ["file_kind.cc"],
+    hdrs = ["file_kind.h"],
+    visibility = [
+        "//formats:__subpackages__",
+        "//tools/cli:__pkg__",
+    ],
+    deps = ["//base"],
 )

@@ -5,6 +5,8 @@
 #include <utility>
 
 #include "base/file.h"
+#include "base/out_of_memory.h"
+#include "formats/file_kind.h"
 #include "formats/graph_json_parts.h"
 #include "formats/graph_json_syntax.h"
 #include "formats/weights_files.h"
@@ -17,6 +19,9 @@ namespace weldnn {
 namespace {
 
 using json::Json;
+
+// Of all the constants that one number fills, which cost a file a line each.
+constexpr int64_t kMaxFilledBytes = int64_t{1} << 30;
 
 absl::StatusOr<double> ToDouble(const Json& json) {
   WELDNN_ASSIGN_OR_RETURN(const Number number, NumberFromJson(json));
@@ -94,14 +99,16 @@ class GraphReader {
       : weights_(std::move(weights)) {}
 
   absl::StatusOr<Graph> Read(const Json& graph) {
+    const absl::Status keys = json::CheckKeys(
+        graph, {"version", "inputs", "constants", "nodes", "outputs"});
     // The version comes first: another one may well have other keys.
+    if (!graph.contains("version")) WELDNN_RETURN_IF_ERROR(keys);
     WELDNN_ASSIGN_OR_RETURN(const int64_t version,
                             json::Member(graph, "version", json::ToInteger));
     if (version != 1)
       return Invalid("version is ", version,
                      ", but only version 1 can be read");
-    WELDNN_RETURN_IF_ERROR(json::CheckKeys(
-        graph, {"version", "inputs", "constants", "nodes", "outputs"}));
+    WELDNN_RETURN_IF_ERROR(keys);
     WELDNN_RETURN_IF_ERROR(
         ReadSection(graph, "input", &GraphReader::ReadInput));
     WELDNN_RETURN_IF_ERROR(
@@ -157,8 +164,23 @@ class GraphReader {
       return Invalid(R"("data" is given, so "file" and "offset" must not be)");
     }
     WELDNN_ASSIGN_OR_RETURN(const Tensor tensor,
-                            in_file ? ReadWeights(json) : TensorFromJson(json));
+                            in_file ? ReadWeights(json) : ReadData(json));
     return Define(name, builder_.Constant(tensor));
+  }
+
+  absl::StatusOr<Tensor> ReadData(const Json& json) {
+    WELDNN_ASSIGN_OR_RETURN(const TensorType type, TensorTypeFromJson(json));
+    return json::Member(
+        json, "data", [&](const Json& data) -> absl::StatusOr<Tensor> {
+          if (!data.is_array()) filled_bytes_ += type.byte_size();
+          if (filled_bytes_ > kMaxFilledBytes) {
+            return Invalid(
+                "with ", ToString(type),
+                ", the constants that one number fills exceed the limit of ",
+                kMaxFilledBytes >> 30, " GiB; use expand, or a weights file");
+          }
+          return TensorFromJson(type, data);
+        });
   }
 
   absl::StatusOr<Tensor> ReadWeights(const Json& json) {
@@ -253,14 +275,18 @@ class GraphReader {
   }
 
   std::optional<WeightsFiles> weights_;
+  int64_t filled_bytes_ = 0;
   GraphBuilder builder_;
   std::map<std::string, Operand> defined_;
 };
 
 absl::StatusOr<Graph> ReadText(std::string_view text,
                                std::optional<WeightsFiles> weights) {
-  WELDNN_ASSIGN_OR_RETURN(const Json graph, json::Parse(text));
-  return GraphReader(std::move(weights)).Read(graph);
+  return CatchOutOfMemory([&]() -> absl::StatusOr<Graph> {
+    json::Document document;
+    WELDNN_RETURN_IF_ERROR(document.Parse(text));
+    return GraphReader(std::move(weights)).Read(document.root());
+  });
 }
 
 }  // namespace
@@ -268,7 +294,8 @@ absl::StatusOr<Graph> ReadText(std::string_view text,
 absl::StatusOr<Graph> ReadGraphJson(const std::filesystem::path& path) {
   WELDNN_ASSIGN_OR_RETURN(const Buffer file, MapFile(path));
   absl::StatusOr<Graph> graph = ReadText(AsText(file), WeightsFiles(path));
-  WELDNN_RETURN_IF_ERROR(At(path.string(), graph.status()));
+  WELDNN_RETURN_IF_ERROR(
+      At(path.string(), ExplainModelError(AsText(file), graph.status())));
   return graph;
 }
 
@@ -278,13 +305,14 @@ absl::StatusOr<Graph> ParseGraphJson(std::string_view text) {
 
 absl::StatusOr<LabelledAttributes> ParseAttributes(Op op,
                                                    std::string_view text) {
-  const absl::StatusOr<Json> args = json::Parse(text);
-  WELDNN_RETURN_IF_ERROR(At(Name(op), args.status()));
-  WELDNN_ASSIGN_OR_RETURN(const std::string label, ToLabel(*args));
+  json::Document document;
+  WELDNN_RETURN_IF_ERROR(At(Name(op), document.Parse(text)));
+  const Json& args = document.root();
+  WELDNN_ASSIGN_OR_RETURN(const std::string label, ToLabel(args));
   const std::string place = Describe(op, label);
   WELDNN_RETURN_IF_ERROR(
-      At(place, json::CheckKeys(*args, AttributeNames(InfoOf(op)))));
-  absl::StatusOr<Attributes> attributes = ToAttributes(InfoOf(op), *args);
+      At(place, json::CheckKeys(args, AttributeNames(InfoOf(op)))));
+  absl::StatusOr<Attributes> attributes = ToAttributes(InfoOf(op), args);
   WELDNN_RETURN_IF_ERROR(At(place, attributes.status()));
   return LabelledAttributes{*std::move(attributes), label};
 }

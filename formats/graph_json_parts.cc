@@ -99,11 +99,4 @@ absl::StatusOr<Tensor> TensorFromJson(const TensorType& type,
   return tensor;
 }
 
-absl::StatusOr<Tensor> TensorFromJson(const Json& json) {
-  WELDNN_ASSIGN_OR_RETURN(const TensorType type, TensorTypeFromJson(json));
-  return json::Member(json, "data", [&](const Json& data) {
-    return TensorFromJson(type, data);
-  });
-}
-
 }  // namespace weldnn

@@ -24,9 +24,6 @@ absl::StatusOr<TensorType> TensorTypeFromJson(const nlohmann::json& json);
 absl::StatusOr<Tensor> TensorFromJson(const TensorType& type,
                                       const nlohmann::json& data);
 
-// {dataType, shape, data}.
-absl::StatusOr<Tensor> TensorFromJson(const nlohmann::json& json);
-
 // {version, inputs, constants, nodes, outputs}, without weights files.
 absl::StatusOr<Graph> GraphFromJson(const nlohmann::json& json);
 

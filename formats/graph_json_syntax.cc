@@ -51,8 +51,14 @@ class TreeBuilder {
     const std::string_view before = text_.substr(0, position - 1);
     const size_t line = std::ranges::count(before, '\n') + 1;
     const size_t column = before.size() - (before.rfind('\n') + 1) + 1;
+    // Python's json module writes these bare.
+    const std::string_view rest = text_.substr(before.size());
+    const bool is_bare =
+        rest.starts_with("NaN") || rest.starts_with("Infinity");
     return Fail("not valid JSON at line ", line, ", column ", column, ": ",
-                Reason(error.what()));
+                is_bare
+                    ? R"("NaN", "Infinity" and "-Infinity" need their quotes)"
+                    : Reason(error.what()));
   }
 
  private:
@@ -103,14 +109,27 @@ std::string Summary(const Json& json) {
   return json.dump();
 }
 
+// From the leaves up, so that no Json is destroyed with others in it.
+void Empty(Json& json) {
+  if (auto* items = json.get_ptr<Json::array_t*>()) {
+    for (Json& item : *items) Empty(item);
+  } else if (auto* members = json.get_ptr<Json::object_t*>()) {
+    for (auto& [key, value] : *members) Empty(value);
+  }
+  json.clear();
+}
+
 }  // namespace
 
-absl::StatusOr<Json> Parse(std::string_view text) {
-  Json root;
-  TreeBuilder builder(text, root);
+Document::~Document() { Empty(root_); }
+
+absl::Status Document::Parse(std::string_view text) {
+  // Windows PowerShell redirects text into such files.
+  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff"))
+    return Invalid("is UTF-16 text, but JSON must be saved as UTF-8");
+  TreeBuilder builder(text, root_);
   Json::sax_parse(text.begin(), text.end(), &builder);
-  WELDNN_RETURN_IF_ERROR(builder.status());
-  return {std::move(root)};
+  return builder.status();
 }
 
 absl::Status Expected(std::string_view expectation, const Json& found) {

@@ -17,8 +17,23 @@ namespace weldnn::json {
 using Json = nlohmann::json;
 using Keys = std::vector<std::string_view>;
 
-// Also refuses a repeated key, of which one value would be lost.
-absl::StatusOr<Json> Parse(std::string_view text);
+// Owns a tree. Json's own destructor allocates, and so would end the process
+// when memory has run out.
+class Document {
+ public:
+  Document() = default;
+  Document(const Document&) = delete;
+  Document& operator=(const Document&) = delete;
+  ~Document();
+
+  // Also refuses a repeated key, of which one value would be lost.
+  absl::Status Parse(std::string_view text);
+
+  const Json& root() const { return root_; }
+
+ private:
+  Json root_;
+};
 
 // Such as "expected a list, but found 3".
 absl::Status Expected(std::string_view expectation, const Json& found);

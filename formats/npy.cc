@@ -11,6 +11,7 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/numbers.h"
 #include "base/file.h"
+#include "base/out_of_memory.h"
 #include "base/status.h"
 #include "formats/npy_header.h"
 
@@ -88,10 +89,15 @@ absl::StatusOr<NpyArray> Parse(const Buffer& file) {
   WELDNN_ASSIGN_OR_RETURN(const NpyHeader header, ParseNpyHeader(AsText(file)));
   NpyArray array = {.shape = header.shape};
   WELDNN_RETURN_IF_ERROR(ParseElementType(header.descr, array));
-  if (!CheckLimits({DataType::kUint8, array.shape}).ok()) {
+  // An ONNX model may take an array without elements, such as a first key
+  // cache.
+  Shape filled = array.shape;
+  std::ranges::replace(filled, 0, 1);
+  if (!CheckLimits({DataType::kUint8, filled}).ok()) {
     return Invalid("has shape ", ToString(array.shape), ", but a tensor has ",
-                   "at most ", kMaxRank, " dimensions, none of them 0, and ",
-                   "at most ", kMaxTensorBytes >> 30, " GiB");
+                   "at most ", kMaxRank, " dimensions, each at most ",
+                   kMaxDimension, ", and at most ", kMaxTensorBytes >> 30,
+                   " GiB");
   }
 
   const int64_t needed = ElementCount(array.shape) * array.element_bytes;
@@ -135,22 +141,7 @@ bool Fits(Number value, Number stored) {
   return stored.As<__int128>() == value.As<__int128>();
 }
 
-}  // namespace
-
-std::string NpyArray::type_name() const {
-  if (kind == 'b') return "bool";
-  if (kind == 'f') return absl::StrCat("float", 8 * element_bytes);
-  return absl::StrCat(kind == 'u' ? "uint" : "int", 8 * element_bytes);
-}
-
-absl::StatusOr<NpyArray> ReadNpy(const std::filesystem::path& path) {
-  WELDNN_ASSIGN_OR_RETURN(const Buffer file, MapFile(path));
-  absl::StatusOr<NpyArray> array = Parse(file);
-  if (!array.ok()) return At(path.string(), array.status());
-  return array;
-}
-
-absl::StatusOr<Tensor> ToTensor(const NpyArray& array, DataType data_type) {
+absl::StatusOr<Tensor> Convert(const NpyArray& array, DataType data_type) {
   const TensorType type = {data_type, array.shape};
   if (array.type_name() == Name(data_type) ||
       (array.kind == 'b' && data_type == DataType::kUint8)) {
@@ -174,7 +165,7 @@ absl::StatusOr<Tensor> ToTensor(const NpyArray& array, DataType data_type) {
   return tensor;
 }
 
-absl::Status WriteNpy(const std::filesystem::path& path, const Tensor& tensor) {
+absl::Status Write(const std::filesystem::path& path, const Tensor& tensor) {
   const DataType type = tensor.type.data_type;
   if (BitWidth(type) == 4) {
     WELDNN_ASSIGN_OR_RETURN(
@@ -182,13 +173,38 @@ absl::Status WriteNpy(const std::filesystem::path& path, const Tensor& tensor) {
         Tensor::Zeros({IsSigned(type) ? DataType::kInt8 : DataType::kUint8,
                        tensor.type.shape}));
     for (int64_t i = 0; i < wide.data.size(); ++i) wide.Set(i, tensor.Get(i));
-    return WriteNpy(path, wide);
+    return Write(path, wide);
   }
   const int bytes = BitWidth(type) / 8;
   const std::string descr = {bytes == 1 ? '|' : '<', KindOf(type),
                              static_cast<char>('0' + bytes)};
   return WriteFile(
       path, {FormatNpyHeader(descr, tensor.type.shape), AsText(tensor.data)});
+}
+
+}  // namespace
+
+std::string NpyArray::type_name() const {
+  if (kind == 'b') return "bool";
+  if (kind == 'f') return absl::StrCat("float", 8 * element_bytes);
+  return absl::StrCat(kind == 'u' ? "uint" : "int", 8 * element_bytes);
+}
+
+absl::StatusOr<NpyArray> ReadNpy(const std::filesystem::path& path) {
+  return CatchOutOfMemory([&]() -> absl::StatusOr<NpyArray> {
+    WELDNN_ASSIGN_OR_RETURN(const Buffer file, MapFile(path));
+    absl::StatusOr<NpyArray> array = Parse(file);
+    if (!array.ok()) return At(path.string(), array.status());
+    return array;
+  });
+}
+
+absl::StatusOr<Tensor> ToTensor(const NpyArray& array, DataType data_type) {
+  return CatchOutOfMemory([&] { return Convert(array, data_type); });
+}
+
+absl::Status WriteNpy(const std::filesystem::path& path, const Tensor& tensor) {
+  return CatchOutOfMemory([&] { return Write(path, tensor); });
 }
 
 }  // namespace weldnn

@@ -10,12 +10,15 @@
 #include "absl/strings/strip.h"
 #include "base/arithmetic.h"
 #include "base/status.h"
+#include "formats/file_kind.h"
 
 namespace weldnn {
 namespace {
 
 constexpr std::string_view kMagic = "\x93NUMPY";
 constexpr int kVersionBytes = 2;
+// All that version 1 can hold. An array of plain numbers needs some 200.
+constexpr uint32_t kMaxHeaderBytes = 65535;
 
 // Each of these skips white space, and moves `text` past what it accepts.
 
@@ -97,6 +100,7 @@ absl::StatusOr<NpyHeader> ParseNpyHeader(std::string_view file) {
         "is a zip archive, such as an .npz or a PyTorch file, not a .npy "
         "file; save the one array with numpy.save");
   }
+  WELDNN_RETURN_IF_ERROR(CheckIsNoLfsPointer(file));
   if (!file.starts_with(kMagic)) {
     return Invalid("is not a .npy file: it does not start with \\x93NUMPY");
   }
@@ -117,6 +121,10 @@ absl::StatusOr<NpyHeader> ParseNpyHeader(std::string_view file) {
   uint32_t length = 0;
   std::memcpy(&length, &file[start], length_bytes);
   start += length_bytes;
+  if (length > kMaxHeaderBytes) {
+    return Invalid("has a header of ", length, " bytes, but the limit is ",
+                   kMaxHeaderBytes);
+  }
   if (file.size() < start + length) return cut_short();
 
   WELDNN_ASSIGN_OR_RETURN(NpyHeader header,

@@ -5,6 +5,7 @@
 
 #include "base/file.h"
 #include "base/status.h"
+#include "formats/file_kind.h"
 #include "ops/spelling.h"
 
 namespace weldnn {
@@ -20,6 +21,17 @@ fs::path RealPath(const fs::path& path) {
 
 absl::StatusOr<Buffer> MapBeside(const fs::path& model,
                                  const std::string& name) {
+  const auto refuse = [&] {
+    return Invalid(
+        "the weights file is ", Quoted(name),
+        ", but must be a relative path that stays in the model's folder");
+  };
+  const fs::path written = name;
+  if (name.empty() || name.find('\0') != std::string::npos ||
+      written.is_absolute() ||
+      std::ranges::count(written, fs::path("..")) > 0) {
+    return refuse();
+  }
   const fs::path folder = RealPath("." / model.parent_path());
   const fs::path file = RealPath(folder / name);
   const fs::path relative = file.lexically_relative(folder);
@@ -27,16 +39,10 @@ absl::StatusOr<Buffer> MapBeside(const fs::path& model,
   // A download cache links a model and its weights into one other folder.
   const bool is_linked_along =
       !file.empty() && file.parent_path() == RealPath(model).parent_path();
-  const fs::path written = name;
-  if (name.empty() || name.find('\0') != std::string::npos ||
-      written.is_absolute() ||
-      std::ranges::count(written, fs::path("..")) > 0 ||
-      !(is_inside || is_linked_along)) {
-    return Invalid(
-        "the weights file is ", Quoted(name),
-        ", but must be a relative path that stays in the model's folder");
-  }
-  return MapFile(file);
+  if (!is_inside && !is_linked_along) return refuse();
+  WELDNN_ASSIGN_OR_RETURN(Buffer bytes, MapFile(file));
+  WELDNN_RETURN_IF_ERROR(At(file.string(), CheckIsNoLfsPointer(AsText(bytes))));
+  return bytes;
 }
 
 }  // namespace
@@ -53,6 +59,12 @@ absl::StatusOr<Buffer> WeightsFiles::Read(const std::string& name,
                    offset);
   }
   return file.Slice(offset, size);
+}
+
+int64_t WeightsFiles::mapped_bytes() const {
+  int64_t bytes = 0;
+  for (const auto& [name, file] : files_) bytes += file.size();
+  return bytes;
 }
 
 }  // namespace weldnn

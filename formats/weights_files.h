@@ -25,6 +25,9 @@ class WeightsFiles {
   absl::StatusOr<Buffer> Read(const std::string& name, int64_t offset,
                               int64_t size);
 
+  // Of all the files that have been read from.
+  int64_t mapped_bytes() const;
+
  private:
   std::filesystem::path model_;
   std::map<std::string, Buffer> files_;

@@ -16,6 +16,7 @@ cc_library(
     ],
     deps = [
         "//base",
+        "//formats:file_kind",
         "//formats:weights_files",
         "//graph",
         "//graph/reference",

@@ -6,6 +6,9 @@ namespace weldnn::onnx {
 
 absl::StatusOr<Binding> Binding::Empty(const TensorType& type) {
   WELDNN_RETURN_IF_ERROR(CheckLimitsAllowingEmpty(type));
+  if (type.element_count() != 0) {
+    return Invalid("an empty tensor cannot become ", ToString(type));
+  }
   return Of({type, Buffer()});
 }
 

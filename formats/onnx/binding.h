@@ -3,9 +3,9 @@
 #ifndef WELDNN_FORMATS_ONNX_BINDING_H_
 #define WELDNN_FORMATS_ONNX_BINDING_H_
 
+#include <cstddef>
+#include <memory>
 #include <optional>
-#include <set>
-#include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -21,9 +21,9 @@ struct Binding {
   TensorType type;
   std::optional<Buffer> known;     // The elements, if the import knows them.
   std::optional<Operand> operand;  // Made on first use, for a known tensor.
-  std::optional<std::vector<Binding>> sequence;
-  std::set<std::string> sources;  // The model's inputs that the elements need.
-  bool wanted = false;            // A node failed for want of the elements.
+  std::shared_ptr<std::vector<Binding>> sequence;
+  std::optional<size_t> origin;  // Among the import's Origins, if not known.
+  bool wanted = false;           // A node failed for want of the elements.
 
   static Binding Of(const Tensor& tensor) { return {tensor.type, tensor.data}; }
   static Binding Of(const GraphBuilder& builder, Operand operand) {

@@ -122,22 +122,28 @@ Outputs Attention(NodeView& node) {
   const Operand product = node.Apply(
       Op::kMatmul, {node.Mul(query, root),
                     node.Mul(node.Transpose(key, {0, 1, 3, 2}), root)});
-  WELDNN_ASSIGN_OR_RETURN(const Operand masked, Mask(node, product, past));
-  Operand capped = masked;
-  if (const double cap = node.Float("softcap", 0); cap > 0) {
-    capped = node.Mul(node.Apply(Op::kTanh, {node.Div(masked, cap)}), cap);
+  // Up to 1.21, ONNX caps after it masks, which lets hidden keys back in. It
+  // has since corrected that, and with it what the last output holds.
+  const double cap = node.Float("softcap", 0);
+  const Operand capped =
+      cap > 0 ? node.Mul(node.Apply(Op::kTanh, {node.Div(product, cap)}), cap)
+              : product;
+  WELDNN_ASSIGN_OR_RETURN(const Operand masked, Mask(node, capped, past));
+  if (cap > 0 && masked != capped && node.Wants(3)) {
+    return Unsupported("qk_matmul_output with both softcap and a mask");
   }
   DataType precision = type;
   if (const auto asked = node.Find<int64_t>("softmax_precision")) {
     WELDNN_ASSIGN_OR_RETURN(precision, ToDataType(*asked));
   }
   const Operand weights = node.Cast(
-      node.builder().Softmax(node.Cast(capped, precision), 3, {node.label()}),
+      node.builder().Softmax(node.Cast(masked, precision), 3, {node.label()}),
       type);
   const Operand y = node.Apply(Op::kMatmul, {weights, node.Cast(value, type)});
   WELDNN_ASSIGN_OR_RETURN(const Operand joined, JoinHeads(node, y));
 
-  const std::vector<Operand> stages = {product, masked, capped, weights};
+  const std::vector<Operand> stages = {product, cap > 0 ? product : masked,
+                                       masked, weights};
   const int64_t stage = node.Int("qk_matmul_output_mode", 0);
   if (stage < 0 || stage >= std::ssize(stages)) {
     return Unsupported("qk_matmul_output_mode=", stage);

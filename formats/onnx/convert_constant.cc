@@ -78,11 +78,12 @@ Outputs Size(NodeView& node) {
 
 // `element` gives the value at each row-major position.
 template <typename Element>
-Outputs Tabulate(const TensorType& type, Element element) {
+Outputs Tabulate(NodeView& node, const TensorType& type, Element element) {
   WELDNN_RETURN_IF_ERROR(CheckLimitsAllowingEmpty(type));
   if (type.element_count() > kMaxTableSize) {
     return Unsupported("a result of more than ", kMaxTableSize, " elements");
   }
+  WELDNN_RETURN_IF_ERROR(node.Spend(8 * type.element_count()));
   WELDNN_ASSIGN_OR_RETURN(Tensor tensor, Tensor::Zeros(type));
   for (int64_t i = 0; i < type.element_count(); ++i) tensor.Set(i, element(i));
   return Output(Binding::Of(tensor));
@@ -108,7 +109,7 @@ Outputs Range(NodeView& node) {
                    limit.ToString(), " by ", delta.ToString());
   }
   return Tabulate(
-      {type, {static_cast<int64_t>(std::max(count, 0.0))}},
+      node, {type, {static_cast<int64_t>(std::max(count, 0.0))}},
       [&](int64_t i) -> Number {
         if (IsFloat(type)) {
           return start.As<double>() +
@@ -137,11 +138,12 @@ Outputs CosineWindow(NodeView& node, double a0, double a1, double a2) {
   if (!IsFloat(type)) return Unsupported("a window of ", type);
   const double period =
       length.As<double>() - (node.Flag("periodic", true) ? 0 : 1);
-  return Tabulate(
-      {type, {length.CastTo(DataType::kInt64).As<int64_t>()}}, [&](int64_t i) {
-        const double t = 2 * std::numbers::pi * static_cast<double>(i) / period;
-        return a0 - a1 * std::cos(t) + a2 * std::cos(2 * t);
-      });
+  return Tabulate(node, {type, {length.CastTo(DataType::kInt64).As<int64_t>()}},
+                  [&](int64_t i) {
+                    const double t =
+                        2 * std::numbers::pi * static_cast<double>(i) / period;
+                    return a0 - a1 * std::cos(t) + a2 * std::cos(2 * t);
+                  });
 }
 
 Outputs BlackmanWindow(NodeView& node) {

@@ -168,6 +168,11 @@ absl::StatusOr<std::string> ResultAxes(const std::vector<std::string>& sides,
 }
 
 Outputs Einsum(NodeView& node) {
+  // Each product looks at all later inputs. NumPy has the same limit.
+  constexpr int kMaxInputs = 64;
+  if (node.input_count() > kMaxInputs) {
+    return Unsupported("an equation of more than ", kMaxInputs, " inputs");
+  }
   WELDNN_ASSIGN_OR_RETURN(auto equation,
                           node.Required<std::string>("equation"));
   std::erase(equation, ' ');

@@ -1,8 +1,10 @@
 // Operators that move, repeat or select elements.
 
 #include <algorithm>
+#include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "base/arithmetic.h"
@@ -102,6 +104,8 @@ Outputs SplitInto(NodeView& node, int64_t axis, const Ints& sizes) {
     return Invalid("cannot split axis ", axis, " of ", ToString(shape),
                    " into ", ToString(sizes));
   }
+  WELDNN_RETURN_IF_ERROR(
+      node.Spend(std::ssize(sizes) * int64_t{2 * sizeof(Binding)}));
   std::vector<Progression> ranges = Everything(shape);
   std::vector<Binding> parts;
   int64_t first = 0;
@@ -140,8 +144,6 @@ Outputs Split(NodeView& node) {
 }
 
 Outputs SplitToSequence(NodeView& node) {
-  // Each part becomes an operator, and a few bytes could ask for billions.
-  constexpr int64_t kMaxParts = 1 << 16;
   const TensorType& input = node.Type(0);
   WELDNN_ASSIGN_OR_RETURN(int64_t axis,
                           ResolveAxis(node.Int("axis", 0), input.rank()));
@@ -154,17 +156,18 @@ Outputs SplitToSequence(NodeView& node) {
     const int64_t part = sizes.front();
     if (part < 1) return Invalid("split is ", part, ", but must be positive");
     const int64_t count = CeilDiv(input.shape[axis], part);
-    if (count > kMaxParts) return Unsupported("a sequence of ", count);
+    if (count > kMaxListLength) return Unsupported("a sequence of ", count);
     sizes = EqualParts(input.shape[axis], part, count);
   }
-  Binding result;
-  WELDNN_ASSIGN_OR_RETURN(result.sequence, SplitInto(node, axis, sizes));
-  return Output(result);
+  WELDNN_ASSIGN_OR_RETURN(std::vector<Binding> parts,
+                          SplitInto(node, axis, sizes));
+  return Output(Binding{
+      .sequence = std::make_shared<std::vector<Binding>>(std::move(parts))});
 }
 
 Outputs SequenceAt(NodeView& node) {
-  const std::optional<std::vector<Binding>>& sequence = node.Bound(0).sequence;
-  if (!sequence) return Invalid("the first input must be a sequence");
+  const std::vector<Binding>* sequence = node.Bound(0).sequence.get();
+  if (sequence == nullptr) return Invalid("the first input must be a sequence");
   WELDNN_ASSIGN_OR_RETURN(Number position, node.KnownScalar(1));
   const auto index = position.CastTo(DataType::kInt64).As<int64_t>();
   const int64_t size = std::ssize(*sequence);
@@ -185,8 +188,7 @@ Outputs Concat(NodeView& node) {
     if (type.shape[axis] > 0) parts.push_back(node.Input(i));
   }
   if (parts.empty()) return Output(node.Bound(0));
-  if (parts.size() == 1) return Output(node, parts.front());
-  return Output(node, node.builder().Concat(parts, axis, {node.label()}));
+  return Output(node, node.Concat(parts, axis));
 }
 
 Outputs Transpose(NodeView& node) {

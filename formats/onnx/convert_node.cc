@@ -19,6 +19,27 @@ bool IsSmall(const TensorType& type) {
   return type.element_count() <= kMaxEvaluatedElements;
 }
 
+// Their work is not bounded by the sizes of their tensors alone, and no shape
+// is computed with them.
+bool IsCostly(const Node& node) {
+  constexpr Op kOps[] = {
+      Op::kAveragePool2d, Op::kConv2d,   Op::kConvTranspose2d,
+      Op::kGru,           Op::kL2Pool2d, Op::kLocalResponseNormalization,
+      Op::kLstm,          Op::kMaxPool2d};
+  return std::ranges::count(kOps, node.op) > 0;
+}
+
+// Of the allowance, for building a graph and, if it `runs`, for evaluating it.
+int64_t CostOf(const Graph& graph, bool runs) {
+  constexpr int64_t kForEachValue = 512;
+  constexpr int64_t kForEachElement = 32;
+  int64_t cost = kForEachValue * std::ssize(graph.values);
+  if (!runs) return cost;
+  for (const Value& value : graph.values)
+    cost += kForEachElement * value.type.element_count();
+  return cost;
+}
+
 absl::Status CheckInputs(const Converter& converter,
                          const std::vector<Binding*>& inputs) {
   const int count = static_cast<int>(inputs.size());
@@ -38,11 +59,11 @@ absl::Status CheckInputs(const Converter& converter,
 }
 
 Outputs RunConverter(const NodeDef& node, int64_t opset,
-                     const std::vector<Binding*>& inputs,
-                     GraphBuilder& builder) {
+                     const std::vector<Binding*>& inputs, GraphBuilder& builder,
+                     Allowance& allowance) {
   const Converter& converter = *FindConverter(node.op);
   WELDNN_RETURN_IF_ERROR(At(Place(node), CheckInputs(converter, inputs)));
-  NodeView view(node, opset, inputs, builder);
+  NodeView view(node, opset, inputs, builder, allowance);
   Outputs outputs = converter.convert(view);
   // Causes come before what follows from them. The builder names the place.
   WELDNN_RETURN_IF_ERROR(At(Place(node), view.status()));
@@ -68,17 +89,19 @@ void CollectUnknown(std::vector<Binding>& bindings,
 }
 
 // Converts a node with known inputs into a graph of its own, and runs that.
-// Nothing if it turns out to be large.
+// Nothing if it turns out to be much work.
 absl::StatusOr<std::optional<std::vector<Binding>>> Evaluate(
-    const NodeDef& node, int64_t opset, std::vector<Binding*> inputs) {
+    const NodeDef& node, int64_t opset, std::vector<Binding*> inputs,
+    Allowance& allowance) {
   std::deque<Binding> copies;  // An operand belongs to one builder.
   for (Binding*& input : inputs) {
     if (input == nullptr) continue;
     input = &copies.emplace_back(Binding::Of({input->type, *input->known}));
   }
   GraphBuilder builder;
-  WELDNN_ASSIGN_OR_RETURN(std::vector<Binding> outputs,
-                          RunConverter(node, opset, inputs, builder));
+  WELDNN_ASSIGN_OR_RETURN(
+      std::vector<Binding> outputs,
+      RunConverter(node, opset, inputs, builder, allowance));
   std::vector<Binding*> unknown;
   CollectUnknown(outputs, unknown);
   if (unknown.empty()) return outputs;
@@ -88,9 +111,10 @@ absl::StatusOr<std::optional<std::vector<Binding>>> Evaluate(
     named.emplace_back(absl::StrCat(named.size()), *output->operand);
   }
   WELDNN_ASSIGN_OR_RETURN(Graph graph, builder.Build(named));
-  if (!std::ranges::all_of(graph.values, IsSmall, &Value::type)) {
-    return std::nullopt;
-  }
+  const bool runs = std::ranges::all_of(graph.values, IsSmall, &Value::type) &&
+                    std::ranges::none_of(graph.nodes, IsCostly);
+  WELDNN_RETURN_IF_ERROR(At(Place(node), allowance.Spend(CostOf(graph, runs))));
+  if (!runs) return std::nullopt;
   WELDNN_ASSIGN_OR_RETURN(std::vector<Tensor> results,
                           EvaluateReference(graph, {}));
   for (size_t i = 0; i < unknown.size(); ++i) {
@@ -102,8 +126,8 @@ absl::StatusOr<std::optional<std::vector<Binding>>> Evaluate(
 }  // namespace
 
 Outputs ConvertNode(const NodeDef& node, int64_t opset,
-                    const std::vector<Binding*>& inputs,
-                    GraphBuilder& builder) {
+                    const std::vector<Binding*>& inputs, GraphBuilder& builder,
+                    Allowance& allowance) {
   // CastLike reads only the type of its second input, so a constant that is
   // cast like a tensor computed at run time is still a constant.
   std::vector<Binding*> read = inputs;
@@ -118,10 +142,11 @@ Outputs ConvertNode(const NodeDef& node, int64_t opset,
     return input == nullptr || input->known;
   });
   if (known) {
-    WELDNN_ASSIGN_OR_RETURN(auto outputs, Evaluate(node, opset, read));
+    WELDNN_ASSIGN_OR_RETURN(auto outputs,
+                            Evaluate(node, opset, read, allowance));
     if (outputs) return *std::move(outputs);
   }
-  return RunConverter(node, opset, inputs, builder);
+  return RunConverter(node, opset, inputs, builder, allowance);
 }
 
 std::string Place(const NodeDef& node) {

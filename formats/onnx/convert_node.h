@@ -15,7 +15,8 @@ namespace weldnn::onnx {
 // The node's operator must be supported. `inputs` holds null for an option that
 // was left out.
 Outputs ConvertNode(const NodeDef& node, int64_t opset,
-                    const std::vector<Binding*>& inputs, GraphBuilder& builder);
+                    const std::vector<Binding*>& inputs, GraphBuilder& builder,
+                    Allowance& allowance);
 
 // Such as "Conv [stem]", to put ahead of an error.
 std::string Place(const NodeDef& node);

@@ -35,6 +35,7 @@ absl::StatusOr<Shape> ScaleShape(NodeView& node) {
 
 absl::StatusOr<Operand> ZeroPoint(NodeView& node, const TensorType& type) {
   if (node.Has(2)) return node.InputAs(2, type.shape);
+  WELDNN_RETURN_IF_ERROR(node.Spend(type.byte_size()));
   WELDNN_ASSIGN_OR_RETURN(const Tensor zeros, Tensor::Zeros(type));
   return node.builder().Constant(zeros);
 }
@@ -142,6 +143,7 @@ Operand ExactProduct(NodeView& node, Operand a, Operand b) {
                               node.Slice(b, right.rank() - 2, first, count)}),
                   DataType::kInt32);
     sum = first == 0 ? part : node.Add(sum, part);
+    if (!node.builder().status().ok()) break;
   }
   return sum;
 }
@@ -238,6 +240,7 @@ absl::StatusOr<Operand> Unpacked(NodeView& node, int input, DataType type,
                    ", but must hold ", ToString(padded.type));
   }
   if (stride == columns) return node.builder().Constant(padded);
+  WELDNN_RETURN_IF_ERROR(node.Spend(8 * rows * columns));
   WELDNN_ASSIGN_OR_RETURN(Tensor cut, Tensor::Zeros({type, {rows, columns}}));
   for (int64_t i = 0; i < rows * columns; ++i) {
     cut.Set(i, padded.Get(i / columns * stride + i % columns));
@@ -266,6 +269,7 @@ Outputs MatMulNBits(NodeView& node) {
   if (node.Has(3)) {
     WELDNN_ASSIGN_OR_RETURN(zero, Unpacked(node, 3, type, n, blocks));
   } else {
+    WELDNN_RETURN_IF_ERROR(node.Spend(8 * n * blocks));
     zero = node.builder().Constant(
         {type, {n, blocks}},
         std::vector<uint8_t>(n * blocks, bits == 4 ? 8 : 128));

@@ -95,6 +95,18 @@ struct Tap {
   std::vector<double> weights;
 };
 
+// An antialiasing filter is widened by the inverse of this.
+double Squeeze(const Scaling& axis, const Sampling& sampling) {
+  return sampling.antialias ? std::min(axis.numerator / axis.denominator, 1.0)
+                            : 1;
+}
+
+// How many elements a filter reads on either side of a position.
+double Reach(const Scaling& axis, const Sampling& sampling) {
+  return std::ceil((sampling.mode == "linear" ? 1 : 2) /
+                   Squeeze(axis, sampling));
+}
+
 std::vector<Tap> Taps(const std::vector<double>& positions, const Scaling& axis,
                       const Sampling& sampling) {
   const auto inside = [&](double x) {
@@ -106,9 +118,8 @@ std::vector<Tap> Taps(const std::vector<double>& positions, const Scaling& axis,
       tap.sources.push_back(inside(Round(x, sampling.rounding)));
     return {tap};
   }
-  const double squeeze =
-      sampling.antialias ? std::min(axis.numerator / axis.denominator, 1.0) : 1;
-  const double reach = std::ceil((sampling.mode == "linear" ? 1 : 2) / squeeze);
+  const double squeeze = Squeeze(axis, sampling);
+  const double reach = Reach(axis, sampling);
   std::vector<Tap> taps(static_cast<size_t>(2 * reach));
   for (double x : positions) {
     double source = std::floor(x) - reach;
@@ -188,6 +199,9 @@ Outputs Resample(NodeView& node, const Ints& axes,
             1e-6) {
       return Unsupported("align_corners with a size that has to be rounded");
     }
+    const auto taps = static_cast<int64_t>(
+        sampling.mode == "nearest" ? 1 : 2 * Reach(scaling, sampling));
+    WELDNN_RETURN_IF_ERROR(node.Spend(scaling.size * (8 + 16 * taps)));
     x = ResampleAxis(node, x, axes[i], scaling, sampling, outside);
   }
   for (Operand mask : outside) x = node.Where(mask, sampling.extrapolation, x);
@@ -195,7 +209,7 @@ Outputs Resample(NodeView& node, const Ints& axes,
 }
 
 absl::StatusOr<std::vector<double>> KnownFloats(NodeView& node, int input) {
-  WELDNN_ASSIGN_OR_RETURN(Tensor tensor, node.Known(input));
+  WELDNN_ASSIGN_OR_RETURN(Tensor tensor, node.KnownList(input));
   std::vector<double> values;
   for (int64_t i = 0; i < tensor.type.element_count(); ++i) {
     values.push_back(tensor.Get(i).As<double>());

@@ -50,7 +50,7 @@ Operand Emitter::Iota(int64_t count, int64_t unit_axes) {
   const TensorType type{DataType::kInt64,
                         With(Shape(unit_axes + 1, 1), 0, count)};
   // A few bytes of a model could otherwise ask for a table of gigabytes.
-  if (count < 1 || count > kMaxTableSize) {
+  if (count < 1 || count > kMaxTableSize || !Spend(16 * count).ok()) {
     return builder_.CumulativeSum(Full(type, 1), 0,
                                   {.exclusive = true, .label = label_});
   }

@@ -10,6 +10,7 @@
 #include <variant>
 #include <vector>
 
+#include "formats/onnx/allowance.h"
 #include "graph/builder.h"
 
 namespace weldnn::onnx {
@@ -26,10 +27,12 @@ using Term = std::variant<Operand, Number>;
 // After an error of the builder's, results are placeholders of any shape.
 class Emitter {
  public:
-  Emitter(GraphBuilder& builder, std::string label)
-      : builder_(builder), label_(std::move(label)) {}
+  Emitter(GraphBuilder& builder, Allowance& allowance, std::string label)
+      : builder_(builder), allowance_(allowance), label_(std::move(label)) {}
 
   GraphBuilder& builder() { return builder_; }
+  // To be asked before any work that grows with a number in the model.
+  absl::Status Spend(int64_t bytes) { return allowance_.Spend(bytes); }
   const std::string& label() const { return label_; }
   const TensorType& TypeOf(Operand x) const { return builder_.TypeOf(x); }
 
@@ -65,6 +68,7 @@ class Emitter {
   Operand Resolve(Term term, Term beside);
 
   GraphBuilder& builder_;
+  Allowance& allowance_;
   std::string label_;
 };
 

@@ -7,7 +7,9 @@
 
 #include "absl/strings/str_join.h"
 #include "base/file.h"
+#include "base/out_of_memory.h"
 #include "base/status.h"
+#include "formats/file_kind.h"
 #include "formats/onnx/input_types.h"
 #include "formats/onnx/model.h"
 #include "formats/onnx/scope.h"
@@ -46,7 +48,7 @@ absl::StatusOr<Graph> Build(const Inputs& inputs, const NameMap<Binding>& fixed,
       continue;
     }
     Binding input = Binding::Of(builder, builder.Input(name, type));
-    input.sources = {name};
+    input.origin = state.origins.AddInput(name);
     scope.Bind(name, std::move(input));
   }
   WELDNN_RETURN_IF_ERROR(builder.status());
@@ -106,8 +108,10 @@ absl::StatusOr<Graph> Import(const Buffer& file,
 absl::StatusOr<Graph> LoadOnnx(const std::filesystem::path& path,
                                const OnnxOptions& options) {
   WELDNN_ASSIGN_OR_RETURN(const Buffer file, MapFile(path));
-  absl::StatusOr<Graph> graph = onnx::Import(file, path, options);
-  WELDNN_RETURN_IF_ERROR(At(path.string(), graph.status()));
+  absl::StatusOr<Graph> graph =
+      CatchOutOfMemory([&] { return onnx::Import(file, path, options); });
+  WELDNN_RETURN_IF_ERROR(
+      At(path.string(), ExplainModelError(AsText(file), graph.status())));
   return graph;
 }
 

@@ -23,6 +23,9 @@ static_assert(std::endian::native == std::endian::little,
 
 using WireFormat = google::protobuf::internal::WireFormatLite;
 
+// Each of the thousands of operators that a node may become copies its label.
+constexpr size_t kMaxLabelBytes = 256;
+
 absl::Status Damaged() {
   return Invalid("not an ONNX model, or a damaged or truncated one");
 }
@@ -53,7 +56,11 @@ absl::StatusOr<std::vector<Buffer>> ParseAround(
                   stream.CurrentPosition() - start);
     }
   }
-  if (!message.MergeFromString(rest)) return Damaged();
+  // Protobuf stops at 100 messages within each other, three to a branch.
+  if (!message.MergeFromString(rest)) {
+    return Invalid(Damaged().message(),
+                   ", or one whose branches nest deeper than the limit of 30");
+  }
   return occurrences;
 }
 
@@ -176,6 +183,11 @@ NodeDef ReadNode(const pb::NodeProto& proto, WeightsFiles& external) {
       .inputs = {proto.input().begin(), proto.input().end()},
       .outputs = {proto.output().begin(), proto.output().end()}};
   if (node.label.empty() && !node.outputs.empty()) node.label = node.outputs[0];
+  if (node.label.size() > kMaxLabelBytes) {
+    size_t end = kMaxLabelBytes;
+    while (end > 0 && (node.label[end] & 0xc0) == 0x80) --end;  // Within UTF-8.
+    node.label = node.label.substr(0, end) + "...";
+  }
   for (const pb::AttributeProto& attribute : proto.attribute()) {
     if (attribute.ref_attr_name().empty()) {
       node.attributes[attribute.name()] = ReadAttribute(attribute, external);
@@ -193,6 +205,10 @@ InputDef ReadInput(const pb::ValueInfoProto& proto) {
   const pb::TypeProto::Tensor& type = proto.type().tensor_type();
   InputDef input{proto.name(), ToDataType(type.elem_type())};
   if (!type.has_shape()) return input;
+  if (const int rank = type.shape().dim_size(); rank > kMaxRank) {
+    return {proto.name(),
+            Invalid("has rank ", rank, ", but the limit is ", kMaxRank)};
+  }
   std::vector<Dimension>& shape = input.shape.emplace();
   for (const auto& dim : type.shape().dim()) {
     if (dim.has_dim_value() && dim.dim_value() >= 0) {
@@ -284,6 +300,7 @@ absl::StatusOr<ModelDef> ReadModel(const Buffer& file,
   for (const Buffer& graph : graphs) {
     WELDNN_RETURN_IF_ERROR(ReadGraph(graph, external, model.graph));
   }
+  model.file_bytes = file.size() + external.mapped_bytes();
   return model;
 }
 

@@ -33,7 +33,7 @@ using AttributeDef = std::variant<absl::Status, int64_t, double, std::string,
 
 struct NodeDef {
   std::string op;     // With "domain." ahead, unless it is ONNX's own.
-  std::string label;  // The node's name, or else that of its first output.
+  std::string label;  // The node's name, or else its first output's, cut short.
   // An empty name is an option that was left out.
   std::vector<std::string> inputs;
   std::vector<std::string> outputs;
@@ -68,6 +68,7 @@ struct ModelDef {
   int64_t opset = 0;  // Of ONNX's own domain.
   GraphDef graph;
   NameMap<FunctionDef> functions;  // By the `op` that calls them.
+  int64_t file_bytes = 0;          // With the external data.
 };
 
 // `file` is the content of `path`. Initializers refer to its bytes, and to the

@@ -14,7 +14,8 @@ const TensorType& NodeView::Type(int input) {
 
 Operand NodeView::Input(int input) {
   const absl::StatusOr<Operand> operand = inputs_[input]->ToOperand(builder());
-  status_.Update(At("input '" + node_.inputs[input] + "'", operand.status()));
+  if (!operand.ok() && status_.ok())
+    status_ = At("input '" + node_.inputs[input] + "'", operand.status());
   return operand.value_or(Operand());
 }
 
@@ -71,8 +72,19 @@ absl::StatusOr<Number> NodeView::KnownScalar(int input) {
   return tensor.Get(0);
 }
 
-absl::StatusOr<Ints> NodeView::KnownInts(int input) {
+absl::StatusOr<Tensor> NodeView::KnownList(int input) {
   WELDNN_ASSIGN_OR_RETURN(Tensor tensor, Known(input));
+  const int64_t length = tensor.type.element_count();
+  if (length > kMaxListLength) {
+    return Invalid("input '", node_.inputs[input], "' lists ", length,
+                   " numbers, but the limit is ", kMaxListLength);
+  }
+  WELDNN_RETURN_IF_ERROR(Spend(8 * length));
+  return tensor;
+}
+
+absl::StatusOr<Ints> NodeView::KnownInts(int input) {
+  WELDNN_ASSIGN_OR_RETURN(Tensor tensor, KnownList(input));
   if (IsFloat(tensor.type.data_type)) {
     return Invalid("input '", node_.inputs[input], "' is ",
                    ToString(tensor.type), ", but must hold integers");
@@ -130,6 +142,10 @@ absl::StatusOr<int64_t> ResolveAxis(int64_t axis, int64_t rank) {
 }
 
 absl::StatusOr<Ints> ResolveAxes(Ints axes, int64_t rank) {
+  if (std::ssize(axes) > kMaxRank) {
+    return Invalid("there are ", axes.size(), " axes, but the limit is ",
+                   kMaxRank);
+  }
   for (auto axis = axes.begin(); axis != axes.end(); ++axis) {
     WELDNN_ASSIGN_OR_RETURN(*axis, ResolveAxis(*axis, rank));
     if (std::find(axes.begin(), axis, *axis) != axis) {
@@ -146,9 +162,16 @@ absl::Status CheckIndex(int64_t index, int64_t size) {
 
 absl::Status CheckKnownIndices(NodeView& node, int input, const Shape& sizes) {
   if (!node.Bound(input).known) return absl::OkStatus();
-  WELDNN_ASSIGN_OR_RETURN(const Ints indices, node.KnownInts(input));
-  for (size_t i = 0; i < indices.size(); ++i) {
-    WELDNN_RETURN_IF_ERROR(CheckIndex(indices[i], sizes[i % sizes.size()]));
+  WELDNN_ASSIGN_OR_RETURN(const Tensor indices, node.Known(input));
+  if (IsFloat(indices.type.data_type)) {
+    return Invalid("the indices are ", ToString(indices.type),
+                   ", but must be integers");
+  }
+  const int64_t count = indices.type.element_count();
+  WELDNN_RETURN_IF_ERROR(node.Spend(8 * count));
+  for (int64_t i = 0; i < count; ++i) {
+    WELDNN_RETURN_IF_ERROR(
+        CheckIndex(indices.Get(i).As<int64_t>(), sizes[i % std::ssize(sizes)]));
   }
   return absl::OkStatus();
 }

@@ -14,11 +14,15 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "formats/onnx/allowance.h"
 #include "formats/onnx/binding.h"
 #include "formats/onnx/emitter.h"
 #include "formats/onnx/model.h"
 
 namespace weldnn::onnx {
+
+// The longest list that decides shapes, and the longest sequence.
+inline constexpr int64_t kMaxListLength = 1 << 16;
 
 // Like the builder, it keeps the first error and goes on with placeholders. A
 // converter need not check for what it does not handle: an attribute that it
@@ -27,8 +31,8 @@ class NodeView : public Emitter {
  public:
   // `inputs` holds null for an option that was left out.
   NodeView(const NodeDef& node, int64_t opset, std::vector<Binding*> inputs,
-           GraphBuilder& builder)
-      : Emitter(builder, node.label),
+           GraphBuilder& builder, Allowance& allowance)
+      : Emitter(builder, allowance, node.label),
         node_(node),
         opset_(opset),
         inputs_(std::move(inputs)) {}
@@ -57,6 +61,8 @@ class NodeView : public Emitter {
   // For an input that decides a shape, and so must be known at import.
   absl::StatusOr<Tensor> Known(int input);
   absl::StatusOr<Number> KnownScalar(int input);
+  // A list, such as a shape or the sizes of parts.
+  absl::StatusOr<Tensor> KnownList(int input);
   absl::StatusOr<Ints> KnownInts(int input);
 
   // Attributes. T is one of AttributeDef's alternatives.

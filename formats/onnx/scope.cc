@@ -121,11 +121,14 @@ Outputs Scope::Convert() {
   if (depth_ > kMaxDepth) {
     return Unsupported("nesting functions and branches ", depth_, " deep");
   }
+  WELDNN_RETURN_IF_ERROR(state_.allowance.SpendOn(graph_));
+  WELDNN_RETURN_IF_ERROR(state_.allowance.SpendOn(arguments_));
   for (const NodeDef* node : LiveNodes(graph_)) {
     if (++state_.node_count > kMaxNodes) {
       return Unsupported("a model of more than ", kMaxNodes, " nodes");
     }
-    WELDNN_RETURN_IF_ERROR(AddNode(WithArguments(*node)));
+    WELDNN_ASSIGN_OR_RETURN(const NodeDef call, WithArguments(*node));
+    WELDNN_RETURN_IF_ERROR(AddNode(call));
   }
   std::vector<Binding> outputs;
   for (const std::string& name : graph_.outputs) {
@@ -147,9 +150,11 @@ absl::StatusOr<Binding*> Scope::Find(const std::string& name) {
   return &*entry->second;
 }
 
-NodeDef Scope::WithArguments(NodeDef node) const {
+absl::StatusOr<NodeDef> Scope::WithArguments(NodeDef node) {
   for (const auto& [name, parameter] : node.references) {
     if (arguments_.contains(parameter)) {
+      WELDNN_RETURN_IF_ERROR(
+          state_.allowance.SpendOn(arguments_.at(parameter)));
       node.attributes[name] = arguments_.at(parameter);
     }
   }
@@ -158,19 +163,25 @@ NodeDef Scope::WithArguments(NodeDef node) const {
 
 absl::Status Scope::AddNode(const NodeDef& node) {
   std::vector<Binding*> inputs;
-  std::set<std::string> sources;
+  std::vector<size_t> sources;
   for (const std::string& name : node.inputs) {
     const absl::StatusOr<Binding*> input = Find(name);
     WELDNN_RETURN_IF_ERROR(At(Place(node), input.status()));
     inputs.push_back(*input);
-    if (*input == nullptr) continue;
-    sources.insert((*input)->sources.begin(), (*input)->sources.end());
+    if (*input != nullptr && (*input)->origin)
+      sources.push_back(*(*input)->origin);
   }
   Outputs outputs = Dispatch(node, inputs);
-  for (Binding* input : inputs) {
-    if (input != nullptr && input->wanted) state_.wanted.merge(input->sources);
+  if (!outputs.ok()) {
+    std::vector<size_t> wanted;
+    for (const Binding* input : inputs) {
+      if (input != nullptr && input->wanted && input->origin)
+        wanted.push_back(*input->origin);
+    }
+    state_.wanted.merge(state_.origins.InputsBehind(std::move(wanted)));
+    return outputs.status();
   }
-  WELDNN_RETURN_IF_ERROR(outputs.status());
+  const size_t origin = state_.origins.AddResult(std::move(sources));
   for (size_t i = 0; i < node.outputs.size(); ++i) {
     const std::string& name = node.outputs[i];
     if (name.empty()) continue;
@@ -182,7 +193,7 @@ absl::Status Scope::AddNode(const NodeDef& node) {
       continue;
     }
     Binding& output = (*outputs)[i];
-    if (!output.known && output.sources.empty()) output.sources = sources;
+    if (!output.known && !output.origin) output.origin = origin;
     names_[name] = std::move(output);
   }
   return absl::OkStatus();
@@ -192,7 +203,7 @@ Outputs Scope::Dispatch(const NodeDef& node,
                         const std::vector<Binding*>& inputs) {
   if (node.op == "If") return TakeBranch(node, inputs);
   if (FindConverter(node.op) != nullptr) {
-    return ConvertNode(node, opset_, inputs, state_.builder);
+    return ConvertNode(node, opset_, inputs, state_.builder, state_.allowance);
   }
   const auto function = state_.model.functions.find(node.op);
   if (function == state_.model.functions.end()) {
@@ -203,7 +214,7 @@ Outputs Scope::Dispatch(const NodeDef& node,
 
 Outputs Scope::TakeBranch(const NodeDef& node,
                           const std::vector<Binding*>& inputs) {
-  NodeView view(node, opset_, inputs, state_.builder);
+  NodeView view(node, opset_, inputs, state_.builder, state_.allowance);
   if (!view.Has(0)) return Invalid(Place(node), ": input 0 is missing");
   const absl::StatusOr<Number> condition = view.KnownScalar(0);
   WELDNN_RETURN_IF_ERROR(At(Place(node), condition.status()));

@@ -8,14 +8,18 @@
 #include <string>
 #include <vector>
 
+#include "formats/onnx/allowance.h"
 #include "formats/onnx/converters.h"
+#include "formats/onnx/origins.h"
 
 namespace weldnn::onnx {
 
 // What all the scopes of one import share.
 struct ImportState {
   const ModelDef& model;
+  Allowance allowance{model};
   GraphBuilder builder;
+  Origins origins;
   int64_t node_count = 0;
   // After a failure, the model's inputs whose values would have avoided it.
   std::set<std::string> wanted;
@@ -34,7 +38,7 @@ class Scope {
  private:
   // Null for an option that was left out.
   absl::StatusOr<Binding*> Find(const std::string& name);
-  NodeDef WithArguments(NodeDef node) const;
+  absl::StatusOr<NodeDef> WithArguments(NodeDef node);
   absl::Status AddNode(const NodeDef& node);
   Outputs Dispatch(const NodeDef& node, const std::vector<Binding*>& inputs);
   Outputs TakeBranch(const NodeDef& node, const std::vector<Binding*>& inputs);

@@ -22,6 +22,7 @@ genrule(
         "version3",
     ]],
     cmd = "python3 $< $(OUTS)",
+    visibility = ["//tests/fuzz:__pkg__"],
 )
 
 cc_test(

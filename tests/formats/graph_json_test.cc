@@ -126,6 +126,15 @@ TEST(GraphJson, RefusesDataThatDoesNotFit) {
       R"(constant "c": data: item 0: expected a number, but found a list)");
 }
 
+TEST(GraphJson, LimitsWhatOneNumberMayFillInAll) {
+  EXPECT_EQ(Parse(R"({"version": 1, "outputs": ["b"], "constants": {
+      "a": {"dataType": "uint8", "shape": [1], "data": 0},
+      "b": {"dataType": "uint8", "shape": [1073741824], "data": 0}}})"),
+            R"(constant "b": data: with uint8[1073741824], the constants that )"
+            "one number fills exceed the limit of 1 GiB; use expand, or a "
+            "weights file");
+}
+
 TEST(GraphJson, SaysWhereAndWhatIsWrong) {
   const struct {
     std::string_view from, to, error;
@@ -133,6 +142,8 @@ TEST(GraphJson, SaysWhereAndWhatIsWrong) {
       {R"("version": 1)", R"("version": 2)",
        "version is 2, but only version 1 can be read"},
       {R"("version": 1,)", "", R"("version" is missing)"},
+      {"version", "verison",
+       R"(unknown key "verison"; did you mean "version"?)"},
       {"nodes", "node", R"(unknown key "node"; did you mean "nodes"?)"},
       {"conv2d", "Conv",
        R"(node 0: unknown operator "Conv"; did you mean "conv2d"?)"},
@@ -159,6 +170,8 @@ TEST(GraphJson, SaysWhereAndWhatIsWrong) {
       {R"("b": {)", R"("w": {)", R"(the key "w" appears twice in one object)"},
       {"0.5", "1e999",
        "not valid JSON at line 5, column 69: a number is too large"},
+      {"0.5", "-Infinity",
+       R"(not valid JSON at line 5, column 66: "NaN", "Infinity" and "-Infinity" need their quotes)"},
       {"1,", "1,,",
        "not valid JSON at line 2, column 16: unexpected ','; expected string "
        "literal"},

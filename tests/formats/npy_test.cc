@@ -61,6 +61,11 @@ TEST(Npy, ReadsEveryVersionOrderAndWidth) {
   }
 }
 
+TEST(Npy, MayHaveNoElements) {
+  EXPECT_EQ(Read(ByNumPy("no_elements"), kFloat16).value().type,
+            (TensorType{kFloat16, {0, 3}}));
+}
+
 TEST(Npy, ConvertsOnlyWhatFits) {
   EXPECT_EQ(Elements(Read(ByNumPy("bool"), kUint8).value()),
             (std::vector<double>{1, 0, 1}));
@@ -78,7 +83,10 @@ TEST(Npy, NamesWhatItCannotRead) {
   ExpectError(ByNumPy("complex"), kFloat32, "complex numbers");
   ExpectError(ByNumPy("object"), kFloat32, "Python objects");
   ExpectError(ByNumPy("structured"), kFloat32, "structured array");
-  ExpectError(ByNumPy("no_elements"), kFloat32, "shape [0,3]");
+  ExpectError(Save("version https://git-lfs.github.com/spec/v1"), kFloat32,
+              "Git LFS");
+  ExpectError(Save(std::string("\x93NUMPY\x02\0\0\0\1\0", 12)), kFloat32,
+              "header of 65536 bytes, but the limit is 65535");
   ExpectError(Save("PK\x03\x04 and so on"), kFloat32, ".npz");
   ExpectError(Save("1,2,3"), kFloat32, "saved.npy: is not a .npy file");
   ExpectError(Save(std::string("\x93NUMPY\x04\x00", 8)), kFloat32, "4.0");

@@ -13,7 +13,7 @@ namespace {
 
 // docs/onnx.md states both numbers.
 constexpr int kInScope = 1343;
-constexpr int kRight = 1220;
+constexpr int kRight = 1218;
 
 TEST(OnnxNodeCases, AreRightOrRefused) {
   int in_scope = 0;

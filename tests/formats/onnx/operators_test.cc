@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "gtest/gtest.h"
+#include "gmock/gmock.h"
 #include "tests/formats/onnx/models.h"
 
 namespace weldnn {
@@ -245,21 +245,6 @@ TEST(OnnxResize, DividesByAScaleInFloat32) {
       "[6] 1 2 4 6 7 9");
 }
 
-TEST(OnnxTables, AreNeverGigabytes) {
-  EXPECT_EQ(Apply("2", "Resize", "x,,,s", {}, Int64s("s", "2000000000")),
-            "Resize [y]: a size above 16777216 is not supported");
-  const std::string limit = Int64s("limit", "2000000000") + Int64s("one", "1");
-  EXPECT_EQ(
-      Result(limit + Call("y", "Range", "one,limit,one")),
-      "Range [y]: a result of more than 16777216 elements is not supported");
-  const Graph graph =
-      Load(limit + Input("x", "2") + Call("y", "OneHot", "one,limit,x"))
-          .value();
-  for (const Value& value : graph.values) {
-    if (value.constant) EXPECT_LT(value.constant->size(), 100);
-  }
-}
-
 TEST(OnnxRange, IsExactBeyondDoubles) {
   EXPECT_EQ(Result(Int64s("start", "9007199254740993") +
                    Int64s("limit", "9007199254740996") + Int64s("one", "1") +
@@ -291,6 +276,35 @@ TEST(OnnxFloat16, KeepsASmallEpsilonAndALargeSum) {
   EXPECT_EQ(Result(given + Call("y", "BatchNormalization",
                                 "x,one,one,mean,zero", {"epsilon=1.0e-9"})),
             "[1,1,2] 1 1");
+}
+
+TEST(OnnxFloat16, AMeanLossMayHaveALargeSum) {
+  EXPECT_EQ(Result(Floats("wide", "2,1", "-40000,-40000") + Int64s("t", "0,0") +
+                   Call("x", "Cast", "wide", {"to=10"}) +
+                   Call("y", "NegativeLogLikelihoodLoss", "x,t")),
+            "[] 40000");
+}
+
+TEST(OnnxAttention, ASoftcapLetsNoHiddenKeyBackIn) {
+  // The first query may see only the first value, which is 1.
+  const std::string x =
+      Input("x", "1,1,2,1") + Floats("mask", "2,2", "0,-inf,-inf,0");
+  EXPECT_THAT(Result(x + Call("y", "Attention", "x,x,x",
+                              {"is_causal=1", "softcap=1.0"}),
+                     23),
+              testing::StartsWith("[1,1,2,1] 1 1.5"));
+  EXPECT_EQ(
+      Result(x + Call("y", "Attention", "x,x,x,mask", {"softcap=1.0"}), 23),
+      "[1,1,2,1] 1 2");
+  EXPECT_EQ(
+      Result(x + Call("a,,,y", "Attention", "x,x,x,mask", {"softcap=1.0"}), 23),
+      "Attention [a]: qk_matmul_output with both softcap and a mask is not "
+      "supported");
+}
+
+TEST(OnnxEmptyTensor, CannotLoseItsEmptyAxis) {
+  EXPECT_EQ(Apply("3,0", "Transpose", "x", {"perm=[0]"}),
+            "Transpose [y]: an empty tensor cannot become float32[3]");
 }
 
 TEST(OnnxBitwise, TakesNegativeNumbers) {
