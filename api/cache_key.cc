@@ -3,6 +3,7 @@
 #include <link.h>
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <string_view>
 #include <vector>
@@ -73,7 +74,8 @@ class Fields {
 };
 
 void AddGraph(const Graph& graph, ThreadPool& pool, Fields& fields) {
-  std::vector<std::string> contents(graph.values.size());
+  // The pool's work must not throw, and so must not allocate.
+  std::vector<std::array<uint64_t, 2>> contents(graph.values.size());
   pool.ParallelFor(std::ssize(contents), [&](int, int64_t begin, int64_t end) {
     for (int64_t i = begin; i < end; ++i) {
       const std::optional<Buffer>& constant = graph.values[i].constant;
@@ -83,7 +85,8 @@ void AddGraph(const Graph& graph, ThreadPool& pool, Fields& fields) {
     }
   });
   for (size_t i = 0; i < contents.size(); ++i)
-    fields.Add("value", ToString(graph.values[i].type), contents[i]);
+    fields.Add("value", ToString(graph.values[i].type), contents[i][0],
+               contents[i][1]);
   for (const auto& [op, operands, attributes, results, label] : graph.nodes) {
     fields.Add(Name(op), absl::StrJoin(operands, ","),
                absl::StrJoin(results, ","), label);
@@ -116,7 +119,9 @@ std::optional<std::string> CacheKey(const Graph& graph,
              registers, has_fma, converts_float16, l1_bytes, l2_bytes,
              weight_rate);
   AddGraph(graph, pool, fields);
-  return Fingerprint(fields.text());
+  const auto [high, low] = Fingerprint(fields.text());
+  return absl::StrCat(absl::Hex(high, absl::kZeroPad16),
+                      absl::Hex(low, absl::kZeroPad16));
 }
 
 }  // namespace weldnn

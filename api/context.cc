@@ -10,6 +10,38 @@
 #include "runtime/weld/reader.h"
 
 namespace weldnn {
+namespace {
+
+absl::StatusOr<NamedTensors> RunOnTensors(const CompiledGraph& graph,
+                                          const NamedTensors& inputs) {
+  // A buffer has no shape, so this is the only place that can check one.
+  for (const Port& port : graph.inputs()) {
+    const auto given = inputs.find(port.name);
+    if (given != inputs.end() && given->second.type != port.type) {
+      return Invalid("input \"", port.name, "\" is ",
+                     ToString(given->second.type), ", but the graph takes ",
+                     ToString(port.type));
+    }
+  }
+  std::vector<InputBuffer> input_buffers;
+  input_buffers.reserve(inputs.size());
+  for (const auto& [name, tensor] : inputs) {
+    input_buffers.emplace_back(name, tensor.data.data(), tensor.data.size());
+  }
+
+  NamedTensors results;
+  std::vector<OutputBuffer> output_buffers;
+  for (const Port& port : graph.outputs()) {
+    WELDNN_ASSIGN_OR_RETURN(Buffer data,
+                            Buffer::Allocate(port.type.byte_size()));
+    output_buffers.emplace_back(port.name, data.mutable_data(), data.size());
+    results[port.name] = {port.type, std::move(data)};
+  }
+  WELDNN_RETURN_IF_ERROR(graph.Run(input_buffers, output_buffers));
+  return results;
+}
+
+}  // namespace
 
 absl::Span<const Port> CompiledGraph::inputs() const {
   return executable_->program().inputs;
@@ -26,48 +58,28 @@ int64_t CompiledGraph::workspace_bytes() const {
 absl::Status CompiledGraph::Run(absl::Span<const InputBuffer> inputs,
                                 absl::Span<const OutputBuffer> outputs,
                                 const RunOptions& options) const {
-  return executable_->Run(inputs, outputs, absl::MakeSpan(options.workspace));
+  return CatchOutOfMemory([&] {
+    return executable_->Run(inputs, outputs, absl::MakeSpan(options.workspace));
+  });
 }
 
 absl::StatusOr<NamedTensors> CompiledGraph::Run(
     const NamedTensors& inputs) const {
-  // A buffer has no shape, so this is the only place that can check one.
-  for (const Port& port : this->inputs()) {
-    const auto given = inputs.find(port.name);
-    if (given != inputs.end() && given->second.type != port.type) {
-      return Invalid("input \"", port.name, "\" is ",
-                     ToString(given->second.type), ", but the graph takes ",
-                     ToString(port.type));
-    }
-  }
-  std::vector<InputBuffer> input_buffers;
-  input_buffers.reserve(inputs.size());
-  for (const auto& [name, tensor] : inputs) {
-    input_buffers.emplace_back(name, tensor.data.data(), tensor.data.size());
-  }
-
-  NamedTensors results;
-  std::vector<OutputBuffer> output_buffers;
-  for (const Port& port : outputs()) {
-    WELDNN_ASSIGN_OR_RETURN(Buffer data,
-                            Buffer::Allocate(port.type.byte_size()));
-    output_buffers.emplace_back(port.name, data.mutable_data(), data.size());
-    results[port.name] = {port.type, std::move(data)};
-  }
-  WELDNN_RETURN_IF_ERROR(Run(input_buffers, output_buffers));
-  return results;
+  return CatchOutOfMemory([&] { return RunOnTensors(*this, inputs); });
 }
 
 absl::StatusOr<Context> Context::Create(const ContextOptions& options) {
-  if (options.max_bytes < 0) {
-    return Invalid("max_bytes is ", options.max_bytes,
-                   ", but must be positive, or 0 for no cap");
-  }
-  WELDNN_ASSIGN_OR_RETURN(std::shared_ptr<ThreadPool> pool,
-                          ThreadPool::Create(options.threads));
-  return Context(std::move(pool),
-                 std::make_shared<Timeline>(
-                     options.max_bytes > 0 ? options.max_bytes : INT64_MAX));
+  return CatchOutOfMemory([&]() -> absl::StatusOr<Context> {
+    if (options.max_bytes < 0) {
+      return Invalid("max_bytes is ", options.max_bytes,
+                     ", but must be positive, or 0 for no cap");
+    }
+    WELDNN_ASSIGN_OR_RETURN(std::shared_ptr<ThreadPool> pool,
+                            ThreadPool::Create(options.threads));
+    return Context(std::move(pool),
+                   std::make_shared<Timeline>(
+                       options.max_bytes > 0 ? options.max_bytes : INT64_MAX));
+  });
 }
 
 int Context::threads() const { return pool_->threads(); }
@@ -76,9 +88,9 @@ int64_t Context::used_bytes() const { return timeline_->budget()->used(); }
 
 absl::StatusOr<CompiledGraph> Context::Load(
     const std::filesystem::path& path) const {
-  WELDNN_RETURN_IF_ERROR(CheckNotLost(timeline_->lost()));
-  const MemoryBudget::Scope scope(timeline_->budget().get());
   return CatchOutOfMemory([&]() -> absl::StatusOr<CompiledGraph> {
+    WELDNN_RETURN_IF_ERROR(CheckNotLost(timeline_->lost()));
+    const MemoryBudget::Scope scope(timeline_->budget().get());
     WELDNN_ASSIGN_OR_RETURN(const auto reader, weld::Reader::Open(path));
     WELDNN_ASSIGN_OR_RETURN(Program program, reader.ReadForHost(*pool_));
     WELDNN_ASSIGN_OR_RETURN(auto executable,
@@ -89,36 +101,41 @@ absl::StatusOr<CompiledGraph> Context::Load(
 
 absl::StatusOr<DeviceTensor> Context::CreateTensor(const TensorType& type,
                                                    TensorUsage usage) const {
-  return timeline_->CreateTensor(type, usage);
+  return CatchOutOfMemory([&] { return timeline_->CreateTensor(type, usage); });
 }
 
 absl::StatusOr<DeviceTensor> Context::CreateConstantTensor(
     const TensorType& type, absl::Span<const std::byte> bytes) const {
-  return timeline_->CreateConstantTensor(type, bytes);
+  return CatchOutOfMemory(
+      [&] { return timeline_->CreateConstantTensor(type, bytes); });
 }
 
 absl::StatusOr<Tensor> Context::ValueOf(const DeviceTensor& constant) const {
-  return timeline_->ValueOf(constant);
+  return CatchOutOfMemory([&] { return timeline_->ValueOf(constant); });
 }
 
 absl::Status Context::Write(const DeviceTensor& tensor,
                             absl::Span<const std::byte> bytes) const {
-  return timeline_->Write(tensor, bytes);
+  return CatchOutOfMemory([&] { return timeline_->Write(tensor, bytes); });
 }
 
 absl::Status Context::Dispatch(const CompiledGraph& graph,
                                const NamedDeviceTensors& inputs,
                                const NamedDeviceTensors& outputs) const {
-  if (graph.owner_ != timeline_->budget())
-    return Invalid("the graph belongs to another context");
-  return timeline_->Dispatch(graph.executable_, inputs, outputs);
+  return CatchOutOfMemory([&] {
+    if (graph.owner_ != timeline_->budget())
+      return Invalid("the graph belongs to another context");
+    return timeline_->Dispatch(graph.executable_, inputs, outputs);
+  });
 }
 
 absl::Status Context::Read(
     const DeviceTensor& tensor,
     std::function<void(absl::StatusOr<Buffer>)> done) const {
-  if (!done) return Invalid("there is no function to give the bytes to");
-  return timeline_->Read(tensor, std::move(done));
+  return CatchOutOfMemory([&] {
+    if (!done) return Invalid("there is no function to give the bytes to");
+    return timeline_->Read(tensor, std::move(done));
+  });
 }
 
 void Context::Lose() const { timeline_->Lose(); }

@@ -10,6 +10,7 @@
 #include "absl/container/inlined_vector.h"
 #include "api/compiler.h"
 #include "api/normalization_graph.h"
+#include "base/out_of_memory.h"
 #include "base/status.h"
 #include "runtime/executable.h"
 #include "runtime/timeline.h"
@@ -159,6 +160,7 @@ struct Normalization::State {
 
 absl::Status Normalization::State::Compile(
     const Context& context, const NormalizationDescriptor* hint) {
+  WELDNN_RETURN_IF_ERROR(CheckNotLost(context.timeline_->lost()));
   WELDNN_RETURN_IF_ERROR(CheckOffered(descriptor));
   WELDNN_RETURN_IF_ERROR(CheckHint(descriptor, hint));
   const CompilerOptions options = {
@@ -198,11 +200,13 @@ absl::Status Normalization::State::SortInputs() {
 absl::StatusOr<Normalization> Normalization::Create(
     const Context& context, const NormalizationDescriptor& descriptor,
     const Normalization* forward_hint) {
-  auto state = std::make_shared<State>(descriptor, Describe(descriptor));
-  const NormalizationDescriptor* hint =
-      forward_hint != nullptr ? &forward_hint->state_->descriptor : nullptr;
-  WELDNN_RETURN_IF_ERROR(At(state->name, state->Compile(context, hint)));
-  return Normalization(std::move(state));
+  return CatchOutOfMemory([&]() -> absl::StatusOr<Normalization> {
+    auto state = std::make_shared<State>(descriptor, Describe(descriptor));
+    const NormalizationDescriptor* hint =
+        forward_hint != nullptr ? &forward_hint->state_->descriptor : nullptr;
+    WELDNN_RETURN_IF_ERROR(At(state->name, state->Compile(context, hint)));
+    return Normalization(std::move(state));
+  });
 }
 
 absl::Span<const Port> Normalization::inputs() const { return state_->inputs; }
@@ -229,17 +233,19 @@ absl::Status Normalization::Run(absl::Span<const InputBuffer> inputs,
   const auto is_bound = [&](std::string_view name) {
     return std::ranges::count(inputs, name, &InputBuffer::name) > 0;
   };
-  auto all_inputs = CopyArguments(inputs);
-  for (const Port& port : optional_inputs()) {
-    if (is_bound(port.name)) continue;
-    all_inputs.emplace_back(port.name, state_->filler.data(),
-                            state_->filler.size());
-  }
-  const int sums = (is_bound("diff_scale") ? kDiffScale : 0) |
-                   (is_bound("diff_shift") ? kDiffShift : 0);
-  const Executable& executable =
-      *state_->executables[sums & UsefulSums(state_->descriptor)];
-  return At(state_->name, executable.Run(all_inputs, CopyArguments(outputs)));
+  return CatchOutOfMemory([&] {
+    auto all_inputs = CopyArguments(inputs);
+    for (const Port& port : optional_inputs()) {
+      if (is_bound(port.name)) continue;
+      all_inputs.emplace_back(port.name, state_->filler.data(),
+                              state_->filler.size());
+    }
+    const int sums = (is_bound("diff_scale") ? kDiffScale : 0) |
+                     (is_bound("diff_shift") ? kDiffShift : 0);
+    const Executable& executable =
+        *state_->executables[sums & UsefulSums(state_->descriptor)];
+    return At(state_->name, executable.Run(all_inputs, CopyArguments(outputs)));
+  });
 }
 
 }  // namespace weldnn

@@ -1,7 +1,5 @@
 #include "runtime/checksum.h"
 
-#include "absl/strings/str_cat.h"
-
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
@@ -15,10 +13,9 @@ uint64_t Checksum(absl::Span<const std::string_view> parts) {
   return XXH3_64bits_digest(&state);
 }
 
-std::string Fingerprint(std::string_view bytes) {
+std::array<uint64_t, 2> Fingerprint(std::string_view bytes) {
   const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
-  return absl::StrCat(absl::Hex(hash.high64, absl::kZeroPad16),
-                      absl::Hex(hash.low64, absl::kZeroPad16));
+  return {hash.high64, hash.low64};
 }
 
 }  // namespace weldnn

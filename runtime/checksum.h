@@ -3,8 +3,8 @@
 #ifndef WELDNN_RUNTIME_CHECKSUM_H_
 #define WELDNN_RUNTIME_CHECKSUM_H_
 
+#include <array>
 #include <cstdint>
-#include <string>
 #include <string_view>
 
 #include "absl/types/span.h"
@@ -14,8 +14,8 @@ namespace weldnn {
 // Of `parts`, one after another.
 uint64_t Checksum(absl::Span<const std::string_view> parts);
 
-// 128 bits, as 32 hexadecimal digits.
-std::string Fingerprint(std::string_view bytes);
+// 128 bits, the high half first.
+std::array<uint64_t, 2> Fingerprint(std::string_view bytes);
 
 }  // namespace weldnn
 

@@ -31,7 +31,7 @@ struct TaskQueue::Shared {
 
 TaskQueue::TaskQueue() : shared_(std::make_shared<Shared>()) {}
 
-TaskQueue::~TaskQueue() {
+void TaskQueue::Close() {
   {
     const std::lock_guard lock(shared_->mutex);
     shared_->closed = true;
@@ -44,6 +44,8 @@ TaskQueue::~TaskQueue() {
 
 absl::Status TaskQueue::Post(std::function<void()> task) {
   const std::lock_guard lock(shared_->mutex);
+  if (shared_->closed)
+    return absl::FailedPreconditionError("the queue is closed");
   if (!thread_.joinable()) {
     try {
       thread_ = std::thread([shared = shared_] {

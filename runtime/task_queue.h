@@ -14,11 +14,14 @@ namespace weldnn {
 class TaskQueue {
  public:
   TaskQueue();
-  // Waits for all tasks, unless one of them is the caller. They run either way.
-  ~TaskQueue();
+  ~TaskQueue() { Close(); }
 
   // The first call starts the thread.
   absl::Status Post(std::function<void()> task);
+
+  // Waits for all tasks, unless one of them is the caller. They run either way,
+  // and later ones are refused.
+  void Close();
 
  private:
   struct Shared;

@@ -79,6 +79,8 @@ absl::StatusOr<std::unique_ptr<ThreadPool>> ThreadPool::Create(int threads) {
   std::unique_ptr<ThreadPool> pool(new ThreadPool(
       threads, threads <= cpus ? kSpin : std::chrono::microseconds(0)));
 
+  // So that no thread can start and then be left out of the list.
+  pool->workers_.reserve(threads - 1);
   const auto serve = [](void* self) -> void* {
     static_cast<ThreadPool*>(self)->Serve();
     return nullptr;

@@ -15,6 +15,16 @@ namespace {
 // a page could queue without end.
 constexpr int64_t kEntryBytes = 256;
 
+// A buffer for each port, with no address yet.
+template <typename NamedBuffer>
+std::vector<NamedBuffer> Unplaced(absl::Span<const Port> ports) {
+  std::vector<NamedBuffer> buffers;
+  buffers.reserve(ports.size());
+  for (const Port& port : ports)
+    buffers.emplace_back(port.name, nullptr, port.type.byte_size());
+  return buffers;
+}
+
 }  // namespace
 
 struct DeviceTensor::State {
@@ -33,6 +43,14 @@ bool DeviceTensor::is_constant() const { return state_->is_constant; }
 absl::Status CheckNotLost(const Cancellation& lost) {
   return lost.cancelled() ? absl::FailedPreconditionError("the context is lost")
                           : absl::OkStatus();
+}
+
+// A callback on either queue may still post to the other, so both must end
+// before either is destroyed.
+Timeline::~Timeline() {
+  Lose();
+  work_.Close();
+  builds_.Close();
 }
 
 absl::StatusOr<DeviceTensor> Timeline::CreateTensor(const TensorType& type,
@@ -86,24 +104,26 @@ absl::Status Timeline::Dispatch(std::shared_ptr<const Executable> executable,
     }
   }
 
-  const auto run = [executable = std::move(executable), inputs, outputs,
-                    lost = lost()] {
-    std::vector<InputBuffer> reads;
-    std::vector<OutputBuffer> writes;
-    for (const auto& [name, tensor] : inputs) {
-      const Buffer& data = tensor.state_->data;
-      reads.emplace_back(name, data.data(), data.size());
+  // Nobody waits for a dispatch, so if one fails no later read may succeed. To
+  // make that rare, all that it allocates is allocated here.
+  auto run = [executable = std::move(executable), inputs, outputs,
+              reads = Unplaced<InputBuffer>(program.inputs),
+              writes = Unplaced<OutputBuffer>(program.outputs),
+              lost = lost_]() mutable {
+    // A write that is still queued will move its tensor's memory.
+    for (size_t i = 0; i < reads.size(); ++i) {
+      const std::string& name = executable->program().inputs[i].name;
+      reads[i].data = inputs.at(name).state_->data.data();
     }
-    for (const auto& [name, tensor] : outputs) {
-      Buffer& data = tensor.state_->data;
-      writes.emplace_back(name, data.mutable_data(), data.size());
+    for (size_t i = 0; i < writes.size(); ++i) {
+      const std::string& name = executable->program().outputs[i].name;
+      writes[i].data = outputs.at(name).state_->data.mutable_data();
     }
-    return executable->Run(reads, writes, {}, {}, &lost);
+    const absl::Status status = CatchOutOfMemory(
+        [&] { return executable->Run(reads, writes, {}, {}, &lost); });
+    if (!status.ok()) lost.Cancel();
   };
-  // Nobody waits for a dispatch, so if one fails no later read may succeed.
-  return Post(work_, 1 + seen.size(), [run, lost = lost_] {
-    if (!CatchOutOfMemory(run).ok()) lost.Cancel();
-  });
+  return Post(work_, 1 + seen.size(), std::move(run));
 }
 
 absl::Status Timeline::Read(const DeviceTensor& tensor,

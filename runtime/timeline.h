@@ -27,7 +27,7 @@ class Timeline {
  public:
   explicit Timeline(int64_t max_bytes)
       : budget_(std::make_shared<MemoryBudget>(max_bytes)) {}
-  ~Timeline() { Lose(); }
+  ~Timeline();
 
   // It also tells this context's objects from another's.
   const std::shared_ptr<MemoryBudget>& budget() const { return budget_; }

@@ -5,17 +5,20 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <mutex>
 #include <vector>
 
 #include "absl/status/statusor.h"
 #include "base/buffer.h"
+#include "base/memory_budget.h"
 
 namespace weldnn {
 
 class WorkspacePool {
  public:
-  explicit WorkspacePool(int64_t bytes) : bytes_(bytes) {}
+  // All its workspaces are charged to the budget that is current now.
+  explicit WorkspacePool(int64_t bytes);
 
   // Allocates only when all are lent. The memory lasts as long as the pool.
   absl::StatusOr<std::byte*> Borrow();
@@ -24,6 +27,7 @@ class WorkspacePool {
 
  private:
   int64_t bytes_;
+  std::shared_ptr<MemoryBudget> budget_;
   std::mutex mutex_;
   std::vector<Buffer> all_;
   std::vector<std::byte*> free_;  // The last is the warmest in the cache.

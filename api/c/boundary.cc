@@ -1,10 +1,12 @@
 #include "api/c/boundary.h"
 
+#include <pthread.h>
+
+#include <cstdlib>
 #include <exception>
-#include <new>
-#include <string>
 
 #include "absl/strings/str_split.h"
+#include "base/out_of_memory.h"
 
 namespace weldnn::c {
 namespace {
@@ -13,9 +15,24 @@ static_assert(kDataTypes[WELDNN_FLOAT16] == DataType::kFloat16 &&
               kDataTypes[WELDNN_INT64] == DataType::kInt64 &&
               kDataTypes[WELDNN_UINT4] == DataType::kUint4);
 
-thread_local std::string last_message;
-// That, or a text that needed no memory.
 thread_local const char* last_error = "";
+
+// A copy that lasts until this thread's next call, or null. It is no
+// thread_local string, since glibc aborts if it has no memory to register the
+// destructor of one.
+const char* KeepForThread(std::string_view text) {
+  static pthread_key_t key;
+  static const bool has_key = pthread_key_create(&key, std::free) == 0;
+  if (!has_key) return nullptr;
+  char* copy = strndup(text.data(), text.size());
+  void* before = pthread_getspecific(key);
+  if (copy == nullptr || pthread_setspecific(key, copy) != 0) {
+    std::free(copy);
+    return nullptr;
+  }
+  std::free(before);
+  return copy;
+}
 
 weldnn_status ToC(absl::StatusCode code) {
   switch (code) {
@@ -42,14 +59,13 @@ weldnn_status ToC(absl::StatusCode code) {
 
 weldnn_status Call(absl::FunctionRef<absl::Status()> work) noexcept {
   try {
-    const absl::Status status = work();
+    const absl::Status status = CatchOutOfMemory(work);
     if (status.ok()) return WELDNN_OK;
-    last_message = status.message();
-    last_error = last_message.c_str();
+    // Only for want of memory has an error no message.
+    const char* message =
+        status.message().empty() ? nullptr : KeepForThread(status.message());
+    last_error = message != nullptr ? message : "out of memory";
     return ToC(status.code());
-  } catch (const std::bad_alloc&) {
-    last_error = "out of memory";
-    return WELDNN_OUT_OF_RESOURCES;
   } catch (const std::exception&) {
     last_error = "an internal error";
     return WELDNN_FAILED;

@@ -66,7 +66,8 @@ absl::StatusOr<Struct> ReadSized(const Struct* given) {
   constexpr size_t kMaxSize = 4096;
   Struct known = {};
   if (given == nullptr) return known;
-  if (given->size < sizeof(size_t) || given->size > kMaxSize)
+  if (given->size < sizeof(size_t) || given->size > kMaxSize ||
+      given->size % alignof(Struct) != 0)
     return Invalid("size is ", given->size,
                    ", but must be the struct's sizeof");
   std::memcpy(&known, given, std::min(given->size, sizeof(Struct)));

@@ -12,7 +12,8 @@ weldnn_status weldnn_context_create(const weldnn_context_options* options,
                                     weldnn_context** context) {
   return c::Create(context, [&]() -> absl::StatusOr<Context> {
     WELDNN_ASSIGN_OR_RETURN(const auto known, c::ReadSized(options));
-    const int64_t threads = std::clamp<int64_t>(known.threads, -1, INT32_MAX);
+    const int64_t threads =
+        std::clamp<int64_t>(known.threads, INT32_MIN, INT32_MAX);
     return Context::Create({static_cast<int>(threads), known.max_bytes});
   });
 }

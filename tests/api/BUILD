@@ -3,6 +3,7 @@ cc_test(
     size = "medium",
     srcs = glob(["*_test.cc"]) + ["fixtures.h"],
     deps = [
+        ":promise",
         "//:weldnn",
         "//api:cache",
         "//api:context",
@@ -11,6 +12,14 @@ cc_test(
         "//tests/runtime:allocations",
         "@toolchain//:gtest",
     ],
+)
+
+cc_library(
+    name = "promise",
+    testonly = True,
+    hdrs = ["promise.h"],
+    visibility = ["//tests:__subpackages__"],
+    deps = ["//base"],
 )
 
 cc_library(

@@ -177,14 +177,47 @@ TEST_F(CApi, TakesOptionsOfOtherVersions) {
   } options = {{sizeof(options), WELDNN_NO_FUSE}, 1};
   ExpectError(weldnn_compile(context_, graph_, &options.known, &model_),
               "newer", WELDNN_UNSUPPORTED);
-  options.known.size = 0;
-  ExpectError(weldnn_compile(context_, graph_, &options.known, &model_),
-              "sizeof");
+  // The second ends within a pointer.
+  for (size_t size : {0, 20}) {
+    options.known.size = size;
+    ExpectError(weldnn_compile(context_, graph_, &options.known, &model_),
+                "sizeof");
+  }
   options.known.size = offsetof(weldnn_compile_options, cache_folder);
   options.known.cache_folder = "/beyond/the/size\n";
   ASSERT_OK(weldnn_compile(context_, graph_, &options.known, &model_));
   EXPECT_GT(weldnn_model_workspace_bytes(model_), 0U);
   ExpectModelIsRight();
+}
+
+TEST_F(CApi, ACallbackMayUseAContextThatIsBeingDestroyed) {
+  struct Caller {
+    weldnn_context* context;
+    weldnn_tensor* tensor = nullptr;
+    std::promise<void> started;
+    weldnn_status status = WELDNN_OK;
+  };
+  const auto write_until_lost = [](void* user, weldnn_status,
+                                   weldnn_model* model) {
+    weldnn_model_destroy(model);
+    Caller& caller = *static_cast<Caller*>(user);
+    caller.started.set_value();
+    while (caller.status == WELDNN_OK)
+      caller.status =
+          weldnn_write(caller.context, caller.tensor, kX.data(), 16);
+  };
+  for (int i = 0; i < 10; ++i) {
+    Caller caller = {};
+    ASSERT_OK(weldnn_context_create(nullptr, &caller.context));
+    ASSERT_OK(weldnn_tensor_create(caller.context, kType, WELDNN_WRITABLE,
+                                   &caller.tensor));
+    ASSERT_OK(weldnn_compile_async(caller.context, graph_, nullptr,
+                                   write_until_lost, &caller, nullptr));
+    caller.started.get_future().wait();
+    weldnn_context_destroy(caller.context);
+    EXPECT_EQ(caller.status, WELDNN_CONTEXT_LOST);
+    weldnn_tensor_destroy(caller.tensor);
+  }
 }
 
 TEST_F(CApi, Normalizes) {

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <cstring>
 #include <future>
-#include <memory>
 #include <optional>
 #include <span>
 
 #include "gmock/gmock.h"
 #include "tests/api/fixtures.h"
+#include "tests/api/promise.h"
 
 namespace weldnn::test {
 namespace {
@@ -23,18 +23,6 @@ TensorType Vector(int64_t size = 4) { return {DataType::kFloat32, {size}}; }
 absl::Span<const std::byte> Bytes(const Floats& values) {
   return std::as_bytes(std::span(values));
 }
-
-// A callback, and what it will be given.
-template <typename T>
-struct Promise {
-  std::shared_ptr<std::promise<absl::StatusOr<T>>> state =
-      std::make_shared<std::promise<absl::StatusOr<T>>>();
-
-  void operator()(absl::StatusOr<T> result) const {
-    state->set_value(std::move(result));
-  }
-  absl::StatusOr<T> Wait() const { return state->get_future().get(); }
-};
 
 Floats ToFloats(const Buffer& buffer) {
   Floats values(buffer.size() / 4);
@@ -169,7 +157,10 @@ TEST(Timeline, ALostContextFailsWhatIsPendingAndWhatFollows) {
        {read.Wait().status(), context.CreateTensor(Vector()).status(),
         context.Write(tensor, Bytes(Floats(4))),
         Build(context, SmallNetwork()).status(),
-        context.Compile(SmallNetwork()).status()})
+        context.Compile(SmallNetwork()).status(),
+        Normalization::Create(context,
+                              BatchNormalizationDescriptor{.src = Image()})
+            .status()})
     EXPECT_TRUE(absl::IsFailedPrecondition(status)) << status;
 }
 

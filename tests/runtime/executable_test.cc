@@ -6,6 +6,7 @@
 #include <cstring>
 #include <fstream>
 #include <limits>
+#include <optional>
 #include <string>
 #include <thread>
 #include <utility>
@@ -290,6 +291,20 @@ TEST(Load, ReportsAWorkspaceThatCannotBeHad) {
       Executable::Load({.arena_bytes = int64_t{1} << 60},
                        ThreadPool::Create(1).value())
           .status()));
+}
+
+TEST(WorkspacePool, ChargesEveryWorkspaceToItsBudget) {
+  const auto budget = std::make_shared<MemoryBudget>(2 * kBytes);
+  std::optional<WorkspacePool> pool;
+  {
+    const MemoryBudget::Scope scope(budget.get());
+    pool.emplace(kBytes);
+  }
+  EXPECT_TRUE(pool->Borrow().ok());
+  EXPECT_TRUE(pool->Borrow().ok());
+  EXPECT_TRUE(absl::IsResourceExhausted(pool->Borrow().status()));
+  pool.reset();
+  EXPECT_EQ(budget->used(), 0);
 }
 
 }  // namespace
