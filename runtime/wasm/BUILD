@@ -28,6 +28,7 @@ cc_library(
     deps = [
         ":module",
         "//base",
+        "//base/folder",
         "//runtime:program",
     ],
 )

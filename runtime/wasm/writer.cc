@@ -5,13 +5,13 @@
 #include <nlohmann/json.hpp>
 #include <string>
 #include <string_view>
-#include <system_error>
 #include <vector>
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_join.h"
 #include "base/arithmetic.h"
 #include "base/file.h"
+#include "base/folder/folder.h"
 #include "base/status.h"
 #include "runtime/wasm/layout.h"
 #include "runtime/wasm/scripts_generated.h"
@@ -25,11 +25,17 @@ namespace {
 constexpr std::string_view kNotice =
     "// Written by `weldnn compile --target wasm`.\n\n";
 
-// A file that the loader fetches.
+// A file of the folder.
 struct Asset {
   std::string_view name;
   std::vector<std::string_view> parts;
 };
+
+FolderEntry EntryOf(const Asset& asset) {
+  return {std::string(asset.name), [asset](const std::filesystem::path& path) {
+            return WriteFile(path, asset.parts);
+          }};
+}
 
 Asset WeightsOf(const Program& program) {
   static constexpr std::array<char, Buffer::kAlignment> kZeros = {};
@@ -186,21 +192,12 @@ absl::Status WriteFolder(const std::filesystem::path& folder,
   WELDNN_ASSIGN_OR_RETURN(const std::string output_types,
                           Interface(program.outputs, /*is_input=*/false));
 
-  std::error_code error;
-  std::filesystem::create_directories(folder, error);
-  if (error) {
-    return Invalid(folder.string(),
-                   ": cannot create the folder: ", error.message());
-  }
-  // The largest goes first: if the disk fills up, an earlier model stays whole.
-  for (const Asset* asset : {&weights, &baseline_file, &relaxed_file})
-    WELDNN_RETURN_IF_ERROR(WriteFile(folder / asset->name, asset->parts));
-  WELDNN_RETURN_IF_ERROR(
-      WriteFile(folder / "worker.mjs", {kNotice, kWorkerScript}));
-  WELDNN_RETURN_IF_ERROR(
-      WriteFile(folder / "model.d.mts",
-                {kNotice, kCommonTypes, input_types, output_types}));
-  return WriteFile(folder / "model.mjs", {kNotice, kLoaderScript, plan});
+  return WriteTogether(
+      folder, {EntryOf(weights), EntryOf(baseline_file), EntryOf(relaxed_file),
+               EntryOf({"worker.mjs", {kNotice, kWorkerScript}}),
+               EntryOf({"model.d.mts",
+                        {kNotice, kCommonTypes, input_types, output_types}}),
+               EntryOf({"model.mjs", {kNotice, kLoaderScript, plan}})});
 }
 
 }  // namespace weldnn::wasm

@@ -12,9 +12,8 @@
 
 namespace weldnn::wasm {
 
-// Either module runs `program`. The folder is made if need be, and other files
-// in it are left alone. Each file appears whole or not at all, and model.mjs
-// refuses those that were not written with it.
+// Either module runs `program`. The files are written as WriteTogether does,
+// and model.mjs refuses those that were not written with it.
 absl::Status WriteFolder(const std::filesystem::path& folder,
                          const Program& program, const Module& baseline,
                          const Module& relaxed);

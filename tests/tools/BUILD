@@ -24,6 +24,7 @@ cc_test(
     )
     for name in [
         "cli_test",
+        "files_test",
         "offline_test",
     ]
 ]

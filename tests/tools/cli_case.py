@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import subprocess
 import tempfile
 import unittest
@@ -49,13 +50,13 @@ class CliCase(unittest.TestCase):
             "HOME": str(self.folder),
         }
 
-    def weldnn(self, line, status=0):
+    def weldnn(self, line, status=0, **options):
         result = subprocess.run(
-            [WELDNN, *line.split()],
+            [WELDNN, *shlex.split(line)],
             env=self.environment,
-            capture_output=True,
             text=True,
             check=False,
+            **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options},
         )
         self.assertEqual(result.returncode, status, f"{line}: {result.stderr}")
         return result
@@ -63,7 +64,7 @@ class CliCase(unittest.TestCase):
     def report(self, line):
         return json.loads(self.weldnn(f"{line} --json").stdout)
 
-    def assert_fails(self, line, status, message):
-        result = self.weldnn(line, status)
+    def assert_fails(self, line, status, message, **options):
+        result = self.weldnn(line, status, **options)
         self.assertIn(message, result.stderr)
         self.assertEqual(result.stdout, "")

@@ -117,7 +117,7 @@ class CliTest(CliCase):
             "run m.json --fast": "--fast",
             "run m.json --input x.npy": "NAME=FILE.npy",
             "run m.json --input x=a --input x=b": "twice",
-            "run m.onnx --dim batch=0": "--dim",
+            "run m.onnx --dim batch=-1": "--dim",
             "bench m.json --threads -1": "--threads",
             "bench m.json --runs 1 --seconds 1": "--runs",
             "compile m.json": "give a file",

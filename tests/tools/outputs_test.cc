@@ -51,6 +51,8 @@ TEST(FileNames, AreSafeAndDistinct) {
   EXPECT_EQ(FileNames(ports),
             (std::vector<std::string>{"a_b_3.npy", "a_b.npy", "a_b_4.npy",
                                       "a_b_2.npy", ".._x.npy", "_-1.npy"}));
+  EXPECT_EQ(FileNames({{"y"}, {"Y"}}),
+            (std::vector<std::string>{"y.npy", "Y_2.npy"}));
 }
 
 }  // namespace

@@ -121,10 +121,10 @@ CLI::App& AddModelCommand(CLI::App& app, const std::string& name,
                    path = text;
                    return !text.empty();
                  });
-  AddNamedValues(command, "--dim", "NAME=SIZE",
-                 "The size, from 1 up, of a symbolic ONNX dimension",
-                 flags.model.dims, [](const std::string& text, int64_t& size) {
-                   return absl::SimpleAtoi(text, &size) && size > 0;
+  AddNamedValues(command, "--dim", "NAME=N",
+                 "The size of a symbolic ONNX dimension", flags.model.dims,
+                 [](const std::string& text, int64_t& size) {
+                   return absl::SimpleAtoi(text, &size) && size >= 0;
                  });
   AddCompilerFlags(command, flags.compiler);
   return command;
@@ -267,29 +267,41 @@ int Main(int argc, char** argv) {
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& help) {
-    return app.exit(help);
+    app.exit(help);
   } catch (const CLI::ParseError& error) {
     return UsageError(app, error);
   }
 
-  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
+  if (std::fflush(stdout) != 0) {
     status.Update(absl::ErrnoToStatus(errno, "cannot write to stdout"));
+  } else if (std::ferror(stdout) != 0) {  // errno has since been overwritten.
+    status.Update(absl::DataLossError("cannot write to stdout"));
   }
   if (status.ok()) return EXIT_SUCCESS;
   PrintError(status.message());
   return kBadInput;
 }
 
+// Unlike a catch in main, it also serves other threads and destructors.
+[[noreturn]] void ExitOnException() {
+  try {
+    if (const std::exception_ptr thrown = std::current_exception())
+      std::rethrow_exception(thrown);
+  } catch (const std::bad_alloc&) {
+    std::fputs("weldnn: error: out of memory\n", stderr);
+    std::_Exit(kBadInput);
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "weldnn: error: %s\n", error.what());
+    std::_Exit(kBadInput);
+  }
+  std::abort();
+}
+
 }  // namespace
 }  // namespace weldnn::cli
 
+// NOLINTNEXTLINE(bugprone-exception-escape)
 int main(int argc, char** argv) {
-  try {
-    return weldnn::cli::Main(argc, argv);
-  } catch (const std::bad_alloc&) {
-    std::fputs("weldnn: error: out of memory\n", stderr);
-  } catch (const std::exception& error) {
-    std::fprintf(stderr, "weldnn: error: %s\n", error.what());
-  }
-  return weldnn::cli::kBadInput;
+  std::set_terminate(weldnn::cli::ExitOnException);
+  return weldnn::cli::Main(argc, argv);
 }

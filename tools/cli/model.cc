@@ -1,7 +1,6 @@
 #include "tools/cli/model.h"
 
 #include <algorithm>
-#include <optional>
 #include <string_view>
 #include <system_error>
 
@@ -9,6 +8,7 @@
 #include "absl/strings/str_join.h"
 #include "base/file.h"
 #include "base/status.h"
+#include "formats/file_kind.h"
 #include "formats/graph_json.h"
 #include "formats/npy.h"
 #include "formats/onnx/import.h"
@@ -18,37 +18,15 @@
 namespace weldnn::cli {
 namespace {
 
-// What the files are that people most often take for a model.
-std::optional<std::string_view> Recognize(std::string_view bytes) {
-  const std::string_view head = bytes.substr(0, 256);
-  if (head.starts_with("version ") && absl::StrContains(head, "git-lfs")) {
-    return "a Git LFS pointer, not the model itself; fetch that with "
-           "`git lfs pull`";
-  }
-  // torch.save writes a zip archive of a pickle, and once wrote a bare pickle.
-  if ((head.starts_with("PK") && absl::StrContains(head, "/data")) ||
-      head.starts_with("\x80\x02")) {
-    return "a PyTorch checkpoint; export the model with torch.onnx.export";
-  }
-  if (head.find("{\"") == sizeof(uint64_t) &&
-      head[sizeof(uint64_t) - 1] == '\0') {
-    return "a safetensors file, which has weights but no graph; export the "
-           "model to ONNX";
-  }
-  if (absl::StartsWithIgnoreCase(head, "<!doctype html")) {
-    return "a web page, not a model; download the file that it shows";
-  }
-  return std::nullopt;
-}
-
 // Says what the file is, where that helps more than the loader's `error`.
-absl::Status Explain(const std::filesystem::path& path, absl::Status error) {
+absl::Status Explain(const std::filesystem::path& path,
+                     const absl::Status& error) {
   std::error_code ignored;
   // A pipe cannot be read again.
   if (std::filesystem::is_fifo(path, ignored)) return error;
   WELDNN_ASSIGN_OR_RETURN(const Buffer file, MapFile(path));
-  const std::optional<std::string_view> kind = Recognize(AsText(file));
-  return kind ? Invalid(path.string(), ": is ", *kind) : error;
+  const absl::Status kind = ExplainModelError(AsText(file), error);
+  return kind == error ? error : At(path.string(), kind);
 }
 
 bool HasExtension(const std::filesystem::path& path, std::string_view wanted) {
@@ -137,7 +115,8 @@ absl::StatusOr<Model> LoadModel(const ModelFlags& flags) {
     // The importer has refused any name that the model lacks.
     if (HasExtension(flags.path, ".onnx") &&
         std::ranges::count(ports, name, &Port::name) == 0) {
-      Notice(place + ": the model is specialized on this value");
+      if (array.data.size() > 0)
+        Notice(place + ": the model is specialized on this value");
       continue;
     }
     const absl::StatusOr<Tensor> tensor = FitInput(ports, name, array);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <map>
 #include <optional>
 #include <set>
 #include <string_view>
@@ -130,8 +131,10 @@ std::string Summarize(const Tensor& tensor) {
 std::vector<std::string> FileNames(absl::Span<const Port> outputs) {
   std::vector<std::string> stems(outputs.size());
   std::set<std::string> taken;
+  // Some file systems tell no capitals from small letters.
   const auto offer = [&](size_t i, const std::string& stem) {
-    if (stems[i].empty() && taken.insert(stem).second) stems[i] = stem;
+    if (stems[i].empty() && taken.insert(absl::AsciiStrToLower(stem)).second)
+      stems[i] = stem;
   };
   // A name that needs no change has the first claim, and a suffix the last.
   for (size_t i = 0; i < outputs.size(); ++i) {
@@ -140,10 +143,11 @@ std::vector<std::string> FileNames(absl::Span<const Port> outputs) {
   for (size_t i = 0; i < outputs.size(); ++i) {
     offer(i, Sanitize(outputs[i].name));
   }
+  std::map<std::string, int> suffixes;  // How many each stem has tried.
   for (size_t i = 0; i < outputs.size(); ++i) {
-    for (int n = 2; stems[i].empty(); ++n) {
-      offer(i, absl::StrCat(Sanitize(outputs[i].name), "_", n));
-    }
+    const std::string stem = Sanitize(outputs[i].name);
+    while (stems[i].empty())
+      offer(i, absl::StrCat(stem, "_", 2 + suffixes[stem]++));
     stems[i] += ".npy";
   }
   return stems;

@@ -1,9 +1,9 @@
 // weldnn run
 
 #include <string>
-#include <system_error>
 #include <vector>
 
+#include "base/folder/folder.h"
 #include "base/status.h"
 #include "formats/npy.h"
 #include "tools/cli/commands.h"
@@ -34,18 +34,18 @@ absl::Status CheckInputsAreGiven(const Model& model, bool may_seed) {
 
 absl::Status WriteOutputs(const Runner& runner,
                           const std::filesystem::path& folder) {
-  std::error_code error;
-  std::filesystem::create_directories(folder, error);
-  if (error) {
-    return Invalid(folder.string(),
-                   ": cannot create the folder: ", error.message());
-  }
   const std::vector<Port>& ports = runner.program().outputs;
-  const std::vector<std::string> files = FileNames(ports);
+  std::vector<FolderEntry> files;
+  for (const std::string& name : FileNames(ports)) {
+    const Tensor& output = runner.outputs()[files.size()];
+    files.push_back({name, [&output](const std::filesystem::path& path) {
+                       return WriteNpy(path, output);
+                     }});
+  }
+  WELDNN_RETURN_IF_ERROR(WriteTogether(folder, files));
   for (size_t i = 0; i < ports.size(); ++i) {
-    const std::filesystem::path path = folder / files[i];
-    WELDNN_RETURN_IF_ERROR(WriteNpy(path, runner.outputs()[i]));
-    PrintLine(absl::StrCat("wrote ", ports[i].name, " to ", path.string()));
+    PrintLine(absl::StrCat("wrote ", ports[i].name, " to ",
+                           (folder / files[i].name).string()));
   }
   return absl::OkStatus();
 }
