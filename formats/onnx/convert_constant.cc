@@ -108,15 +108,16 @@ Outputs Range(NodeView& node) {
     return Invalid("cannot count from ", start.ToString(), " to ",
                    limit.ToString(), " by ", delta.ToString());
   }
-  return Tabulate(
-      node, {type, {static_cast<int64_t>(std::max(count, 0.0))}},
-      [&](int64_t i) -> Number {
-        if (IsFloat(type)) {
-          return start.As<double>() +
-                 static_cast<double>(i) * delta.As<double>();
-        }
-        return static_cast<int64_t>(exact(start) + i * exact(delta));
-      });
+  const TensorType list{type, {static_cast<int64_t>(std::max(count, 0.0))}};
+  if (IsFloat(type)) {
+    return Tabulate(node, list, [&](int64_t i) {
+      return start.As<double>() + static_cast<double>(i) * delta.As<double>();
+    });
+  }
+  return Tabulate(node, list,
+                  [first = exact(start), step = exact(delta)](int64_t i) {
+                    return static_cast<int64_t>(first + i * step);
+                  });
 }
 
 Outputs EyeLike(NodeView& node) {

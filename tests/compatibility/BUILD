@@ -8,3 +8,8 @@ cc_test(
         "@toolchain//:gtest",
     ],
 )
+
+exports_files(
+    glob(["v*/*"]),
+    visibility = ["//tests/fuzz:__pkg__"],
+)

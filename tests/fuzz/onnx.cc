@@ -1,0 +1,13 @@
+// The fuzz target for ONNX models.
+
+#include "formats/onnx/import.h"
+#include "tests/fuzz/check_graph.h"
+#include "tests/fuzz/target.h"
+
+namespace weldnn::fuzz {
+
+absl::Status Read(std::string_view bytes) {
+  return CheckGraph(LoadOnnx(Save(bytes)));
+}
+
+}  // namespace weldnn::fuzz
