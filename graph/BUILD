@@ -4,8 +4,6 @@ cc_library(
     hdrs = glob(["*.h"]),
     visibility = [
         "//api:__subpackages__",
-        "//codegen:__subpackages__",
-        "//examples:__subpackages__",
         "//formats:__subpackages__",
         "//graph:__subpackages__",
         "//include:__pkg__",

@@ -29,9 +29,8 @@ class Finder {
       : graph_(graph),
         kinds_(Classify(graph)),
         uses_(CountUses(graph)),
-        readers_(graph.size()) {
+        readers_(FindReaders(graph)) {
     for (Id id = 0; id < graph.size(); ++id) {
-      for (Id operand : graph[id].operands) readers_[operand].push_back(id);
       if (const std::optional<Id> input = SoftmaxInput(id))
         softmaxes_[*input] = id;
     }
@@ -146,7 +145,7 @@ class Finder {
   const prim::Graph& graph_;
   const std::vector<Kind> kinds_;
   const std::vector<int> uses_;
-  std::vector<std::vector<Id>> readers_;
+  const std::vector<std::vector<Id>> readers_;
   std::map<Id, Id> softmaxes_;  // By their inputs.
   std::map<Id, Node> found_;
 };

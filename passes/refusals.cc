@@ -3,6 +3,8 @@
 #include <set>
 #include <utility>
 
+#include "passes/rewrite.h"
+
 namespace weldnn::passes {
 
 using prim::Id;
@@ -16,11 +18,7 @@ RefusalFinder::RefusalFinder(const prim::Graph& graph, const Groups& groups,
       home_(home),
       why_stored_(why_stored),
       across_operators_(across_operators),
-      readers_(graph.size()) {
-  for (Id id = 0; id < graph.size(); ++id) {
-    for (Id operand : graph[id].operands) readers_[operand].push_back(id);
-  }
-}
+      readers_(FindReaders(graph)) {}
 
 std::vector<prim::Refusal> RefusalFinder::Find(
     const std::vector<Id>& outputs,

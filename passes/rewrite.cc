@@ -57,6 +57,14 @@ std::vector<int> CountUses(const prim::Graph& graph) {
   return uses;
 }
 
+std::vector<std::vector<Id>> FindReaders(const prim::Graph& graph) {
+  std::vector<std::vector<Id>> readers(graph.size());
+  for (Id id = 0; id < graph.size(); ++id) {
+    for (Id operand : graph[id].operands) readers[operand].push_back(id);
+  }
+  return readers;
+}
+
 std::optional<double> SplatValue(const prim::Node& node) {
   const auto* splat = node.As<prim::Splat>();
   return splat == nullptr ? std::nullopt

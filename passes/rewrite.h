@@ -26,6 +26,9 @@ prim::Graph RemoveDeadCode(const prim::Graph& graph);
 // How often each node is an operand or an output.
 std::vector<int> CountUses(const prim::Graph& graph);
 
+// The nodes that have each node as an operand, once for each time.
+std::vector<std::vector<prim::Id>> FindReaders(const prim::Graph& graph);
+
 // The value of a node that is the same everywhere.
 std::optional<double> SplatValue(const prim::Node& node);
 

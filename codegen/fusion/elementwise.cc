@@ -103,8 +103,6 @@ Value EmitElementwise(Opcode opcode, const Values& operands) {
       return a & b;
     case Opcode::kOr:
       return a | b;
-    case Opcode::kMulAdd:
-      return Fma(a, b, c);
     case Opcode::kSqrt:
       return Sqrt(a);
     case Opcode::kFloor:

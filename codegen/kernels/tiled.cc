@@ -103,7 +103,7 @@ class TiledEmitter {
             : InBatch(batch, {first_line, 0});
     Shape spaced = box;
     // Rows a multiple of 1 KiB apart would crowd into a few cache sets.
-    if (box.back() % 256 == 0) spaced.back() += 16;
+    if (box.back() % 256 == 0) spaced.back() += kLine;
     std::vector<int64_t> strides = RowMajorStrides(spaced);
     // Tiles read the input by scalars, so a few planes can stay planes.
     const prim::Id source =

@@ -30,8 +30,7 @@ class WindowEmitter {
         indexer_(evaluator.indexer()),
         node_(evaluator.graph()[AnchorOf(evaluator.graph())]),
         pool_(node_.As<prim::Pool>()),
-        window_(pool_ != nullptr ? pool_->window
-                                 : node_.As<prim::Conv>()->window),
+        window_(WindowOf(node_)),
         input_(evaluator.graph()[node_.operands[0]].shape()),
         planar_(ReadsPlanes(evaluator.graph(), node_, evaluator.lanes())) {}
 

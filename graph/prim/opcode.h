@@ -33,12 +33,11 @@ enum class Opcode : uint8_t {
   kAnd,
   kOr,
   // float32 only.
-  kMulAdd,  // a·b + c, rounded once where the target can.
   kSqrt,
   kFloor,
   kCeil,
   kRoundEven,
-  // float32 only, and computed by codegen/math/.
+  // float32 only, and computed by codegen/math/. These come last.
   kExp,
   kExpm1,
   kLog,

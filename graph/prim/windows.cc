@@ -4,6 +4,10 @@
 
 namespace weldnn::prim {
 
+const std::array<WindowAxis, 2>& WindowOf(const Node& node) {
+  return node.Is<Pool>() ? node.As<Pool>()->window : node.As<Conv>()->window;
+}
+
 bool IsChannelwise(const Graph& graph, const Node& node) {
   const auto* conv = node.As<Conv>();
   if (conv == nullptr) return node.Is<Pool>();
@@ -13,8 +17,7 @@ bool IsChannelwise(const Graph& graph, const Node& node) {
 
 bool ReadsPlanes(const Graph& graph, const Node& node, int lanes) {
   if (!IsChannelwise(graph, node)) return false;
-  const WindowAxis& x =
-      node.Is<Pool>() ? node.As<Pool>()->window[1] : node.As<Conv>()->window[1];
+  const WindowAxis& x = WindowOf(node)[1];
   // Vectors on the borders are costly, so enough must lie between them.
   if (x.phase_count() > 1 || x.stride > 2 ||
       node.shape()[2] < 2 * lanes + 4 * (x.reach() - 1))

@@ -1,4 +1,4 @@
-// Which way the lanes run in a pool or a depthwise conv.
+// The windows of convs and pools, and which way their lanes run.
 
 #ifndef WELDNN_GRAPH_PRIM_WINDOWS_H_
 #define WELDNN_GRAPH_PRIM_WINDOWS_H_
@@ -6,6 +6,8 @@
 #include "graph/prim/graph.h"
 
 namespace weldnn::prim {
+
+const std::array<WindowAxis, 2>& WindowOf(const Node& node);
 
 // Whether it is a pool, or a conv whose groups each turn one channel into one.
 bool IsChannelwise(const Graph& graph, const Node& node);

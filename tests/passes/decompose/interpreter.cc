@@ -23,11 +23,16 @@ using reference::ForEachIndex;
 using reference::Index;
 using reference::Offset;
 
+// No opcode: a·b + c, rounded once.
+constexpr auto kMulAdd = static_cast<Opcode>(UINT8_MAX);
+
 Number Compute(Opcode opcode, DataType type, Number a, Number b = 0,
                Number c = 0) {
   using enum Opcode;
   const Arithmetic math(type);
   const auto x = a.As<double>();
+  if (opcode == kMulAdd)
+    return std::fma(a.As<float>(), b.As<float>(), c.As<float>());
   switch (opcode) {
     case kCopy:
     case kCast:
@@ -64,8 +69,6 @@ Number Compute(Opcode opcode, DataType type, Number a, Number b = 0,
       return a.As<uint64_t>() & b.As<uint64_t>();
     case kOr:
       return a.As<uint64_t>() | b.As<uint64_t>();
-    case kMulAdd:
-      return std::fma(a.As<float>(), b.As<float>(), c.As<float>());
     case kSqrt:
       return std::sqrt(x);
     case kFloor:
@@ -276,7 +279,7 @@ struct Step {
             ForEachTap(
                 conv.window[1], at[2], shape(0)[2], [&](int64_t tw, int64_t w) {
                   for (int64_t c = 0; c < channels; ++c) {
-                    sum = Round(Opcode::kMulAdd,
+                    sum = Round(kMulAdd,
                                 Element(operands[0], {at[0], h, w, first + c}),
                                 Element(operands[1], {th, tw, c, at[3]}), sum);
                   }
@@ -291,7 +294,7 @@ struct Step {
       Number sum = 0;
       for (int64_t k = 0; k < shape(0).back(); ++k) {
         left.back() = right[right.size() - 2] = k;
-        sum = Round(Opcode::kMulAdd, Element(operands[0], left),
+        sum = Round(kMulAdd, Element(operands[0], left),
                     Element(operands[1], right), sum);
       }
       return sum;
@@ -321,7 +324,7 @@ prim::Node Contract(const prim::Graph& graph, prim::Node node) {
   for (const int side : {0, 1}) {
     const prim::Node& product = graph[node.operands[side]];
     if (!product.Is(Opcode::kMul)) continue;
-    return {prim::Elementwise{Opcode::kMulAdd},
+    return {prim::Elementwise{kMulAdd},
             {product.operands[0], product.operands[1], node.operands[1 - side]},
             node.type};
   }
