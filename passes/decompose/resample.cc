@@ -39,7 +39,10 @@ Term Interpolate(Term x, int axis, int64_t to) {
   for (int64_t i = 0; i < to; ++i) {
     const int64_t at =
         std::clamp<int64_t>(Centre(i, from) - to, 0, (from - 1) * cell);
-    const double t = static_cast<double>(at % cell) / static_cast<double>(cell);
+    // On a cell, a weight of 0 would turn an infinity into NaN.
+    const double t = at % cell == 0 ? 0.5
+                                    : static_cast<double>(at % cell) /
+                                          static_cast<double>(cell);
     lows[i] = static_cast<int32_t>(at / cell);
     highs[i] = static_cast<int32_t>(CeilDiv(at, cell));
     low_weights[i] = static_cast<float>(1 - t);
@@ -64,10 +67,12 @@ Term Resample2d(const Call& call) {
   // upsampled tensor is still small.
   std::vector<int> axes = call.axes();
   std::ranges::sort(axes, std::greater());
-  Term x = linear ? call.operand(0) : call.stored(0);
+  Term x = linear ? call.operand(0).Cast(DataType::kFloat32) : call.stored(0);
   for (const int axis : axes) {
     x = (linear ? Interpolate : Nearest)(x, axis, shape[axis]);
   }
+  if (linear && !IsFloat(call.stored(0).data_type()))
+    x = Apply(prim::Opcode::kRoundEven, x);
   return Stretch(x, shape);
 }
 

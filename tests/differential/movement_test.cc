@@ -70,6 +70,16 @@ TEST(Differential, TheLaterOfTwoCostlyUpdatesStays) {
   });
 }
 
+// Doubling keeps every weight and sum exact, so ties must round alike.
+TEST(Differential, Resample2dRoundsIntegersToEven) {
+  for (const DataType type : {DataType::kInt8, DataType::kUint8}) {
+    Network net;
+    net.Check({net.Resample2d(
+        net.In({1, 2, 9, 19}, type, {-128, 255}),
+        {.mode = InterpolationMode::kLinear, .scales = {2, 2}})});
+  }
+}
+
 TEST(Differential, Resample2d) {
   CheckSeeds(12, [](Network& net) {
     const Shape shape = AnyShape(net, 4, 6000);

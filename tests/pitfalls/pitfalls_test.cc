@@ -41,6 +41,14 @@ TEST(Pitfalls, BatchNormFoldsIntoBiasesAndGroupedTransposedConvs) {
   net.Check({AwkwardNorm(net, PaddedConv(net, x)), AwkwardNorm(net, spread)});
 }
 
+TEST(Pitfalls, InterpolationGivesNoWeightOfZeroToAnInfinity) {
+  Network net;
+  Tensor image = Tensor::Zeros({kF32, {1, 1, 3, 3}}).value();
+  image.Set(0, std::numeric_limits<double>::infinity());
+  net.Check({net.Resample2d(
+      net.In(image), {.mode = InterpolationMode::kLinear, .scales = {3, 3}})});
+}
+
 TEST(Pitfalls, BatchNormCrossesNoReluMaxPoolOrPadding) {
   Network net;
   const Operand x = net.In({1, 4, 6, 7});
