@@ -5,26 +5,27 @@
 #include <set>
 
 #include "graph/prim/views.h"
+#include "graph/prim/windows.h"
 
 namespace weldnn::codegen {
 namespace {
 
-// As a direct algorithm would count them.
-int64_t Flops(const prim::Graph& body, const prim::Node& node) {
-  const int64_t size = node.type.element_count();
+// As a direct algorithm would count them. Padding can take it past any integer.
+double Flops(const prim::Graph& body, const prim::Node& node) {
+  const auto size = static_cast<double>(node.type.element_count());
   if (node.Is<prim::Elementwise, prim::Scan>()) return size;
   if (node.Is<prim::Softmax>()) return 5 * size;
   if (!node.Is<prim::Reduce, prim::MatMul, prim::Scores, prim::Attention,
                prim::Conv, prim::Pool>())
     return 0;
   const TensorType& input = body[node.operands[0]].type;
-  if (node.Is<prim::Reduce>()) return input.element_count();
+  if (node.Is<prim::Reduce>())
+    return static_cast<double>(input.element_count());
   if (!node.Is<prim::Conv, prim::Pool>()) return 2 * size * input.shape.back();
   const auto* conv = node.As<prim::Conv>();
-  int64_t flops =
-      conv != nullptr ? 2 * size * (input.shape.back() / conv->groups) : size;
-  for (const prim::WindowAxis& axis :
-       conv != nullptr ? conv->window : node.As<prim::Pool>()->window) {
+  double flops =
+      conv != nullptr ? 2 * size * input.shape.back() / conv->groups : size;
+  for (const prim::WindowAxis& axis : WindowOf(node)) {
     int64_t taps = 0;
     for (const prim::WindowAxis::Phase& phase : axis.phases) taps += phase.taps;
     flops = flops * taps / axis.phase_count();
@@ -97,7 +98,8 @@ StepSummary Summarize(const prim::Kernel& kernel,
   std::set<int> working;
   std::set<int> moving;
   for (const prim::Node& node : body.nodes) {
-    summary.flops += Flops(body, node);
+    summary.flops = static_cast<int64_t>(
+        std::min(summary.flops + Flops(body, node), 0x1p53));
     if (node.origin != prim::kNoOrigin)
       (node.IsMovement() ? moving : working).insert(node.origin);
   }

@@ -15,17 +15,37 @@ namespace {
 
 using prim::Id;
 
+// A few constants can give any number of others. What is beyond these bounds
+// together is computed by each run. Winograd makes a weight 4 times as large,
+// and several layers may share it.
+constexpr int64_t kFreeBytes = 256 << 20;
+constexpr int64_t kMaxGrowth = 32;
+
+int64_t Allowance(const prim::Graph& graph) {
+  std::map<const std::byte*, int64_t> sources;
+  for (const prim::Node& node : graph.nodes) {
+    if (const auto* constant = node.As<prim::Constant>())
+      sources[constant->data.data()] = constant->data.size();
+  }
+  int64_t bytes = kFreeBytes;
+  for (const auto& [data, size] : sources) bytes += kMaxGrowth * size;
+  return bytes;
+}
+
 // The constant nodes that something else reads. A broadcast stays a view.
 std::vector<Id> FindRoots(const prim::Graph& graph) {
   const std::vector<Kind> kinds = Classify(graph);
   std::vector<bool> needed(graph.size());
   for (Id output : graph.outputs) needed[output] = true;
   std::vector<Id> roots;
+  int64_t allowance = Allowance(graph);
   for (Id id = graph.size() - 1; id >= 0; --id) {
     if (!needed[id]) continue;
     const prim::Node& source = graph[SkipViews(graph, id)];
     if (kinds[id] == Kind::kConstant && !source.Is<prim::Splat>() &&
-        graph[id].type.element_count() <= source.type.element_count()) {
+        graph[id].type.element_count() <= source.type.element_count() &&
+        (allowance > 0 || graph[id].Is<prim::Constant>())) {
+      allowance -= graph[id].type.byte_size();
       roots.push_back(id);
       continue;
     }

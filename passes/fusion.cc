@@ -27,6 +27,10 @@ using prim::Node;
 // scratch, for each range of tasks than to get a kernel of its own.
 constexpr int64_t kMaxHoistedElements = 4096;
 
+// A pad's operand is emitted twice, and a gather's indices are probed afresh,
+// so a kernel's cost doubles with each that lies within another.
+constexpr int kMaxNesting = 4;
+
 constexpr std::string_view kManyReaders = "several kernels read the result";
 constexpr std::string_view kReadRepeatedly =
     "it reads each element more than once, and would compute it as often";
@@ -36,6 +40,7 @@ struct Use {
   int kernel;
   int path = 0;           // Equal for two uses that read the same positions.
   bool repeated = false;  // Whether it reads an element more than once.
+  int nesting = 0;        // The pads and gathers' indices on the way.
   friend auto operator<=>(const Use&, const Use&) = default;
 };
 
@@ -205,6 +210,10 @@ class Fuser {
           (node.Is<prim::Gather>() && i == 0)) {
         next.path = NewPath(use.path, id);
         next.repeated = use.repeated || ReadsRepeatedly(node, i);
+      }
+      if ((node.Is<prim::Pad>() || (node.Is<prim::Gather>() && i == 1)) &&
+          ++next.nesting >= kMaxNesting) {
+        required_[operand] = true;
       }
       uses_[operand].insert(next);
       if (!keeps_planes && NeedsInMemory(node, i)) required_[operand] = true;

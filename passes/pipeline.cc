@@ -17,6 +17,7 @@
 #include "passes/idioms.h"
 #include "passes/insert_copies.h"
 #include "passes/layout.h"
+#include "passes/limits.h"
 #include "passes/pack_weights.h"
 #include "passes/share_concats.h"
 #include "passes/simplify.h"
@@ -57,8 +58,11 @@ absl::StatusOr<prim::FusedGraph> RunPipeline(const Graph& graph,
   WELDNN_ASSIGN_OR_RETURN(Graph folded, FoldOperators(graph));
   if (options.fusion.across_operators)
     folded = ReplaceIdioms(std::move(folded));
+  WELDNN_RETURN_IF_ERROR(CheckTables(folded));
+  prim::Graph decomposed = Decompose(folded);
+  WELDNN_RETURN_IF_ERROR(CheckExtents(decomposed, folded));
   WELDNN_ASSIGN_OR_RETURN(prim::Graph optimized,
-                          Optimize(Decompose(folded), options, run_jobs));
+                          Optimize(std::move(decomposed), options, run_jobs));
   prim::FusedGraph fused = Fuse(std::move(optimized), options.fusion);
   for (const Node& node : folded.nodes) {
     fused.operators.push_back(Describe(node.op, node.label));

@@ -14,10 +14,11 @@ namespace weldnn::codegen {
 struct Phase {
   Phase(Indexer& indexer, const prim::WindowAxis& axis, const Index& number)
       : axis(axis), number(number) {
+    const int64_t start = axis.first();
     std::vector<int64_t> firsts;
     std::vector<int64_t> counts;
     for (const prim::WindowAxis::Phase& phase : axis.phases) {
-      firsts.push_back(phase.taps > 0 ? phase.first : axis.first());
+      firsts.push_back(phase.taps > 0 ? phase.first : start);
       counts.push_back(phase.taps);
     }
     first = indexer.Lookup(firsts, number);

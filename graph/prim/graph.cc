@@ -9,11 +9,12 @@ int64_t WindowAxis::max_taps() const {
 }
 
 int64_t WindowAxis::reach() const {
+  const int64_t start = first();
   int64_t reach = 1;
   for (const Phase& phase : phases) {
     if (phase.taps == 0) continue;
-    reach = std::max(reach,
-                     phase.first + (phase.taps - 1) * dilation + 1 - first());
+    reach =
+        std::max(reach, phase.first + (phase.taps - 1) * dilation + 1 - start);
   }
   return reach;
 }

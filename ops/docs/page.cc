@@ -23,8 +23,7 @@ are capitalized and options are in snake case: `b.Conv2d(x, w, {.input_layout = 
   which names it in errors.
 - "Any type" is float32, float16, int32, uint32, int64, uint64, int8 or uint8. int4 and uint4 are an
   extension, for quantizeLinear and dequantizeLinear only.
-- A dimension is from 1 to 2³¹ − 1, and a tensor holds at most 64 GiB. concat takes, and split gives,
-  at most 8192 tensors.
+- [Limits](limits.md) has the bounds on sizes.
 - A number is cast to the first operand's data type, so with float16 an `epsilon` below 3e-8 is 0.
 - `padding` is top, bottom, left, right. A pool's `outputSizes` picks the sizes rounded down or
   rounded up, and keeps the padding.

@@ -43,8 +43,15 @@ std::vector<Tap> Taps(const Call& call, size_t axis, int64_t output,
   const int64_t padding = call.attributes.Ints("padding")[2 * axis];
   const int64_t stride = call.attributes.Ints("strides")[axis];
   const int64_t dilation = call.attributes.Ints("dilations")[axis];
+  // A pool's window may be far larger than any tensor.
+  int64_t first = 0;
+  if (call.op != Op::kConvTranspose2d) {
+    const int64_t start = output * stride - padding;
+    first = std::max<int64_t>(0, -start / dilation);
+    window = std::min(window, (inputs - start) / dilation + 1);
+  }
   std::vector<Tap> taps;
-  for (int64_t k = 0; k < window; ++k) {
+  for (int64_t k = first; k < window; ++k) {
     const int64_t shift = k * dilation - padding;
     int64_t input = output * stride + shift;
     if (call.op == Op::kConvTranspose2d) {  // Input and output trade places.

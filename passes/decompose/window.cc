@@ -148,7 +148,9 @@ Term Counts(const Images& images, const Window& window, int axis) {
         TapsInside(window[axis - 1], position, x.shape()[axis]), 1);
   };
   const int64_t positions = images.result_shape[axis];
-  int64_t alike = 1;
+  const int64_t taps = window[axis - 1].max_taps();
+  const bool all_inside = count(0) == taps && count(positions - 1) == taps;
+  int64_t alike = all_inside ? positions : 1;
   while (alike < positions && count(alike) == count(0)) ++alike;
   if (alike == positions) return x.Scalar(count(0));
   std::vector<float> counts(positions);
