@@ -60,24 +60,26 @@ absl::Status Context::Build(
     Graph graph, CompileOptions options,
     std::function<void(absl::StatusOr<CompiledGraph>)> done) const {
   if (!done) return Invalid("there is no function to give the graph to");
-  return timeline_->PostBuild(
-      [site = Site{pool_, timeline_->budget(), timeline_->lost()},
-       graph = std::move(graph), options = std::move(options),
-       done = std::move(done)]() mutable {
-        auto executable =
-            CatchOutOfMemory([&] { return site.Compile(graph, options); });
-        graph = {};  // Its weights no longer count when `done` hears of it.
-        if (!executable.ok()) return done(executable.status());
-        done(CompiledGraph(*std::move(executable), site.budget));
-      });
+  return CatchOutOfMemory([&] {
+    return timeline_->PostBuild(
+        [site = Site{pool_, timeline_->budget(), timeline_->lost()},
+         graph = std::move(graph), options = std::move(options),
+         done = std::move(done)]() mutable {
+          auto executable =
+              CatchOutOfMemory([&] { return site.Compile(graph, options); });
+          graph = {};  // Its weights no longer count when `done` hears of it.
+          if (!executable.ok()) return done(executable.status());
+          done(CompiledGraph(*std::move(executable), site.budget));
+        });
+  });
 }
 
 absl::Status CompileToFile(const Graph& graph,
                            const std::filesystem::path& path,
                            const std::vector<std::string>& targets,
                            const CompileOptions& options) {
-  WELDNN_ASSIGN_OR_RETURN(const auto found, FindTargets(targets));
-  return CatchOutOfMemory([&] {
+  return CatchOutOfMemory([&]() -> absl::Status {
+    WELDNN_ASSIGN_OR_RETURN(const auto found, FindTargets(targets));
     return CompileWeld(graph, path, found, ForCompiler(options), options.cache);
   });
 }

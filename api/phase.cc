@@ -25,7 +25,8 @@ absl::Status Phase::operator()(size_t count, Job job) const {
       status.Update(*last);
     }
     if (status.ok() && options.on_progress)
-      status = options.on_progress({name, done, count});
+      status = CatchOutOfMemory(
+          [&] { return options.on_progress({name, done, count}); });
     return status.ok() && started < count ? started++ : count;
   };
 

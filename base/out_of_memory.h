@@ -10,15 +10,23 @@
 
 namespace weldnn {
 
+inline absl::Status OutOfMemory() noexcept {
+  try {
+    return absl::ResourceExhaustedError("out of memory");
+  } catch (const std::bad_alloc&) {
+    return absl::ResourceExhaustedError("");  // This allocates nothing.
+  }
+}
+
 // `work` returns a Status or a StatusOr.
 template <typename Work>
 auto CatchOutOfMemory(Work&& work) -> decltype(work()) {
   try {
     return work();
   } catch (const std::bad_alloc&) {
-    return absl::ResourceExhaustedError("out of memory");
+    return OutOfMemory();
   } catch (const std::length_error&) {
-    return absl::ResourceExhaustedError("out of memory");
+    return OutOfMemory();
   }
 }
 

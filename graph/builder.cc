@@ -2,6 +2,7 @@
 
 #include <atomic>
 
+#include "base/out_of_memory.h"
 #include "base/status.h"
 #include "ops/op_table.h"
 #include "ops/spelling.h"
@@ -123,16 +124,18 @@ absl::StatusOr<std::vector<Operand>> GraphBuilder::AddNode(
 
 absl::StatusOr<Graph> GraphBuilder::Build(const NamedOperands& outputs) const {
   WELDNN_RETURN_IF_ERROR(status());
-  if (outputs.empty())
-    return Invalid("the graph has no outputs, but needs at least one");
-  Graph graph = {{values_.begin(), values_.end()}, nodes_, inputs_};
-  std::set<std::string> names;
-  for (const auto& [name, operand] : outputs) {
-    WELDNN_RETURN_IF_ERROR(ClaimName("output", name, names));
-    if (!Owns(operand)) return NotOwned("output " + Quoted(name), operand);
-    graph.outputs.push_back({name, operand.value_});
-  }
-  return graph;
+  return CatchOutOfMemory([&]() -> absl::StatusOr<Graph> {
+    if (outputs.empty())
+      return Invalid("the graph has no outputs, but needs at least one");
+    Graph graph = {{values_.begin(), values_.end()}, nodes_, inputs_};
+    std::set<std::string> names;
+    for (const auto& [name, operand] : outputs) {
+      WELDNN_RETURN_IF_ERROR(ClaimName("output", name, names));
+      if (!Owns(operand)) return NotOwned("output " + Quoted(name), operand);
+      graph.outputs.push_back({name, operand.value_});
+    }
+    return graph;
+  });
 }
 
 const TensorType& GraphBuilder::TypeOf(Operand operand) const {

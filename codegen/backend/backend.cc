@@ -1,5 +1,7 @@
 #include "codegen/backend/backend.h"
 
+#include <sys/mman.h>
+
 #include <memory>
 #include <mutex>
 
@@ -115,10 +117,25 @@ void Optimize(llvm::Function& function, llvm::TargetMachine& machine) {
   passes.run(function, functions);
 }
 
+// LLVM ends the process when an allocation fails, so it starts only where many
+// times what the largest kernel takes can be had.
+absl::Status CheckHeadroom() {
+  constexpr size_t kBytes = 256 << 20;
+  void* pages = mmap(nullptr, kBytes, PROT_READ | PROT_WRITE,
+                     MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (pages == MAP_FAILED) {
+    return absl::ResourceExhaustedError(
+        "out of memory: generating code needs 256 MiB to spare");
+  }
+  munmap(pages, kBytes);
+  return absl::OkStatus();
+}
+
 // An object file, assembly, or with no `format` the optimized LLVM IR.
 absl::StatusOr<std::string> Generate(
     KernelBody body, const Target& target,
     std::optional<llvm::CodeGenFileType> format, size_t wasm_number = 0) {
+  WELDNN_RETURN_IF_ERROR(CheckHeadroom());
   WELDNN_ASSIGN_OR_RETURN(llvm::TargetMachine * machine,
                           MachineFor(target.instructions));
   llvm::LLVMContext context;
@@ -169,6 +186,7 @@ absl::StatusOr<std::string> CompileForWasm(KernelBody body,
 
 absl::StatusOr<std::string> Print(KernelBody body, const Target& target,
                                   Language language) {
+  WELDNN_RETURN_IF_ERROR(CheckHeadroom());
   if (language == Language::kMlir) return PrintMlir(body, target);
   if (language == Language::kLlvm) return Generate(body, target, std::nullopt);
   return Generate(body, target, llvm::CodeGenFileType::AssemblyFile);
