@@ -18,19 +18,36 @@ cc_library(
 )
 
 cc_library(
+    name = "variants",
+    testonly = True,
+    srcs = [
+        "guarded_run.cc",
+        "variants.cc",
+    ],
+    hdrs = [
+        "guarded_run.h",
+        "variants.h",
+    ],
+    visibility = ["//tests:__subpackages__"],
+    deps = [
+        "//api:compiler",
+        "//base",
+        "//codegen/backend",
+        "//runtime",
+        "//tests/targets:run",
+    ],
+)
+
+cc_library(
     name = "network",
     testonly = True,
     srcs = ["check.cc"],
     visibility = ["//tests:__subpackages__"],
     deps = [
         ":builder",
-        "//api:compiler",
-        "//base",
-        "//codegen/backend",
+        ":variants",
         "//graph",
         "//graph/reference",
-        "//runtime",
-        "//tests/targets:run",
         "@toolchain//:gtest",
     ],
 )

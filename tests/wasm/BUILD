@@ -7,6 +7,7 @@ cc_library(
         "serve_requests.mjs",
         "//tests/web:support/elements.mjs",
     ],
+    visibility = ["//tests/random:__pkg__"],
     deps = [
         "//api:wasm_compiler",
         "//base",

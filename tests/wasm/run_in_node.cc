@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <chrono>
 #include <filesystem>
 #include <nlohmann/json.hpp>
 #include <string>
@@ -27,9 +28,9 @@ absl::StatusOr<std::vector<std::vector<Tensor>>> RunInNode(
     const Graph& graph, absl::Span<const Tensor> inputs,
     absl::Span<const LoadOptions> loads) {
   // Node imports a path only once.
-  static int count = 0;
   const std::filesystem::path folder =
-      absl::StrCat(testing::TempDir(), "/model-", getpid(), "-", count++);
+      absl::StrCat(testing::TempDir(), "/model-", getpid(), "-",
+                   std::chrono::steady_clock::now().time_since_epoch().count());
   const absl::Cleanup remove = [&] { std::filesystem::remove_all(folder); };
   // New threads would each set up LLVM anew, and the shards use the other
   // cores.

@@ -1,0 +1,53 @@
+#include "tests/differential/variants.h"
+
+#include "base/status.h"
+#include "codegen/backend/targets.h"
+#include "tests/differential/guarded_run.h"
+#include "tests/targets/run.h"
+
+namespace weldnn::test {
+namespace {
+
+// With tiny caches, small graphs are cut into blocks too.
+Target SmallTarget() {
+  Target target = codegen::FindTarget("x86-64-v2").value();
+  target.l1_bytes = 4 << 10;
+  target.l2_bytes = 32 << 10;
+  return target;
+}
+
+// AVX-512 if the host has it. Otherwise its tiles, whose vectors LLVM splits.
+Target WideTarget() {
+  Target wide = codegen::FindTarget("x86-64-v4").value();
+  if (!CanRunHere(wide)) {
+    const Target host = codegen::HostTarget();
+    wide.instructions = host.instructions;
+    wide.has_fma = host.has_fma;
+    wide.converts_float16 = host.converts_float16;
+  }
+  return wide;
+}
+
+}  // namespace
+
+std::vector<Variant> Variants() {
+  return {{"unfused", {.fuse = false, .threads = 2}},
+          {"16 lanes", {.threads = 2, .target = WideTarget()}},
+          {"x86-64-v2", {.threads = 2, .target = SmallTarget()}},
+          {"aarch64",
+           {.threads = 2, .target = codegen::FindTarget("aarch64").value()}}};
+}
+
+absl::StatusOr<std::vector<Tensor>> CompileAndRun(
+    const Graph& graph, absl::Span<const Tensor> inputs,
+    CompilerOptions options) {
+  // New threads would each set up LLVM anew, and shards use the other cores.
+  options.compile_threads = 1;
+  WELDNN_ASSIGN_OR_RETURN(const Program program,
+                          CompileProgram(graph, options));
+  return program.instructions.architecture == kAArch64
+             ? RunOnAArch64(program, inputs)
+             : RunGuarded(program, inputs);
+}
+
+}  // namespace weldnn::test

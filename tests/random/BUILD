@@ -1,0 +1,35 @@
+cc_library(
+    name = "harness",
+    testonly = True,
+    srcs = glob(
+        ["*.cc"],
+        exclude = ["*_test.cc"],
+    ),
+    hdrs = glob(["*.h"]),
+    deps = [
+        "//base",
+        "//graph",
+        "//graph/reference",
+        "//ops",
+        "//ops/reference",
+    ],
+)
+
+cc_test(
+    name = "random_test",
+    size = "large",
+    srcs = glob(["*_test.cc"]),
+    env_inherit = ["WELDNN_SEEDS"],
+    shard_count = 2,
+    deps = [
+        ":harness",
+        "//api:compiler",
+        "//codegen",
+        "//formats:graph_json",
+        "//formats:npy",
+        "//runtime",
+        "//tests/differential:variants",
+        "//tests/wasm:run_in_node",
+        "@toolchain//:gtest",
+    ],
+)

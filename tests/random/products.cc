@@ -1,0 +1,170 @@
+// Random matmuls, convs, pools and recurrent networks.
+
+#include <algorithm>
+#include <cmath>
+
+#include "tests/random/operators.h"
+
+namespace weldnn::test {
+namespace {
+
+using enum Op;
+
+// The reference evaluator does so many products in some 30 ms.
+constexpr int64_t kMaxProducts = 1'500'000;
+
+// How many sums of `depth` products to make for each of `rows`.
+int64_t Columns(Draft& d, int64_t rows, int64_t depth) {
+  const int64_t most =
+      std::min(4 * d.budget() / rows, kMaxProducts / (rows * depth));
+  return std::clamp<int64_t>(
+      most, 1,
+      d.Pick({1, 3, 8, 16, 21, 32, 50, 130, depth, 20000 / depth + 1}));
+}
+
+// Sums of `depth` products with these stay near 1 in size.
+ValueId Weights(Draft& d, const TensorType& type, int64_t depth) {
+  const double bound = 1.9 / std::sqrt(depth);
+  if (!d.OneIn(type.element_count() > 16000 ? 2 : 8))
+    return d.Partner(type, {-bound, bound});
+  Shape blocks = type.shape;
+  for (int64_t& extent : blocks)
+    extent = d.Pick({1, extent, d.Divisor(extent)});
+  using enum DataType;
+  const auto narrow = d.Pick<DataType>({kInt8, kUint8, kInt4, kUint4});
+  const Interval numbers = IsSigned(narrow) ? Interval{-8, 7} : Interval{0, 15};
+  const double middle = (numbers.low + numbers.high + 1) / 2;
+  const double skew = d.OneIn(2) ? 0 : 2;
+  return d.Add(kDequantizeLinear,
+               {d.Constant({narrow, type.shape}, numbers),
+                d.Constant({type.data_type, blocks}, {bound / 16, bound / 8}),
+                d.Constant({narrow, blocks}, {middle - skew, middle + skew})});
+}
+
+// Draws the window's size, and sets how it slides.
+Ints AnyWindow(Draft& d, Attributes& options) {
+  if (d.OneIn(2)) {
+    const int64_t half = d.Pick({0, 1, 1, 1, 2});
+    options.Set("padding", Ints(4, d.OneIn(4) ? 0 : half));
+    options.Set("strides", Ints(2, d.Pick({1, 1, 2})));
+    return Ints(2, 2 * half + 1);
+  }
+  const auto each = [&](size_t count, const Ints& choices) {
+    Ints list(count);
+    for (int64_t& item : list) item = d.Pick(choices);
+    return list;
+  };
+  if (d.OneIn(8)) {  // Far beyond the image.
+    options.Set("padding", each(4, {0, 1, 100, 101}));
+    options.Set("strides", each(2, {50, 100, 99}));
+    options.Set("dilations", each(2, {1, 50, 100}));
+    return each(2, {1, 2, 3});
+  }
+  options.Set("padding", each(4, {0, 0, 1, 1, 2, 4}));
+  options.Set("strides", each(2, {1, 1, 2, 3, 4}));
+  options.Set("dilations", each(2, {1, 1, 1, 2, 3}));
+  return each(2, {1, 2, 3, 3, 4, 7});
+}
+
+// Mostly the layout that makes the longer axis the channels.
+std::string LayoutOf(Draft& d, ValueId x) {
+  const Shape shape = d.shape(x);
+  return (shape[1] > shape[3]) != d.OneIn(4) ? "nchw" : "nhwc";
+}
+
+}  // namespace
+
+ValueId AnyMatmul(Draft& d, Op op, ValueId x) {
+  Attributes options = AnyOptions(d, op);
+  const auto is = [&](const char* flag) {
+    return op == kGemm && options.Bool(flag);
+  };
+  Shape shape = d.shape(x);
+  const bool is_right = op == kMatmul && d.OneIn(5);
+  const int64_t depth = shape.end()[is("aTranspose") || is_right ? -2 : -1];
+  const int64_t rows = d.count(x) / depth;
+  const int64_t columns = Columns(d, rows, depth);
+  shape.resize(d.OneIn(2) ? 0 : shape.size() - 2);
+  if (d.OneIn(2)) shape = d.Narrowed(shape);
+  if (ElementCount(shape) * depth * columns > 100'000) shape.clear();
+  shape.insert(shape.end(), {depth, columns});
+  if (is("bTranspose") || is_right) std::swap(shape.end()[-1], shape.end()[-2]);
+  const ValueId weights = Weights(d, {d.type(x), shape}, depth);
+  if (is_right) return d.Add(op, {weights, x});
+  if (op == kMatmul) return d.Add(op, {x, weights});
+  return d.Add(
+      op, {x, weights, d.Optional({d.type(x), d.Narrowed({rows, columns})})},
+      options);
+}
+
+ValueId AnyConv(Draft& d, Op op, ValueId x) {
+  Attributes options = AnyOptions(d, op);
+  const std::string layout = LayoutOf(d, x);
+  options.Set("inputLayout", layout);
+  const Ints taps = AnyWindow(d, options);
+  const int64_t channels = d.shape(x)[layout.find('c')];
+  const int64_t groups = d.Pick({1, 1, 1, channels, d.Divisor(channels)});
+  options.Set("groups", groups);
+  const int64_t depth = channels / groups * taps[0] * taps[1];
+  const int64_t columns =
+      groups == channels && !d.OneIn(3)
+          ? 1
+          : Columns(d, d.count(x) / channels * groups, depth);
+  Ints oihw = {columns * groups, channels / groups, taps[0], taps[1]};
+  if (op == kConvTranspose2d) {
+    oihw[0] = columns;
+    oihw[1] = channels;
+    const Ints strides = options.Ints("strides");
+    options.Set("outputPadding",
+                Ints{d.Draw(0, strides[0] - 1), d.Draw(0, strides[1] - 1)});
+  }
+  Shape filter;
+  for (const char letter : options.String("filterLayout"))
+    filter.push_back(oihw[std::string_view("oihw").find(letter)]);
+  return d.Add(op,
+               {x, Weights(d, {d.type(x), filter}, depth),
+                d.Optional({d.type(x), {columns * groups}})},
+               options);
+}
+
+ValueId AnyPool(Draft& d, Op op, ValueId x) {
+  Attributes options = AnyOptions(d, op);
+  options.Set("layout", LayoutOf(d, x));
+  if (!d.OneIn(6)) options.Set("windowDimensions", AnyWindow(d, options));
+  return d.Add(op, {x}, options);
+}
+
+ValueId AnyRecurrent(Draft& d, Op op, ValueId x) {
+  Attributes options = AnyOptions(d, op);
+  const Shape input = d.shape(x);
+  const int64_t gates = op == kLstm || op == kLstmCell ? 4 : 3;
+  const int64_t hidden = std::min<int64_t>(
+      33, Columns(d, d.count(x) / input.back(), gates * (input.back() + 33)));
+  options.Set("hiddenSize", hidden);
+  Shape directions;
+  if (op == kGru || op == kLstm) {
+    options.Set("steps", input[0]);
+    directions = {options.String("direction") == "both" ? 2 : 1};
+  }
+  const auto directed = [&](Shape shape) {
+    shape.insert(shape.begin(), directions.begin(), directions.end());
+    return TensorType{d.type(x), shape};
+  };
+  std::vector<ValueId> operands = {
+      x, Weights(d, directed({gates * hidden, input.back()}), input.back()),
+      d.Leaf(directed({gates * hidden, hidden}),
+             {-0.5 / std::sqrt(hidden), 0.5 / std::sqrt(hidden)})};
+  for (size_t i = operands.size(); i < InfoOf(op).operands.size(); ++i) {
+    const TensorInfo& operand = InfoOf(op).operands[i];
+    const TensorType type =
+        operand.name.ends_with("State")    ? directed({input.end()[-2], hidden})
+        : operand.name == "peepholeWeight" ? directed({3 * hidden})
+                                           : directed({gates * hidden});
+    operands.push_back(operand.passing == Passing::kOption
+                           ? d.Optional(type, {-1, 1})
+                           : d.Partner(type));
+  }
+  return d.Add(op, operands, options);
+}
+
+}  // namespace weldnn::test
