@@ -32,6 +32,12 @@ int64_t Allowance(const prim::Graph& graph) {
   return bytes;
 }
 
+bool IsBroadcast(const prim::Graph& graph, Id id) {
+  const prim::Node& source = graph[SkipViews(graph, id)];
+  return source.Is<prim::Splat>() ||
+         graph[id].type.element_count() > source.type.element_count();
+}
+
 // The constant nodes that something else reads. A broadcast stays a view.
 std::vector<Id> FindRoots(const prim::Graph& graph) {
   const std::vector<Kind> kinds = Classify(graph);
@@ -41,9 +47,7 @@ std::vector<Id> FindRoots(const prim::Graph& graph) {
   int64_t allowance = Allowance(graph);
   for (Id id = graph.size() - 1; id >= 0; --id) {
     if (!needed[id]) continue;
-    const prim::Node& source = graph[SkipViews(graph, id)];
-    if (kinds[id] == Kind::kConstant && !source.Is<prim::Splat>() &&
-        graph[id].type.element_count() <= source.type.element_count() &&
+    if (kinds[id] == Kind::kConstant && !IsBroadcast(graph, id) &&
         (allowance > 0 || graph[id].Is<prim::Constant>())) {
       allowance -= graph[id].type.byte_size();
       roots.push_back(id);

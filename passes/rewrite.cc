@@ -18,13 +18,32 @@ std::vector<bool> FindLive(const prim::Graph& graph) {
   return live;
 }
 
-prim::Graph RewriteLive(const prim::Graph& graph, Rule rule) {
+// In place, since copying a node allocates.
+prim::Graph Compact(prim::Graph graph) {
+  const std::vector<bool> live = FindLive(graph);
+  std::vector<Id> moved(graph.size());
+  Id count = 0;
+  for (Id id = 0; id < graph.size(); ++id) {
+    if (!live[id]) continue;
+    for (Id& operand : graph.nodes[id].operands) operand = moved[operand];
+    if (count < id) graph.nodes[count] = std::move(graph.nodes[id]);
+    moved[id] = count++;
+  }
+  graph.nodes.erase(graph.nodes.begin() + count, graph.nodes.end());
+  for (Id& output : graph.outputs) output = moved[output];
+  return graph;
+}
+
+}  // namespace
+
+prim::Graph Rewrite(const prim::Graph& graph, Rule rule) {
   const std::vector<bool> live = FindLive(graph);
   prim::Builder b;
   std::vector<Id> rewritten(graph.size());
+  prim::Node node = {prim::Reshape{}};  // Reused, for its vectors' memory.
   for (Id id = 0; id < graph.size(); ++id) {
     if (!live[id]) continue;
-    prim::Node node = graph[id];
+    node = graph[id];
     for (Id& operand : node.operands) operand = rewritten[operand];
     b.set_origin(node.origin);
     const std::optional<Id> replacement = rule(b, node, id);
@@ -32,21 +51,10 @@ prim::Graph RewriteLive(const prim::Graph& graph, Rule rule) {
   }
   std::vector<Id> outputs = graph.outputs;
   for (Id& output : outputs) output = rewritten[output];
-  return std::move(b).Finish(std::move(outputs));
+  return Compact(std::move(b).Finish(std::move(outputs)));
 }
 
-}  // namespace
-
-prim::Graph Rewrite(const prim::Graph& graph, Rule rule) {
-  return RemoveDeadCode(RewriteLive(graph, rule));
-}
-
-prim::Graph RemoveDeadCode(const prim::Graph& graph) {
-  return RewriteLive(graph,
-                     [](prim::Builder& b, const prim::Node& node, Id /*id*/) {
-                       return b.Add(node.primitive, node.operands, node.type);
-                     });
-}
+prim::Graph RemoveDeadCode(const prim::Graph& graph) { return Compact(graph); }
 
 std::vector<int> CountUses(const prim::Graph& graph) {
   std::vector<int> uses(graph.size());
