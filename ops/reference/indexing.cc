@@ -26,7 +26,7 @@ Index LocateElement(const Call& call, const Index& index) {
 
 Index LocateND(const Call& call, const Index& index) {
   const Tensor& indices = call.operand(1);
-  const auto rest = index.begin() + indices.type.rank() - 1;
+  const auto rest = index.begin() + (indices.type.rank() - 1);
   Index entry(index.begin(), rest);
   entry.push_back(0);
   Index at;
