@@ -78,7 +78,8 @@ absl::Status CheckTables(const Graph& graph) {
   const auto count = [&](const Node& node, size_t side) -> absl::Status {
     WELDNN_ASSIGN_OR_RETURN(const int64_t more,
                             TableEntries(graph, node, side));
-    if ((entries += more) <= kMaxTableEntries) return absl::OkStatus();
+    entries += more;
+    if (entries <= kMaxTableEntries) return absl::OkStatus();
     return Invalid("it takes the graph's tables of positions to ", entries,
                    " entries, past the limit of ", kMaxTableEntries);
   };

@@ -41,7 +41,7 @@ Engine Native(const Variant& variant) {
 }
 
 Outputs CutForOneAndSeven(const Sample& sample) {
-  WELDNN_ASSIGN_OR_RETURN(const auto one,
+  WELDNN_ASSIGN_OR_RETURN(auto one,
                           CompileAndRun(sample.graph, sample.inputs(), {}));
   WELDNN_ASSIGN_OR_RETURN(
       const auto seven,
