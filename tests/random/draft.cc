@@ -150,9 +150,10 @@ ValueId Draft::Add(Op op, std::vector<ValueId> operands,
     return type.element_count() >
            std::max(4 * budget_, count(node.operands[0]));
   };
-  spoiled_ =
-      spoiled_ || !types.ok() || std::ranges::any_of(*types, is_too_large);
-  if (spoiled_) return node.operands[0];
+  if (!types.ok() || std::ranges::any_of(*types, is_too_large)) {
+    spoiled_ = true;
+    return node.operands[0];
+  }
   for (const TensorType& type : *types) {
     node.results.push_back(static_cast<ValueId>(graph.values.size()));
     graph.values.push_back({type});
