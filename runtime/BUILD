@@ -1,9 +1,11 @@
-package(default_visibility = [
+USERS = [
     "//api:__subpackages__",
     "//runtime:__subpackages__",
     "//tests:__subpackages__",
     "//tools:__subpackages__",
-])
+]
+
+package(default_visibility = USERS)
 
 # What the compiler shares with the runtime.
 cc_library(
@@ -19,7 +21,7 @@ cc_library(
         "program.h",
         "program_check.h",
     ],
-    visibility = ["//:__subpackages__"],
+    visibility = USERS + ["//codegen:__pkg__"],
     deps = ["//base"],
 )
 
@@ -35,7 +37,6 @@ cc_library(
         "cpu_count.h",
         "thread_pool.h",
     ],
-    visibility = ["//:__subpackages__"],
     deps = ["//base"],
 )
 
