@@ -11,8 +11,11 @@ namespace weldnn {
 int64_t AllocationCount();
 
 // A sanitizer brings its own heap, which can only be watched.
-inline constexpr bool kHeapIsOurs =
-    !__has_feature(address_sanitizer) && !__has_feature(thread_sanitizer);
+#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
+inline constexpr bool kHeapIsOurs = false;
+#else
+inline constexpr bool kHeapIsOurs = true;
+#endif
 
 // While one lives, all allocations fail but the next `allowed`, on all threads.
 class AllocationLimit {
