@@ -16,7 +16,7 @@ exports_files(
             "//web:package",
         ],
         env_inherit = ["WELDNN_SHARED"],
-        tags = tags,
+        tags = ["addon"] + tags,
     )
     for name, tags in {
         "backend": [],
