@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cstdint>
 #include <cstring>
 #include <optional>
 
@@ -45,6 +46,27 @@ absl::StatusOr<Header> ReadHeader(std::string_view file) {
   return header;
 }
 
+// The verifier checks only the alignment of a list's length, not of the 64-bit
+// numbers after it.
+bool IsAligned(const schema::Program& program) {
+  const auto list = [](const auto* items) {
+    return items->empty() ||
+           reinterpret_cast<uintptr_t>(items->Data()) % sizeof(int64_t) == 0;
+  };
+  const auto port = [&](const schema::Port* x) {
+    return list(x->type()->shape());
+  };
+  const auto step = [&](const schema::Step* x) {
+    return list(x->arguments()) && list(x->summary()->result()->shape());
+  };
+  const auto all = [](const auto* items, const auto& test) {
+    return std::all_of(items->begin(), items->end(), test);
+  };
+  return list(program.constants()) && list(program.repeats()) &&
+         list(program.blocks()) && all(program.inputs(), port) &&
+         all(program.outputs(), port) && all(program.steps(), step);
+}
+
 // Returns where the data section starts.
 absl::StatusOr<int64_t> CheckMetadata(std::string_view file) {
   WELDNN_ASSIGN_OR_RETURN(const Header header, ReadHeader(file));
@@ -62,6 +84,10 @@ absl::StatusOr<int64_t> CheckMetadata(std::string_view file) {
   if (!schema::VerifyModelBuffer(verifier) ||
       schema::GetModel(metadata.data())->programs()->empty()) {
     return Damaged("its metadata is malformed");
+  }
+  for (const schema::Program* program :
+       *schema::GetModel(metadata.data())->programs()) {
+    if (!IsAligned(*program)) return Damaged("its metadata is misaligned");
   }
   return end;
 }

@@ -4,6 +4,7 @@ cc_test(
     srcs = ["weld_test.cc"],
     deps = [
         "//base",
+        "//runtime:checksum",
         "//runtime/weld",
         "@toolchain//:gtest",
     ],

@@ -7,6 +7,7 @@
 
 #include "base/file.h"
 #include "gmock/gmock.h"
+#include "runtime/checksum.h"
 #include "runtime/weld/header.h"
 #include "runtime/weld/reader.h"
 #include "runtime/weld/writer.h"
@@ -97,6 +98,24 @@ TEST(Weld, EveryTruncationAndEveryChangedByteIsAnError) {
   EXPECT_TRUE(absl::IsDataLoss(Load(whole + "x").status()));
   EXPECT_THAT(Load("{\"version\": 1}").status().message(),
               HasSubstr("not a .weld file"));
+}
+
+TEST(Weld, AMisalignedListIsRefusedDespiteItsChecksum) {
+  const std::string whole = Stored({MadeUp()});
+  Header header;
+  std::memcpy(&header, whole.data(), sizeof(header));
+  int misaligned = 0;
+  // Some of these words are offsets, which then lead into a list.
+  for (size_t i = 0; i < header.metadata_bytes; i += 4) {
+    std::string changed = whole;
+    changed[sizeof(header) + i] += 4;
+    header.metadata_checksum =
+        Checksum({changed.substr(sizeof(header), header.metadata_bytes)});
+    std::memcpy(changed.data(), &header, sizeof(header));
+    if (Load(changed).status().message().ends_with("misaligned")) ++misaligned;
+  }
+  // At least the shapes of both ports and both steps.
+  EXPECT_GE(misaligned, 4);
 }
 
 TEST(Weld, ANewerVersionIsCalledSo) {
