@@ -1,10 +1,9 @@
 #include "passes/fold_operators.h"
 
-#include <algorithm>
-#include <array>
 #include <utility>
 
 #include "base/status.h"
+#include "graph/reference/computable.h"
 #include "graph/reference/evaluate.h"
 
 namespace weldnn::passes {
@@ -14,25 +13,6 @@ namespace {
 constexpr int64_t kMaxElements = 1 << 12;
 // The most that all folded results take together.
 constexpr int64_t kMaxBytes = 64 << 20;
-
-// Whether its work may grow with the product of two tensors' sizes.
-bool IsQuadratic(Op op) {
-  using enum Op;
-  static constexpr std::array kOps = {kAveragePool2d,
-                                      kConv2d,
-                                      kConvTranspose2d,
-                                      kGemm,
-                                      kGru,
-                                      kGruCell,
-                                      kL2Pool2d,
-                                      kLocalResponseNormalization,
-                                      kLocalResponseNormalizationBackward,
-                                      kLstm,
-                                      kLstmCell,
-                                      kMatmul,
-                                      kMaxPool2d};
-  return std::ranges::count(kOps, op) > 0;
-}
 
 bool IsSmall(const Graph& graph, const Node& node) {
   for (ValueId id : node.operands) {
@@ -53,7 +33,7 @@ absl::StatusOr<Graph> FoldOperators(Graph graph) {
   std::vector<Node> kept;
   int64_t bytes = 0;
   for (Node& node : graph.nodes) {
-    if (bytes > kMaxBytes || IsQuadratic(node.op) || !IsSmall(graph, node)) {
+    if (bytes > kMaxBytes || IsSlowToEvaluate(node) || !IsSmall(graph, node)) {
       kept.push_back(std::move(node));
       continue;
     }

@@ -6,6 +6,7 @@
 #include <string>
 #include <utility>
 
+#include "graph/reference/computable.h"
 #include "graph/reference/evaluate.h"
 
 namespace weldnn::onnx {
@@ -17,16 +18,6 @@ constexpr int64_t kMaxEvaluatedElements = 1024;
 
 bool IsSmall(const TensorType& type) {
   return type.element_count() <= kMaxEvaluatedElements;
-}
-
-// Their work is not bounded by the sizes of their tensors alone, and no shape
-// is computed with them.
-bool IsCostly(const Node& node) {
-  constexpr Op kOps[] = {
-      Op::kAveragePool2d, Op::kConv2d,   Op::kConvTranspose2d,
-      Op::kGru,           Op::kL2Pool2d, Op::kLocalResponseNormalization,
-      Op::kLstm,          Op::kMaxPool2d};
-  return std::ranges::count(kOps, node.op) > 0;
 }
 
 // Of the allowance, for building a graph and, if it `runs`, for evaluating it.
@@ -112,7 +103,7 @@ absl::StatusOr<std::optional<std::vector<Binding>>> Evaluate(
   }
   WELDNN_ASSIGN_OR_RETURN(Graph graph, builder.Build(named));
   const bool runs = std::ranges::all_of(graph.values, IsSmall, &Value::type) &&
-                    std::ranges::none_of(graph.nodes, IsCostly);
+                    std::ranges::none_of(graph.nodes, IsSlowToEvaluate);
   WELDNN_RETURN_IF_ERROR(At(Place(node), allowance.Spend(CostOf(graph, runs))));
   if (!runs) return std::nullopt;
   WELDNN_ASSIGN_OR_RETURN(std::vector<Tensor> results,

@@ -1,5 +1,8 @@
 #include "graph/reference/computable.h"
 
+#include <algorithm>
+#include <array>
+
 #include "base/status.h"
 #include "ops/validate.h"
 
@@ -15,6 +18,20 @@ absl::Status CheckComputable(const Graph& graph, const Node& node) {
   return At(Describe(node.op, node.label),
             Invalid("input ", ToString(input), " has ", channels,
                     " channels, which groups=", groups, " does not divide"));
+}
+
+bool IsSlowToEvaluate(const Node& node) {
+  using enum Op;
+  static constexpr std::array kOps = {kAveragePool2d,
+                                      kConv2d,
+                                      kConvTranspose2d,
+                                      kGru,
+                                      kL2Pool2d,
+                                      kLocalResponseNormalization,
+                                      kLocalResponseNormalizationBackward,
+                                      kLstm,
+                                      kMaxPool2d};
+  return std::ranges::count(kOps, node.op) > 0;
 }
 
 }  // namespace weldnn

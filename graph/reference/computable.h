@@ -1,4 +1,5 @@
-// The one thing that WebNN lets a graph say without giving it a meaning.
+// Which of the nodes that WebNN lets a graph hold can be evaluated, and
+// quickly.
 
 #ifndef WELDNN_GRAPH_REFERENCE_COMPUTABLE_H_
 #define WELDNN_GRAPH_REFERENCE_COMPUTABLE_H_
@@ -10,6 +11,10 @@ namespace weldnn {
 
 // A convTranspose2d builds even if its groups do not divide its input channels.
 absl::Status CheckComputable(const Graph& graph, const Node& node);
+
+// Whether the reference evaluator may take seconds even on small tensors: each
+// element may go through a window, or a sequence, as large as they are.
+bool IsSlowToEvaluate(const Node& node);
 
 }  // namespace weldnn
 
