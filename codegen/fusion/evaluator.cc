@@ -223,7 +223,8 @@ Position Evaluator::OperandPosition(const Node& node,
                                     const Position& position) {
   const Shape& shape = graph()[node.operands[0]].shape();
   if (node.Is<prim::Reshape>())
-    return indexer_.Locate(Dot(position, RowMajorStrides(node.shape())), shape);
+    return indexer_.Locate(
+        indexer_.Dot(position, RowMajorStrides(node.shape())), shape);
   if (const auto* pad = node.As<prim::Pad>()) {
     Position source = position;
     for (size_t axis = 0; axis < shape.size(); ++axis)
@@ -241,7 +242,7 @@ Position Evaluator::OperandPosition(const Node& node,
   for (size_t axis = 0; axis < position.size(); ++axis) {
     const auto [from, step] = view.axes[axis];
     if (from != prim::View::kBroadcast && node.shape()[axis] > 1)
-      source[from] = source[from] + position[axis] * step;
+      source[from] = source[from] + indexer_.Scale(position[axis], step);
   }
   return source;
 }
@@ -302,7 +303,8 @@ Position Evaluator::PositionFromAnchor(Id id, const Position& position) {
   const Shape& shape = graph()[operand].shape();
   Position source = PositionFromAnchor(operand, position);
   if (node.Is<prim::Reshape>())
-    return indexer_.Locate(Dot(source, RowMajorStrides(shape)), node.shape());
+    return indexer_.Locate(indexer_.Dot(source, RowMajorStrides(shape)),
+                           node.shape());
   if (const auto* view = node.As<prim::View>()) {
     return prim::Permute(source, AxisOrder(*view, node.shape()).value());
   }

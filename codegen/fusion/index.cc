@@ -112,11 +112,4 @@ Position Inside(Position position, const Shape& shape) {
   return position;
 }
 
-Index Dot(const Position& position, const std::vector<int64_t>& strides) {
-  Index sum;
-  for (size_t axis = 0; axis < position.size(); ++axis)
-    sum = sum + position[axis] * strides[axis];
-  return sum;
-}
-
 }  // namespace weldnn::codegen

@@ -104,7 +104,6 @@ using Position = std::vector<Index>;
 int LanesOf(const Position& position);
 // The same position, where the caller knows it to lie in `shape`.
 Position Inside(Position position, const Shape& shape);
-Index Dot(const Position& position, const std::vector<int64_t>& strides);
 
 }  // namespace weldnn::codegen
 

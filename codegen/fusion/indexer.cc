@@ -1,6 +1,7 @@
 #include "codegen/fusion/indexer.h"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "base/arithmetic.h"
@@ -12,6 +13,15 @@ namespace {
 // the branch in which a narrower range held.
 Index Unassuming(const Index& index) {
   return {index.terms(), index.constant(), index.offsets()};
+}
+
+// No partial sum of the index's terms is larger.
+double Magnitude(const Index& index) {
+  const auto size = [](int64_t x) { return std::abs(static_cast<double>(x)); };
+  double sum = size(index.constant());
+  for (const auto& [variable, factor] : index.terms())
+    sum += size(factor) * std::max(size(variable.low), size(variable.high));
+  return sum;
 }
 
 // Applies `f` to the constant part of each lane.
@@ -120,6 +130,28 @@ Index Indexer::Clamp(const Index& index, int64_t low, int64_t high) {
     return MapLanes(index, [&](int64_t x) { return std::clamp(x, low, high); });
   return Derive({Unassuming(index), 0, low, high})
       .Within(index.low(), index.high());
+}
+
+// A remainder is small, but its terms are not, and they grow with each reshape
+// that does not cancel. In time they are replaced by one variable.
+Index Indexer::Scale(const Index& index, int64_t factor) {
+  // Leaves room to add up all axes, and to take a remainder of that.
+  constexpr double kMaxMagnitude = 0x1p57;
+  if (Magnitude(index) * std::abs(factor) <= kMaxMagnitude)
+    return index * factor;
+  const int64_t low = index.low();
+  const int64_t high = index.high();
+  const Index lanes = index.IsIrregular() ? 0 : Index({}, 0, index.offsets());
+  const Index whole = Derive({(index - lanes).Within(low, high), 1, low, high});
+  return (whole + lanes).Within(low, high) * factor;
+}
+
+Index Indexer::Dot(const Position& position,
+                   const std::vector<int64_t>& strides) {
+  Index sum;
+  for (size_t axis = 0; axis < position.size(); ++axis)
+    sum = sum + Scale(position[axis], strides[axis]);
+  return sum;
 }
 
 Position Indexer::Locate(Index flat, const Shape& shape) {

@@ -35,6 +35,10 @@ class Indexer {
   Index Min(const Index& index, int64_t limit) {
     return Clamp(index, std::min(index.low(), limit), limit);
   }
+  // index·factor and Σ position·strides. Unlike Index's own product, these
+  // never overflow, however many reshapes the index has come through.
+  Index Scale(const Index& index, int64_t factor);
+  Index Dot(const Position& position, const std::vector<int64_t>& strides);
   // Where row-major element number `flat` lies.
   Position Locate(Index flat, const Shape& shape);
 
@@ -56,6 +60,7 @@ class Indexer {
 
  private:
   // clamp(operand, low, high) if `divisor` is 0, and operand / divisor if not.
+  // With a divisor of 1 it only stands for an operand that lies in [low, high].
   struct Formula {
     Index operand;
     int64_t divisor = 0;

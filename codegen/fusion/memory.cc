@@ -52,7 +52,7 @@ int64_t SpreadStride(int64_t length) {
 
 Memory Memory::At(const Position& origin) const {
   Memory moved(*indexer_, base_, element_, strides_, read_only_);
-  moved.start_ = start_ - Dot(origin, strides_);
+  moved.start_ = start_ - indexer_->Dot(origin, strides_);
   return moved;
 }
 

@@ -39,7 +39,7 @@ class Memory {
   Memory WithRank(size_t rank) const;
 
   Index OffsetOf(const Position& position) const {
-    return start_ + Dot(position, strides_);
+    return start_ + indexer_->Dot(position, strides_);
   }
 
   Value Load(const Position& position) { return LoadAt(OffsetOf(position)); }

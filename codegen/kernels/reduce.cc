@@ -83,7 +83,8 @@ class ReduceEmitter {
     indexer_.For(begin, end, [&](const Index& unit) {
       const Position position = indexer_.Locate(unit, units);
       const auto row_at = [&](const Position& p) {
-        return Row{Dot(p, RowMajorStrides(kept)), Dot(p, strides)};
+        return Row{indexer_.Dot(p, RowMajorStrides(kept)),
+                   indexer_.Dot(p, strides)};
       };
       if (along_rows()) return EmitRows({row_at(position)});
       const auto strip = [&](const Index& number, int64_t count) {

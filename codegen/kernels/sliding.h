@@ -13,7 +13,7 @@ namespace weldnn::codegen {
 // One phase of a prim::WindowAxis, chosen at run time if there are several.
 struct Phase {
   Phase(Indexer& indexer, const prim::WindowAxis& axis, const Index& number)
-      : axis(axis), number(number) {
+      : indexer(indexer), axis(axis), number(number) {
     const int64_t start = axis.first();
     std::vector<int64_t> firsts;
     std::vector<int64_t> counts;
@@ -27,13 +27,14 @@ struct Phase {
 
   // For the phase's window number `q`.
   Index Source(const Index& q, const Index& tap) const {
-    return first + q * axis.stride + tap * axis.dilation;
+    return first + indexer.Scale(q, axis.stride) + tap * axis.dilation;
   }
   Index Result(const Index& q) const { return number + q * axis.phase_count(); }
   Index FilterTap(const Index& tap) const {
     return number * axis.max_taps() + tap;
   }
 
+  Indexer& indexer;
   const prim::WindowAxis& axis;
   Index number;
   Index first;

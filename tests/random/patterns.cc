@@ -101,6 +101,10 @@ ValueId Attention(Draft& d, ValueId x) {
 // A layer or RMS norm, spelled out.
 ValueId RowNorm(Draft& d, ValueId x) {
   x = Suit(d, x, kSoftmax);
+  // Spelled out its squares would overflow float16, and as one operator not.
+  if (const auto [low, high] = d.Extremes(x);
+      high - low > 100 || std::abs(low) > 100)
+    x = d.Add(kTanh, {x});
   const Ints axes = d.Axes(x);
   const auto mean = [&](ValueId of) {
     return d.Add(
@@ -160,12 +164,24 @@ ValueId Excitation(Draft& d, ValueId x) {
   return d.Add(d.Pick<Op>({kMul, kSub, kMin}), {x, Activation(d, reduced)});
 }
 
+// So long a chain of views that their arithmetic outgrows 64 bits.
+ValueId Shuffles(Draft& d, ValueId x) {
+  for (int64_t turns = d.Draw(3, 20); turns > 0; --turns) {
+    x = ApplyAny(d, kReshape, x);
+    x = ApplyAny(
+        d,
+        d.OneIn(8) ? d.Pick<Op>({kReverse, kPad, kSlice, kGather}) : kTranspose,
+        x);
+  }
+  return x;
+}
+
 }  // namespace
 
 ValueId AnyPattern(Draft& d, ValueId x) {
   return d.Pick<ValueId (*)(Draft&, ValueId)>(
       {Layer, Layer, Layer, Layer, Residual, Residual, Attention, Attention,
-       RowNorm, Gelu, GroupNorm, DenseBlock, Excitation})(d, x);
+       RowNorm, Gelu, GroupNorm, DenseBlock, Excitation, Shuffles})(d, x);
 }
 
 }  // namespace weldnn::test
