@@ -469,6 +469,12 @@ Value Load(Value pointer, Scalar element, int lanes, bool invariant) {
 }
 
 void Store(Value pointer, Value value) {
+  // For AArch64, LLVM 21 loses one of three bytes that were cut from int64s.
+  if (value.lanes() == 3 && ByteSize(value.scalar()) == 1) {
+    for (int lane = 0; lane < 3; ++lane)
+      Store(Advance(pointer, value.scalar(), lane), Extract(value, lane));
+    return;
+  }
   Ir(pointer).Create<mlir::LLVM::StoreOp>(Ir::Of(value), Ir::Of(pointer),
                                           ByteSize(value.scalar()));
 }

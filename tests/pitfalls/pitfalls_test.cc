@@ -49,6 +49,30 @@ TEST(Pitfalls, InterpolationGivesNoWeightOfZeroToAnInfinity) {
       net.In(image), {.mode = InterpolationMode::kLinear, .scales = {3, 3}})});
 }
 
+// Written out, the index of its source would not fit in 64 bits.
+TEST(Pitfalls, ALongChainOfTransposesAndReshapesKeepsItsIndices) {
+  Network net;
+  Operand x = net.In({3375, 32});
+  for (int turn = 0; turn < 10; ++turn) {
+    x = net.Reshape(net.Transpose(x), {125, 864});
+    x = net.Reshape(net.Transpose(x), {27, 4000});
+  }
+  net.Check({x});
+}
+
+// Back ends have paths of their own for vectors of three.
+TEST(Pitfalls, EveryCastHandlesATailOfThreeOnAArch64) {
+  Network net(/*seed=*/3);  // It picks the variant.
+  std::vector<Operand> outputs;
+  for (const DataType from : kDataTypes) {
+    for (const DataType to : kDataTypes) {
+      if (BitWidth(from) > 4 && BitWidth(to) > 4 && from != to)
+        outputs.push_back(net.Cast(net.In({19}, from, {-300, 300}), to));
+    }
+  }
+  net.Check(outputs);
+}
+
 TEST(Pitfalls, BatchNormCrossesNoReluMaxPoolOrPadding) {
   Network net;
   const Operand x = net.In({1, 4, 6, 7});
