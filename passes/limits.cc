@@ -16,6 +16,7 @@ constexpr int64_t kMaxTableEntries = 1 << 25;
 // A transposed conv has one for each step of its stride. Vocoders have up to
 // some 2,000.
 constexpr int64_t kMaxPhases = 1 << 14;
+// Within this, no arithmetic on sizes overflows.
 constexpr int64_t kMaxElements = int64_t{1} << 38;
 
 // At most. `side` is 0 for the height and 1 for the width.
@@ -71,9 +72,25 @@ bool IsTooLarge(const Shape& shape) {
   return elements.value().value_or(INT64_MAX) > kMaxElements;
 }
 
+absl::Status TooLarge(const Node& node, const Shape& shape) {
+  return At(Describe(node.op, node.label),
+            Invalid("with its padding or windows it works on ", ToString(shape),
+                    ", past the limit of ", kMaxElements, " elements"));
+}
+
+// A local response norm's operand, with an axis for the taps of its window.
+Shape WithTaps(const Graph& graph, const Node& node) {
+  Shape shape = graph.values[node.operands[0]].type.shape;
+  const int64_t extent = node.attributes.String("region") == "across"
+                             ? shape[node.attributes.Int("axis")]
+                             : std::ranges::max(shape);
+  shape.push_back(std::min(node.attributes.Int("size"), 2 * extent - 1));
+  return shape;
+}
+
 }  // namespace
 
-absl::Status CheckTables(const Graph& graph) {
+absl::Status CheckOperators(const Graph& graph) {
   int64_t entries = 0;
   const auto count = [&](const Node& node, size_t side) -> absl::Status {
     WELDNN_ASSIGN_OR_RETURN(const int64_t more,
@@ -84,6 +101,8 @@ absl::Status CheckTables(const Graph& graph) {
                    " entries, past the limit of ", kMaxTableEntries);
   };
   for (const Node& node : graph.nodes) {
+    if (node.attributes.Has("region") && IsTooLarge(WithTaps(graph, node)))
+      return TooLarge(node, WithTaps(graph, node));
     for (const size_t side : {0, 1}) {
       if (const absl::Status status = count(node, side); !status.ok())
         return At(Describe(node.op, node.label), status);
@@ -92,20 +111,12 @@ absl::Status CheckTables(const Graph& graph) {
   return absl::OkStatus();
 }
 
-absl::Status CheckExtents(const prim::Graph& decomposed, const Graph& source) {
+absl::Status CheckPadding(const prim::Graph& decomposed, const Graph& source) {
   for (const prim::Node& node : decomposed.nodes) {
-    Shape shape = node.shape();
-    if (node.Is<prim::Conv>() && !IsChannelwise(decomposed, node) &&
-        !IsTooLarge(shape))
-      shape = Padded(decomposed[node.operands[0]].shape(),
-                     *node.As<prim::Conv>(), shape);
-    if (!IsTooLarge(shape)) continue;
-    // Only operators make more than a tensor can hold.
-    const Node& origin = source.nodes[node.origin];
-    return At(
-        Describe(origin.op, origin.label),
-        Invalid("with its padding or windows it works on ", ToString(shape),
-                ", past the limit of ", kMaxElements, " elements"));
+    if (!node.Is<prim::Conv>() || IsChannelwise(decomposed, node)) continue;
+    const Shape padded = Padded(decomposed[node.operands[0]].shape(),
+                                *node.As<prim::Conv>(), node.shape());
+    if (IsTooLarge(padded)) return TooLarge(source.nodes[node.origin], padded);
   }
   return absl::OkStatus();
 }

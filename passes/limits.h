@@ -10,12 +10,12 @@
 
 namespace weldnn::passes {
 
-// Some operators decompose into a table with an entry for each position.
-absl::Status CheckTables(const Graph& graph);
+// Some operators decompose into a table with an entry for each position, or
+// into a value with an element for each tap.
+absl::Status CheckOperators(const Graph& graph);
 
-// Operators work on more than their operands: on a padded image, say. Within
-// the limit, no arithmetic on sizes overflows.
-absl::Status CheckExtents(const prim::Graph& decomposed, const Graph& source);
+// A conv works on its input with all the padding spelled out.
+absl::Status CheckPadding(const prim::Graph& decomposed, const Graph& source);
 
 }  // namespace weldnn::passes
 

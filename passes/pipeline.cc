@@ -58,9 +58,9 @@ absl::StatusOr<prim::FusedGraph> RunPipeline(const Graph& graph,
   WELDNN_ASSIGN_OR_RETURN(Graph folded, FoldOperators(graph));
   if (options.fusion.across_operators)
     folded = ReplaceIdioms(std::move(folded));
-  WELDNN_RETURN_IF_ERROR(CheckTables(folded));
+  WELDNN_RETURN_IF_ERROR(CheckOperators(folded));
   prim::Graph decomposed = Decompose(folded);
-  WELDNN_RETURN_IF_ERROR(CheckExtents(decomposed, folded));
+  WELDNN_RETURN_IF_ERROR(CheckPadding(decomposed, folded));
   WELDNN_ASSIGN_OR_RETURN(prim::Graph optimized,
                           Optimize(std::move(decomposed), options, run_jobs));
   prim::FusedGraph fused = Fuse(std::move(optimized), options.fusion);

@@ -120,6 +120,21 @@ COMPILES = {
     "huge batch": graph(
         tensor([2**24, 16, 4, 4]), conv(padding=[1] * 4), w=tensor([16, 16, 3, 3], 1)
     ),
+    "huge transpose": graph(
+        tensor([3, MOST, 5], data_type="int8"),
+        on("transpose"),
+        on("reshape", newShape=[MOST, 15]),
+        on("transpose"),
+    ),
+    "far pool of many lines": graph(
+        tensor([MOST, 1, 3, 1], data_type="int8"),
+        on(
+            "maxPool2d",
+            windowDimensions=[1, 1],
+            padding=[2**32 - 1] * 2 + [0, 0],
+            strides=[2**32 - 1, 1],
+        ),
+    ),
     "huge matmul": graph(tensor([10**5, 10**5]), ("matmul", {"a": "x", "b": "x"})),
     "huge norm window": graph(tensor([1, 2**16, 4]), lrn(size=2**32 - 1)),
     "huge norm": graph(
@@ -208,7 +223,9 @@ REFUSED = {
 
 
 def limit(memory):
-    resource.setrlimit(resource.RLIMIT_CPU, (int(os.environ.get("CPU", 120)),) * 2)
+    # Each CPU would get a thread, which takes address space.
+    os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+    resource.setrlimit(resource.RLIMIT_CPU, (120, 120))
     # A sanitizer reserves terabytes.
     if "ASAN_OPTIONS" not in os.environ:
         resource.setrlimit(resource.RLIMIT_AS, (memory, memory))
