@@ -180,7 +180,7 @@ ValueId Draft::Cast(ValueId x, DataType type) {
 bool Draft::IsTelling(ValueId x) const {
   const auto [low, high] = Extremes(x);
   const double largest = std::max(-low, high);
-  return !IsDull(tensors_[x]) &&
+  return count(x) <= 4 * budget_ && !IsDull(tensors_[x]) &&
          (!IsFloat(type(x)) || (largest > 1e-3 && largest < 1e3));
 }
 
@@ -195,8 +195,7 @@ bool Draft::Attempt(absl::FunctionRef<ValueId()> step) {
   }
   for (size_t i = first; i < nodes.size(); ++i) {
     for (const ValueId result : nodes[i].results) {
-      if (result != last && count(result) <= 4 * budget_ && IsTelling(result))
-        pool_.push_back(result);
+      if (result != last && IsTelling(result)) pool_.push_back(result);
     }
   }
   pool_.push_back(last);

@@ -1,6 +1,7 @@
 #include "tests/random/oracle.h"
 
 #include <algorithm>
+#include <cfloat>
 #include <cmath>
 #include <random>
 
@@ -102,6 +103,8 @@ class Disturbance {
       const auto x = tensor.Get(i).As<double>();
       const double share =
           sign_ * (static_cast<double>(random_()) * 0x1p-31 - 1);
+      // Some kernels flush subnormal numbers.
+      if (sign_ < 0 && at_least == 0 && std::abs(x) < FLT_MIN) return x * 0;
       return std::isfinite(x) && (x != 0 || at_least > 0)
                  ? x + share * std::max(noise * std::abs(x), at_least)
                  : x;
