@@ -1,5 +1,7 @@
 #include "tests/runtime/allocations.h"
 
+#include <unistd.h>
+
 #include <atomic>
 #include <cerrno>
 #include <cstddef>
@@ -21,7 +23,10 @@ weldnn::AllocationLimit::~AllocationLimit() { limit = INT64_MAX; }
 extern "C" {
 #if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
 
-void __sanitizer_malloc_hook(const volatile void*, size_t) { ++allocations; }
+// Not other threads', since a sanitizer itself allocates as one starts.
+void __sanitizer_malloc_hook(const volatile void*, size_t) {
+  if (gettid() == getpid()) ++allocations;
+}
 
 #else
 
