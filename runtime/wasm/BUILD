@@ -28,7 +28,6 @@ cc_library(
     deps = [
         ":module",
         "//base",
-        "//base/folder",
         "//runtime:program",
     ],
 )

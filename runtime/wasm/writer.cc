@@ -11,7 +11,7 @@
 #include "absl/strings/str_join.h"
 #include "base/arithmetic.h"
 #include "base/file.h"
-#include "base/folder/folder.h"
+#include "base/folder.h"
 #include "base/status.h"
 #include "runtime/wasm/layout.h"
 #include "runtime/wasm/scripts_generated.h"

@@ -18,7 +18,6 @@ cc_library(
         "//api:compiler",
         "//api:wasm_compiler",
         "//base",
-        "//base/folder",
         "//formats:file_kind",
         "//formats:graph_json",
         "//formats:npy",

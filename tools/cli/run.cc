@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "base/folder/folder.h"
+#include "base/folder.h"
 #include "base/status.h"
 #include "formats/npy.h"
 #include "tools/cli/commands.h"

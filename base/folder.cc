@@ -1,4 +1,4 @@
-#include "base/folder/folder.h"
+#include "base/folder.h"
 
 #include <cerrno>
 #include <cstdlib>

@@ -1,7 +1,7 @@
 // Writing files that belong together.
 
-#ifndef WELDNN_BASE_FOLDER_FOLDER_H_
-#define WELDNN_BASE_FOLDER_FOLDER_H_
+#ifndef WELDNN_BASE_FOLDER_H_
+#define WELDNN_BASE_FOLDER_H_
 
 #include <filesystem>
 #include <functional>
@@ -26,4 +26,4 @@ absl::Status WriteTogether(const std::filesystem::path& folder,
 
 }  // namespace weldnn
 
-#endif  // WELDNN_BASE_FOLDER_FOLDER_H_
+#endif  // WELDNN_BASE_FOLDER_H_
