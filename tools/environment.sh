@@ -6,7 +6,7 @@ weldnn_cache=$(realpath -ms "${WELDNN_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/wel
 # Prints the path of a program that installs conda environments.
 find_installer() {
   local name
-  for name in micromamba mamba conda "${MAMBA_EXE:-}" "${CONDA_EXE:-}"; do
+  for name in "${WELDNN_INSTALLER:-}" micromamba mamba conda "${MAMBA_EXE:-}" "${CONDA_EXE:-}"; do
     type -P "$name" && return
   done
   echo "WeldNN installs its tools with micromamba, mamba or conda, and found none on PATH." >&2
