@@ -59,6 +59,11 @@ TEST_F(EvaluateTest, CastsSaturateFloatsAndWrapIntegers) {
   EXPECT_EQ(Text(b_.Cast(Row(kInt32, {-1, 258}), kUint8)), "255 2");
 }
 
+TEST_F(EvaluateTest, GatherNDOfOneFullIndexIsAScalar) {
+  const Operand x = Values({kFloat32, {2, 3}}, {1, 2, 3, 4, 5, 6});
+  EXPECT_EQ(Text(b_.GatherND(x, Row(kInt32, {1, -2}))), "5");
+}
+
 TEST_F(EvaluateTest, NaNPassesThroughExtremes) {
   const Operand x = Row(kFloat32, {-1, NAN, 9});
   EXPECT_EQ(Text(b_.Relu(x)), "0 nan 9");
