@@ -26,6 +26,8 @@ int64_t CountLines(const char* path) {
 }  // namespace
 
 std::string Footprint() {
+  // Freed pages that malloc keeps would count as resident.
+  malloc_trim(0);
   int64_t pages = 0;
   int64_t resident_pages = 0;
   std::ifstream("/proc/self/statm") >> pages >> resident_pages;
