@@ -34,6 +34,12 @@ for (const page of ['README.md', 'docs/javascript.md']) {
   });
 }
 
+test('its README links to no file that it lacks', () => {
+  const text = readFileSync(join(native, '../README.md'), 'utf8');
+  assert.match(text, /`docs\/limits\.md`/);
+  assert.doesNotMatch(text, /\]\((?!https:|#)/);
+});
+
 test('its libraries need nothing of the toolchain', () => {
   for (const name of readdirSync(native)) {
     const path = join(native, name);

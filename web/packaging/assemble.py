@@ -3,6 +3,8 @@
 Usage: assemble.py TARBALL ADDON README
 """
 
+import posixpath
+import re
 import shutil
 import subprocess
 import sys
@@ -35,13 +37,25 @@ def _generate(package: Path) -> None:
     shutil.rmtree(scripts)
 
 
+def _without_relative_links(page: str) -> str:
+    """The package has no other page of docs/, so each link becomes a path."""
+
+    def spell_out(link: re.Match[str]) -> str:
+        text, target = link.groups()
+        place = f"`{posixpath.normpath(f'docs/{target}')}` in WeldNN's sources"
+        return place if text == target else f"{text} ({place})"
+
+    return re.sub(r"\[([^\]]+)\]\((?!https:|#)([^)#]+)[^)]*\)", spell_out, page)
+
+
 def main(tarball: Path, addon: Path, readme: Path) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         package = Path(scratch, "package")
         for folder in "lib", "types":
             shutil.copytree(_WEB / folder, package / folder)
         shutil.copyfile(_WEB / "package.json", package / "package.json")
-        shutil.copyfile(readme, package / "README.md")
+        page = _without_relative_links(readme.read_text("utf-8"))
+        (package / "README.md").write_text(page, "utf-8")
         native = package / "native"
         bundle.copy_with_libraries(addon, native / "weldnn.node", native)
         (package / "THIRD_PARTY_NOTICES").write_text(bundle.notices(_PACKAGES), "utf-8")
