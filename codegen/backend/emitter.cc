@@ -421,8 +421,12 @@ Value Extract(Value a, int lane) {
 }
 
 Value FromLanes(const Values& lanes) {
-  Value vector = Splat(lanes[0], static_cast<int>(lanes.size()));
-  for (int64_t lane = 1; lane < std::ssize(lanes); ++lane) {
+  if (lanes.size() == 1) return lanes[0];
+  // Not a splat of the first: for AVX-512, LLVM 21 can lose a lane that is
+  // inserted into a splat of another vector's lane.
+  Value vector = lanes[0].emitter().Constant(lanes[0].scalar(), 0,
+                                             static_cast<int>(lanes.size()));
+  for (int64_t lane = 0; lane < std::ssize(lanes); ++lane) {
     vector = Ir(vector).Make<mlir::vector::InsertOp>(
         vector.scalar(), Ir::Of(lanes[lane]), Ir::Of(vector), lane);
   }

@@ -43,6 +43,20 @@ TEST(Differential, LongReductions) {
   }
 }
 
+// Each length leaves other lanes for the reduction's identity to fill.
+TEST(Differential, ExtremesOfEveryShortRow) {
+  for (const DataType type : kDataTypes) {
+    if (BitWidth(type) < 8) continue;
+    Network net(static_cast<uint32_t>(type));
+    std::vector<Operand> outputs;
+    for (int64_t length = 2; length <= 18; ++length) {
+      outputs.push_back(net.ArgMin(net.In({6, length}, type, {1, 100}), 1));
+      outputs.push_back(net.ArgMax(net.In({6, length}, type, {1, 100}), 1));
+    }
+    net.Check(outputs);
+  }
+}
+
 TEST(Differential, ArgMinMax) {
   CheckSeeds(12, [](Network& net) {
     const int64_t rank = net.Draw(1, 4);
