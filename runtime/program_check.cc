@@ -70,7 +70,6 @@ bool IsSound(const Program& program, const Step& step, int64_t turns) {
   };
   return IsBelow(step.entry, std::ssize(program.code)) && step.tasks >= 0 &&
          std::ranges::all_of(step.arguments, stays_inside) &&
-         CheckLimits(step.summary.result).ok() &&
          std::ranges::all_of(step.summary.sources, is_step);
 }
 

@@ -50,6 +50,17 @@ TEST(CompileToFile, ALoaderPicksATargetThatRuns) {
               HasSubstr("needs an aarch64 CPU"));
 }
 
+// Packing adds an axis, so a step's result may be beyond a graph's limits.
+TEST(CompileToFile, LoadsAMatmulOfTheHighestRank) {
+  GraphBuilder b;
+  const Operand x = b.Input("x", {DataType::kFloat32, Shape(kMaxRank, 2)});
+  const auto path = Folder() / "m.weld";
+  ASSERT_EQ(CompileToFile(b.Build({{"y", b.Matmul(x, b.Transpose(x))}}).value(),
+                          path),
+            absl::OkStatus());
+  EXPECT_EQ(Context::Create()->Load(path).status(), absl::OkStatus());
+}
+
 TEST(CompileToFile, AFailureLeavesTheEarlierFile) {
   const auto path = Folder() / "m.weld";
   ASSERT_TRUE(WriteFile(path, {"earlier"}).ok());

@@ -34,6 +34,7 @@ cc_library(
         "//base",
         "//codegen/backend",
         "//runtime",
+        "//runtime:program",
         "//tests/targets:run",
     ],
 )

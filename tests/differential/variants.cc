@@ -2,6 +2,7 @@
 
 #include "base/status.h"
 #include "codegen/backend/targets.h"
+#include "runtime/program_check.h"
 #include "tests/differential/guarded_run.h"
 #include "tests/targets/run.h"
 
@@ -45,6 +46,8 @@ absl::StatusOr<std::vector<Tensor>> CompileAndRun(
   options.compile_threads = 1;
   WELDNN_ASSIGN_OR_RETURN(const Program program,
                           CompileProgram(graph, options));
+  // A `.weld` file of it must be one that the loader takes.
+  WELDNN_RETURN_IF_ERROR(CheckProgram(program));
   return program.instructions.architecture == kAArch64
              ? RunOnAArch64(program, inputs)
              : RunGuarded(program, inputs);
