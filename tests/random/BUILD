@@ -27,6 +27,8 @@ cc_test(
         "//codegen",
         "//formats:graph_json",
         "//formats:npy",
+        "//graph",
+        "//graph/reference",
         "//runtime",
         "//tests/differential:variants",
         "//tests/wasm:run_in_node",

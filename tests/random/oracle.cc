@@ -12,7 +12,8 @@ namespace weldnn::test {
 namespace {
 
 // Each pattern of noise is tried with both signs, so that one of the two runs
-// crosses a threshold that is near.
+// crosses a threshold that is near. A last run has no sign: it rounds to a
+// coarse grid instead, on which numbers that are near become equal.
 constexpr int kMostPatterns = 24;
 
 // An operator's relative error, at most.
@@ -43,6 +44,13 @@ double TypicalSize(const Tensor& tensor) {
       sum += std::abs(x);
   }
   return sum / static_cast<double>(count);
+}
+
+// Moves `x` by less than `noise` of itself.
+double ToGrid(double x, double noise) {
+  if (x == 0 || !std::isfinite(x)) return x;
+  const double step = std::ldexp(2, std::ilogb(x) + std::ilogb(noise));
+  return std::round(x / step) * step;
 }
 
 class Disturbance {
@@ -101,6 +109,7 @@ class Disturbance {
     const double noise = Noise(tensor.type.data_type);
     return MakeTensor(tensor.type, [&](int64_t i) {
       const auto x = tensor.Get(i).As<double>();
+      if (sign_ == 0) return ToGrid(x, noise);
       const double share =
           sign_ * (static_cast<double>(random_()) * 0x1p-31 - 1);
       // Some kernels flush subnormal numbers.
@@ -152,9 +161,10 @@ absl::Status Judge(const Sample& sample, absl::Span<const Tensor> expected,
     is_vague = is_vague || far_off * 20 > count;
   }
 
-  for (int run = 0; run < 2 * kMostPatterns && !suspects.empty(); ++run) {
+  for (int run = 0; run <= 2 * kMostPatterns && !suspects.empty(); ++run) {
+    const int sign = run == 2 * kMostPatterns ? 0 : 1 - 2 * (run % 2);
     const std::vector<Tensor> disturbed =
-        Disturbance(run / 2, run % 2 == 0 ? 1 : -1).Evaluate(sample);
+        Disturbance(run / 2, sign).Evaluate(sample);
     std::erase_if(suspects, [&](const Suspect& suspect) {
       const Tensor& other =
           disturbed[sample.graph.outputs[suspect.output].value];
