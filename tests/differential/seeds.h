@@ -10,13 +10,16 @@
 
 namespace weldnn::test {
 
-// `body` builds on a Network and returns its outputs. WELDNN_ROUND=n in the
-// environment moves on to the nth fresh set of seeds.
+// WELDNN_ROUND=n in the environment moves on to the nth fresh set of seeds.
+inline int64_t Round() {
+  const char* round = std::getenv("WELDNN_ROUND");
+  return round == nullptr ? 0 : std::strtol(round, nullptr, 10);
+}
+
+// `body` builds on a Network and returns its outputs.
 template <typename Body>
 void CheckSeeds(int count, Body body) {
-  const char* round = std::getenv("WELDNN_ROUND");
-  const int64_t first =
-      round == nullptr ? 0 : std::strtol(round, nullptr, 10) * count;
+  const int64_t first = Round() * count;
   for (int64_t seed = first;
        seed < first + count && !testing::Test::HasFailure(); ++seed) {
     Network net(seed);
