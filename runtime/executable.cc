@@ -1,6 +1,5 @@
 #include "runtime/executable.h"
 
-#include <algorithm>
 #include <array>
 #include <cstring>
 #include <iterator>
@@ -25,11 +24,8 @@ constexpr int64_t kMaxStackTable = 512;
 constexpr int64_t kStepBytes = 512;
 
 int64_t TableSize(const Program& program) {
-  int64_t arguments = 0;
-  for (const Step& step : program.steps) {
-    arguments = std::max(arguments, std::ssize(step.arguments));
-  }
-  return std::ssize(program.inputs) + std::ssize(program.outputs) + arguments;
+  return std::ssize(program.inputs) + std::ssize(program.outputs) +
+         MostArguments(program);
 }
 
 std::byte* AlignUp(std::byte* address) {

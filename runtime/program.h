@@ -3,6 +3,7 @@
 #ifndef WELDNN_RUNTIME_PROGRAM_H_
 #define WELDNN_RUNTIME_PROGRAM_H_
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -98,6 +99,14 @@ struct Program {
   int64_t live_bytes = 0;
   std::vector<Block> blocks;  // For people.
 };
+
+// The length of the longest list that a step takes.
+inline int64_t MostArguments(const Program& program) {
+  int64_t most = 0;
+  for (const Step& step : program.steps)
+    most = std::max(most, std::ssize(step.arguments));
+  return most;
+}
 
 }  // namespace weldnn
 

@@ -1,6 +1,5 @@
 #include "runtime/wasm/layout.h"
 
-#include <algorithm>
 #include <utility>
 
 #include "base/arithmetic.h"
@@ -28,12 +27,9 @@ absl::StatusOr<Layout> LayOut(const Program& program, int64_t first) {
   const auto take = [&](int64_t bytes) {
     return std::exchange(end, end + RoundUp(bytes, Buffer::kAlignment));
   };
-  int64_t arguments = 0;
-  for (const Step& step : program.steps)
-    arguments = std::max(arguments, std::ssize(step.arguments));
 
   Layout layout;
-  layout.table = take(arguments * int64_t{sizeof(uint64_t)});
+  layout.table = take(MostArguments(program) * int64_t{sizeof(uint64_t)});
   layout.weights = end;
   for (const Buffer& constant : program.constants)
     layout.constants.push_back(take(constant.size()));
