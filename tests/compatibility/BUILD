@@ -2,9 +2,13 @@ cc_test(
     name = "compatibility_test",
     size = "small",
     srcs = ["compatibility_test.cc"],
-    data = glob(["v*/*"]),
+    data = glob(["v*/**"]),
     deps = [
         "//:weldnn",
+        "//runtime/weld",
+        "//tests/api:run_compiled",
+        "//tests/differential:builder",
+        "//tests/targets:run",
         "@toolchain//:gtest",
     ],
 )
