@@ -10,9 +10,9 @@ package(default_visibility = [
 cc_library(
     name = "runtime",
     srcs = ["context.cc"],
-    hdrs = ["context.h"],
     deps = [
         "//base",
+        "//include:api",
         "//runtime",
         "//runtime:program",
         "//runtime:thread_pool",
@@ -24,10 +24,6 @@ cc_library(
 cc_library(
     name = "context",
     srcs = ["compile.cc"],
-    hdrs = [
-        "context.h",
-        "offline.h",
-    ],
     deps = [
         ":cache",
         ":runtime",
@@ -69,7 +65,6 @@ cc_library(
         "normalization_graph.cc",
         "normalization_graph.h",
     ],
-    hdrs = ["normalization.h"],
     deps = [
         ":compiler",
         ":context",

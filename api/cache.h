@@ -10,8 +10,8 @@
 
 #include "absl/status/statusor.h"
 #include "api/compiler.h"
-#include "api/context.h"
 #include "runtime/thread_pool.h"
+#include "weldnn/context.h"
 
 namespace weldnn {
 

@@ -4,12 +4,12 @@
 #include <utility>
 
 #include "api/cache.h"
-#include "api/context.h"
-#include "api/offline.h"
 #include "api/weld_compiler.h"
 #include "base/out_of_memory.h"
 #include "base/status.h"
 #include "runtime/timeline.h"
+#include "weldnn/context.h"
+#include "weldnn/offline.h"
 
 namespace weldnn {
 namespace {

@@ -1,5 +1,5 @@
 // The whole compiler: passes, then code generation. Internal; users go through
-// api/context.h and api/offline.h.
+// weldnn/context.h and weldnn/offline.h.
 
 #ifndef WELDNN_API_COMPILER_H_
 #define WELDNN_API_COMPILER_H_

@@ -1,4 +1,4 @@
-#include "api/context.h"
+#include "weldnn/context.h"
 
 #include <vector>
 

@@ -1,4 +1,4 @@
-#include "api/normalization.h"
+#include "weldnn/normalization.h"
 
 #include <algorithm>
 #include <array>

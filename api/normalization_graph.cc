@@ -7,7 +7,7 @@
 
 #include "base/arithmetic.h"
 #include "base/status.h"
-#include "graph/builder.h"
+#include "weldnn/builder.h"
 
 namespace weldnn {
 namespace {

@@ -6,8 +6,8 @@
 #include <string_view>
 
 #include "absl/status/statusor.h"
-#include "api/normalization.h"
 #include "graph/graph.h"
+#include "weldnn/normalization.h"
 
 namespace weldnn {
 

@@ -9,7 +9,7 @@
 
 #include "absl/status/statusor.h"
 #include "api/compiler.h"
-#include "api/context.h"
+#include "weldnn/context.h"
 
 namespace weldnn {
 

@@ -3,5 +3,5 @@ cc_library(
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.h"]),
     visibility = ["//:__subpackages__"],
-    deps = ["@toolchain//:absl"],
+    deps = ["//include:base"],
 )

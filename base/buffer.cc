@@ -1,4 +1,4 @@
-#include "base/buffer.h"
+#include "weldnn/buffer.h"
 
 #include <sys/mman.h>
 #include <unistd.h>

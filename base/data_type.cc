@@ -1,4 +1,4 @@
-#include "base/data_type.h"
+#include "weldnn/data_type.h"
 
 namespace weldnn {
 namespace {

@@ -9,7 +9,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
-#include "base/buffer.h"
+#include "weldnn/buffer.h"
 
 namespace weldnn {
 

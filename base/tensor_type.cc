@@ -1,4 +1,4 @@
-#include "base/tensor_type.h"
+#include "weldnn/tensor_type.h"
 
 #include "absl/strings/str_join.h"
 #include "base/arithmetic.h"
@@ -10,14 +10,6 @@ int64_t ElementCount(const Shape& shape) {
   int64_t count = 1;
   for (int64_t extent : shape) count *= extent;
   return count;
-}
-
-std::vector<int64_t> RowMajorStrides(const Shape& shape) {
-  std::vector<int64_t> strides(shape.size(), 1);
-  for (size_t axis = shape.size(); axis-- > 1;) {
-    strides[axis - 1] = strides[axis] * shape[axis];
-  }
-  return strides;
 }
 
 std::string ToString(const Shape& shape) {

@@ -4,6 +4,7 @@
 #include <map>
 #include <optional>
 
+#include "base/strides.h"
 #include "runtime/arena_planner.h"
 
 namespace weldnn::codegen {

@@ -5,7 +5,6 @@ cc_library(
         "npy_header.cc",
         "npy_header.h",
     ],
-    hdrs = ["npy.h"],
     visibility = [
         "//api:__subpackages__",
         "//include:__pkg__",
@@ -15,6 +14,7 @@ cc_library(
     deps = [
         ":file_kind",
         "//base",
+        "//include:formats",
     ],
 )
 
@@ -27,7 +27,6 @@ cc_library(
         "graph_json_syntax.h",
     ],
     hdrs = [
-        "graph_json.h",
         "graph_json_parts.h",
     ],
     visibility = [
@@ -41,6 +40,7 @@ cc_library(
         ":weights_files",
         "//base",
         "//graph",
+        "//include:formats",
         "//ops",
     ],
 )

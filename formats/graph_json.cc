@@ -1,4 +1,4 @@
-#include "formats/graph_json.h"
+#include "weldnn/graph_json.h"
 
 #include <map>
 #include <optional>
@@ -10,10 +10,10 @@
 #include "formats/graph_json_parts.h"
 #include "formats/graph_json_syntax.h"
 #include "formats/weights_files.h"
-#include "graph/builder.h"
 #include "ops/op_table.h"
 #include "ops/spelling.h"
 #include "ops/validate.h"
+#include "weldnn/builder.h"
 
 namespace weldnn {
 namespace {

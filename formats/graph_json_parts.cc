@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "absl/strings/numbers.h"
+#include "base/element.h"
 #include "formats/graph_json_syntax.h"
 #include "ops/spelling.h"
 

@@ -9,8 +9,8 @@
 #include <string_view>
 
 #include "absl/status/statusor.h"
-#include "base/tensor.h"
 #include "graph/graph.h"
+#include "weldnn/tensor.h"
 
 namespace weldnn {
 

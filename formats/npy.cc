@@ -1,4 +1,4 @@
-#include "formats/npy.h"
+#include "weldnn/npy.h"
 
 #include <algorithm>
 #include <bit>
@@ -10,9 +10,11 @@
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/numbers.h"
+#include "base/element.h"
 #include "base/file.h"
 #include "base/out_of_memory.h"
 #include "base/status.h"
+#include "base/strides.h"
 #include "formats/npy_header.h"
 
 namespace weldnn {

@@ -11,7 +11,7 @@
 #include <string_view>
 
 #include "absl/status/statusor.h"
-#include "base/tensor_type.h"
+#include "weldnn/tensor_type.h"
 
 namespace weldnn {
 

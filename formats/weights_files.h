@@ -10,7 +10,7 @@
 #include <utility>
 
 #include "absl/status/statusor.h"
-#include "base/buffer.h"
+#include "weldnn/buffer.h"
 
 namespace weldnn {
 

@@ -1,9 +1,10 @@
-#include "graph/builder.h"
+#include "weldnn/builder.h"
 
 #include <atomic>
 
 #include "base/out_of_memory.h"
 #include "base/status.h"
+#include "graph/graph.h"
 #include "ops/op_table.h"
 #include "ops/spelling.h"
 #include "ops/validate.h"
@@ -40,7 +41,7 @@ Operand GraphBuilder::Input(std::string name, const TensorType& type) {
     return {};
   }
   const Operand input = AddValue({type});
-  inputs_.push_back({std::move(name), input.value_});
+  graph_.inputs.push_back({std::move(name), input.value_});
   return input;
 }
 
@@ -118,7 +119,7 @@ absl::StatusOr<std::vector<Operand>> GraphBuilder::AddNode(
     results.push_back(AddValue({std::move(type)}));
     node.results.push_back(results.back().value_);
   }
-  nodes_.push_back(std::move(node));
+  graph_.nodes.push_back(std::move(node));
   return results;
 }
 
@@ -127,7 +128,7 @@ absl::StatusOr<Graph> GraphBuilder::Build(const NamedOperands& outputs) const {
   return CatchOutOfMemory([&]() -> absl::StatusOr<Graph> {
     if (outputs.empty())
       return Invalid("the graph has no outputs, but needs at least one");
-    Graph graph = {{values_.begin(), values_.end()}, nodes_, inputs_};
+    Graph graph = graph_;
     std::set<std::string> names;
     for (const auto& [name, operand] : outputs) {
       WELDNN_RETURN_IF_ERROR(ClaimName("output", name, names));
@@ -139,12 +140,12 @@ absl::StatusOr<Graph> GraphBuilder::Build(const NamedOperands& outputs) const {
 }
 
 const TensorType& GraphBuilder::TypeOf(Operand operand) const {
-  return Owns(operand) ? values_[operand.value_].type : placeholder_type_;
+  return Owns(operand) ? types_[operand.value_] : placeholder_type_;
 }
 
 bool GraphBuilder::Owns(Operand operand) const {
   // A builder that was moved from keeps its id, but not its values.
-  return operand.builder_ == id_ && operand.value_ < std::ssize(values_);
+  return operand.builder_ == id_ && operand.value_ < std::ssize(types_);
 }
 
 absl::Status GraphBuilder::NotOwned(std::string_view name, Operand operand) {
@@ -165,7 +166,7 @@ absl::Status GraphBuilder::CheckRoomFor(const TensorType& type) const {
     return Invalid(ToString(type), " is larger than the limit of ",
                    max_tensor_bytes_, " bytes for a tensor");
   }
-  if (values_.size() >= kMaxGraphValues) {
+  if (types_.size() >= kMaxGraphValues) {
     return Invalid("the graph has reached the limit of ", kMaxGraphValues,
                    " tensors");
   }
@@ -173,8 +174,9 @@ absl::Status GraphBuilder::CheckRoomFor(const TensorType& type) const {
 }
 
 Operand GraphBuilder::AddValue(Value value) {
-  values_.push_back(std::move(value));
-  return {id_, static_cast<ValueId>(values_.size() - 1)};
+  types_.push_back(value.type);
+  graph_.values.push_back(std::move(value));
+  return {id_, static_cast<ValueId>(types_.size() - 1)};
 }
 
 }  // namespace weldnn

@@ -1,7 +1,7 @@
 // GraphBuilder's methods for the operators that WebNN does not have.
 
-#include "graph/builder.h"
 #include "graph/choices.h"
+#include "weldnn/builder.h"
 
 namespace weldnn {
 namespace {

@@ -1,7 +1,7 @@
 // GraphBuilder's methods that spell out their arguments for Apply.
 
-#include "graph/builder.h"
 #include "graph/choices.h"
+#include "weldnn/builder.h"
 
 namespace weldnn {
 namespace {

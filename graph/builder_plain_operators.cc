@@ -1,6 +1,6 @@
 // GraphBuilder's methods that differ from one another only in name.
 
-#include "graph/builder.h"
+#include "weldnn/builder.h"
 
 namespace weldnn {
 namespace {

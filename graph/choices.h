@@ -1,4 +1,4 @@
-// Turns the enumerators of graph/options.h into the table's strings. Internal.
+// Turns the enumerators of weldnn/options.h into the table's strings. Internal.
 
 #ifndef WELDNN_GRAPH_CHOICES_H_
 #define WELDNN_GRAPH_CHOICES_H_

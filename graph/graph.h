@@ -1,4 +1,4 @@
-// A validated graph of WebNN operators, as the user built it.
+// What a Graph is made of: WebNN operators, as the user built them.
 
 #ifndef WELDNN_GRAPH_GRAPH_H_
 #define WELDNN_GRAPH_GRAPH_H_
@@ -8,10 +8,11 @@
 #include <string>
 #include <vector>
 
-#include "base/buffer.h"
-#include "base/tensor_type.h"
-#include "ops/attributes.h"
-#include "ops/op.h"
+#include "weldnn/attributes.h"
+#include "weldnn/buffer.h"
+#include "weldnn/graph.h"
+#include "weldnn/op.h"
+#include "weldnn/tensor_type.h"
 
 namespace weldnn {
 
@@ -45,15 +46,6 @@ struct Node {
 struct NamedValue {
   std::string name;
   ValueId value;
-};
-
-// Made by GraphBuilder. An output may be any value, and one value may be
-// several outputs.
-struct Graph {
-  std::vector<Value> values;
-  std::vector<Node> nodes;  // Each after the nodes that it reads.
-  std::vector<NamedValue> inputs;
-  std::vector<NamedValue> outputs;
 };
 
 }  // namespace weldnn

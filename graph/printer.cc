@@ -4,10 +4,10 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "base/tensor.h"
 #include "ops/op_table.h"
 #include "ops/spelling.h"
 #include "ops/validate.h"
+#include "weldnn/tensor.h"
 
 namespace weldnn {
 namespace {

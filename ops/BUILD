@@ -16,5 +16,8 @@ cc_library(
         "//tests:__subpackages__",
         "//web:__subpackages__",
     ],
-    deps = ["//base"],
+    deps = [
+        "//base",
+        "//include:ops",
+    ],
 )

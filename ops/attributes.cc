@@ -1,4 +1,4 @@
-#include "ops/attributes.h"
+#include "weldnn/attributes.h"
 
 #include "ops/spelling.h"
 

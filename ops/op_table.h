@@ -13,9 +13,9 @@
 
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
-#include "base/tensor_type.h"
-#include "ops/attributes.h"
-#include "ops/op.h"
+#include "weldnn/attributes.h"
+#include "weldnn/op.h"
+#include "weldnn/tensor_type.h"
 
 namespace weldnn {
 

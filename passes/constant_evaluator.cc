@@ -7,6 +7,7 @@
 #include <map>
 #include <optional>
 
+#include "base/element.h"
 #include "base/status.h"
 #include "graph/prim/views.h"
 #include "passes/strided_array.h"

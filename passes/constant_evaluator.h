@@ -5,8 +5,8 @@
 #define WELDNN_PASSES_CONSTANT_EVALUATOR_H_
 
 #include "absl/status/status.h"
-#include "base/buffer.h"
 #include "graph/prim/graph.h"
+#include "weldnn/buffer.h"
 
 namespace weldnn::passes {
 

@@ -1,5 +1,6 @@
 #include "passes/fold_padding.h"
 
+#include "base/element.h"
 #include "graph/prim/views.h"
 #include "passes/rewrite.h"
 

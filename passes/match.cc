@@ -1,6 +1,7 @@
 #include "passes/match.h"
 
-#include "base/number.h"
+#include "base/element.h"
+#include "weldnn/number.h"
 
 namespace weldnn::passes {
 

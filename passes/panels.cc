@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "base/arithmetic.h"
+#include "base/strides.h"
 #include "graph/prim/views.h"
 
 namespace weldnn::passes {

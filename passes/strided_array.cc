@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/status.h"
+#include "base/strides.h"
 
 namespace weldnn::passes {
 namespace {

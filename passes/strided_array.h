@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "base/buffer.h"
 #include "graph/prim/graph.h"
+#include "weldnn/buffer.h"
 
 namespace weldnn::passes {
 

@@ -17,12 +17,14 @@ cc_library(
     hdrs = [
         "arena_planner.h",
         "kernel_abi.h",
-        "port.h",
         "program.h",
         "program_check.h",
     ],
     visibility = USERS + ["//codegen:__pkg__"],
-    deps = ["//base"],
+    deps = [
+        "//base",
+        "//include:running",
+    ],
 )
 
 cc_library(
@@ -52,7 +54,6 @@ cc_library(
         "workspace_pool.cc",
     ],
     hdrs = [
-        "cancellation.h",
         "code_loader.h",
         "executable.h",
         "float_mode.h",
@@ -72,7 +73,6 @@ cc_library(
         "timeline.cc",
     ],
     hdrs = [
-        "device_tensor.h",
         "task_queue.h",
         "timeline.h",
     ],

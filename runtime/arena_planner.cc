@@ -10,7 +10,7 @@
 #include <utility>
 
 #include "base/arithmetic.h"
-#include "base/buffer.h"
+#include "weldnn/buffer.h"
 
 namespace weldnn {
 namespace {

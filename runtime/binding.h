@@ -9,8 +9,8 @@
 
 #include "absl/status/status.h"
 #include "absl/types/span.h"
-#include "runtime/port.h"
 #include "runtime/program.h"
+#include "weldnn/port.h"
 
 namespace weldnn {
 

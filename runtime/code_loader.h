@@ -7,7 +7,7 @@
 
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
-#include "base/buffer.h"
+#include "weldnn/buffer.h"
 
 namespace weldnn {
 

@@ -12,14 +12,14 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
-#include "base/buffer.h"
 #include "base/memory_budget.h"
-#include "runtime/cancellation.h"
 #include "runtime/kernel_abi.h"
-#include "runtime/port.h"
 #include "runtime/program.h"
 #include "runtime/thread_pool.h"
 #include "runtime/workspace_pool.h"
+#include "weldnn/buffer.h"
+#include "weldnn/cancellation.h"
+#include "weldnn/port.h"
 
 namespace weldnn {
 

@@ -3,8 +3,8 @@
 #ifndef WELDNN_RUNTIME_PERF_MAP_H_
 #define WELDNN_RUNTIME_PERF_MAP_H_
 
-#include "base/buffer.h"
 #include "runtime/program.h"
+#include "weldnn/buffer.h"
 
 namespace weldnn {
 

@@ -10,10 +10,10 @@
 #include <string>
 #include <vector>
 
-#include "base/buffer.h"
 #include "base/cpu_features.h"
-#include "base/tensor_type.h"
-#include "runtime/port.h"
+#include "weldnn/buffer.h"
+#include "weldnn/port.h"
+#include "weldnn/tensor_type.h"
 
 namespace weldnn {
 

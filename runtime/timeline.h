@@ -1,5 +1,5 @@
-// A context's tensors, and the work on them that it has queued. api/context.h
-// says what each call does.
+// A context's tensors, and the work on them that it has queued.
+// weldnn/context.h says what each call does.
 
 #ifndef WELDNN_RUNTIME_TIMELINE_H_
 #define WELDNN_RUNTIME_TIMELINE_H_
@@ -12,10 +12,10 @@
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
 #include "base/memory_budget.h"
-#include "base/tensor.h"
-#include "runtime/device_tensor.h"
 #include "runtime/executable.h"
 #include "runtime/task_queue.h"
+#include "weldnn/device_tensor.h"
+#include "weldnn/tensor.h"
 
 namespace weldnn {
 

@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "base/buffer.h"
 #include "base/memory_budget.h"
+#include "weldnn/buffer.h"
 
 namespace weldnn {
 

@@ -14,7 +14,7 @@
 #include "absl/functional/function_ref.h"
 #include "absl/types/span.h"
 #include "base/status.h"
-#include "runtime/port.h"
+#include "weldnn/port.h"
 #include "weldnn/weldnn_c.h"
 
 // Returns an error that names the first of these pointers to be null.

@@ -1,6 +1,6 @@
 // The C ABI's ways to get a graph.
 
-#include "graph/builder.h"
+#include "weldnn/builder.h"
 
 #include <atomic>
 #include <memory>
@@ -9,11 +9,11 @@
 #include <vector>
 
 #include "api/c/handles.h"
-#include "formats/graph_json.h"
 #include "formats/graph_json_parts.h"
-#include "formats/onnx/import.h"
 #include "ops/op_table.h"
 #include "ops/validate.h"
+#include "weldnn/graph_json.h"
+#include "weldnn/onnx.h"
 
 using weldnn::Graph;
 using weldnn::Invalid;

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "api/c/handles.h"
-#include "api/offline.h"
+#include "weldnn/offline.h"
 
 using weldnn::CompiledGraph;
 using weldnn::CompileOptions;

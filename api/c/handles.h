@@ -6,7 +6,7 @@
 #include <memory>
 
 #include "api/c/boundary.h"
-#include "api/context.h"
+#include "weldnn/context.h"
 
 // NOLINTBEGIN(readability-identifier-naming)
 

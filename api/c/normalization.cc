@@ -1,6 +1,6 @@
 // The C ABI's normalization descriptors.
 
-#include "api/normalization.h"
+#include "weldnn/normalization.h"
 
 #include "api/c/handles.h"
 

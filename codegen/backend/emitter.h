@@ -11,8 +11,8 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/types/span.h"
-#include "base/number.h"
 #include "graph/prim/target.h"
+#include "weldnn/number.h"
 
 namespace mlir {
 class OpBuilder;

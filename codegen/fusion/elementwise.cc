@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "base/element.h"
 #include "codegen/math/math.h"
 
 namespace weldnn::codegen {

@@ -3,10 +3,10 @@
 #ifndef WELDNN_CODEGEN_FUSION_ELEMENTWISE_H_
 #define WELDNN_CODEGEN_FUSION_ELEMENTWISE_H_
 
-#include "base/data_type.h"
-#include "base/number.h"
 #include "codegen/backend/emitter.h"
 #include "graph/prim/opcode.h"
+#include "weldnn/data_type.h"
+#include "weldnn/number.h"
 
 namespace weldnn::codegen {
 

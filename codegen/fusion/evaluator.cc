@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/arithmetic.h"
+#include "base/strides.h"
 #include "codegen/fusion/elementwise.h"
 #include "graph/prim/views.h"
 

@@ -14,6 +14,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/strides.h"
 #include "codegen/backend/emitter.h"
 #include "codegen/fusion/indexer.h"
 #include "codegen/fusion/memory.h"

@@ -10,7 +10,7 @@
 #include <tuple>
 #include <vector>
 
-#include "base/tensor_type.h"
+#include "weldnn/tensor_type.h"
 
 namespace weldnn::codegen {
 

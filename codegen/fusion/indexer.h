@@ -11,9 +11,9 @@
 #include <vector>
 
 #include "absl/functional/function_ref.h"
-#include "base/tensor_type.h"
 #include "codegen/backend/emitter.h"
 #include "codegen/fusion/index.h"
+#include "weldnn/tensor_type.h"
 
 namespace weldnn::codegen {
 

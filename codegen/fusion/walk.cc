@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/arithmetic.h"
+#include "base/strides.h"
 
 namespace weldnn::codegen {
 namespace {

@@ -11,6 +11,7 @@
 #include <numeric>
 
 #include "base/arithmetic.h"
+#include "base/strides.h"
 #include "codegen/fusion/elementwise.h"
 #include "codegen/fusion/walk.h"
 #include "codegen/kernels/kernels.h"

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/arithmetic.h"
+#include "base/strides.h"
 #include "codegen/kernels/kernels.h"
 
 namespace weldnn::codegen {

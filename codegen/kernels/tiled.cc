@@ -9,6 +9,7 @@
 #include <optional>
 
 #include "base/arithmetic.h"
+#include "base/strides.h"
 #include "codegen/fusion/walk.h"
 #include "codegen/kernels/kernels.h"
 #include "codegen/kernels/narrow_weights.h"

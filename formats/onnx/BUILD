@@ -1,13 +1,9 @@
 cc_library(
     name = "onnx",
-    srcs = glob(
-        [
-            "*.cc",
-            "*.h",
-        ],
-        exclude = ["import.h"],
-    ),
-    hdrs = ["import.h"],
+    srcs = glob([
+        "*.cc",
+        "*.h",
+    ]),
     visibility = [
         "//api:__subpackages__",
         "//include:__pkg__",
@@ -20,6 +16,7 @@ cc_library(
         "//formats:weights_files",
         "//graph",
         "//graph/reference",
+        "//include:formats",
         "//third_party:onnx_proto",
     ],
 )

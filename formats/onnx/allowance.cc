@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "graph/graph.h"
 
 namespace weldnn::onnx {
 namespace {

@@ -10,8 +10,8 @@
 
 #include "absl/status/statusor.h"
 #include "base/status.h"
-#include "base/tensor.h"
-#include "graph/builder.h"
+#include "weldnn/builder.h"
+#include "weldnn/tensor.h"
 
 namespace weldnn::onnx {
 

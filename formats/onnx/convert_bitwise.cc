@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "base/element.h"
 #include "formats/onnx/converters.h"
 
 namespace weldnn::onnx {

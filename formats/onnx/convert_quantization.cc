@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/arithmetic.h"
+#include "base/element.h"
 #include "formats/onnx/converters.h"
 
 namespace weldnn::onnx {

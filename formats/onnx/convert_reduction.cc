@@ -4,6 +4,7 @@
 #include <string>
 #include <utility>
 
+#include "base/element.h"
 #include "formats/onnx/converters.h"
 
 namespace weldnn::onnx {

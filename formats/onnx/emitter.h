@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "formats/onnx/allowance.h"
-#include "graph/builder.h"
+#include "weldnn/builder.h"
 
 namespace weldnn::onnx {
 

@@ -7,9 +7,9 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "base/buffer.h"
 #include "formats/onnx/model.h"
 #include "formats/weights_files.h"
+#include "weldnn/buffer.h"
 
 namespace weldnn::onnx {
 

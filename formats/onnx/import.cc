@@ -1,5 +1,3 @@
-#include "formats/onnx/import.h"
-
 #include <algorithm>
 #include <set>
 #include <utility>
@@ -13,6 +11,7 @@
 #include "formats/onnx/input_types.h"
 #include "formats/onnx/model.h"
 #include "formats/onnx/scope.h"
+#include "weldnn/onnx.h"
 
 namespace weldnn {
 namespace onnx {

@@ -6,6 +6,7 @@
 
 #include "absl/strings/str_join.h"
 #include "base/status.h"
+#include "graph/graph.h"
 
 namespace weldnn::onnx {
 namespace {

@@ -8,9 +8,9 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "base/tensor_type.h"
-#include "formats/onnx/import.h"
 #include "formats/onnx/model.h"
+#include "weldnn/onnx.h"
+#include "weldnn/tensor_type.h"
 
 namespace weldnn::onnx {
 

@@ -13,6 +13,7 @@
 #include "formats/onnx/external_data.h"
 #include "google/protobuf/io/coded_stream.h"
 #include "google/protobuf/wire_format_lite.h"
+#include "graph/graph.h"
 #include "third_party/onnx.pb.h"
 
 namespace weldnn::onnx {

@@ -14,8 +14,8 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "base/buffer.h"
-#include "base/tensor.h"
+#include "weldnn/buffer.h"
+#include "weldnn/tensor.h"
 
 namespace weldnn::onnx {
 

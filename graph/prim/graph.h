@@ -13,10 +13,10 @@
 #include <variant>
 #include <vector>
 
-#include "base/buffer.h"
-#include "base/number.h"
-#include "base/tensor_type.h"
 #include "graph/prim/opcode.h"
+#include "weldnn/buffer.h"
+#include "weldnn/number.h"
+#include "weldnn/tensor_type.h"
 
 namespace weldnn::prim {
 

@@ -5,9 +5,10 @@
 #define WELDNN_RUNTIME_H_
 
 // IWYU pragma: begin_exports
-#include "api/context.h"
-#include "base/status.h"
-#include "base/tensor.h"
+#include "absl/strings/str_cat.h"
+#include "weldnn/context.h"
+#include "weldnn/status.h"
+#include "weldnn/tensor.h"
 // IWYU pragma: end_exports
 
 #endif  // WELDNN_RUNTIME_H_

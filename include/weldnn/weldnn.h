@@ -4,15 +4,16 @@
 #define WELDNN_WELDNN_H_
 
 // IWYU pragma: begin_exports
-#include "api/context.h"
-#include "api/normalization.h"
-#include "api/offline.h"
-#include "base/status.h"
-#include "base/tensor.h"
-#include "formats/graph_json.h"
-#include "formats/npy.h"
-#include "formats/onnx/import.h"
-#include "graph/builder.h"
+#include "absl/strings/str_cat.h"
+#include "weldnn/builder.h"
+#include "weldnn/context.h"
+#include "weldnn/graph_json.h"
+#include "weldnn/normalization.h"
+#include "weldnn/npy.h"
+#include "weldnn/offline.h"
+#include "weldnn/onnx.h"
+#include "weldnn/status.h"
+#include "weldnn/tensor.h"
 // IWYU pragma: end_exports
 
 #endif  // WELDNN_WELDNN_H_

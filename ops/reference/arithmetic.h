@@ -3,8 +3,8 @@
 #ifndef WELDNN_OPS_REFERENCE_ARITHMETIC_H_
 #define WELDNN_OPS_REFERENCE_ARITHMETIC_H_
 
-#include "base/data_type.h"
-#include "base/number.h"
+#include "weldnn/data_type.h"
+#include "weldnn/number.h"
 
 namespace weldnn::reference {
 

@@ -4,9 +4,9 @@
 #define WELDNN_OPS_REFERENCE_CALL_H_
 
 #include "absl/types/span.h"
-#include "base/tensor.h"
-#include "ops/attributes.h"
-#include "ops/op.h"
+#include "weldnn/attributes.h"
+#include "weldnn/op.h"
+#include "weldnn/tensor.h"
 
 namespace weldnn::reference {
 

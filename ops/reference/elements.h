@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "absl/functional/function_ref.h"
-#include "base/tensor.h"
+#include "weldnn/tensor.h"
 
 namespace weldnn::reference {
 

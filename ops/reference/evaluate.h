@@ -18,9 +18,9 @@
 
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
-#include "base/tensor.h"
-#include "ops/attributes.h"
-#include "ops/op.h"
+#include "weldnn/attributes.h"
+#include "weldnn/op.h"
+#include "weldnn/tensor.h"
 
 namespace weldnn::reference {
 

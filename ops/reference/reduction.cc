@@ -1,6 +1,7 @@
 #include <cmath>
 #include <cstdint>
 
+#include "base/element.h"
 #include "ops/reference/arithmetic.h"
 #include "ops/reference/elements.h"
 #include "ops/reference/families.h"

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "base/strides.h"
 #include "ops/reference/elements.h"
 #include "ops/reference/families.h"
 

@@ -2,6 +2,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/strides.h"
 #include "ops/reference/elements.h"
 #include "ops/reference/families.h"
 

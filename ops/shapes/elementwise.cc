@@ -3,6 +3,7 @@
 #include <cmath>
 #include <utility>
 
+#include "base/element.h"
 #include "ops/shapes/inference.h"
 
 namespace weldnn {

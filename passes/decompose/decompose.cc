@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/element.h"
 #include "graph/prim/builder.h"
 #include "passes/decompose/operators.h"
 #include "passes/decompose/quantization.h"

@@ -1,5 +1,7 @@
 #include "passes/decompose/elementwise.h"
 
+#include "base/element.h"
+
 namespace weldnn::decompose {
 namespace {
 

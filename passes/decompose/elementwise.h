@@ -3,8 +3,8 @@
 #ifndef WELDNN_PASSES_DECOMPOSE_ELEMENTWISE_H_
 #define WELDNN_PASSES_DECOMPOSE_ELEMENTWISE_H_
 
-#include "base/number.h"
 #include "passes/decompose/term.h"
+#include "weldnn/number.h"
 
 namespace weldnn::decompose {
 

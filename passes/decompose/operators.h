@@ -5,8 +5,8 @@
 
 #include <vector>
 
-#include "ops/op.h"
 #include "passes/decompose/call.h"
+#include "weldnn/op.h"
 
 namespace weldnn::decompose {
 

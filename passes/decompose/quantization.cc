@@ -1,5 +1,6 @@
 #include "passes/decompose/quantization.h"
 
+#include "base/element.h"
 #include "passes/decompose/elementwise.h"
 #include "passes/decompose/movement.h"
 

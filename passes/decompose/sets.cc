@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/strides.h"
 #include "passes/decompose/movement.h"
 #include "passes/decompose/recompute.h"
 #include "passes/decompose/reduction.h"

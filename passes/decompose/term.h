@@ -8,8 +8,8 @@
 #include <utility>
 #include <vector>
 
-#include "base/number.h"
 #include "graph/prim/builder.h"
+#include "weldnn/number.h"
 
 namespace weldnn::decompose {
 

@@ -11,10 +11,10 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "base/buffer.h"
 #include "base/cpu_features.h"
 #include "runtime/program.h"
 #include "runtime/thread_pool.h"
+#include "weldnn/buffer.h"
 
 namespace weldnn::weld {
 

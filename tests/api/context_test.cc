@@ -1,11 +1,11 @@
-#include "api/context.h"
+#include "weldnn/context.h"
 
 #include <thread>
 #include <vector>
 
-#include "graph/builder.h"
 #include "gtest/gtest.h"
 #include "tests/runtime/allocations.h"
+#include "weldnn/builder.h"
 
 namespace weldnn {
 namespace {

@@ -1,4 +1,4 @@
-#include "api/offline.h"
+#include "weldnn/offline.h"
 
 #include "api/compiler.h"
 #include "api/weld_compiler.h"

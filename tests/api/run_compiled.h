@@ -5,9 +5,9 @@
 
 #include <vector>
 
-#include "api/context.h"
 #include "base/status.h"
 #include "graph/graph.h"
+#include "weldnn/context.h"
 
 namespace weldnn {
 

@@ -7,7 +7,7 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
-#include "base/tensor.h"
+#include "weldnn/tensor.h"
 
 namespace weldnn::conformance {
 

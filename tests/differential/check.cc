@@ -1,5 +1,6 @@
 // Network::Check for native code. tests/wasm links its own in its place.
 
+#include "absl/strings/str_cat.h"
 #include "graph/printer.h"
 #include "graph/reference/evaluate.h"
 #include "gtest/gtest.h"

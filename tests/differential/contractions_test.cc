@@ -1,6 +1,7 @@
 // Convolutions, pools, matrix products and recurrent networks.
 
 #include "api/compiler.h"
+#include "base/element.h"
 #include "tests/differential/seeds.h"
 
 namespace weldnn::test {

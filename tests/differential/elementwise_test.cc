@@ -3,6 +3,7 @@
 #include <cmath>
 #include <limits>
 
+#include "base/element.h"
 #include "ops/op_table.h"
 #include "tests/differential/seeds.h"
 

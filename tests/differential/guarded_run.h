@@ -9,8 +9,8 @@
 
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
-#include "base/tensor.h"
 #include "runtime/program.h"
+#include "weldnn/tensor.h"
 
 namespace weldnn::test {
 

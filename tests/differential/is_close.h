@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/tensor.h"
 #include "gtest/gtest.h"
+#include "weldnn/tensor.h"
 
 namespace weldnn::test {
 

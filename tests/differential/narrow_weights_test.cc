@@ -1,6 +1,7 @@
 // float16 and quantized weights, which kernels widen as they go.
 
 #include "api/compiler.h"
+#include "base/element.h"
 #include "tests/differential/seeds.h"
 
 namespace weldnn::test {

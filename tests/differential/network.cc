@@ -1,5 +1,7 @@
 #include "tests/differential/network.h"
 
+#include "absl/strings/str_cat.h"
+
 namespace weldnn::test {
 
 Tensor Network::Fill(const TensorType& type, Range range) {

@@ -7,8 +7,8 @@
 #include <random>
 #include <vector>
 
-#include "base/tensor.h"
-#include "graph/builder.h"
+#include "weldnn/builder.h"
+#include "weldnn/tensor.h"
 
 namespace weldnn::test {
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "api/compiler.h"
-#include "base/tensor.h"
+#include "weldnn/tensor.h"
 
 namespace weldnn::test {
 

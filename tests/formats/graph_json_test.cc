@@ -1,4 +1,4 @@
-#include "formats/graph_json.h"
+#include "weldnn/graph_json.h"
 
 #include <gtest/gtest.h>
 
@@ -7,8 +7,8 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "base/file.h"
-#include "base/tensor.h"
 #include "graph/printer.h"
+#include "weldnn/tensor.h"
 
 namespace weldnn {
 namespace {

@@ -1,10 +1,11 @@
-#include "formats/npy.h"
+#include "weldnn/npy.h"
 
 #include <string>
 #include <vector>
 
 #include "absl/strings/match.h"
 #include "base/file.h"
+#include "base/status.h"
 #include "gtest/gtest.h"
 
 namespace weldnn {

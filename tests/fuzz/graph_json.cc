@@ -1,6 +1,6 @@
 // The fuzz target for graph JSON.
 
-#include "formats/graph_json.h"
+#include "weldnn/graph_json.h"
 
 #include "tests/fuzz/check_graph.h"
 #include "tests/fuzz/target.h"

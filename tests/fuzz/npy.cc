@@ -1,6 +1,6 @@
 // The fuzz target for .npy files.
 
-#include "formats/npy.h"
+#include "weldnn/npy.h"
 
 #include "absl/log/check.h"
 #include "base/status.h"

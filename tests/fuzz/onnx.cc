@@ -1,6 +1,7 @@
 // The fuzz target for ONNX models.
 
-#include "formats/onnx/import.h"
+#include "weldnn/onnx.h"
+
 #include "tests/fuzz/check_graph.h"
 #include "tests/fuzz/target.h"
 

@@ -6,8 +6,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
-#include "graph/builder.h"
 #include "graph/printer.h"
+#include "weldnn/builder.h"
 
 namespace weldnn {
 namespace {

@@ -1,4 +1,4 @@
-#include "graph/builder.h"
+#include "weldnn/builder.h"
 
 #include <gtest/gtest.h>
 

@@ -3,9 +3,9 @@
 #include <vector>
 
 #include "gmock/gmock.h"
-#include "graph/builder.h"
 #include "graph/printer.h"
 #include "gtest/gtest.h"
+#include "weldnn/builder.h"
 
 namespace weldnn {
 namespace {

@@ -5,11 +5,11 @@
 #include <utility>
 #include <vector>
 
-#include "api/offline.h"
 #include "base/status.h"
 #include "gtest/gtest.h"
 #include "tests/api/promise.h"
 #include "tests/differential/is_close.h"
+#include "weldnn/offline.h"
 
 namespace weldnn::test {
 namespace {

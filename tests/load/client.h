@@ -11,8 +11,8 @@
 #include <mutex>
 #include <random>
 
-#include "api/context.h"
 #include "tests/load/problem.h"
+#include "weldnn/context.h"
 
 namespace weldnn::test {
 

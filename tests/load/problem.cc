@@ -4,8 +4,8 @@
 #include <random>
 #include <utility>
 
-#include "graph/builder.h"
 #include "graph/reference/evaluate.h"
+#include "weldnn/builder.h"
 
 namespace weldnn::test {
 namespace {

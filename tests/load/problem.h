@@ -6,8 +6,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "base/tensor.h"
 #include "graph/graph.h"
+#include "weldnn/tensor.h"
 
 namespace weldnn::test {
 

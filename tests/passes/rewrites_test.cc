@@ -5,7 +5,6 @@
 
 #include "absl/strings/str_join.h"
 #include "gmock/gmock.h"
-#include "graph/builder.h"
 #include "graph/prim/builder.h"
 #include "graph/prim/printer.h"
 #include "passes/common_subexpressions.h"
@@ -22,6 +21,7 @@
 #include "passes/share_concats.h"
 #include "passes/simplify.h"
 #include "passes/split_reductions.h"
+#include "weldnn/builder.h"
 
 namespace weldnn::passes {
 namespace {

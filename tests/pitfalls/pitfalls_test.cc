@@ -4,9 +4,9 @@
 #include <limits>
 #include <vector>
 
-#include "api/context.h"
 #include "gtest/gtest.h"
 #include "tests/differential/network.h"
+#include "weldnn/context.h"
 
 namespace weldnn::test {
 namespace {

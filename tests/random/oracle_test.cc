@@ -1,8 +1,8 @@
 #include "tests/random/oracle.h"
 
-#include "graph/builder.h"
 #include "graph/reference/evaluate.h"
 #include "gtest/gtest.h"
+#include "weldnn/builder.h"
 
 namespace weldnn::test {
 namespace {

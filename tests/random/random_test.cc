@@ -11,8 +11,6 @@
 #include "absl/strings/str_split.h"
 #include "base/file.h"
 #include "base/status.h"
-#include "formats/graph_json.h"
-#include "formats/npy.h"
 #include "graph/printer.h"
 #include "graph/reference/evaluate.h"
 #include "gtest/gtest.h"
@@ -23,6 +21,8 @@
 #include "tests/random/to_json.h"
 #include "tests/random/trial.h"
 #include "tests/wasm/run_in_node.h"
+#include "weldnn/graph_json.h"
+#include "weldnn/npy.h"
 
 namespace weldnn::test {
 namespace {

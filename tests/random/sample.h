@@ -9,8 +9,8 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
-#include "base/tensor.h"
 #include "graph/graph.h"
+#include "weldnn/tensor.h"
 
 namespace weldnn::test {
 

@@ -5,8 +5,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "base/tensor.h"
 #include "ops/op_table.h"
+#include "weldnn/tensor.h"
 
 namespace weldnn::test {
 namespace {

@@ -1,14 +1,14 @@
 // The conformance cases, compiled for the targets that are not the host.
 
 #include "api/compiler.h"
-#include "api/context.h"
-#include "api/offline.h"
 #include "base/status.h"
 #include "codegen/backend/targets.h"
 #include "gtest/gtest.h"
 #include "tests/api/run_compiled.h"
 #include "tests/conformance/harness.h"
 #include "tests/targets/run.h"
+#include "weldnn/context.h"
+#include "weldnn/offline.h"
 
 namespace weldnn::conformance {
 namespace {

@@ -7,9 +7,9 @@
 
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
-#include "base/tensor.h"
 #include "graph/prim/target.h"
 #include "runtime/program.h"
+#include "weldnn/tensor.h"
 
 namespace weldnn::test {
 

@@ -1,6 +1,7 @@
 // Network::Check for WebAssembly, in place of tests/differential/check.cc: both
 // modules against the reference evaluator, and three threads against one.
 
+#include "absl/strings/str_cat.h"
 #include "base/file.h"
 #include "graph/printer.h"
 #include "graph/reference/evaluate.h"

@@ -7,8 +7,8 @@
 
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
-#include "base/tensor.h"
 #include "graph/graph.h"
+#include "weldnn/tensor.h"
 
 namespace weldnn::test {
 

@@ -7,13 +7,13 @@
 
 #include "absl/strings/str_format.h"
 #include "base/status.h"
-#include "graph/builder.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/print.h"
 #include "tools/cli/report.h"
 #include "tools/cli/runner.h"
 #include "tools/cli/seeded.h"
 #include "tools/cli/verify.h"
+#include "weldnn/builder.h"
 
 namespace weldnn::cli {
 namespace {

@@ -9,11 +9,11 @@
 #include "base/file.h"
 #include "base/status.h"
 #include "formats/file_kind.h"
-#include "formats/graph_json.h"
-#include "formats/npy.h"
-#include "formats/onnx/import.h"
 #include "tools/cli/print.h"
 #include "tools/cli/timing.h"
+#include "weldnn/graph_json.h"
+#include "weldnn/npy.h"
+#include "weldnn/onnx.h"
 
 namespace weldnn::cli {
 namespace {

@@ -11,9 +11,9 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "base/tensor.h"
 #include "graph/graph.h"
 #include "runtime/weld/reader.h"
+#include "weldnn/tensor.h"
 
 namespace weldnn::cli {
 

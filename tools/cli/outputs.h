@@ -8,8 +8,8 @@
 
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
-#include "base/tensor.h"
-#include "runtime/port.h"
+#include "weldnn/port.h"
+#include "weldnn/tensor.h"
 
 namespace weldnn::cli {
 

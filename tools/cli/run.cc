@@ -5,12 +5,12 @@
 
 #include "base/folder.h"
 #include "base/status.h"
-#include "formats/npy.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/outputs.h"
 #include "tools/cli/print.h"
 #include "tools/cli/runner.h"
 #include "tools/cli/verify.h"
+#include "weldnn/npy.h"
 
 namespace weldnn::cli {
 namespace {

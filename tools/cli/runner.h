@@ -9,10 +9,10 @@
 
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
-#include "base/tensor.h"
 #include "runtime/executable.h"
 #include "tools/cli/compiler.h"
 #include "tools/cli/model.h"
+#include "weldnn/tensor.h"
 
 namespace weldnn::cli {
 

@@ -7,7 +7,7 @@
 
 #include "absl/status/statusor.h"
 #include "base/status.h"
-#include "base/tensor.h"
+#include "weldnn/tensor.h"
 
 namespace weldnn::cli {
 

@@ -3,7 +3,6 @@
 Usage: assemble_sdk.py TARBALL CLI LIBRARY RUNTIME AARCH64_RUNTIME AARCH64_ENVIRONMENT
 """
 
-import re
 import shutil
 import sys
 import tempfile
@@ -27,23 +26,10 @@ _PACKAGES = [
     "xxhash",
     "zstd",
 ]
-_OWN_INCLUDE = re.compile(r'#include "(?!absl/)([^"]+)"')
-
-
-def _copy_header(source: Path, destination: Path, folder: Path) -> None:
-    """With all that it includes, under weldnn/, apart from a user's base/ or api/."""
-    if destination.exists():
-        return
-    text = source.read_text("utf-8")
-    destination.parent.mkdir(parents=True, exist_ok=True)
-    destination.write_text(_OWN_INCLUDE.sub(r'#include "weldnn/\1"', text), "utf-8")
-    for name in _OWN_INCLUDE.findall(text):
-        _copy_header(_ROOT / name, folder / name, folder)
 
 
 def _copy_headers(folder: Path) -> None:
-    for header in (_ROOT / "include/weldnn").glob("*.h"):
-        _copy_header(header, folder / header.name, folder)
+    shutil.copytree(_ROOT / "include/weldnn", folder)
     shutil.copytree(bundle.toolchain() / "include/absl", folder / "third_party/absl")
 
 

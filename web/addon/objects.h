@@ -12,9 +12,9 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "api/context.h"
 #include "base/status.h"
-#include "graph/builder.h"
+#include "weldnn/builder.h"
+#include "weldnn/context.h"
 
 namespace weldnn::web {
 

@@ -18,11 +18,11 @@
 
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
-#include "base/buffer.h"
-#include "base/number.h"
 #include "base/status.h"
-#include "base/tensor_type.h"
 #include "node/node_api.h"
+#include "weldnn/buffer.h"
+#include "weldnn/number.h"
+#include "weldnn/tensor_type.h"
 
 namespace weldnn::web {
 

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "base/status.h"
 #include "gmock/gmock.h"
 #include "tests/api/normalization/harness.h"
 #include "tests/runtime/allocations.h"

@@ -7,9 +7,10 @@
 #include <random>
 #include <vector>
 
-#include "graph/builder.h"
+#include "absl/strings/str_cat.h"
 #include "graph/reference/evaluate.h"
 #include "tests/conformance/compare.h"
+#include "weldnn/builder.h"
 
 namespace weldnn::test {
 namespace {

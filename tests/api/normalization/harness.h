@@ -8,8 +8,8 @@
 #include <set>
 #include <string>
 
-#include "api/normalization.h"
 #include "gtest/gtest.h"
+#include "weldnn/normalization.h"
 
 namespace weldnn::test {
 

@@ -4,11 +4,12 @@
 #include <functional>
 #include <vector>
 
+#include "absl/strings/str_cat.h"
 #include "api/compiler.h"
-#include "graph/builder.h"
 #include "graph/reference/evaluate.h"
 #include "runtime/executable.h"
 #include "tests/api/normalization/harness.h"
+#include "weldnn/builder.h"
 
 namespace weldnn::test {
 namespace {

@@ -5,6 +5,7 @@
 #include <set>
 #include <string>
 
+#include "absl/strings/str_cat.h"
 #include "tests/api/normalization/harness.h"
 
 namespace weldnn::test {

@@ -3,10 +3,10 @@
 #include <numeric>
 #include <vector>
 
-#include "base/number.h"
 #include "codegen/math/math.h"
 #include "gtest/gtest.h"
 #include "tests/codegen/math/harness.h"
+#include "weldnn/number.h"
 
 namespace weldnn::codegen {
 namespace {

@@ -9,9 +9,9 @@
 #include <vector>
 
 #include "absl/functional/function_ref.h"
-#include "base/buffer.h"
 #include "codegen/backend/emitter.h"
 #include "graph/prim/target.h"
+#include "weldnn/buffer.h"
 
 namespace weldnn::codegen {
 

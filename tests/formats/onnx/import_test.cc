@@ -1,12 +1,12 @@
-#include "formats/onnx/import.h"
-
 #include <filesystem>
 #include <string>
 
 #include "base/file.h"
 #include "base/status.h"
 #include "gmock/gmock.h"
+#include "graph/graph.h"
 #include "tests/formats/onnx/models.h"
+#include "weldnn/onnx.h"
 
 namespace weldnn {
 namespace {

@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "gmock/gmock.h"
+#include "graph/graph.h"
 #include "tests/formats/onnx/models.h"
 
 namespace weldnn {

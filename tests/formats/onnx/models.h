@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "formats/onnx/import.h"
+#include "weldnn/onnx.h"
 
 namespace weldnn {
 

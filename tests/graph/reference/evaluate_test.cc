@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "absl/strings/str_join.h"
-#include "graph/builder.h"
 #include "gtest/gtest.h"
+#include "weldnn/builder.h"
 
 namespace weldnn {
 namespace {

@@ -8,6 +8,7 @@
 #include <utility>
 #include <variant>
 
+#include "base/element.h"
 #include "gtest/gtest.h"
 #include "ops/reference/arithmetic.h"
 #include "ops/reference/elements.h"

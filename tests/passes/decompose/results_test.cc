@@ -6,13 +6,15 @@
 #include <random>
 #include <vector>
 
-#include "graph/builder.h"
+#include "absl/strings/str_cat.h"
+#include "base/element.h"
 #include "graph/reference/evaluate.h"
 #include "gtest/gtest.h"
 #include "ops/op_table.h"
 #include "tests/conformance/compare.h"
 #include "tests/conformance/harness.h"
 #include "tests/passes/decompose/interpreter.h"
+#include "weldnn/builder.h"
 
 namespace weldnn {
 namespace {

@@ -3,9 +3,10 @@
 #include <cstdint>
 #include <vector>
 
-#include "graph/builder.h"
+#include "absl/strings/str_cat.h"
 #include "gtest/gtest.h"
 #include "passes/decompose/decompose.h"
+#include "weldnn/builder.h"
 
 namespace weldnn {
 namespace {

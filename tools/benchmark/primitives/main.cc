@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "absl/strings/numbers.h"
+#include "base/status.h"
 #include "tools/benchmark/primitives/problem.h"
 
 namespace weldnn::benchmark {

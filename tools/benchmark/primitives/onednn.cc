@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/status.h"
 #include "tools/benchmark/primitives/problem.h"
 
 namespace weldnn::benchmark {

@@ -9,7 +9,7 @@
 #include <string_view>
 
 #include "absl/status/statusor.h"
-#include "api/context.h"
+#include "weldnn/context.h"
 
 namespace weldnn::benchmark {
 

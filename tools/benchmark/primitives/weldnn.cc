@@ -2,8 +2,9 @@
 
 #include <vector>
 
-#include "api/normalization.h"
+#include "base/status.h"
 #include "tools/benchmark/primitives/problem.h"
+#include "weldnn/normalization.h"
 
 namespace weldnn::benchmark {
 namespace {

@@ -1,16 +1,16 @@
 // Compiling a graph into a .weld file, which Context::Load runs with no
 // compiler. docs/weld-files.md has the targets.
 
-#ifndef WELDNN_API_OFFLINE_H_
-#define WELDNN_API_OFFLINE_H_
+#ifndef WELDNN_OFFLINE_H_
+#define WELDNN_OFFLINE_H_
 
 #include <filesystem>
 #include <string>
 #include <vector>
 
 #include "absl/status/status.h"
-#include "api/context.h"
-#include "graph/graph.h"
+#include "weldnn/context.h"
+#include "weldnn/graph.h"
 
 namespace weldnn {
 
@@ -23,4 +23,4 @@ absl::Status CompileToFile(const Graph& graph,
 
 }  // namespace weldnn
 
-#endif  // WELDNN_API_OFFLINE_H_
+#endif  // WELDNN_OFFLINE_H_

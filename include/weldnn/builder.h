@@ -6,8 +6,8 @@
 //   Operand y = b.Conv2d(x, filter, {.strides = {2, 2}, .label = "stem"});
 //   absl::StatusOr<Graph> graph = b.Build({{"y", b.Relu(y)}});
 
-#ifndef WELDNN_GRAPH_BUILDER_H_
-#define WELDNN_GRAPH_BUILDER_H_
+#ifndef WELDNN_BUILDER_H_
+#define WELDNN_BUILDER_H_
 
 #include <cstdint>
 #include <cstring>
@@ -25,10 +25,12 @@
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "base/tensor.h"
-#include "graph/graph.h"
-#include "graph/operand.h"
-#include "graph/options.h"
+#include "weldnn/attributes.h"
+#include "weldnn/graph.h"
+#include "weldnn/op.h"
+#include "weldnn/operand.h"
+#include "weldnn/options.h"
+#include "weldnn/tensor.h"
 
 namespace weldnn {
 
@@ -72,9 +74,9 @@ class GraphBuilder {
   // Valid for as long as the builder. A placeholder is a float32 scalar.
   const TensorType& TypeOf(Operand operand) const;
 
-  // Any operator, with operands in the order of ops/op_table.h and attributes
-  // by their WebNN names. Optional operands at the end may be left off. There
-  // is always at least one result.
+  // Any operator, with operands in the order of docs/operators.md and
+  // attributes by their WebNN names. Optional operands at the end may be left
+  // off. There is always at least one result.
   std::vector<Operand> Apply(
       Op op, const std::vector<std::optional<Operand>>& operands,
       Attributes attributes = {}, std::string label = "");
@@ -283,9 +285,9 @@ class GraphBuilder {
   uint64_t id_;
   int64_t max_tensor_bytes_;
   absl::Status status_;
-  std::deque<Value> values_;  // Never moved, so that TypeOf can refer to them.
-  std::vector<Node> nodes_;
-  std::vector<NamedValue> inputs_;
+  Graph graph_;  // With no outputs.
+  // Of its values. These never move, so that TypeOf can refer to them.
+  std::deque<TensorType> types_;
   std::set<std::string> input_names_;
   TensorType placeholder_type_;
 };
@@ -309,4 +311,4 @@ Operand GraphBuilder::Constant(const TensorType& type,
 
 }  // namespace weldnn
 
-#endif  // WELDNN_GRAPH_BUILDER_H_
+#endif  // WELDNN_BUILDER_H_

@@ -1,7 +1,7 @@
-// One element of any type, and how elements are read and written.
+// One element of any type.
 
-#ifndef WELDNN_BASE_NUMBER_H_
-#define WELDNN_BASE_NUMBER_H_
+#ifndef WELDNN_NUMBER_H_
+#define WELDNN_NUMBER_H_
 
 #include <concepts>
 #include <cstdint>
@@ -9,7 +9,7 @@
 #include <type_traits>
 #include <variant>
 
-#include "base/data_type.h"
+#include "weldnn/data_type.h"
 
 namespace weldnn {
 
@@ -43,18 +43,10 @@ class Number {
   std::variant<double, int64_t, uint64_t> value_;
 };
 
-// The ends of a type's range; the infinities for floating-point types.
-Number Lowest(DataType type);
-Number Highest(DataType type);
-
 // IEEE binary16 as its bits. Rounds to nearest, ties to even.
 uint16_t ToFloat16(double value);
 float FromFloat16(uint16_t bits);
 
-// `data` needs no alignment. Writing casts `value` to `type` first.
-Number ReadElement(DataType type, const void* data, int64_t index);
-void WriteElement(DataType type, void* data, int64_t index, Number value);
-
 }  // namespace weldnn
 
-#endif  // WELDNN_BASE_NUMBER_H_
+#endif  // WELDNN_NUMBER_H_

@@ -1,13 +1,13 @@
 // Reads graph JSON, which docs/graph-json.md describes.
 
-#ifndef WELDNN_FORMATS_GRAPH_JSON_H_
-#define WELDNN_FORMATS_GRAPH_JSON_H_
+#ifndef WELDNN_GRAPH_JSON_H_
+#define WELDNN_GRAPH_JSON_H_
 
 #include <filesystem>
 #include <string_view>
 
 #include "absl/status/statusor.h"
-#include "graph/graph.h"
+#include "weldnn/graph.h"
 
 namespace weldnn {
 
@@ -20,4 +20,4 @@ absl::StatusOr<Graph> ParseGraphJson(std::string_view text);
 
 }  // namespace weldnn
 
-#endif  // WELDNN_FORMATS_GRAPH_JSON_H_
+#endif  // WELDNN_GRAPH_JSON_H_

@@ -1,11 +1,9 @@
 // How a GraphBuilder's user refers to a tensor of the graph.
 
-#ifndef WELDNN_GRAPH_OPERAND_H_
-#define WELDNN_GRAPH_OPERAND_H_
+#ifndef WELDNN_OPERAND_H_
+#define WELDNN_OPERAND_H_
 
 #include <cstdint>
-
-#include "graph/graph.h"
 
 namespace weldnn {
 
@@ -20,12 +18,12 @@ class Operand {
  private:
   friend class GraphBuilder;
 
-  Operand(uint64_t builder, ValueId value) : builder_(builder), value_(value) {}
+  Operand(uint64_t builder, int32_t value) : builder_(builder), value_(value) {}
 
   uint64_t builder_ = 0;
-  ValueId value_ = kNoValue;
+  int32_t value_ = -1;  // Its place among the graph's values.
 };
 
 }  // namespace weldnn
 
-#endif  // WELDNN_GRAPH_OPERAND_H_
+#endif  // WELDNN_OPERAND_H_

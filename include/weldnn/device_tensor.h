@@ -1,14 +1,14 @@
 // A tensor that a context holds, and that is reached only through its timeline.
 
-#ifndef WELDNN_RUNTIME_DEVICE_TENSOR_H_
-#define WELDNN_RUNTIME_DEVICE_TENSOR_H_
+#ifndef WELDNN_DEVICE_TENSOR_H_
+#define WELDNN_DEVICE_TENSOR_H_
 
 #include <map>
 #include <memory>
 #include <string>
 #include <utility>
 
-#include "base/tensor_type.h"
+#include "weldnn/tensor_type.h"
 
 namespace weldnn {
 
@@ -39,4 +39,4 @@ using NamedDeviceTensors = std::map<std::string, DeviceTensor>;
 
 }  // namespace weldnn
 
-#endif  // WELDNN_RUNTIME_DEVICE_TENSOR_H_
+#endif  // WELDNN_DEVICE_TENSOR_H_

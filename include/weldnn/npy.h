@@ -1,15 +1,15 @@
 // NumPy's .npy files.
 
-#ifndef WELDNN_FORMATS_NPY_H_
-#define WELDNN_FORMATS_NPY_H_
+#ifndef WELDNN_NPY_H_
+#define WELDNN_NPY_H_
 
 #include <filesystem>
 #include <string>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "base/buffer.h"
-#include "base/tensor.h"
+#include "weldnn/buffer.h"
+#include "weldnn/tensor.h"
 
 namespace weldnn {
 
@@ -39,4 +39,4 @@ absl::Status WriteNpy(const std::filesystem::path& path, const Tensor& tensor);
 
 }  // namespace weldnn
 
-#endif  // WELDNN_FORMATS_NPY_H_
+#endif  // WELDNN_NPY_H_

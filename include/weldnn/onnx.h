@@ -1,7 +1,7 @@
 // Reads ONNX models as graphs of WebNN operators.
 
-#ifndef WELDNN_FORMATS_ONNX_IMPORT_H_
-#define WELDNN_FORMATS_ONNX_IMPORT_H_
+#ifndef WELDNN_ONNX_H_
+#define WELDNN_ONNX_H_
 
 #include <cstdint>
 #include <filesystem>
@@ -9,8 +9,8 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "base/tensor.h"
-#include "graph/graph.h"
+#include "weldnn/graph.h"
+#include "weldnn/tensor.h"
 
 namespace weldnn {
 
@@ -35,4 +35,4 @@ absl::StatusOr<Graph> LoadOnnx(const std::filesystem::path& path,
 
 }  // namespace weldnn
 
-#endif  // WELDNN_FORMATS_ONNX_IMPORT_H_
+#endif  // WELDNN_ONNX_H_

@@ -1,14 +1,14 @@
 // Shapes, and the type of a whole tensor.
 
-#ifndef WELDNN_BASE_TENSOR_TYPE_H_
-#define WELDNN_BASE_TENSOR_TYPE_H_
+#ifndef WELDNN_TENSOR_TYPE_H_
+#define WELDNN_TENSOR_TYPE_H_
 
 #include <cstdint>
 #include <string>
 #include <vector>
 
 #include "absl/status/status.h"
-#include "base/data_type.h"
+#include "weldnn/data_type.h"
 
 namespace weldnn {
 
@@ -20,8 +20,6 @@ inline constexpr int64_t kMaxDimension = INT32_MAX;
 inline constexpr int64_t kMaxTensorBytes = int64_t{1} << 36;
 
 int64_t ElementCount(const Shape& shape);
-// In elements, for the row-major order that all users' tensors have.
-std::vector<int64_t> RowMajorStrides(const Shape& shape);
 // Such as "[1,3,224,224]".
 std::string ToString(const Shape& shape);
 
@@ -44,4 +42,4 @@ absl::Status CheckLimits(const TensorType& type);
 
 }  // namespace weldnn
 
-#endif  // WELDNN_BASE_TENSOR_TYPE_H_
+#endif  // WELDNN_TENSOR_TYPE_H_

@@ -1,7 +1,7 @@
 // Memory with shared ownership, so that weights are never copied to be kept.
 
-#ifndef WELDNN_BASE_BUFFER_H_
-#define WELDNN_BASE_BUFFER_H_
+#ifndef WELDNN_BUFFER_H_
+#define WELDNN_BUFFER_H_
 
 #include <cstddef>
 #include <cstdint>
@@ -57,4 +57,4 @@ class Buffer {
 
 }  // namespace weldnn
 
-#endif  // WELDNN_BASE_BUFFER_H_
+#endif  // WELDNN_BUFFER_H_

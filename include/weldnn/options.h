@@ -2,8 +2,8 @@
 // members in the same order and with the same defaults. A label names the
 // operator in errors and profiles. The extensions' options come last.
 
-#ifndef WELDNN_GRAPH_OPTIONS_H_
-#define WELDNN_GRAPH_OPTIONS_H_
+#ifndef WELDNN_OPTIONS_H_
+#define WELDNN_OPTIONS_H_
 
 #include <cstdint>
 #include <initializer_list>
@@ -12,9 +12,9 @@
 #include <utility>
 #include <vector>
 
-#include "base/data_type.h"
-#include "base/number.h"
-#include "graph/operand.h"
+#include "weldnn/data_type.h"
+#include "weldnn/number.h"
+#include "weldnn/operand.h"
 
 namespace weldnn {
 
@@ -295,4 +295,4 @@ struct LocalResponseNormalizationOptions {
 
 }  // namespace weldnn
 
-#endif  // WELDNN_GRAPH_OPTIONS_H_
+#endif  // WELDNN_OPTIONS_H_

@@ -1,7 +1,7 @@
 // The arguments and options of an operator that are not tensors.
 
-#ifndef WELDNN_OPS_ATTRIBUTES_H_
-#define WELDNN_OPS_ATTRIBUTES_H_
+#ifndef WELDNN_ATTRIBUTES_H_
+#define WELDNN_ATTRIBUTES_H_
 
 #include <cstdint>
 #include <functional>
@@ -12,7 +12,7 @@
 #include <variant>
 #include <vector>
 
-#include "base/number.h"
+#include "weldnn/number.h"
 
 namespace weldnn {
 
@@ -69,4 +69,4 @@ class Attributes {
 
 }  // namespace weldnn
 
-#endif  // WELDNN_OPS_ATTRIBUTES_H_
+#endif  // WELDNN_ATTRIBUTES_H_

@@ -9,8 +9,8 @@
 //   WELDNN_RETURN_IF_ERROR(norm.Run(
 //       {{"src", x}}, {{"dst", y}, {"mean", mean}, {"variance", variance}}));
 
-#ifndef WELDNN_API_NORMALIZATION_H_
-#define WELDNN_API_NORMALIZATION_H_
+#ifndef WELDNN_NORMALIZATION_H_
+#define WELDNN_NORMALIZATION_H_
 
 #include <cstdint>
 #include <memory>
@@ -20,10 +20,10 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
-#include "api/context.h"
-#include "base/tensor_type.h"
-#include "graph/options.h"
-#include "runtime/port.h"
+#include "weldnn/context.h"
+#include "weldnn/options.h"
+#include "weldnn/port.h"
+#include "weldnn/tensor_type.h"
 
 namespace weldnn {
 
@@ -111,4 +111,4 @@ class Normalization {
 
 }  // namespace weldnn
 
-#endif  // WELDNN_API_NORMALIZATION_H_
+#endif  // WELDNN_NORMALIZATION_H_

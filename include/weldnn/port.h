@@ -1,8 +1,8 @@
 // A graph's inputs and outputs, and the caller's memory that a run binds to
 // them.
 
-#ifndef WELDNN_RUNTIME_PORT_H_
-#define WELDNN_RUNTIME_PORT_H_
+#ifndef WELDNN_PORT_H_
+#define WELDNN_PORT_H_
 
 #include <concepts>
 #include <cstddef>
@@ -13,8 +13,8 @@
 #include <string_view>
 #include <type_traits>
 
-#include "base/data_type.h"
-#include "base/tensor_type.h"
+#include "weldnn/data_type.h"
+#include "weldnn/tensor_type.h"
 
 namespace weldnn {
 
@@ -75,4 +75,4 @@ using OutputBuffer = NamedBuffer<void>;
 
 }  // namespace weldnn
 
-#endif  // WELDNN_RUNTIME_PORT_H_
+#endif  // WELDNN_PORT_H_

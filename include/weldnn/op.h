@@ -1,7 +1,7 @@
 // The operators, under their WebNN names, and the extensions to them.
 
-#ifndef WELDNN_OPS_OP_H_
-#define WELDNN_OPS_OP_H_
+#ifndef WELDNN_OP_H_
+#define WELDNN_OP_H_
 
 #include <cstdint>
 #include <string_view>
@@ -119,4 +119,4 @@ std::string_view Name(Op op);
 
 }  // namespace weldnn
 
-#endif  // WELDNN_OPS_OP_H_
+#endif  // WELDNN_OP_H_

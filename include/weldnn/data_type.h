@@ -1,7 +1,7 @@
 // The element types of tensors.
 
-#ifndef WELDNN_BASE_DATA_TYPE_H_
-#define WELDNN_BASE_DATA_TYPE_H_
+#ifndef WELDNN_DATA_TYPE_H_
+#define WELDNN_DATA_TYPE_H_
 
 #include <array>
 #include <cstdint>
@@ -45,4 +45,4 @@ void AbslStringify(Sink& sink, DataType type) {
 
 }  // namespace weldnn
 
-#endif  // WELDNN_BASE_DATA_TYPE_H_
+#endif  // WELDNN_DATA_TYPE_H_

@@ -7,8 +7,8 @@
 //
 // All but Compile and Build is in the runtime library too.
 
-#ifndef WELDNN_API_CONTEXT_H_
-#define WELDNN_API_CONTEXT_H_
+#ifndef WELDNN_CONTEXT_H_
+#define WELDNN_CONTEXT_H_
 
 #include <cstddef>
 #include <cstdint>
@@ -23,10 +23,10 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
-#include "base/tensor.h"
-#include "runtime/cancellation.h"
-#include "runtime/device_tensor.h"
-#include "runtime/port.h"
+#include "weldnn/cancellation.h"
+#include "weldnn/device_tensor.h"
+#include "weldnn/port.h"
+#include "weldnn/tensor.h"
 
 namespace weldnn {
 
@@ -165,4 +165,4 @@ class Context {
 
 }  // namespace weldnn
 
-#endif  // WELDNN_API_CONTEXT_H_
+#endif  // WELDNN_CONTEXT_H_

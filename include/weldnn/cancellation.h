@@ -1,7 +1,7 @@
 // Lets one thread ask for the end of another's work.
 
-#ifndef WELDNN_RUNTIME_CANCELLATION_H_
-#define WELDNN_RUNTIME_CANCELLATION_H_
+#ifndef WELDNN_CANCELLATION_H_
+#define WELDNN_CANCELLATION_H_
 
 #include <atomic>
 #include <memory>
@@ -27,4 +27,4 @@ class Cancellation {
 
 }  // namespace weldnn
 
-#endif  // WELDNN_RUNTIME_CANCELLATION_H_
+#endif  // WELDNN_CANCELLATION_H_

@@ -1,0 +1,87 @@
+#include "base/element.h"
+
+#include <cstddef>
+#include <cstring>
+#include <limits>
+
+namespace weldnn {
+namespace {
+
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
+
+template <typename T>
+T Load(const void* data, int64_t index) {
+  T value;
+  std::memcpy(&value, static_cast<const char*>(data) + index * sizeof(T),
+              sizeof(T));
+  return value;
+}
+
+template <typename T>
+void Store(void* data, int64_t index, T value) {
+  std::memcpy(static_cast<char*>(data) + index * sizeof(T), &value, sizeof(T));
+}
+
+}  // namespace
+
+Number Lowest(DataType type) {
+  if (IsFloat(type)) return -kInfinity;
+  if (IsSigned(type)) return INT64_MIN >> (64 - BitWidth(type));
+  return 0U;
+}
+
+Number Highest(DataType type) {
+  if (IsFloat(type)) return kInfinity;
+  if (IsSigned(type)) return INT64_MAX >> (64 - BitWidth(type));
+  return UINT64_MAX >> (64 - BitWidth(type));
+}
+
+Number ReadElement(DataType type, const void* data, int64_t index) {
+  const auto nibble = [&] {
+    return (Load<uint8_t>(data, index / 2) >> (index % 2 * 4)) & 15;
+  };
+  switch (type) {
+    case DataType::kFloat32:
+      return Load<float>(data, index);
+    case DataType::kFloat16:
+      return FromFloat16(Load<uint16_t>(data, index));
+    case DataType::kInt32:
+      return Load<int32_t>(data, index);
+    case DataType::kUint32:
+      return Load<uint32_t>(data, index);
+    case DataType::kInt64:
+      return Load<int64_t>(data, index);
+    case DataType::kUint64:
+      return Load<uint64_t>(data, index);
+    case DataType::kInt8:
+      return Load<int8_t>(data, index);
+    case DataType::kUint8:
+      return Load<uint8_t>(data, index);
+    case DataType::kInt4:
+      return (nibble() ^ 8) - 8;
+    case DataType::kUint4:
+      return static_cast<unsigned>(nibble());
+  }
+  return {};
+}
+
+void WriteElement(DataType type, void* data, int64_t index, Number value) {
+  if (type == DataType::kFloat32) return Store(data, index, value.As<float>());
+  if (type == DataType::kFloat16)
+    return Store(data, index, ToFloat16(value.As<double>()));
+  const auto bits = value.CastTo(type).As<uint64_t>();
+  switch (BitWidth(type)) {
+    case 64:
+      return Store(data, index, bits);
+    case 32:
+      return Store<uint32_t>(data, index, bits);
+    case 8:
+      return Store<uint8_t>(data, index, bits);
+    default:
+      const int shift = index % 2 == 0 ? 0 : 4;
+      const int other = Load<uint8_t>(data, index / 2) & (0xf0 >> shift);
+      Store<uint8_t>(data, index / 2, other | (bits & 15) << shift);
+  }
+}
+
+}  // namespace weldnn
