@@ -13,5 +13,9 @@ cc_library(
         "//graph/reference",
         "//ops",
         "//passes/decompose",
+        "//passes/fuse",
+        "//passes/operators",
+        "//passes/pack",
+        "//passes/rewrite",
     ],
 )

@@ -7,7 +7,7 @@
 #include "base/parallel.h"
 #include "graph/graph.h"
 #include "graph/prim/kernel.h"
-#include "passes/fusion.h"
+#include "passes/fuse/fusion.h"
 
 namespace weldnn::passes {
 

@@ -5,7 +5,7 @@
 // band of patches, and then for each panel does one small matmul for each of
 // the (m + 2)² points and transforms the sums back, straight into the epilogue.
 // The interpolation points are 0, ±1, ±2 (for m = 4) and ∞, as in
-// passes/winograd.cc.
+// passes/pack/winograd.cc.
 
 #include <algorithm>
 

@@ -9,7 +9,6 @@ cc_library(
     ),
     hdrs = ["decompose.h"],
     visibility = [
-        "//api:__pkg__",
         "//passes:__subpackages__",
         "//tests:__subpackages__",
     ],

@@ -1,0 +1,236 @@
+#include "passes/common/constant_evaluator.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <functional>
+#include <map>
+#include <optional>
+
+#include "base/element.h"
+#include "base/status.h"
+#include "graph/prim/views.h"
+#include "passes/common/strided_array.h"
+
+namespace weldnn::passes {
+namespace {
+
+using prim::Id;
+using prim::Opcode;
+
+template <typename F>
+void Transform(const StridedArray& result, const StridedArray& a,
+               const StridedArray& b, F f) {
+  ForEachElement<3>(
+      {&result, &a, &b}, [&](const std::array<std::byte*, 3>& at) {
+        Write<float>(at[0], f(Read<float>(at[1]), Read<float>(at[2])));
+      });
+}
+
+absl::StatusOr<StridedArray> Elementwise(
+    const prim::Node& node, const std::vector<StridedArray>& operands,
+    DataType from) {
+  const StridedArray& a = operands.front();
+  const StridedArray& b = operands.back();
+  WELDNN_ASSIGN_OR_RETURN(StridedArray result,
+                          StridedArray::Allocate(node.type, &a));
+  if (node.Is(Opcode::kAdd)) Transform(result, a, b, std::plus());
+  if (node.Is(Opcode::kSub)) Transform(result, a, b, std::minus());
+  if (node.Is(Opcode::kMul)) Transform(result, a, b, std::multiplies());
+  if (node.Is(Opcode::kDiv)) Transform(result, a, b, std::divides());
+  if (node.Is(Opcode::kNeg))
+    Transform(result, a, b, [](float x, float /*y*/) { return -x; });
+  if (node.Is(Opcode::kSqrt))
+    Transform(result, a, b, [](float x, float /*y*/) { return std::sqrt(x); });
+  if (node.Is(Opcode::kCast)) {
+    ForEachElement<2>({&result, &a}, [&](const std::array<std::byte*, 2>& at) {
+      Write(at[0], ReadElement(from, at[1], 0).As<float>());
+    });
+  }
+  return result;
+}
+
+absl::StatusOr<StridedArray> Splat(const TensorType& type, Number value) {
+  WELDNN_ASSIGN_OR_RETURN(StridedArray result,
+                          StridedArray::Allocate({type.data_type, {}}));
+  WriteElement(type.data_type, result.data, 0, value);
+  result.shape = type.shape;
+  result.strides.assign(type.rank(), 0);
+  return result;
+}
+
+absl::StatusOr<StridedArray> Pad(const prim::Node& node,
+                                 const StridedArray& x) {
+  const prim::Pad& pad = *node.As<prim::Pad>();
+  WELDNN_ASSIGN_OR_RETURN(StridedArray result,
+                          StridedArray::Allocate(node.type, &x));
+  WELDNN_ASSIGN_OR_RETURN(const StridedArray fill, Splat(node.type, pad.value));
+  Copy(fill, result);
+  prim::View inside = prim::IdentityView(node.type.rank());
+  inside.origin = pad.before;
+  Copy(x, result.Viewed(inside, x.shape));
+  return result;
+}
+
+absl::StatusOr<StridedArray> Gather(const prim::Node& node, StridedArray data,
+                                    const StridedArray& indices,
+                                    DataType index_type) {
+  const int axis = node.As<prim::Gather>()->axis;
+  WELDNN_ASSIGN_OR_RETURN(StridedArray result,
+                          StridedArray::Allocate(node.type, &data));
+  const int64_t last = data.shape[axis] - 1;
+  const int64_t stride = std::exchange(data.strides[axis], 0);
+  ForEachElement<3>(
+      {&result, &data, &indices}, [&](const std::array<std::byte*, 3>& at) {
+        const int64_t index = index_type == DataType::kInt32
+                                  ? Read<int32_t>(at[2])
+                                  : Read<int64_t>(at[2]);
+        std::memcpy(at[0], at[1] + std::clamp<int64_t>(index, 0, last) * stride,
+                    result.element_bytes);
+      });
+  return result;
+}
+
+// The first of each `count` neighbours along `axis`.
+StridedArray FirstOfEach(StridedArray array, int axis, int64_t count) {
+  array.shape[axis] /= count;
+  array.strides[axis] *= count;
+  return array;
+}
+
+template <typename Word>
+absl::StatusOr<StridedArray> ConvertNibbles(const prim::Node& node,
+                                            const StridedArray& x) {
+  constexpr int kPerWord = 2 * sizeof(Word);
+  WELDNN_ASSIGN_OR_RETURN(StridedArray result,
+                          StridedArray::Allocate(node.type));
+  if (const auto* from = node.As<prim::FromNibbles>()) {
+    const StridedArray firsts = FirstOfEach(result, from->axis, kPerWord);
+    const int64_t step = result.strides[from->axis];
+    const int sign = IsSigned(node.type.data_type) ? 8 : 0;
+    ForEachElement<2>({&firsts, &x}, [=](const std::array<std::byte*, 2>& at) {
+      const auto word = Read<Word>(at[1]);
+      for (int i = 0; i < kPerWord; ++i)
+        Write<uint8_t>(at[0] + i * step, ((word >> 4 * i & 15) ^ sign) - sign);
+    });
+    return result;
+  }
+  const int axis = node.As<prim::ToNibbles>()->axis;
+  const StridedArray firsts = FirstOfEach(x, axis, kPerWord);
+  const int64_t step = x.strides[axis];
+  ForEachElement<2>(
+      {&result, &firsts}, [=](const std::array<std::byte*, 2>& at) {
+        Word word = 0;
+        for (int i = 0; i < kPerWord; ++i)
+          word |= (Read<uint8_t>(at[1] + i * step) & 15U) << 4 * i;
+        Write(at[0], word);
+      });
+  return result;
+}
+
+// Meant for a small matrix times long rows, which is what Winograd's filter
+// needs.
+absl::StatusOr<StridedArray> MatMul(const prim::Node& node,
+                                    const StridedArray& a,
+                                    const StridedArray& b) {
+  WELDNN_ASSIGN_OR_RETURN(StridedArray result,
+                          StridedArray::Allocate(node.type));
+  WELDNN_ASSIGN_OR_RETURN(const StridedArray left, a.Dense());
+  WELDNN_ASSIGN_OR_RETURN(const StridedArray right, b.Dense());
+  const int64_t depth = a.shape.back();
+  const int64_t columns = b.shape.back();
+  const int64_t rows = ElementCount(a.shape) / depth;
+  const int64_t rows_per_matrix =
+      rows / (ElementCount(b.shape) / depth / columns);
+  for (int64_t row = 0; row < rows; ++row) {
+    float* __restrict sums =
+        reinterpret_cast<float*>(result.data) + row * columns;
+    std::fill_n(sums, columns, 0);
+    for (int64_t k = 0; k < depth; ++k) {
+      const auto factor = Read<float>(left.data + 4 * (row * depth + k));
+      const std::byte* terms =
+          right.data + 4 * (row / rows_per_matrix * depth + k) * columns;
+      for (int64_t n = 0; n < columns; ++n)
+        sums[n] += factor * Read<float>(terms + 4 * n);
+    }
+  }
+  return result;
+}
+
+class Evaluator {
+ public:
+  explicit Evaluator(const prim::Graph& graph) : graph_(graph) {}
+
+  absl::StatusOr<StridedArray> Evaluate(Id id) {
+    if (!values_.contains(id)) {
+      std::vector<StridedArray> operands;
+      for (Id operand : graph_[id].operands) {
+        WELDNN_ASSIGN_OR_RETURN(operands.emplace_back(), Evaluate(operand));
+      }
+      WELDNN_ASSIGN_OR_RETURN(values_[id], Apply(graph_[id], operands));
+    }
+    return values_[id];
+  }
+
+  // So that a model's file and its packed weights are never both in memory.
+  void EvictSources() const {
+    for (const auto& [id, value] : values_) {
+      if (const auto* constant = graph_[id].As<prim::Constant>())
+        constant->data.Evict();
+    }
+  }
+
+ private:
+  absl::StatusOr<StridedArray> Apply(
+      const prim::Node& node, const std::vector<StridedArray>& operands) const {
+    if (const auto* constant = node.As<prim::Constant>())
+      return StridedArray::Of(constant->data, node.type);
+    if (const auto* splat = node.As<prim::Splat>())
+      return Splat(node.type, splat->value);
+    if (const auto* view = node.As<prim::View>())
+      return operands[0].Viewed(*view, node.shape());
+    if (node.Is<prim::Reshape>()) return operands[0].Reshaped(node.shape());
+    if (node.Is<prim::Pad>()) return Pad(node, operands[0]);
+    if (node.Is<prim::MatMul>()) return MatMul(node, operands[0], operands[1]);
+    const DataType last = graph_[node.operands.back()].type.data_type;
+    if (node.Is<prim::FromNibbles, prim::ToNibbles>()) {
+      return last == DataType::kUint32 ||
+                     node.type.data_type == DataType::kUint32
+                 ? ConvertNibbles<uint32_t>(node, operands[0])
+                 : ConvertNibbles<uint8_t>(node, operands[0]);
+    }
+    if (node.Is<prim::Gather>())
+      return Gather(node, operands[0], operands[1], last);
+    return Elementwise(node, operands, last);
+  }
+
+  const prim::Graph& graph_;
+  std::map<Id, StridedArray> values_;
+};
+
+}  // namespace
+
+bool CanEvaluate(const prim::Node& node) {
+  if (const auto* pad = node.As<prim::Pad>())
+    return pad->mode == prim::Pad::Mode::kConstant;
+  if (const auto* matmul = node.As<prim::MatMul>()) return matmul->panel == 0;
+  if (!node.Is<prim::Elementwise>())
+    return node.Is<prim::Constant, prim::Splat, prim::View, prim::Reshape,
+                   prim::FromNibbles, prim::ToNibbles, prim::Gather>();
+  constexpr std::array kOpcodes = {Opcode::kAdd, Opcode::kSub, Opcode::kMul,
+                                   Opcode::kDiv, Opcode::kNeg, Opcode::kSqrt,
+                                   Opcode::kCast};
+  return node.type.data_type == DataType::kFloat32 &&
+         std::ranges::any_of(kOpcodes,
+                             [&](Opcode opcode) { return node.Is(opcode); });
+}
+
+absl::Status EvaluateConstant(const prim::Graph& graph, Id id, Buffer result) {
+  Evaluator evaluator(graph);
+  WELDNN_ASSIGN_OR_RETURN(const StridedArray value, evaluator.Evaluate(id));
+  Copy(value, StridedArray::Of(std::move(result), graph[id].type));
+  evaluator.EvictSources();
+  return absl::OkStatus();
+}
+
+}  // namespace weldnn::passes

@@ -1,0 +1,76 @@
+#include "passes/common/constants.h"
+
+#include <algorithm>
+
+#include "passes/common/constant_evaluator.h"
+
+namespace weldnn::passes {
+namespace {
+
+using prim::Id;
+
+// Filling up panels and Winograd's transform make weights larger, but a result
+// far larger than its sources is better computed where it is used.
+constexpr int64_t kMaxGrowth = 64;
+// Bounds the evaluator's recursion.
+constexpr int kMaxDepth = 64;
+// Keeping so few elements narrow saves less than widening them costs.
+constexpr int64_t kFewElements = 1 << 14;
+// Bounds what each reader of a widened value computes.
+constexpr int kMaxWideningNodes = 32;
+
+bool Widens(const prim::Graph& graph, const prim::Node& node) {
+  return (node.Is<prim::FromNibbles>() || node.Is(prim::Opcode::kCast)) &&
+         node.type.element_count() > kFewElements &&
+         node.type.byte_size() > graph[node.operands[0]].type.byte_size();
+}
+
+bool IsCheap(const prim::Node& node) {
+  return node.Is(prim::Opcode::kCast) ||
+         node.Is<prim::FromNibbles, prim::View, prim::Reshape>() ||
+         (node.Is<prim::Elementwise>() && CanEvaluate(node));
+}
+
+}  // namespace
+
+std::vector<Kind> Classify(const prim::Graph& graph) {
+  struct Facts {
+    bool evaluable;
+    bool wide;
+    int64_t source_size = 1;
+    int depth = 0;
+    int nodes = 1;  // Left to a kernel, with shared ones counted for each use.
+  };
+  std::vector<Facts> facts;
+  facts.reserve(graph.size());
+  std::vector<Kind> kinds;
+  kinds.reserve(graph.size());
+  for (const prim::Node& node : graph.nodes) {
+    const int64_t size = node.type.element_count();
+    Facts own{CanEvaluate(node), Widens(graph, node)};
+    if (node.Is<prim::Constant>()) own.source_size = size;
+    bool cheap = IsCheap(node);
+    for (Id operand : node.operands) {
+      const Facts& other = facts[operand];
+      own.evaluable = own.evaluable && other.evaluable;
+      own.wide = own.wide || other.wide;
+      own.source_size = std::max(own.source_size, other.source_size);
+      own.depth = std::max(own.depth, other.depth + 1);
+      if (kinds[operand] == Kind::kWidened) own.nodes += other.nodes;
+      if (kinds[operand] == Kind::kVariable) cheap = false;
+    }
+    const bool takes_memory = !node.Is<prim::View, prim::Splat>();
+    if (own.depth > kMaxDepth ||
+        (takes_memory && size > kMaxGrowth * own.source_size))
+      own.evaluable = false;
+    cheap = cheap && own.nodes <= kMaxWideningNodes;
+    own.wide = own.wide && cheap;
+    kinds.push_back(own.evaluable && !own.wide ? Kind::kConstant
+                    : cheap                    ? Kind::kWidened
+                                               : Kind::kVariable);
+    facts.push_back(own);
+  }
+  return kinds;
+}
+
+}  // namespace weldnn::passes

@@ -1,0 +1,201 @@
+#include "passes/operators/idioms.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "ops/op_table.h"
+#include "ops/validate.h"
+#include "passes/operators/match.h"
+
+namespace weldnn::passes {
+namespace {
+
+using enum Op;
+using Ints = std::vector<int64_t>;
+
+// The nodes that take the place of one.
+class Replacement {
+ public:
+  Replacement(Graph& graph, const Node& old) : graph_(graph), old_(old) {}
+
+  // kNoValue if validation refuses it, or has refused an operand.
+  ValueId Add(Op op, std::vector<ValueId> operands,
+              Attributes attributes = {}) {
+    if (std::ranges::count(operands, kNoValue) > 0) return kNoValue;
+    std::vector<const TensorType*> types;
+    types.reserve(operands.size());
+    for (ValueId operand : operands)
+      types.push_back(&graph_.values[operand].type);
+    const absl::StatusOr<std::vector<TensorType>> results =
+        Validate(op, types, attributes);
+    if (!results.ok()) return kNoValue;
+    const auto result = static_cast<ValueId>(graph_.values.size());
+    graph_.values.push_back({results->front()});
+    operands.resize(InfoOf(op).operands.size(), kNoValue);
+    nodes_.push_back(
+        {op, std::move(operands), std::move(attributes), {result}, old_.label});
+    return result;
+  }
+
+  ValueId Cast(ValueId x, DataType type) {
+    if (x == kNoValue || graph_.values[x].type.data_type == type) return x;
+    return Add(kCast, {x}, {{"dataType", std::string(Name(type))}});
+  }
+
+  // `result` is what the last call gave.
+  std::optional<std::vector<Node>> Finish(ValueId result) && {
+    if (result == kNoValue ||
+        graph_.values[result].type != graph_.values[old_.results[0]].type)
+      return std::nullopt;
+    nodes_.back().results = old_.results;
+    return std::move(nodes_);
+  }
+
+ private:
+  Graph& graph_;
+  const Node& old_;
+  std::vector<Node> nodes_;
+};
+
+// x, of 1 + erf(x / √2).
+Match GateInput(Match gate) {
+  const Match scaled = gate.With(kAdd, 1).Of(kErf)[0];
+  const Match x = scaled.With(kDiv, std::numbers::sqrt2);
+  return x ? x : scaled.With(kMul, 1 / std::numbers::sqrt2);
+}
+
+// The product of x, its gate and one half, in any order.
+ValueId Gelu(Match y, Replacement& replacement) {
+  const Match doubled = y.With(kMul, 0.5);
+  for (const auto& [x, gate] : doubled.Pairs(kMul)) {
+    if (GateInput(gate).Is(x)) return replacement.Add(kGelu, {x.id()});
+  }
+  for (const auto& [a, b] : y.Pairs(kMul)) {
+    const Match half = a.With(kMul, 0.5);
+    if (GateInput(b).Is(half)) return replacement.Add(kGelu, {half.id()});
+    if (GateInput(half).Is(b)) return replacement.Add(kGelu, {b.id()});
+  }
+  return kNoValue;
+}
+
+// x, of x².
+Match Squared(Match square) {
+  const Match product = square.Of(kMul);
+  return product[0].Is(product[1]) ? product[0] : square.With(kPow, 2);
+}
+
+Match MeanOfRows(Match mean) {
+  return mean.Of(kReduceMean) && mean.options().Bool("keepDimensions")
+             ? mean
+             : Match();
+}
+
+// x, of x less its mean over `axes`.
+Match Centred(Match difference, const Ints& axes) {
+  const Match mean = MeanOfRows(difference.Of(kSub)[1]);
+  return mean[0].Is(difference[0]) && mean.options().Ints("axes") == axes
+             ? mean[0]
+             : Match();
+}
+
+// x / √(mean(x²) + ε), where x is centred for a layer norm.
+ValueId RowNorm(Match y, Replacement& replacement) {
+  const Match x = y.Of(kDiv)[0];
+  const auto [variance, epsilon] = y[1].Of(kSqrt)[0].WithScalar(kAdd);
+  const Match base = Squared(MeanOfRows(variance)[0]);
+  if (!x || !base) return kNoValue;
+  const Ints& axes = variance.options().Ints("axes");
+  if (const Match input = Centred(x, axes); input.Is(Centred(base, axes))) {
+    return replacement.Add(kLayerNormalization, {input.id()},
+                           {{"axes", axes}, {"epsilon", Number(epsilon)}});
+  }
+  if (!x.Is(base)) return kNoValue;
+  const DataType type = x.type().data_type;
+  const ValueId wide = replacement.Cast(x.id(), DataType::kFloat32);
+  ValueId factor = replacement.Add(
+      kReduceMean, {replacement.Add(kMul, {wide, wide})}, variance.options());
+  factor = replacement.Add(kLinear, {factor}, {{"beta", Number(epsilon)}});
+  factor = replacement.Add(kReciprocal, {replacement.Add(kSqrt, {factor})});
+  return replacement.Cast(replacement.Add(kMul, {wide, factor}), type);
+}
+
+// x, of one or more reshapes of it.
+Match Reshaped(Match y) {
+  Match x = y.Of(kReshape)[0];
+  while (x.Of(kReshape)) x = x[0];
+  return x;
+}
+
+// An instance norm whose channels are groups of its input's channels.
+ValueId GroupNorm(Match y, Replacement& replacement) {
+  const Match norm = Reshaped(y).Of(kInstanceNormalization);
+  const Match x = Reshaped(norm[0]);
+  if (!x || norm.options().String("layout") != "nchw" || x.type().rank() < 2 ||
+      x.shape()[0] != norm.shape()[0] || (norm[1] && !norm[1].Holds(1)) ||
+      (norm[2] && !norm[2].Holds(0)))
+    return kNoValue;
+  return replacement.Add(kGroupNormalization, {x.id()},
+                         {{"groups", norm.shape()[1]},
+                          {"epsilon", norm.options().Scalar("epsilon")}});
+}
+
+Match Transposed(Match y, const Ints& permutation) {
+  return y.Of(kTranspose) && y.options().Ints("permutation") == permutation
+             ? y[0]
+             : Match();
+}
+
+// x / (k + α·mean x²)^β, where a pool along the padded channels takes the mean.
+ValueId LocalResponseNorm(Match y, Replacement& replacement) {
+  const auto [base, beta] = y.Of(kDiv)[1].WithScalar(kPow);
+  const auto [scaled, k] = base.WithScalar(kAdd);
+  const auto [mean, alpha] = scaled.WithScalar(kMul);
+  const Match pool = Transposed(mean, {0, 3, 1, 2}).Of(kAveragePool2d);
+  const Match pad = pool[0].Of(kPad);
+  const Match x = Squared(Transposed(pad[0], {0, 2, 3, 1}));
+  if (!x.Is(y[0])) return kNoValue;
+  const Attributes& window = pool.options();
+  const Attributes& padding = pad.options();
+  const int64_t size = window.Ints("windowDimensions")[1];
+  if (window.String("layout") != "nchw" ||
+      window.Ints("windowDimensions")[0] != 1 ||
+      window.Ints("strides") != Ints{1, 1} ||
+      window.Ints("dilations") != Ints{1, 1} ||
+      window.Ints("padding") != Ints(4) ||
+      padding.String("mode") != "constant" || padding.Float("value") != 0 ||
+      padding.Ints("beginningPadding") != Ints{0, 0, 0, (size - 1) / 2} ||
+      padding.Ints("endingPadding") != Ints{0, 0, 0, size / 2})
+    return kNoValue;
+  return replacement.Add(kLocalResponseNormalization, {x.id()},
+                         {{"size", size},
+                          {"alpha", Number(alpha)},
+                          {"beta", Number(beta)},
+                          {"k", Number(k)}});
+}
+
+}  // namespace
+
+Graph ReplaceIdioms(Graph graph) {
+  const std::vector<Node> old = std::exchange(graph.nodes, {});
+  Match::Producers producers(graph.values.size());
+  for (const Node& node : old) {
+    producers[node.results[0]] = &node;
+    const Match result(graph, producers, node.results[0]);
+    std::optional<std::vector<Node>> nodes;
+    for (const auto idiom : {Gelu, RowNorm, GroupNorm, LocalResponseNorm}) {
+      Replacement replacement(graph, node);
+      const ValueId value = idiom(result, replacement);
+      nodes = std::move(replacement).Finish(value);
+      if (nodes) break;
+    }
+    if (!nodes) nodes = {node};
+    graph.nodes.insert(graph.nodes.end(), nodes->begin(), nodes->end());
+  }
+  return graph;
+}
+
+}  // namespace weldnn::passes

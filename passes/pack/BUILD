@@ -1,0 +1,16 @@
+# Brings weights into the form that the target's tiles want.
+cc_library(
+    name = "pack",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.h"]),
+    visibility = [
+        "//passes:__subpackages__",
+        "//tests:__subpackages__",
+    ],
+    deps = [
+        "//base",
+        "//graph/prim",
+        "//passes/common",
+        "//passes/schedule",
+    ],
+)

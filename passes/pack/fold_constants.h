@@ -1,0 +1,21 @@
+// Computes what the passes have done to constants: transposed, scaled and
+// packed weights, and the small sums around them. It runs last, so that each
+// weight goes from its file to its final form at once, and no stage of all
+// weights is held.
+
+#ifndef WELDNN_PASSES_PACK_FOLD_CONSTANTS_H_
+#define WELDNN_PASSES_PACK_FOLD_CONSTANTS_H_
+
+#include "absl/status/statusor.h"
+#include "base/parallel.h"
+#include "graph/prim/graph.h"
+
+namespace weldnn::passes {
+
+// The constants that remain lie side by side, in order, in memory of their own.
+absl::StatusOr<prim::Graph> FoldConstants(const prim::Graph& graph,
+                                          JobRunner run_jobs);
+
+}  // namespace weldnn::passes
+
+#endif  // WELDNN_PASSES_PACK_FOLD_CONSTANTS_H_

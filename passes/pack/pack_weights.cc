@@ -1,0 +1,99 @@
+#include "passes/pack/pack_weights.h"
+
+#include <algorithm>
+
+#include "base/arithmetic.h"
+#include "graph/prim/views.h"
+#include "graph/prim/windows.h"
+#include "passes/common/constants.h"
+#include "passes/common/rewrite.h"
+#include "passes/pack/panels.h"
+#include "passes/pack/winograd.h"
+#include "passes/schedule/tiling.h"
+
+namespace weldnn::passes {
+namespace {
+
+using prim::Id;
+
+// Pads and crops `x` so that the windows start at 0 and all lie inside it.
+Id ExposePadding(prim::Builder& b, Id x, prim::Conv& conv,
+                 const Shape& result) {
+  std::vector<int64_t> before(4);
+  std::vector<int64_t> after(4);
+  std::vector<int64_t> needed(4);
+  std::vector<int64_t> skipped(4);
+  for (int axis = 1; axis <= 2; ++axis) {
+    prim::WindowAxis& window = conv.window[axis - 1];
+    const int64_t first = window.first();
+    const int64_t windows = RoundUp(CeilDiv(result[axis], window.phase_count()),
+                                    std::max(conv.winograd, 1));
+    needed[axis] = (windows - 1) * window.stride + window.reach();
+    before[axis] = std::max<int64_t>(-first, 0);
+    after[axis] = std::max<int64_t>(first + needed[axis] - b.shape(x)[axis], 0);
+    skipped[axis] = std::max<int64_t>(first, 0);
+    for (prim::WindowAxis::Phase& phase : window.phases) phase.first -= first;
+  }
+  x = b.Pad(x, before, after);
+  for (int axis = 1; axis <= 2; ++axis) {
+    if (skipped[axis] > 0) x = b.Slice(x, axis, skipped[axis], needed[axis]);
+  }
+  return x;
+}
+
+// Packing at run time costs a trip through memory, which pays only if many rows
+// use the result, or if the weights cannot be loaded as vectors otherwise.
+bool IsWorthPacking(const prim::Graph& graph, const prim::Node& matmul,
+                    const Target& target) {
+  constexpr int64_t kManyRows = 24;
+  const prim::Contraction work = ContractionOf(graph, matmul);
+  return !HasContiguousRows(graph, matmul.operands[1]) ||
+         (work.rows() >= kManyRows &&
+          4 * work.depth * work.columns > target.l1_bytes);
+}
+
+}  // namespace
+
+prim::Graph PackWeights(const prim::Graph& graph, const Target& target,
+                        bool allow_winograd) {
+  const std::vector<Kind> kinds = Classify(graph);
+  return Rewrite(
+      graph,
+      [&](prim::Builder& b, const prim::Node& node,
+          Id id) -> std::optional<Id> {
+        if (!node.Is<prim::Conv, prim::MatMul>() ||
+            IsChannelwise(graph, graph[id]))
+          return std::nullopt;
+        prim::Node old = graph[id];
+        const Kind kind = kinds[old.operands[1]];
+        const auto choose_panel = [&] {
+          return ChoosePanel(ContractionOf(graph, old), target,
+                             kind == Kind::kWidened);
+        };
+        const auto pack = [&](const Panels& panels) {
+          return kind == Kind::kWidened
+                     ? PackWidened(b, graph, kinds, old.operands[1], panels)
+                     : Pack(b, node.operands[1], panels);
+        };
+
+        if (node.Is<prim::MatMul>()) {
+          if (kind == Kind::kVariable && !IsWorthPacking(graph, old, target))
+            return std::nullopt;
+          const int64_t panel = choose_panel();
+          const Id weights = pack({b.rank(node.operands[1]) - 2, 1, panel});
+          return b.Add(prim::MatMul{panel}, {node.operands[0], weights},
+                       node.type);
+        }
+        auto& conv = std::get<prim::Conv>(old.primitive);
+        if (allow_winograd && kind == Kind::kConstant)
+          conv.winograd = ChooseWinogradTile(graph, old, target);
+        conv.panel = choose_panel();
+        Id weights = pack({0, conv.groups, conv.panel});
+        if (conv.winograd > 0)
+          weights = TransformFilter(b, weights, conv.winograd);
+        const Id input = ExposePadding(b, node.operands[0], conv, node.shape());
+        return b.Add(conv, {input, weights}, node.type);
+      });
+}
+
+}  // namespace weldnn::passes

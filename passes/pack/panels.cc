@@ -1,0 +1,198 @@
+#include "passes/pack/panels.h"
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+
+#include "base/arithmetic.h"
+#include "base/strides.h"
+#include "graph/prim/views.h"
+
+namespace weldnn::passes {
+namespace {
+
+using prim::Id;
+
+// The axes of a reshape's operand that a step along `axis` of its result moves
+// along, from the innermost out. None if that axis begins inside one of them.
+std::vector<int> SourceAxes(const Shape& from, const Shape& to, int axis) {
+  const int64_t stride = RowMajorStrides(to)[axis];
+  const std::vector<int64_t> strides = RowMajorStrides(from);
+  std::vector<int> axes;
+  for (int source = static_cast<int>(from.size()) - 1; source >= 0; --source) {
+    if (strides[source] == stride || !axes.empty()) axes.push_back(source);
+  }
+  return axes;
+}
+
+// A divisor n of the axis's extent such that broadcasts make each run of n
+// elements along it equal.
+int64_t RunLength(const prim::Builder& b, Id x, int axis) {
+  const prim::Node& node = b[x];
+  const int64_t extent = node.shape()[axis];
+  if (!node.Is<prim::View, prim::Reshape>() || extent == 1) return 1;
+  const Id operand = node.operands[0];
+  if (const auto* view = node.As<prim::View>()) {
+    const auto [source, step] = view->axes[axis];
+    if (source == prim::View::kBroadcast) return extent;
+    if (step != 1) return 1;
+    return std::gcd(std::gcd(extent, view->origin[source]),
+                    RunLength(b, operand, source));
+  }
+  int64_t length = 1;
+  for (int source : SourceAxes(b.shape(operand), node.shape(), axis)) {
+    const int64_t run = RunLength(b, operand, source);
+    length *= run;
+    if (run < b.shape(operand)[source]) break;
+  }
+  return std::gcd(extent, length);
+}
+
+// One element of each run of `length`, which divides the RunLength. A slice
+// would do, but to fold that, all the runs would have to be written out first.
+Id Thin(prim::Builder& b, Id x, int axis, int64_t length) {
+  if (length == 1) return x;
+  const prim::Node& node = b[x];
+  Shape shape = node.shape();
+  shape[axis] /= length;
+  Id operand = node.operands[0];
+  if (node.Is<prim::View>()) {
+    prim::View view = *node.As<prim::View>();
+    if (const int source = view.axes[axis].source;
+        source != prim::View::kBroadcast) {
+      view.origin[source] /= length;
+      operand = Thin(b, operand, source, length);
+    }
+    return b.View(operand, view, shape);
+  }
+  for (int source : SourceAxes(b.shape(operand), node.shape(), axis)) {
+    const int64_t part = std::gcd(length, RunLength(b, operand, source));
+    operand = Thin(b, operand, source, part);
+    length /= part;
+  }
+  return b.Reshape(operand, shape);
+}
+
+// Moves the views above the widening, and then the packing, down to the leaves.
+class WidenedPacker {
+ public:
+  WidenedPacker(prim::Builder& b, const prim::Graph& graph,
+                const std::vector<Kind>& kinds, const Panels& panels)
+      : b_(b), graph_(graph), kinds_(kinds), panels_(panels) {}
+
+  // To [batch…, panels, depth, panel]. `views` lie above `id`, the nearest
+  // last.
+  Id Distribute(Id id, std::vector<Id> views) {
+    const prim::Node& node = graph_[id];
+    if (kinds_[id] == Kind::kConstant || node.Is<prim::FromNibbles>()) {
+      Id x = Copy(id);
+      for (; !views.empty(); views.pop_back()) {
+        prim::Node view = graph_[views.back()];
+        view.operands = {x};
+        x = b_.Add(view);
+      }
+      return PackLeaf(x, /*nibbles=*/kinds_[id] != Kind::kConstant);
+    }
+    if (node.IsMovement()) {
+      views.push_back(id);
+      return Distribute(node.operands[0], views);
+    }
+    std::vector<Id> operands = node.operands;
+    for (Id& operand : operands) operand = Distribute(operand, views);
+    b_.set_origin(node.origin);
+    return b_.Add(node.primitive, operands,
+                  {node.type.data_type, b_.shape(operands[0])});
+  }
+
+ private:
+  Id Copy(Id id) {
+    if (!copies_.contains(id)) {
+      prim::Node node = graph_[id];
+      for (Id& operand : node.operands) operand = Copy(operand);
+      copies_[id] = b_.Add(node);
+    }
+    return copies_[id];
+  }
+
+  Id PackLeaf(Id x, bool nibbles) {
+    const int rows = panels_.batch_axes;
+    const Shape& given = b_.shape(x);
+    Shape shape(given.begin(), given.begin() + rows);
+    const int64_t depth =
+        ElementCount(given) / ElementCount(shape) / given.back();
+    const int64_t columns = given.back() / panels_.groups;
+    shape.insert(shape.end(), {depth, given.back()});
+    x = b_.Reshape(x, shape);
+    shape.back() = panels_.panel;
+    shape.insert(shape.begin() + rows,
+                 panels_.groups * CeilDiv(columns, panels_.panel));
+    if (b_[x].Is<prim::Splat>())
+      return b_.Add(b_[x].primitive, {}, {b_.data_type(x), shape});
+
+    const int64_t down = RunLength(b_, x, rows);
+    x = Thin(b_, x, rows, down);
+    const int64_t across =
+        std::gcd(RunLength(b_, x, rows + 1), std::gcd(columns, panels_.panel));
+    x = Pack(b_, Thin(b_, x, rows + 1, across),
+             {rows, panels_.groups, panels_.panel / across});
+    if (nibbles) {
+      const Id words = b_.ToNibbles(x, rows + 1, DataType::kUint32);
+      x = b_.Slice(b_.FromNibbles(words, rows + 1, b_.data_type(x)), rows + 1,
+                   0, depth / down);
+    }
+    Shape runs = b_.shape(x);
+    runs.insert(runs.end() - 1, down);
+    runs.push_back(across);
+    std::vector<int> axes(b_.rank(x));
+    std::iota(axes.begin(), axes.end(), 0);
+    ++axes.back();
+    return b_.Reshape(b_.BroadcastAlong(x, axes, runs), shape);
+  }
+
+  prim::Builder& b_;
+  const prim::Graph& graph_;
+  const std::vector<Kind>& kinds_;
+  const Panels& panels_;
+  std::map<Id, Id> copies_;
+};
+
+}  // namespace
+
+Id Pack(prim::Builder& b, Id weights, const Panels& panels) {
+  const auto [batch_axes, groups, panel] = panels;
+  const int last = b.rank(weights) - 1;
+  const int64_t columns = b.shape(weights)[last] / groups;
+  const auto ending_in = [&](int64_t outer, int64_t inner) {
+    Shape shape = b.shape(weights);
+    shape.back() = outer;
+    shape.push_back(inner);
+    return shape;
+  };
+  std::vector<int64_t> filler(last + 2);
+  filler.back() = RoundUp(columns, panel) - columns;
+  const Id filled = b.Pad(b.Reshape(weights, ending_in(groups, columns)),
+                          std::vector<int64_t>(last + 2), filler);
+  prim::Permutation order(last + 2);
+  std::iota(order.begin(), order.end(), 0);
+  std::rotate(order.begin() + batch_axes, order.begin() + last,
+              order.begin() + last + 1);
+  return b.Transpose(
+      b.Reshape(filled, ending_in(groups * CeilDiv(columns, panel), panel)),
+      order);
+}
+
+Id PackWidened(prim::Builder& b, const prim::Graph& graph,
+               const std::vector<Kind>& kinds, Id weights,
+               const Panels& panels) {
+  const int origin = b.origin();
+  const Id packed =
+      WidenedPacker(b, graph, kinds, panels).Distribute(weights, {});
+  b.set_origin(origin);
+  Shape shape = graph[weights].shape();
+  shape.back() = panels.panel;
+  shape.insert(shape.begin() + panels.batch_axes,
+               b.shape(packed)[panels.batch_axes]);
+  return b.Reshape(packed, shape);
+}
+
+}  // namespace weldnn::passes

@@ -1,0 +1,84 @@
+#include "passes/pack/winograd.h"
+
+#include <algorithm>
+#include <array>
+
+#include "passes/schedule/tiling.h"
+
+namespace weldnn::passes {
+namespace {
+
+// For one vector at one point of a patch or a tile.
+constexpr double kTransformCycles = 4;
+
+double Cycles(const prim::Contraction& work, const Target& target) {
+  const double memory = 4.0 * work.points * work.depth * work.columns /
+                        target.weight_bytes_per_cycle;
+  const double compute = ComputeCycles(work, target);
+  // Prefetching hides most of the smaller.
+  const double products =
+      std::max(compute, memory) + 0.3 * std::min(compute, memory);
+  if (work.points == 1) return products;
+  return products + kTransformCycles * work.points * work.lines *
+                        (work.depth + work.columns) / target.lanes;
+}
+
+}  // namespace
+
+int ChooseWinogradTile(const prim::Graph& graph, prim::Node conv,
+                       const Target& target) {
+  auto& primitive = std::get<prim::Conv>(conv.primitive);
+  const auto is_plain_3 = [](const prim::WindowAxis& axis) {
+    return axis.phase_count() == 1 && axis.max_taps() == 3 &&
+           axis.stride == 1 && axis.dilation == 1;
+  };
+  if (primitive.groups > 1 ||
+      !std::ranges::all_of(primitive.window, is_plain_3) ||
+      graph[conv.operands[0]].shape()[3] < target.lanes ||
+      conv.shape()[3] % target.lanes != 0) {
+    return 0;
+  }
+  int best = 0;
+  // A small gain is not worth the accuracy.
+  double least = 0.9 * Cycles(ContractionOf(graph, conv), target);
+  for (int tile : {2, 4}) {
+    primitive.winograd = tile;
+    if (const double cycles = Cycles(ContractionOf(graph, conv), target);
+        cycles < least) {
+      least = cycles;
+      best = tile;
+    }
+  }
+  return best;
+}
+
+prim::Id TransformFilter(prim::Builder& b, prim::Id packed, int tile) {
+  // A row for each interpolation point.
+  using Matrix = std::vector<std::array<double, 3>>;
+  const Matrix g =
+      tile == 2
+          ? Matrix{{1, 0, 0}, {0.5, 0.5, 0.5}, {0.5, -0.5, 0.5}, {0, 0, 1}}
+          : Matrix{{1.0 / 4, 0, 0},
+                   {-1.0 / 6, -1.0 / 6, -1.0 / 6},
+                   {-1.0 / 6, 1.0 / 6, -1.0 / 6},
+                   {1.0 / 24, 1.0 / 12, 1.0 / 6},
+                   {1.0 / 24, -1.0 / 12, 1.0 / 6},
+                   {0, 0, 1}};
+  // Both sides at once: the Kronecker product G ⊗ G, times the nine taps.
+  std::vector<float> both;
+  for (const auto& y : g) {
+    for (const auto& x : g) {
+      for (int tap = 0; tap < 9; ++tap)
+        both.push_back(static_cast<float>(y[tap / 3] * x[tap % 3]));
+    }
+  }
+  const Shape& shape = b.shape(packed);
+  const int64_t side = tile + 2;
+  const prim::Id transform = b.Broadcast(
+      b.Reshape(b.Table(both), {side * side, 9}), {shape[0], side * side, 9});
+  const prim::Id points = b.MatMul(
+      transform, b.Reshape(packed, {shape[0], 9, shape[3] * shape[4]}));
+  return b.Reshape(points, {shape[0], side, side, shape[3], shape[4]});
+}
+
+}  // namespace weldnn::passes

@@ -1,0 +1,22 @@
+// The filter's side of Winograd convolution; codegen/kernels/winograd.cc has
+// the rest.
+
+#ifndef WELDNN_PASSES_PACK_WINOGRAD_H_
+#define WELDNN_PASSES_PACK_WINOGRAD_H_
+
+#include "graph/prim/builder.h"
+#include "graph/prim/target.h"
+
+namespace weldnn::passes {
+
+// The side of the output tile that makes `conv` quickest, or 0 if the direct
+// algorithm is quicker or the only one that applies.
+int ChooseWinogradTile(const prim::Graph& graph, prim::Node conv,
+                       const Target& target);
+
+// G g Gᵀ of a packed filter [panels,3,3,C,panel].
+prim::Id TransformFilter(prim::Builder& b, prim::Id packed, int tile);
+
+}  // namespace weldnn::passes
+
+#endif  // WELDNN_PASSES_PACK_WINOGRAD_H_

@@ -1,0 +1,19 @@
+// Cuts long reductions in two: partial results of chunks, and then those
+// combined.
+//
+// Threads can then share a single long row, columns are summed from nearby
+// memory, and rounding errors grow more slowly. The cut depends on the shape
+// alone, so the result does not depend on the number of threads.
+
+#ifndef WELDNN_PASSES_REWRITE_SPLIT_REDUCTIONS_H_
+#define WELDNN_PASSES_REWRITE_SPLIT_REDUCTIONS_H_
+
+#include "graph/prim/graph.h"
+
+namespace weldnn::passes {
+
+prim::Graph SplitReductions(const prim::Graph& graph);
+
+}  // namespace weldnn::passes
+
+#endif  // WELDNN_PASSES_REWRITE_SPLIT_REDUCTIONS_H_
