@@ -15,7 +15,7 @@ cc_library(
     deps = [
         "//base",
         "//codegen/backend",
-        "//codegen/fusion",
+        "//codegen/evaluation",
         "//codegen/kernels",
         "//graph/prim",
         "//runtime:program",

@@ -5,7 +5,7 @@
 
 #include <vector>
 
-#include "codegen/fusion/evaluator.h"
+#include "codegen/evaluation/evaluator.h"
 #include "graph/prim/kernel.h"
 #include "runtime/program.h"
 

@@ -11,7 +11,7 @@ cc_library(
     visibility = ["//codegen:__pkg__"],
     deps = [
         "//base",
-        "//codegen/fusion",
+        "//codegen/evaluation",
         "//graph/prim",
     ],
 )

@@ -8,8 +8,8 @@
 #include <limits>
 
 #include "base/arithmetic.h"
-#include "codegen/fusion/elementwise.h"
-#include "codegen/fusion/walk.h"
+#include "codegen/evaluation/elementwise.h"
+#include "codegen/evaluation/walk.h"
 #include "codegen/kernels/kernels.h"
 #include "codegen/kernels/register_tile.h"
 #include "graph/prim/contraction.h"

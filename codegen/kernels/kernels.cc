@@ -1,6 +1,6 @@
 #include "codegen/kernels/kernels.h"
 
-#include "codegen/fusion/walk.h"
+#include "codegen/evaluation/walk.h"
 
 namespace weldnn::codegen {
 

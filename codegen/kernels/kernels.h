@@ -5,7 +5,7 @@
 
 #include <cstdint>
 
-#include "codegen/fusion/evaluator.h"
+#include "codegen/evaluation/evaluator.h"
 
 namespace weldnn::codegen {
 

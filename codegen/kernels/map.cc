@@ -1,6 +1,7 @@
 // A kernel with no anchor. Its outputs have one size, and are stored in step.
 
-#include "codegen/fusion/walk.h"
+#include "codegen/evaluation/probe.h"
+#include "codegen/evaluation/walk.h"
 #include "codegen/kernels/kernels.h"
 
 namespace weldnn::codegen {
@@ -16,7 +17,7 @@ void EmitMap(Evaluator& evaluator) {
     for (size_t i = 0; i < outputs.size(); ++i) {
       accesses.push_back({Access::Kind::kStore,
                           evaluator.Output(i).OffsetOf(locate(i, flat))});
-      evaluator.Probe(outputs[i], locate(i, flat), accesses);
+      Probe(evaluator, outputs[i], locate(i, flat), accesses);
     }
     return accesses;
   };

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <vector>
 
+#include "codegen/evaluation/probe.h"
+
 namespace weldnn::codegen {
 namespace {
 
@@ -49,7 +51,7 @@ bool HasScaledWords(Evaluator& evaluator, prim::Id weights) {
   const auto scale_at = [&](int64_t step) {
     position[axis] = first + step;
     std::vector<Access> accesses;
-    evaluator.Probe(product.operands[1], position, accesses);
+    Probe(evaluator, product.operands[1], position, accesses);
     return accesses;
   };
   for (int64_t step = 1; step < kWordSteps; ++step) {

@@ -7,7 +7,7 @@
 #include <cstdint>
 
 #include "absl/functional/function_ref.h"
-#include "codegen/fusion/evaluator.h"
+#include "codegen/evaluation/evaluator.h"
 #include "codegen/kernels/register_tile.h"
 
 namespace weldnn::codegen {

@@ -12,8 +12,9 @@
 
 #include "base/arithmetic.h"
 #include "base/strides.h"
-#include "codegen/fusion/elementwise.h"
-#include "codegen/fusion/walk.h"
+#include "codegen/evaluation/elementwise.h"
+#include "codegen/evaluation/probe.h"
+#include "codegen/evaluation/walk.h"
 #include "codegen/kernels/kernels.h"
 
 namespace weldnn::codegen {
@@ -46,7 +47,7 @@ class ReduceEmitter {
       options.roots.insert(options.roots.end(), stage.swept.begin(),
                            stage.swept.end());
     walk_ = PlanWalk(evaluator, shape_, options, [&](const Index& flat) {
-      return Probe(options.roots, flat);
+      return ProbeAll(options.roots, flat);
     });
     if (along_rows()) ChooseWhatToKeep();
   }
@@ -147,9 +148,10 @@ class ReduceEmitter {
     }
   }
 
-  std::vector<Access> Probe(const std::vector<Id>& roots, const Index& flat) {
+  std::vector<Access> ProbeAll(const std::vector<Id>& roots,
+                               const Index& flat) {
     std::vector<Access> accesses;
-    for (Id root : roots) evaluator_.Probe(root, Locate(root, flat), accesses);
+    for (Id root : roots) Probe(evaluator_, root, Locate(root, flat), accesses);
     for (size_t i = 0; i < graph_.outputs.size(); ++i) {
       const Id output = graph_.outputs[i];
       if (!IsPerRow(output))

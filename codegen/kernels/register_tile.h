@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "absl/functional/function_ref.h"
-#include "codegen/fusion/indexer.h"
-#include "codegen/fusion/memory.h"
+#include "codegen/evaluation/indexer.h"
+#include "codegen/evaluation/memory.h"
 
 namespace weldnn::codegen {
 

@@ -1,7 +1,8 @@
 // Writes the updates over a result that already holds the data. One task does
 // it all, so that of two updates to one place the later always stays.
 
-#include "codegen/fusion/walk.h"
+#include "codegen/evaluation/probe.h"
+#include "codegen/evaluation/walk.h"
 #include "codegen/kernels/kernels.h"
 
 namespace weldnn::codegen {
@@ -17,8 +18,8 @@ void EmitScatter(Evaluator& evaluator) {
     const Position position = evaluator.indexer().Locate(flat, shape);
     std::vector<Access> accesses = {
         {Access::Kind::kArithmetic, position[axis]}};
-    evaluator.Probe(indices, position, accesses);
-    evaluator.Probe(updates, position, accesses);
+    Probe(evaluator, indices, position, accesses);
+    Probe(evaluator, updates, position, accesses);
     return accesses;
   };
   // Reshapes must not split `axis`, or its parts could be walked out of order.

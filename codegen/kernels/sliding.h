@@ -5,7 +5,7 @@
 
 #include <vector>
 
-#include "codegen/fusion/indexer.h"
+#include "codegen/evaluation/indexer.h"
 #include "graph/prim/graph.h"
 
 namespace weldnn::codegen {

@@ -10,7 +10,8 @@
 
 #include "base/arithmetic.h"
 #include "base/strides.h"
-#include "codegen/fusion/walk.h"
+#include "codegen/evaluation/probe.h"
+#include "codegen/evaluation/walk.h"
 #include "codegen/kernels/kernels.h"
 #include "codegen/kernels/narrow_weights.h"
 #include "codegen/kernels/register_tile.h"
@@ -235,8 +236,8 @@ class TiledEmitter {
     if (tiling_.rows == 1 ||
         node_.type.byte_size() < evaluator_.emitter().target().l2_bytes / 2)
       return;
-    const std::vector<Access> first = evaluator_.ProbeOutputs(result(0, 0));
-    const std::vector<Access> second = evaluator_.ProbeOutputs(result(1, 0));
+    const std::vector<Access> first = ProbeOutputs(evaluator_, result(0, 0));
+    const std::vector<Access> second = ProbeOutputs(evaluator_, result(1, 0));
     const auto is_shared = [&](const Access& access) {
       const auto same = [&](const Access& other) {
         return other.memory == access.memory && other.offset == access.offset;
@@ -245,7 +246,7 @@ class TiledEmitter {
              std::ranges::any_of(second, same);
     };
     for (int row = 0; row < tiling_.rows; ++row) {
-      for (const Access& access : evaluator_.ProbeOutputs(result(row, 0))) {
+      for (const Access& access : ProbeOutputs(evaluator_, result(row, 0))) {
         if ((access.kind != Access::Kind::kLoad &&
              access.kind != Access::Kind::kStore) ||
             is_shared(access))

@@ -9,7 +9,8 @@
 #include <tuple>
 
 #include "base/arithmetic.h"
-#include "codegen/fusion/elementwise.h"
+#include "codegen/evaluation/elementwise.h"
+#include "codegen/evaluation/probe.h"
 #include "codegen/kernels/kernels.h"
 #include "codegen/kernels/sliding.h"
 #include "graph/prim/windows.h"
@@ -206,16 +207,16 @@ class WindowEmitter {
     for (int64_t tap = std::max<int64_t>(0, taps - window_[0].stride);
          tap < taps; ++tap) {
       std::vector<Access> loads;
-      evaluator_.Probe(node_.operands[0],
-                       Inside({line.image, line.y.phase.Source(line.y.q, tap),
-                               xs[0] * window_[1].stride, 0},
-                              input_),
-                       loads);
+      Probe(evaluator_, node_.operands[0],
+            Inside({line.image, line.y.phase.Source(line.y.q, tap),
+                    xs[0] * window_[1].stride, 0},
+                   input_),
+            loads);
       if (loads.size() == 1 && loads[0].kind == Access::Kind::kLoad)
         fetch(loads[0], std::ssize(xs) * window_[1].stride);
     }
-    fetch(evaluator_.ProbeOutputs(
-              {line.image, line.y.phase.Result(line.y.q), xs[0], 0})[0],
+    fetch(ProbeOutputs(evaluator_, {line.image, line.y.phase.Result(line.y.q),
+                                    xs[0], 0})[0],
           std::ssize(xs));
   }
 

@@ -1,15 +1,15 @@
 // Reads and writes vectors of a tensor in memory, choosing the instructions
 // from how the lanes lie. It never touches a byte beyond the lanes' own span.
 
-#ifndef WELDNN_CODEGEN_FUSION_MEMORY_H_
-#define WELDNN_CODEGEN_FUSION_MEMORY_H_
+#ifndef WELDNN_CODEGEN_EVALUATION_MEMORY_H_
+#define WELDNN_CODEGEN_EVALUATION_MEMORY_H_
 
 #include <cstdint>
 #include <map>
 #include <vector>
 
 #include "codegen/backend/emitter.h"
-#include "codegen/fusion/indexer.h"
+#include "codegen/evaluation/indexer.h"
 
 namespace weldnn::codegen {
 
@@ -73,4 +73,4 @@ class Memory {
 
 }  // namespace weldnn::codegen
 
-#endif  // WELDNN_CODEGEN_FUSION_MEMORY_H_
+#endif  // WELDNN_CODEGEN_EVALUATION_MEMORY_H_

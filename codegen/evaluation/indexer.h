@@ -2,8 +2,8 @@
 // quotient or a clamp is emitted only if an index still holds it when it is
 // used.
 
-#ifndef WELDNN_CODEGEN_FUSION_INDEXER_H_
-#define WELDNN_CODEGEN_FUSION_INDEXER_H_
+#ifndef WELDNN_CODEGEN_EVALUATION_INDEXER_H_
+#define WELDNN_CODEGEN_EVALUATION_INDEXER_H_
 
 #include <cstdint>
 #include <map>
@@ -12,7 +12,7 @@
 
 #include "absl/functional/function_ref.h"
 #include "codegen/backend/emitter.h"
-#include "codegen/fusion/index.h"
+#include "codegen/evaluation/index.h"
 #include "weldnn/tensor_type.h"
 
 namespace weldnn::codegen {
@@ -87,4 +87,4 @@ class Indexer {
 
 }  // namespace weldnn::codegen
 
-#endif  // WELDNN_CODEGEN_FUSION_INDEXER_H_
+#endif  // WELDNN_CODEGEN_EVALUATION_INDEXER_H_

@@ -2,14 +2,15 @@
 // one the lanes run along, and whether to transpose in tiles all follow from
 // probing what the loop's body would access.
 
-#ifndef WELDNN_CODEGEN_FUSION_WALK_H_
-#define WELDNN_CODEGEN_FUSION_WALK_H_
+#ifndef WELDNN_CODEGEN_EVALUATION_WALK_H_
+#define WELDNN_CODEGEN_EVALUATION_WALK_H_
 
 #include <cstdint>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
-#include "codegen/fusion/evaluator.h"
+#include "codegen/evaluation/evaluator.h"
+#include "codegen/evaluation/probe.h"
 
 namespace weldnn::codegen {
 
@@ -55,4 +56,4 @@ void StageBox(Evaluator& evaluator, prim::Id id, const Position& origin,
 
 }  // namespace weldnn::codegen
 
-#endif  // WELDNN_CODEGEN_FUSION_WALK_H_
+#endif  // WELDNN_CODEGEN_EVALUATION_WALK_H_

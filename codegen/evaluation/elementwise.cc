@@ -1,4 +1,4 @@
-#include "codegen/fusion/elementwise.h"
+#include "codegen/evaluation/elementwise.h"
 
 #include <algorithm>
 #include <cmath>

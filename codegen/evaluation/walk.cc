@@ -1,10 +1,11 @@
-#include "codegen/fusion/walk.h"
+#include "codegen/evaluation/walk.h"
 
 #include <algorithm>
 #include <set>
 
 #include "base/arithmetic.h"
 #include "base/strides.h"
+#include "codegen/evaluation/probe.h"
 
 namespace weldnn::codegen {
 namespace {
@@ -286,7 +287,7 @@ void StageBox(Evaluator& evaluator, prim::Id id, const Position& origin,
   const auto probe = [&](const Index& flat) {
     std::vector<Access> accesses = {
         {Access::Kind::kStore, memory.OffsetOf(locate(flat))}};
-    evaluator.Probe(id, locate(flat), accesses);
+    Probe(evaluator, id, locate(flat), accesses);
     return accesses;
   };
   WalkOptions options{.may_transpose = true};

@@ -4,34 +4,26 @@
 // emitter that owns the loops binds its accumulators to the anchor node, so any
 // prologue or epilogue comes for free.
 
-#ifndef WELDNN_CODEGEN_FUSION_EVALUATOR_H_
-#define WELDNN_CODEGEN_FUSION_EVALUATOR_H_
+#ifndef WELDNN_CODEGEN_EVALUATION_EVALUATOR_H_
+#define WELDNN_CODEGEN_EVALUATION_EVALUATOR_H_
 
 #include <cstdint>
 #include <map>
 #include <optional>
-#include <set>
 #include <utility>
 #include <vector>
 
 #include "base/strides.h"
 #include "codegen/backend/emitter.h"
-#include "codegen/fusion/indexer.h"
-#include "codegen/fusion/memory.h"
+#include "codegen/evaluation/indexer.h"
+#include "codegen/evaluation/memory.h"
+#include "codegen/evaluation/positions.h"
 #include "graph/prim/kernel.h"
 
 namespace weldnn::codegen {
 
 // For each of a kernel's arguments, in elements.
 using ArgumentStrides = std::vector<std::vector<int64_t>>;
-
-// A use of an index that evaluating a node would make.
-struct Access {
-  enum class Kind : uint8_t { kLoad, kGuardedLoad, kStore, kArithmetic };
-  Kind kind;
-  Index offset;
-  Memory* memory = nullptr;
-};
 
 class Evaluator {
  public:
@@ -40,6 +32,7 @@ class Evaluator {
 
   Emitter& emitter() const { return emitter_; }
   Indexer& indexer() { return indexer_; }
+  const Positions& positions() const { return positions_; }
   const prim::Graph& graph() const { return kernel_.body; }
   const prim::Schedule& schedule() const { return kernel_.schedule; }
   int lanes() const { return emitter_.target().lanes; }
@@ -51,9 +44,6 @@ class Evaluator {
   // computation agree to the last bit.
   Value Combine(prim::Opcode opcode, Value x, prim::Id id,
                 const Position& position);
-  // Emits nothing: adds what Evaluate would access, short of anchors.
-  void Probe(prim::Id id, const Position& position,
-             std::vector<Access>& accesses);
 
   // Indices from data, kept within [0, last].
   Index ClampedIndex(Value index, int64_t last);
@@ -74,9 +64,6 @@ class Evaluator {
   void Unroll(size_t count, absl::FunctionRef<void(size_t)> piece);
   bool HasCostlyWork() const;
 
-  // What StoreOutputs would access.
-  std::vector<Access> ProbeOutputs(const Position& position);
-
   // A tensor in the thread's scratch.
   Memory AllocateScratch(DataType type, const Shape& shape,
                          std::vector<int64_t> strides);
@@ -94,8 +81,6 @@ class Evaluator {
                     absl::FunctionRef<void()> prepare);
 
  private:
-  using Visited = std::set<std::pair<prim::Id, Position>>;
-
   // Like Evaluate, but a comparison stays a kBool.
   Value Recall(prim::Id id, const Position& position);
   Value Compute(prim::Id id, const Position& position);
@@ -105,22 +90,16 @@ class Evaluator {
   Value ComputeGather(const prim::Node& node, Position position);
   Value ComputeFromNibbles(const prim::Node& node, const Position& position);
   Value ComputeToNibbles(const prim::Node& node, const Position& position);
-  void Probe(prim::Id id, Position position, Access::Kind load,
-             Visited& visited, std::vector<Access>& accesses);
-
-  // Where a node that moves data reads. For a pad it may be out of range.
-  Position OperandPosition(const prim::Node& node, const Position& position);
-  Position PositionFromAnchor(prim::Id id, const Position& position);
 
   Emitter& emitter_;
   const prim::Kernel& kernel_;
   Indexer indexer_;
+  Positions positions_;
   std::pair<Index, Index> tasks_;
   int64_t scratch_bytes_ = 0;
   std::vector<Memory> outputs_;
   // By node.
   std::vector<int> readers_;
-  std::vector<bool> follows_anchor_;
   Values values_;
   std::vector<std::optional<Memory>> memories_;
   std::map<std::pair<prim::Id, Position>, Value> memo_;
@@ -128,4 +107,4 @@ class Evaluator {
 
 }  // namespace weldnn::codegen
 
-#endif  // WELDNN_CODEGEN_FUSION_EVALUATOR_H_
+#endif  // WELDNN_CODEGEN_EVALUATION_EVALUATOR_H_

@@ -1,4 +1,4 @@
-#include "codegen/fusion/index.h"
+#include "codegen/evaluation/index.h"
 
 #include <algorithm>
 #include <numeric>

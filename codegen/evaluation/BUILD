@@ -1,5 +1,6 @@
+# Computes any node of a kernel at any position, which is what fuses them.
 cc_library(
-    name = "fusion",
+    name = "evaluation",
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.h"]),
     visibility = [

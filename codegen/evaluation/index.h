@@ -1,8 +1,8 @@
 // Symbolic indices. Views and reshapes become arithmetic on these, and since
 // most of it cancels, a chain of them usually costs nothing in the code.
 
-#ifndef WELDNN_CODEGEN_FUSION_INDEX_H_
-#define WELDNN_CODEGEN_FUSION_INDEX_H_
+#ifndef WELDNN_CODEGEN_EVALUATION_INDEX_H_
+#define WELDNN_CODEGEN_EVALUATION_INDEX_H_
 
 #include <compare>
 #include <cstdint>
@@ -107,4 +107,4 @@ Position Inside(Position position, const Shape& shape);
 
 }  // namespace weldnn::codegen
 
-#endif  // WELDNN_CODEGEN_FUSION_INDEX_H_
+#endif  // WELDNN_CODEGEN_EVALUATION_INDEX_H_

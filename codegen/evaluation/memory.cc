@@ -1,4 +1,4 @@
-#include "codegen/fusion/memory.h"
+#include "codegen/evaluation/memory.h"
 
 #include <algorithm>
 #include <numeric>

@@ -1,4 +1,4 @@
-#include "codegen/fusion/indexer.h"
+#include "codegen/evaluation/indexer.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,12 +1,10 @@
-#include "codegen/fusion/evaluator.h"
+#include "codegen/evaluation/evaluator.h"
 
 #include <algorithm>
 #include <cmath>
 
 #include "base/arithmetic.h"
-#include "base/strides.h"
-#include "codegen/fusion/elementwise.h"
-#include "graph/prim/views.h"
+#include "codegen/evaluation/elementwise.h"
 
 namespace weldnn::codegen {
 
@@ -14,26 +12,13 @@ using prim::Id;
 using prim::Node;
 using prim::Opcode;
 
-namespace {
-
-std::vector<Position> NibblesOfWord(const Node& node,
-                                    const Position& position) {
-  const int axis = node.As<prim::ToNibbles>()->axis;
-  const int count = BitWidth(node.type.data_type) / 4;
-  std::vector<Position> nibbles(count, position);
-  for (int i = 0; i < count; ++i) nibbles[i][axis] = position[axis] * count + i;
-  return nibbles;
-}
-
-}  // namespace
-
 Evaluator::Evaluator(Emitter& emitter, const prim::Kernel& kernel,
                      const ArgumentStrides& strides)
     : emitter_(emitter),
       kernel_(kernel),
       indexer_(emitter),
+      positions_(kernel.body, indexer_),
       readers_(kernel.body.size()),
-      follows_anchor_(kernel.body.size()),
       values_(kernel.body.size()),
       memories_(kernel.body.size()) {
   const int64_t tasks = kernel.schedule.tasks;
@@ -47,11 +32,7 @@ Evaluator::Evaluator(Emitter& emitter, const prim::Kernel& kernel,
   for (Id id = 0; id < graph().size(); ++id) {
     if (const auto* input = graph()[id].As<prim::Input>())
       memories_[id] = argument(input->index, id, true);
-    follows_anchor_[id] = IsAnchor(graph()[id]);
-    for (Id operand : graph()[id].operands) {
-      ++readers_[operand];
-      if (follows_anchor_[operand]) follows_anchor_[id] = true;
-    }
+    for (Id operand : graph()[id].operands) ++readers_[operand];
   }
   int index = static_cast<int>(strides.size() - graph().outputs.size());
   for (Id output : graph().outputs) {
@@ -85,7 +66,7 @@ Value Evaluator::Compute(Id id, const Position& position) {
     return EmitConstant(emitter_, type, splat->value);
   if (const auto* iota = node.As<prim::Iota>())
     return indexer_.EmitLanes(position[iota->axis], ScalarOf(type));
-  return Recall(node.operands[0], OperandPosition(node, position));
+  return Recall(node.operands[0], positions_.OfOperand(node, position));
 }
 
 bool Evaluator::IsLoneProduct(Id id) const {
@@ -144,7 +125,7 @@ Value Evaluator::ComputePad(const Node& node, const Position& position) {
   const Id operand = node.operands[0];
   const Shape& shape = graph()[operand].shape();
   const int lanes = LanesOf(position);
-  const Position source = OperandPosition(node, position);
+  const Position source = positions_.OfOperand(node, position);
 
   Position folded = source;
   Value outside;
@@ -187,7 +168,7 @@ Value Evaluator::ComputeGather(const Node& node, Position position) {
 Value Evaluator::ComputeFromNibbles(const Node& node,
                                     const Position& position) {
   const int axis = node.As<prim::FromNibbles>()->axis;
-  const Position source = OperandPosition(node, position);
+  const Position source = positions_.OfOperand(node, position);
   const Value word = Evaluate(node.operands[0], source);
   const int bits = 8 * ByteSize(word.scalar());
   const Index shift = position[axis] * 4 - source[axis] * bits;
@@ -220,102 +201,10 @@ Index Evaluator::ClampedIndex(Value index, int64_t last) {
   return indexer_.Of(Min(Max(index, 0), limit), 0, last);
 }
 
-Position Evaluator::OperandPosition(const Node& node,
-                                    const Position& position) {
-  const Shape& shape = graph()[node.operands[0]].shape();
-  if (node.Is<prim::Reshape>())
-    return indexer_.Locate(
-        indexer_.Dot(position, RowMajorStrides(node.shape())), shape);
-  if (const auto* pad = node.As<prim::Pad>()) {
-    Position source = position;
-    for (size_t axis = 0; axis < shape.size(); ++axis)
-      source[axis] = position[axis] - pad->before[axis];
-    return source;
-  }
-  if (const auto* nibbles = node.As<prim::FromNibbles>()) {
-    const int axis = nibbles->axis;
-    Position word = position;
-    word[axis] = indexer_.Div(position[axis], node.shape()[axis] / shape[axis]);
-    return word;
-  }
-  const prim::View& view = *node.As<prim::View>();
-  Position source(view.origin.begin(), view.origin.end());
-  for (size_t axis = 0; axis < position.size(); ++axis) {
-    const auto [from, step] = view.axes[axis];
-    if (from != prim::View::kBroadcast && node.shape()[axis] > 1)
-      source[from] = source[from] + indexer_.Scale(position[axis], step);
-  }
-  return source;
-}
-
-void Evaluator::Probe(Id id, const Position& position,
-                      std::vector<Access>& accesses) {
-  Visited visited;
-  Probe(id, position, Access::Kind::kLoad, visited, accesses);
-}
-
-void Evaluator::Probe(Id id, Position position, Access::Kind load,
-                      Visited& visited, std::vector<Access>& accesses) {
-  const Node& node = graph()[id];
-  if (IsAnchor(node) || !visited.emplace(id, position).second) return;
-  if (memories_[id]) {
-    accesses.push_back({load, MemoryOf(id).OffsetOf(position), &MemoryOf(id)});
-  } else if (const auto* iota = node.As<prim::Iota>()) {
-    accesses.push_back({Access::Kind::kArithmetic, position[iota->axis]});
-  } else if (const auto* gather = node.As<prim::Gather>()) {
-    const size_t first = accesses.size();
-    Probe(node.operands[1], position, accesses);
-    int lanes = 1;
-    for (size_t i = first; i < accesses.size(); ++i) {
-      lanes = std::max(lanes, accesses[i].offset.lanes());
-      if (accesses[i].kind == Access::Kind::kLoad) accesses[i].kind = load;
-    }
-    position[gather->axis] = indexer_.Unknown(
-        graph()[node.operands[0]].shape()[gather->axis], lanes);
-    Probe(node.operands[0], position, Access::Kind::kGuardedLoad, visited,
-          accesses);
-  } else if (node.Is<prim::Pad>()) {
-    const Shape& shape = graph()[node.operands[0]].shape();
-    position = OperandPosition(node, position);
-    for (size_t axis = 0; axis < shape.size(); ++axis) {
-      if (!position[axis].IsInside(shape[axis]))
-        accesses.push_back({Access::Kind::kArithmetic, position[axis]});
-    }
-    Probe(node.operands[0], Inside(position, shape), Access::Kind::kGuardedLoad,
-          visited, accesses);
-  } else if (node.Is<prim::ToNibbles>()) {
-    for (const Position& source : NibblesOfWord(node, position))
-      Probe(node.operands[0], source, load, visited, accesses);
-  } else {
-    if (node.Is<prim::View, prim::Reshape, prim::FromNibbles>())
-      position = OperandPosition(node, position);
-    for (Id operand : node.operands)
-      Probe(operand, position, load, visited, accesses);
-  }
-}
-
-// Between an anchor and an output lie only elementwise nodes, reshapes and
-// transposes, all of which can be followed forward.
-Position Evaluator::PositionFromAnchor(Id id, const Position& position) {
-  const Node& node = graph()[id];
-  if (IsAnchor(node)) return position;
-  const Id operand = *std::ranges::find_if(
-      node.operands, [&](Id x) { return follows_anchor_[x]; });
-  const Shape& shape = graph()[operand].shape();
-  Position source = PositionFromAnchor(operand, position);
-  if (node.Is<prim::Reshape>())
-    return indexer_.Locate(indexer_.Dot(source, RowMajorStrides(shape)),
-                           node.shape());
-  if (const auto* view = node.As<prim::View>()) {
-    return prim::Permute(source, AxisOrder(*view, node.shape()).value());
-  }
-  return source;
-}
-
 void Evaluator::StoreOutputs(const Position& position, Value value) {
   Bind(AnchorOf(graph()), value);
   for (size_t i = 0; i < outputs_.size(); ++i) {
-    const Position place = PositionFromAnchor(graph().outputs[i], position);
+    const Position place = positions_.FromAnchor(graph().outputs[i], position);
     outputs_[i].Store(place, Evaluate(graph().outputs[i], place));
   }
 }
@@ -333,17 +222,6 @@ void Evaluator::Unroll(size_t count, absl::FunctionRef<void(size_t)> piece) {
   if (HasCostlyWork() && schedule().form != prim::Form::kScatter)
     return emitter_.Interleave(count, piece);
   for (size_t i = 0; i < count; ++i) piece(i);
-}
-
-std::vector<Access> Evaluator::ProbeOutputs(const Position& position) {
-  std::vector<Access> accesses;
-  for (size_t i = 0; i < outputs_.size(); ++i) {
-    const Position place = PositionFromAnchor(graph().outputs[i], position);
-    accesses.push_back(
-        {Access::Kind::kStore, outputs_[i].OffsetOf(place), &outputs_[i]});
-    Probe(graph().outputs[i], place, accesses);
-  }
-  return accesses;
 }
 
 Memory Evaluator::AllocateScratch(DataType type, const Shape& shape,

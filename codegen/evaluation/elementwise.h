@@ -1,7 +1,7 @@
 // The code for each opcode.
 
-#ifndef WELDNN_CODEGEN_FUSION_ELEMENTWISE_H_
-#define WELDNN_CODEGEN_FUSION_ELEMENTWISE_H_
+#ifndef WELDNN_CODEGEN_EVALUATION_ELEMENTWISE_H_
+#define WELDNN_CODEGEN_EVALUATION_ELEMENTWISE_H_
 
 #include "codegen/backend/emitter.h"
 #include "graph/prim/opcode.h"
@@ -23,4 +23,4 @@ Value EmitIdentity(Emitter& emitter, prim::Opcode combine, DataType type,
 
 }  // namespace weldnn::codegen
 
-#endif  // WELDNN_CODEGEN_FUSION_ELEMENTWISE_H_
+#endif  // WELDNN_CODEGEN_EVALUATION_ELEMENTWISE_H_
