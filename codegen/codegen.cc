@@ -10,6 +10,7 @@
 #include "codegen/kernels/kernels.h"
 #include "codegen/placement.h"
 #include "codegen/summary.h"
+#include "graph/prim/traits.h"
 
 namespace weldnn::codegen {
 namespace {
@@ -70,8 +71,7 @@ absl::StatusOr<std::vector<Compiled>> GenerateKernels(
     // Trained weights are often tiny, and subnormal products are slow on many
     // CPUs.
     step.flush_subnormals =
-        anchor >= 0 &&
-        kernel.body[anchor].Is<prim::Conv, prim::MatMul, prim::Attention>();
+        anchor >= 0 && TraitsOf(kernel.body[anchor]).multiplies;
     step.summary = std::move(summaries[i]);
   }
   return kernels;

@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "graph/prim/traits.h"
 #include "graph/prim/views.h"
 #include "graph/prim/windows.h"
 
@@ -101,7 +102,7 @@ StepSummary Summarize(const prim::Kernel& kernel,
     summary.flops = static_cast<int64_t>(
         std::min(summary.flops + Flops(body, node), 0x1p53));
     if (node.origin != prim::kNoOrigin)
-      (node.IsMovement() ? moving : working).insert(node.origin);
+      (IsMovement(node) ? moving : working).insert(node.origin);
   }
   for (prim::Id output : body.outputs) {
     const TensorType& type = body[output].type;

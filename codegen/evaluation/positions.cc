@@ -4,6 +4,7 @@
 
 #include "base/strides.h"
 #include "graph/prim/kernel.h"
+#include "graph/prim/traits.h"
 #include "graph/prim/views.h"
 
 namespace weldnn::codegen {

@@ -4,6 +4,8 @@
 #include <set>
 #include <utility>
 
+#include "graph/prim/traits.h"
+
 namespace weldnn::codegen {
 namespace {
 

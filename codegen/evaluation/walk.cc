@@ -6,6 +6,7 @@
 #include "base/arithmetic.h"
 #include "base/strides.h"
 #include "codegen/evaluation/probe.h"
+#include "graph/prim/traits.h"
 
 namespace weldnn::codegen {
 namespace {
@@ -20,7 +21,7 @@ void SplitAtReshapes(const prim::Graph& graph,
   while (!pending.empty()) {
     const prim::Node& node =
         graph[pending.extract(std::prev(pending.end())).value()];
-    if (node.Is<prim::Elementwise, prim::Reshape>())
+    if (ReadsInOrder(node))
       pending.insert(node.operands.begin(), node.operands.end());
     for (int64_t boundary : RowMajorStrides(node.shape())) {
       const auto axis = std::ranges::find_if(axes, [&](const Walk::Axis& axis) {

@@ -56,7 +56,7 @@ Id Builder::Table(std::vector<float> values) {
 
 Id Builder::Apply(Opcode opcode, std::vector<Id> operands) {
   TensorType type{data_type(operands.back()), {}};
-  if (opcode >= Opcode::kEqual && opcode <= Opcode::kLessEqual)
+  if (TraitsOf(opcode).typing == Typing::kComparison)
     type.data_type = DataType::kUint8;
   for (Id operand : operands)
     type.shape = BroadcastShapes(type.shape, shape(operand));

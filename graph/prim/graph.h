@@ -172,6 +172,7 @@ struct Loop {
   int sequences;
 };
 
+// Each has a row in traits.cc, and rules in verify.cc.
 using Primitive =
     std::variant<Input, Constant, Splat, Iota, Elementwise, View, Reshape, Pad,
                  Concat, FromNibbles, ToNibbles, Gather, Scatter, Reduce, Scan,
@@ -198,8 +199,6 @@ struct Node {
     return Is<Elementwise>() && As<Elementwise>()->opcode == opcode;
   }
   const Shape& shape() const { return type.shape; }
-  // Whether it costs nothing but index arithmetic.
-  bool IsMovement() const { return Is<View, Reshape, Splat, Iota>(); }
 };
 
 struct Graph {

@@ -4,6 +4,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "graph/prim/printer.h"
+#include "graph/prim/traits.h"
 
 namespace weldnn::prim {
 namespace {
@@ -20,10 +21,6 @@ std::string_view Name(Form form) {
       {"map", "reduce", "scan", "scatter", "window", "tiled", "winograd",
        "attention"});
   return kNames[static_cast<size_t>(form)];
-}
-
-bool IsAnchor(const Node& node) {
-  return node.Is<Reduce, Scan, Scatter, Pool, Conv, MatMul, Attention>();
 }
 
 Id AnchorOf(const Graph& body) {

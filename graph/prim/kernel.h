@@ -67,7 +67,6 @@ struct Kernel {
 
 // The first node whose loops the kernel is built around, or -1.
 Id AnchorOf(const Graph& body);
-bool IsAnchor(const Node& node);
 
 // Two kernels with the same text do the same.
 std::string ToString(const Kernel& kernel);

@@ -1,24 +1,49 @@
 #include "graph/prim/opcode.h"
 
-#include <array>
-
 namespace weldnn::prim {
 
-std::string_view Name(Opcode opcode) {
-  static constexpr auto kNames = std::to_array<std::string_view>({
-      "copy",       "cast",     "add",   "sub", "mul",   "div",       "max",
-      "min",        "pow",      "neg",   "abs", "equal", "not_equal", "less",
-      "less_equal", "select",   "and",   "or",  "sqrt",  "floor",     "ceil",
-      "round_even", "exp",      "expm1", "log", "tanh",  "sigmoid",   "erf",
-      "gelu",       "softplus", "sin",   "cos", "tan",
-  });
-  static_assert(kNames.size() == static_cast<size_t>(Opcode::kTan) + 1);
-  return kNames[static_cast<size_t>(opcode)];
-}
-
-bool IsCostly(Opcode opcode) {
-  return opcode >= Opcode::kExp || opcode == Opcode::kPow ||
-         opcode == Opcode::kDiv || opcode == Opcode::kSqrt;
+OpcodeTraits TraitsOf(Opcode opcode) {
+  using enum Opcode;
+  using enum Typing;
+  // With no default, so that a new opcode needs a row.
+  // clang-format off
+  switch (opcode) {
+    case kCopy:       return {"copy",       1, kMoves,      false};
+    case kCast:       return {"cast",       1, kConversion, false};
+    case kAdd:        return {"add",        2, kNumeric,    false};
+    case kSub:        return {"sub",        2, kNumeric,    false};
+    case kMul:        return {"mul",        2, kNumeric,    false};
+    case kDiv:        return {"div",        2, kNumeric,    true};
+    case kMax:        return {"max",        2, kNumeric,    false};
+    case kMin:        return {"min",        2, kNumeric,    false};
+    case kPow:        return {"pow",        2, kNumeric,    true};
+    case kNeg:        return {"neg",        1, kNumeric,    false};
+    case kAbs:        return {"abs",        1, kNumeric,    false};
+    case kEqual:      return {"equal",      2, kComparison, false};
+    case kNotEqual:   return {"not_equal",  2, kComparison, false};
+    case kLess:       return {"less",       2, kComparison, false};
+    case kLessEqual:  return {"less_equal", 2, kComparison, false};
+    case kSelect:     return {"select",     3, kSelection,  false};
+    case kAnd:        return {"and",        2, kInteger,    false};
+    case kOr:         return {"or",         2, kInteger,    false};
+    case kSqrt:       return {"sqrt",       1, kFloat32,    true};
+    case kFloor:      return {"floor",      1, kFloat32,    false};
+    case kCeil:       return {"ceil",       1, kFloat32,    false};
+    case kRoundEven:  return {"round_even", 1, kFloat32,    false};
+    case kExp:        return {"exp",        1, kFloat32,    true};
+    case kExpm1:      return {"expm1",      1, kFloat32,    true};
+    case kLog:        return {"log",        1, kFloat32,    true};
+    case kTanh:       return {"tanh",       1, kFloat32,    true};
+    case kSigmoid:    return {"sigmoid",    1, kFloat32,    true};
+    case kErf:        return {"erf",        1, kFloat32,    true};
+    case kGelu:       return {"gelu",       1, kFloat32,    true};
+    case kSoftplus:   return {"softplus",   1, kFloat32,    true};
+    case kSin:        return {"sin",        1, kFloat32,    true};
+    case kCos:        return {"cos",        1, kFloat32,    true};
+    case kTan:        return {"tan",        1, kFloat32,    true};
+  }
+  // clang-format on
+  __builtin_unreachable();
 }
 
 }  // namespace weldnn::prim

@@ -37,7 +37,7 @@ enum class Opcode : uint8_t {
   kFloor,
   kCeil,
   kRoundEven,
-  // float32 only, and computed by codegen/math/. These come last.
+  // float32 only, and computed by codegen/math/.
   kExp,
   kExpm1,
   kLog,
@@ -51,10 +51,29 @@ enum class Opcode : uint8_t {
   kTan,
 };
 
-std::string_view Name(Opcode opcode);
+// The data types of an opcode's operands and result.
+enum class Typing : uint8_t {
+  kMoves,    // Any one type.
+  kNumeric,  // Any one type but float16.
+  kInteger,
+  kFloat32,
+  kComparison,
+  kSelection,
+  kConversion,
+};
 
-// Whether it costs more than storing its result and loading it again.
-bool IsCostly(Opcode opcode);
+struct OpcodeTraits {
+  std::string_view name;
+  int operands;
+  Typing typing;
+  // It costs more than storing its result and loading it again.
+  bool costly;
+};
+
+OpcodeTraits TraitsOf(Opcode opcode);
+
+inline std::string_view Name(Opcode opcode) { return TraitsOf(opcode).name; }
+inline bool IsCostly(Opcode opcode) { return TraitsOf(opcode).costly; }
 
 }  // namespace weldnn::prim
 

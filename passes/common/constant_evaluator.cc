@@ -9,6 +9,7 @@
 
 #include "base/element.h"
 #include "base/status.h"
+#include "graph/prim/traits.h"
 #include "graph/prim/views.h"
 #include "passes/common/strided_array.h"
 
@@ -214,9 +215,7 @@ bool CanEvaluate(const prim::Node& node) {
   if (const auto* pad = node.As<prim::Pad>())
     return pad->mode == prim::Pad::Mode::kConstant;
   if (const auto* matmul = node.As<prim::MatMul>()) return matmul->panel == 0;
-  if (!node.Is<prim::Elementwise>())
-    return node.Is<prim::Constant, prim::Splat, prim::View, prim::Reshape,
-                   prim::FromNibbles, prim::ToNibbles, prim::Gather>();
+  if (!node.Is<prim::Elementwise>()) return TraitsOf(node).folds;
   constexpr std::array kOpcodes = {Opcode::kAdd, Opcode::kSub, Opcode::kMul,
                                    Opcode::kDiv, Opcode::kNeg, Opcode::kSqrt,
                                    Opcode::kCast};

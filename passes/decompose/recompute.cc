@@ -4,6 +4,8 @@
 #include <utility>
 #include <vector>
 
+#include "graph/prim/traits.h"
+
 namespace weldnn::decompose {
 namespace {
 
@@ -31,7 +33,7 @@ bool IsCheap(Term x, int& steps) {
 
 Term MoveSources(Term x, absl::FunctionRef<Term(Term)> move) {
   const prim::Node& node = x.node();
-  if (!node.Is<prim::Elementwise, prim::Reshape>()) return move(x);
+  if (!ReadsInOrder(node)) return move(x);
   std::vector<prim::Id> operands;
   for (const prim::Id operand : node.operands) {
     operands.push_back(MoveSources(x.Sibling(operand), move).id());

@@ -9,6 +9,7 @@
 #include <tuple>
 #include <utility>
 
+#include "graph/prim/traits.h"
 #include "graph/prim/views.h"
 #include "graph/prim/windows.h"
 #include "passes/common/constants.h"
@@ -54,7 +55,7 @@ struct Draft {
 };
 
 bool IsInMemory(const Node& node) {
-  return node.Is<prim::Input, prim::Constant, prim::Concat>();
+  return TraitsOf(node).work == prim::Work::kNone;
 }
 
 class Fuser {
@@ -117,7 +118,7 @@ class Fuser {
       for (Id operand : node.operands) RequirePart(operand, slots_[id]);
       return;
     }
-    if ((node.IsMovement() || kinds_[id] == Kind::kWidened) && !required_[id] &&
+    if ((IsMovement(node) || kinds_[id] == Kind::kWidened) && !required_[id] &&
         (group != kNoGroup || node.operands.empty() ||
          std::ranges::none_of(uses, is_full))) {
       // Each reader computes it by itself.
@@ -147,7 +148,7 @@ class Fuser {
   // read it, if that is a map that reads it element by element.
   std::optional<int> MapOnTheWay(Id id, const std::set<Use>& uses) const {
     if (!options_.across_operators || uses.empty() || is_part_[id] ||
-        graph_[id].IsMovement())
+        IsMovement(graph_[id]))
       return std::nullopt;
     if (!required_[id] && HasOneKernel(graph_[id], uses)) return std::nullopt;
     const int first = std::ranges::min(uses, {}, [&](const Use& use) {
@@ -203,31 +204,47 @@ class Fuser {
         draft.transposes && ReadsPlanes(graph_, node, options_.target.lanes);
     for (size_t i = 0; i < node.operands.size(); ++i) {
       const Id operand = node.operands[i];
-      Use next = use;
-      if (node.Is<prim::View, prim::Pad, prim::FromNibbles, prim::ToNibbles,
-                  prim::Conv, prim::MatMul, prim::Scores, prim::Attention,
-                  prim::Pool>() ||
-          (node.Is<prim::Gather>() && i == 0)) {
-        next.path = NewPath(use.path, id);
-        next.repeated = use.repeated || ReadsRepeatedly(node, i);
-      }
-      if ((node.Is<prim::Pad>() || (node.Is<prim::Gather>() && i == 1)) &&
-          ++next.nesting >= kMaxNesting) {
+      const Use next = UseOfOperand(id, i, use);
+      if (next.nesting > use.nesting && next.nesting >= kMaxNesting)
         required_[operand] = true;
-      }
       uses_[operand].insert(next);
       if (!keeps_planes && NeedsInMemory(node, i)) required_[operand] = true;
     }
   }
 
-  bool ReadsRepeatedly(const Node& node, size_t i) const {
-    if (node.Is<prim::Conv, prim::MatMul, prim::Pool>()) {
-      return i == 1 || IsChannelwise(graph_, node) ||
-             !CanStage(graph_, node, options_.target);
+  // What `use` of node `id` makes of its operand number `i`.
+  Use UseOfOperand(Id id, size_t i, Use use) {
+    const Node& node = graph_[id];
+    const auto elsewhere = [&](bool repeatedly) {
+      use.path = NewPath(use.path, id);
+      use.repeated = use.repeated || repeatedly;
+      return use;
+    };
+    const auto grows = [&] {
+      return node.type.element_count() >
+             graph_[node.operands[i]].type.element_count();
+    };
+    switch (TraitsOf(node).reads) {
+      case prim::Reads::kNothing:
+      case prim::Reads::kInOrder:
+      case prim::Reads::kSweep:
+        break;
+      case prim::Reads::kMapped:
+        return elsewhere(grows());
+      case prim::Reads::kGuarded:
+        ++use.nesting;
+        return elsewhere(false);
+      case prim::Reads::kIndexed:
+        if (i == 0) return elsewhere(grows());
+        ++use.nesting;
+        break;
+      case prim::Reads::kStaged:
+        return elsewhere(false);
+      case prim::Reads::kWindows:
+        return elsewhere(i == 1 || IsChannelwise(graph_, node) ||
+                         !CanStage(graph_, node, options_.target));
     }
-    return !node.Is<prim::Pad, prim::Scores, prim::Attention>() &&
-           node.type.element_count() >
-               graph_[node.operands[i]].type.element_count();
+    return use;
   }
 
   bool NeedsInMemory(const Node& node, size_t i) const {

@@ -5,6 +5,7 @@
 #include <variant>
 
 #include "graph/prim/kernel.h"
+#include "graph/prim/traits.h"
 #include "graph/prim/views.h"
 #include "graph/prim/windows.h"
 
@@ -60,7 +61,7 @@ class Grower {
       const Verdict verdict = group == kNoGroup ? "" : Judge(group, id);
       if (const Frame* frame = std::get_if<Frame>(&verdict)) {
         frames_[id] = *frame;
-      } else if (IsAnchor(node) || node.Is<prim::Loop>()) {
+      } else if (HasLoops(node)) {
         group = static_cast<int>(sizes_.size());
         groups_.anchors.push_back(id);
         sizes_.push_back(0);
@@ -80,8 +81,7 @@ class Grower {
     if (anchor.Is<prim::Scatter, prim::Loop>())
       return "the result is whole only once all of it is stored";
     if (sizes_[group] >= kMaxKernelNodes / 2) return kKernelIsFull;
-    if (!across_operators_ && !node.IsMovement() &&
-        node.origin != anchor.origin)
+    if (!across_operators_ && !IsMovement(node) && node.origin != anchor.origin)
       return "fusion is off";
 
     std::optional<Frame> frame;
@@ -92,7 +92,7 @@ class Grower {
       if (frame && frame != frames_[operand]) return kOtherPositions;
       frame = frames_[operand];
     }
-    if (node.Is<prim::Elementwise, prim::Reshape>()) return frame.value();
+    if (ReadsInOrder(node)) return frame.value();
     if (anchor.Is<prim::Reduce>()) return JudgeInReduction(anchor, id, frame);
 
     const auto* view = node.As<prim::View>();

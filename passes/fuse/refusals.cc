@@ -3,6 +3,7 @@
 #include <set>
 #include <utility>
 
+#include "graph/prim/traits.h"
 #include "passes/common/rewrite.h"
 
 namespace weldnn::passes {
@@ -35,7 +36,7 @@ std::vector<prim::Refusal> RefusalFinder::Find(
       const bool pads_window =
           node.Is<prim::Pad>() && readers_[reader].size() == 1 &&
           graph_[readers_[reader][0]].origin == node.origin;
-      if ((node.IsMovement() || pads_window) && home_[reader] < 0) {
+      if ((IsMovement(node) || pads_window) && home_[reader] < 0) {
         const bool is_member = groups_.group[first] != kNoGroup;
         for (Id next : readers_[reader])
           pending.emplace_back(next, is_member ? next : first);
@@ -54,7 +55,7 @@ std::string_view RefusalFinder::Reason(Id output, Id first, Id reader) const {
   if (!across_operators_ && node.origin != graph_[output].origin)
     return "fusion is off";
   if (!why_stored_[output].empty()) return why_stored_[output];
-  if (IsAnchor(node) || node.Is<prim::Loop, prim::Scores>())
+  if (HasLoops(node) || node.Is<prim::Scores>())
     return "it has loops of its own";
   if (groups_.latest[reader] != groups_.group[output])
     return "it also needs the result of a later kernel";

@@ -6,6 +6,7 @@
 
 #include "base/arithmetic.h"
 #include "base/strides.h"
+#include "graph/prim/traits.h"
 #include "graph/prim/views.h"
 
 namespace weldnn::passes {
@@ -93,7 +94,7 @@ class WidenedPacker {
       }
       return PackLeaf(x, /*nibbles=*/kinds_[id] != Kind::kConstant);
     }
-    if (node.IsMovement()) {
+    if (IsMovement(node)) {
       views.push_back(id);
       return Distribute(node.operands[0], views);
     }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "graph/prim/contraction.h"
+#include "graph/prim/traits.h"
 #include "graph/prim/views.h"
 #include "passes/common/constants.h"
 #include "passes/common/rewrite.h"
@@ -93,8 +94,7 @@ class Finder {
       if (uses_[id] > std::ssize(readers_[id]) || readers_[id].empty())
         return std::nullopt;
       for (Id reader : readers_[id]) {
-        if (!graph_[reader].Is<prim::Elementwise, prim::Reshape>())
-          return std::nullopt;
+        if (!ReadsInOrder(graph_[reader])) return std::nullopt;
         pending.insert(reader);
       }
     }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "graph/prim/traits.h"
 #include "graph/prim/views.h"
 #include "passes/common/rewrite.h"
 
@@ -35,11 +36,10 @@ prim::Graph AssignLayout(const prim::Graph& graph) {
       graph,
       [&](prim::Builder& b, const prim::Node& node,
           Id /*id*/) -> std::optional<Id> {
-        if (node.Is<prim::Conv, prim::Pool>())
+        const prim::Layout layout = TraitsOf(node).layout;
+        if (layout == prim::Layout::kChannelLast)
           return *channel_last.insert(b.Add(node)).first;
-        if (!node.Is<prim::Elementwise, prim::Concat, prim::Gather, prim::Pad,
-                     prim::Reduce>())
-          return std::nullopt;
+        if (layout != prim::Layout::kAny) return std::nullopt;
 
         for (Id operand : node.operands) {
           const auto* view = b[operand].As<prim::View>();

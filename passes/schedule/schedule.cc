@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "graph/prim/traits.h"
 #include "graph/prim/views.h"
 #include "graph/prim/windows.h"
 #include "passes/schedule/tiling.h"
@@ -20,26 +21,18 @@ constexpr int64_t kTasksPerThread = 8;
 Form FormOf(const prim::Graph& body, Id anchor) {
   if (anchor < 0) return Form::kMap;
   const prim::Node& node = body[anchor];
-  if (node.Is<prim::Reduce>()) return Form::kReduce;
-  if (node.Is<prim::Scan>()) return Form::kScan;
-  if (node.Is<prim::Scatter>()) return Form::kScatter;
-  if (node.Is<prim::Attention>()) return Form::kAttention;
-  return IsChannelwise(body, node) ? Form::kWindow : Form::kTiled;
+  return IsChannelwise(body, node) ? Form::kWindow : TraitsOf(node).form;
 }
 
 double EstimateCycles(const prim::Graph& body, const Target& target) {
   double cycles = 0;
   for (const prim::Node& node : body.nodes) {
-    if (node.IsMovement()) continue;
+    if (IsMovement(node)) continue;
     const auto* elementwise = node.As<prim::Elementwise>();
     const bool costly = elementwise != nullptr && IsCostly(elementwise->opcode);
-    const double per_vector =
-        costly || node.Is<prim::Pool, prim::Conv, prim::Gather, prim::Softmax>()
-            ? 8
-            : 1;
+    const double per_vector = costly || TraitsOf(node).slow ? 8 : 1;
     cycles += per_vector * node.type.element_count() / target.lanes;
-    if (node.Is<prim::Conv, prim::MatMul, prim::Scores, prim::Attention>() &&
-        !IsChannelwise(body, node))
+    if (TraitsOf(node).multiplies && !IsChannelwise(body, node))
       cycles += ComputeCycles(ContractionOf(body, node), target);
   }
   return cycles;
