@@ -1,6 +1,6 @@
 #include "codegen/codegen.h"
 
-#include <unordered_map>
+#include <map>
 #include <utility>
 
 #include "absl/strings/escaping.h"
@@ -23,13 +23,14 @@ struct Functions {
 
 Functions Deduplicate(const std::vector<Call>& calls) {
   Functions functions;
-  std::unordered_map<std::string, size_t> seen;
+  const auto precedes = [](const Call* a, const Call* b) {
+    const std::strong_ordering order = Compare(*a->kernel, *b->kernel);
+    return order != 0 ? order < 0 : a->strides < b->strides;
+  };
+  std::map<const Call*, size_t, decltype(precedes)> seen;
   for (const Call& call : calls) {
-    std::string key = ToString(*call.kernel);
-    for (const std::vector<int64_t>& strides : call.strides)
-      key += ToString(strides);
     const auto [entry, is_new] =
-        seen.try_emplace(std::move(key), functions.distinct.size());
+        seen.try_emplace(&call, functions.distinct.size());
     if (is_new) functions.distinct.push_back(&call);
     functions.of_step.push_back(entry->second);
   }

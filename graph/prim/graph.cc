@@ -1,8 +1,43 @@
 #include "graph/prim/graph.h"
 
 #include <algorithm>
+#include <bit>
+#include <tuple>
+#include <utility>
 
 namespace weldnn::prim {
+namespace {
+
+// So that −0 is not 0, and a NaN is itself.
+std::pair<bool, uint64_t> BitsOf(Number number) {
+  return {number.is_float(), number.is_float()
+                                 ? std::bit_cast<uint64_t>(number.As<double>())
+                                 : number.As<uint64_t>()};
+}
+
+}  // namespace
+
+std::strong_ordering Constant::operator<=>(const Constant& other) const {
+  return std::pair(data.data(), data.size()) <=>
+         std::pair(other.data.data(), other.data.size());
+}
+
+std::strong_ordering Splat::operator<=>(const Splat& other) const {
+  return BitsOf(value) <=> BitsOf(other.value);
+}
+
+std::strong_ordering Pad::operator<=>(const Pad& other) const {
+  return std::forward_as_tuple(before, mode, BitsOf(value)) <=>
+         std::forward_as_tuple(other.before, other.mode, BitsOf(other.value));
+}
+
+std::strong_ordering Compare(const Node& a, const Node& b) {
+  const auto essence = [](const Node& node) {
+    const auto& [primitive, operands, type, origin] = node;
+    return std::tie(operands, primitive, type.data_type, type.shape);
+  };
+  return essence(a) <=> essence(b);
+}
 
 int64_t WindowAxis::max_taps() const {
   return std::ranges::max(phases, {}, &Phase::taps).taps;

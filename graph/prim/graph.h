@@ -3,11 +3,15 @@
 //
 // A node has one result. Nothing broadcasts by itself: a View does that. No
 // node has a 4-bit type, and float16 is only moved and cast, never computed on.
+//
+// Primitives compare by all their attributes: numbers by their bits, and a
+// constant's data and a loop's body by their addresses.
 
 #ifndef WELDNN_GRAPH_PRIM_GRAPH_H_
 #define WELDNN_GRAPH_PRIM_GRAPH_H_
 
 #include <array>
+#include <compare>
 #include <cstdint>
 #include <memory>
 #include <variant>
@@ -28,26 +32,35 @@ struct Graph;
 // The graph's input number `index`.
 struct Input {
   int index;
+  auto operator<=>(const Input&) const = default;
 };
 
 // Dense, row-major, and maybe unaligned.
 struct Constant {
   Buffer data;
+  std::strong_ordering operator<=>(const Constant& other) const;
+  bool operator==(const Constant& other) const {
+    return (*this <=> other) == 0;
+  }
 };
 
 // `value` everywhere. It becomes an immediate in the code.
 struct Splat {
   Number value;
+  std::strong_ordering operator<=>(const Splat& other) const;
+  bool operator==(const Splat& other) const { return (*this <=> other) == 0; }
 };
 
 // Each element's coordinate along `axis`, as int32 or int64.
 struct Iota {
   int axis;
+  auto operator<=>(const Iota&) const = default;
 };
 
 // All operands have the result's shape.
 struct Elementwise {
   Opcode opcode;
+  auto operator<=>(const Elementwise&) const = default;
 };
 
 // Transpose, slice, reverse and expand in one: a step along the result's axis i
@@ -57,23 +70,30 @@ struct View {
   struct Axis {
     int source;  // Or kBroadcast. No two axes have the same source.
     int64_t step = 1;
+    auto operator<=>(const Axis&) const = default;
   };
   std::vector<Axis> axes;
   std::vector<int64_t>
       origin;  // In the operand, of the result's first element.
+  auto operator<=>(const View&) const = default;
 };
 
-struct Reshape {};
+struct Reshape {
+  auto operator<=>(const Reshape&) const = default;
+};
 
 struct Pad {
   enum class Mode : uint8_t { kConstant, kEdge, kReflection };
   std::vector<int64_t> before;  // The result's shape gives the padding after.
   Mode mode = Mode::kConstant;
   Number value;
+  std::strong_ordering operator<=>(const Pad& other) const;
+  bool operator==(const Pad& other) const { return (*this <=> other) == 0; }
 };
 
 struct Concat {
   int axis;
+  auto operator<=>(const Concat&) const = default;
 };
 
 // Between 4-bit numbers, held as int8 or uint8, and the words that they are
@@ -81,32 +101,38 @@ struct Concat {
 // `axis`, the first in its lowest bits.
 struct FromNibbles {
   int axis;
+  auto operator<=>(const FromNibbles&) const = default;
 };
 struct ToNibbles {
   int axis;
+  auto operator<=>(const ToNibbles&) const = default;
 };
 
 // (data, indices): result[i…] = data[i… with `axis` replaced by indices[i…]].
 // The indices have the result's shape and are clamped to [0, extent).
 struct Gather {
   int axis;
+  auto operator<=>(const Gather&) const = default;
 };
 
 // (data, indices, updates): data, with updates written where Gather would read
 // them. Of two updates to one place, the later in row-major order stays.
 struct Scatter {
   int axis;
+  auto operator<=>(const Scatter&) const = default;
 };
 
 // Combines along `axes` (ascending), which stay in the shape with extent 1.
 struct Reduce {
   Opcode combine;  // kAdd, kMul, kMax or kMin.
   std::vector<int> axes;
+  auto operator<=>(const Reduce&) const = default;
 };
 
 // The inclusive running sum along `axis`.
 struct Scan {
   int axis;
+  auto operator<=>(const Scan&) const = default;
 };
 
 // How a window slides along one spatial axis. With P phases, the result at
@@ -117,6 +143,7 @@ struct WindowAxis {
   struct Phase {
     int64_t first;
     int64_t taps;  // May be 0.
+    auto operator<=>(const Phase&) const = default;
   };
   std::vector<Phase> phases;
   int64_t stride = 1;
@@ -127,12 +154,14 @@ struct WindowAxis {
   // All phases of q together read `reach()` positions from q·stride + first().
   int64_t first() const;
   int64_t reach() const;
+  auto operator<=>(const WindowAxis&) const = default;
 };
 
 // Combines each window of [N,H,W,C]; an empty one gives the identity.
 struct Pool {
   Opcode combine;  // kAdd or kMax.
   std::array<WindowAxis, 2> window;
+  auto operator<=>(const Pool&) const = default;
 };
 
 // (input [N,H,W,C], filter [TH,TW,C/groups,O]) to [N,OH,OW,O]. Tap t of phase p
@@ -146,6 +175,7 @@ struct Conv {
   // When not 0, the side of the tile that Winograd's algorithm computes at
   // once. The packed filter is then transformed, and TH = TW = winograd + 2.
   int winograd = 0;
+  auto operator<=>(const Conv&) const = default;
 };
 
 // ([B…,M,K], [B…,K,N]) to [B…,M,N]. The second operand may instead be [K,N],
@@ -153,15 +183,25 @@ struct Conv {
 struct MatMul {
   // When not 0, the second operand is packed as [B…,panels,K,panel].
   int64_t panel = 0;
+  auto operator<=>(const MatMul&) const = default;
 };
 
 // The parts of an attention: two matmuls whose operands all have the same B…,
 // and between them a softmax along the last axis. Only elementwise nodes and
 // reshapes lie between one part and the next, and nothing else reads them, so
 // a few rows at a time can go through all three.
-struct Scores {};     // (queries, keys)
-struct Softmax {};    // (scores)
-struct Attention {};  // (weights, values)
+// (queries, keys)
+struct Scores {
+  auto operator<=>(const Scores&) const = default;
+};
+// (scores)
+struct Softmax {
+  auto operator<=>(const Softmax&) const = default;
+};
+// (weights, values)
+struct Attention {
+  auto operator<=>(const Attention&) const = default;
+};
 
 // (state, sequences…, invariants…): runs `body` once for each entry along the
 // sequences' first axis. Its inputs are the state, that entry of each sequence,
@@ -170,6 +210,7 @@ struct Attention {};  // (weights, values)
 struct Loop {
   std::shared_ptr<const Graph> body;
   int sequences;
+  auto operator<=>(const Loop&) const = default;
 };
 
 // Each has a row in traits.cc, and rules in verify.cc.
@@ -200,6 +241,9 @@ struct Node {
   }
   const Shape& shape() const { return type.shape; }
 };
+
+// By what they do to which operands. Their origins do not count.
+std::strong_ordering Compare(const Node& a, const Node& b);
 
 struct Graph {
   std::vector<Node> nodes;  // Each after its operands.

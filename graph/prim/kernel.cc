@@ -1,5 +1,8 @@
 #include "graph/prim/kernel.h"
 
+#include <algorithm>
+#include <tuple>
+
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
@@ -28,6 +31,19 @@ Id AnchorOf(const Graph& body) {
     if (IsAnchor(body[id])) return id;
   }
   return -1;
+}
+
+std::strong_ordering Compare(const Kernel& a, const Kernel& b) {
+  const auto all_but_nodes = [](const Kernel& kernel) {
+    const auto& [body, hoisted, schedule] = kernel;
+    return std::tie(schedule, hoisted, body.outputs);
+  };
+  if (const auto order = all_but_nodes(a) <=> all_but_nodes(b); order != 0)
+    return order;
+  return std::lexicographical_compare_three_way(
+      a.body.nodes.begin(), a.body.nodes.end(), b.body.nodes.begin(),
+      b.body.nodes.end(),
+      [](const Node& x, const Node& y) { return Compare(x, y); });
 }
 
 std::string ToString(const Kernel& kernel) {

@@ -48,6 +48,8 @@ struct Tiling {
   // Whether a row tile meets all panels before the next one starts. Otherwise a
   // panel meets all row tiles.
   bool rows_outermost = false;
+
+  auto operator<=>(const Tiling&) const = default;
 };
 
 struct Schedule {
@@ -55,6 +57,8 @@ struct Schedule {
   int64_t tasks = 1;
   bool parallel = false;
   Tiling tiling;
+
+  auto operator<=>(const Schedule&) const = default;
 };
 
 struct Kernel {
@@ -68,7 +72,9 @@ struct Kernel {
 // The first node whose loops the kernel is built around, or -1.
 Id AnchorOf(const Graph& body);
 
-// Two kernels with the same text do the same.
+// Equal kernels do the same.
+std::strong_ordering Compare(const Kernel& a, const Kernel& b);
+
 std::string ToString(const Kernel& kernel);
 
 struct FusedGraph;

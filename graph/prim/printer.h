@@ -1,5 +1,4 @@
-// Graphs of primitives as text. The text says all that a primitive does, apart
-// from a constant's data and a loop's body, so it also serves to compare them.
+// Graphs of primitives as text, for people.
 
 #ifndef WELDNN_GRAPH_PRIM_PRINTER_H_
 #define WELDNN_GRAPH_PRIM_PRINTER_H_
