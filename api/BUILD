@@ -96,8 +96,6 @@ cc_library(
     name = "compiler",
     srcs = [
         "compiler.cc",
-        "in_place.cc",
-        "in_place.h",
         "phase.cc",
     ],
     hdrs = [

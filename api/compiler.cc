@@ -1,7 +1,6 @@
 #include "api/compiler.h"
 
 #include "api/compiler_setup.h"
-#include "api/in_place.h"
 #include "api/phase.h"
 #include "base/status.h"
 #include "codegen/codegen.h"
@@ -15,12 +14,11 @@ absl::StatusOr<Program> CompileProgram(const Graph& graph,
   WELDNN_ASSIGN_OR_RETURN(
       const prim::FusedGraph fused,
       passes::RunPipeline(graph, pipeline, Phase{"packing weights", options}));
-  WELDNN_ASSIGN_OR_RETURN(
-      Program program,
-      codegen::GenerateProgram(fused, PortsOf(graph), pipeline.fusion.target,
-                               Phase{"generating kernels", options}));
-  if (options.in_place) AllowInPlace(fused, /*input=*/0, /*output=*/0, program);
-  return program;
+  Program ports = PortsOf(graph);
+  if (options.in_place) ports.in_place = {.input = 0, .output = 0};
+  return codegen::GenerateProgram(fused, std::move(ports),
+                                  pipeline.fusion.target,
+                                  Phase{"generating kernels", options});
 }
 
 absl::StatusOr<std::string> CompileToText(const Graph& graph,

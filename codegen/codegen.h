@@ -15,7 +15,7 @@
 namespace weldnn::codegen {
 
 // Makes all of a program that the primitives tell. `program` comes with its
-// ports.
+// ports, and with the pair of them that may be in place.
 absl::StatusOr<Program> GenerateProgram(const prim::FusedGraph& fused,
                                         Program program, const Target& target,
                                         JobRunner run_jobs);

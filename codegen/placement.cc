@@ -4,7 +4,9 @@
 #include <map>
 #include <optional>
 
+#include "base/arithmetic.h"
 #include "base/strides.h"
+#include "graph/prim/aliasing.h"
 #include "runtime/arena_planner.h"
 
 namespace weldnn::codegen {
@@ -38,6 +40,11 @@ struct Storage {
     if (advances) entry.start.stride = strides[0] * element_bytes;
     entry.strides.erase(entry.strides.begin());
     return entry;
+  }
+
+  Storage Of(const prim::Part& part) const {
+    if (part.is_entry) return Entry(part.first, /*advances=*/false);
+    return part.first == 0 ? *this : From(part.axis, part.first);
   }
 };
 
@@ -125,17 +132,8 @@ class Placer {
     for (Id id = graph.size() - 1; id >= 0; --id) {
       const prim::Node& node = graph[id];
       if (!storage[id] && used[id]) storage[id] = Allocate(node, inputs);
-      if (node.Is<prim::Scatter>()) storage[node.operands[0]] = storage[id];
-      if (node.Is<prim::Loop>())
-        storage[node.operands[0]] =
-            storage[id].value().Entry(0, /*advances=*/false);
-      if (const auto* concat = node.As<prim::Concat>()) {
-        int64_t first = 0;
-        for (Id part : node.operands) {
-          storage[part] = storage[id].value().From(concat->axis, first);
-          first += graph[part].shape()[concat->axis];
-        }
-      }
+      for (const prim::Part& part : PartsOf(graph, node))
+        storage[part.value] = storage[id].value().Of(part);
     }
     return storage;
   }
@@ -184,7 +182,14 @@ std::vector<Call> Place(const prim::FusedGraph& fused, Program& program) {
         Storage::Dense(Space::kOutput, outputs.size(), graph[id].type));
   Placer placer(program);
   placer.PlaceGraph(fused, inputs, outputs);
-  return std::move(placer).Finish();
+  std::vector<Call> calls = std::move(placer).Finish();
+  if (std::optional<InPlace>& pair = program.in_place;
+      pair && !CanOverwrite(fused, pair->input, pair->output)) {
+    pair->copy = program.arena_bytes;
+    program.arena_bytes += RoundUp(program.inputs[pair->input].type.byte_size(),
+                                   Buffer::kAlignment);
+  }
+  return calls;
 }
 
 }  // namespace weldnn::codegen

@@ -18,7 +18,8 @@ struct Call {
 };
 
 // Fills in the constants, repeats and arena of `program`, and a step with its
-// arguments for each of the calls that it returns.
+// arguments for each of the calls that it returns. If the program is to run in
+// place but its steps cannot, the arena gets room for a copy of the input.
 std::vector<Call> Place(const prim::FusedGraph& fused, Program& program);
 
 }  // namespace weldnn::codegen

@@ -96,8 +96,7 @@ struct Region {
   std::vector<Refusal> refusals;
 };
 
-// No region computes a Concat: each of its operands is stored straight into its
-// part of the result. So are a Scatter's data and a Loop's first state.
+// No region computes a Concat, which only holds its operands; see aliasing.h.
 struct FusedGraph {
   Graph graph;
   std::vector<Region> regions;  // In the order in which they run.

@@ -9,6 +9,7 @@
 #include <tuple>
 #include <utility>
 
+#include "graph/prim/aliasing.h"
 #include "graph/prim/traits.h"
 #include "graph/prim/views.h"
 #include "graph/prim/windows.h"
@@ -115,7 +116,8 @@ class Fuser {
     };
 
     if (IsInMemory(node)) {
-      for (Id operand : node.operands) RequirePart(operand, slots_[id]);
+      for (const prim::Part& part : PartsOf(graph_, node))
+        RequirePart(part.value, slots_[id]);
       return;
     }
     if ((IsMovement(node) || kinds_[id] == Kind::kWidened) && !required_[id] &&
@@ -249,7 +251,7 @@ class Fuser {
 
   bool NeedsInMemory(const Node& node, size_t i) const {
     const Id operand = node.operands[i];
-    if (node.Is<prim::Loop>() || (node.Is<prim::Scatter>() && i == 0))
+    if (TraitsOf(node).work == prim::Work::kSteps || i < CountParts(node))
       return true;
     const bool is_tiled =
         node.Is<prim::Conv, prim::MatMul>() && !IsChannelwise(graph_, node);

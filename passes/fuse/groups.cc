@@ -4,6 +4,7 @@
 #include <optional>
 #include <variant>
 
+#include "graph/prim/aliasing.h"
 #include "graph/prim/kernel.h"
 #include "graph/prim/traits.h"
 #include "graph/prim/views.h"
@@ -78,7 +79,7 @@ class Grower {
   Verdict Judge(int group, Id id) const {
     const Node& node = graph_[id];
     const Node& anchor = graph_[groups_.anchors[group]];
-    if (anchor.Is<prim::Scatter, prim::Loop>())
+    if (CountParts(anchor) > 0)
       return "the result is whole only once all of it is stored";
     if (sizes_[group] >= kMaxKernelNodes / 2) return kKernelIsFull;
     if (!across_operators_ && !IsMovement(node) && node.origin != anchor.origin)

@@ -3,6 +3,7 @@
 #include <unordered_set>
 #include <utility>
 
+#include "graph/prim/aliasing.h"
 #include "passes/common/rewrite.h"
 
 namespace weldnn::passes {
@@ -15,7 +16,7 @@ prim::Graph InsertCopies(const prim::Graph& graph) {
   };
   std::unordered_set<Id> placed;
   const auto claim = [&](Id id, const prim::Node& node) {
-    return !node.Is<prim::Input, prim::Constant>() && placed.insert(id).second;
+    return !ComesWithPlace(node) && placed.insert(id).second;
   };
 
   prim::Graph result = graph;
@@ -25,13 +26,10 @@ prim::Graph InsertCopies(const prim::Graph& graph) {
     output = result.size() - 1;
   }
   return Rewrite(result, [&](prim::Builder& b, prim::Node node, Id id) {
-    const size_t places = node.Is<prim::Concat>() ? node.operands.size()
-                          : node.Is<prim::Scatter, prim::Loop>() ? 1
-                                                                 : 0;
-    for (size_t i = 0; i < places; ++i) {
+    for (size_t i = 0; i < CountParts(node); ++i) {
       const Id old = result[id].operands[i];
-      // A scatter overwrites its data, which may have other readers.
-      if (node.Is<prim::Scatter>() || !claim(old, result[old]))
+      // What is overwritten may have other readers.
+      if (OverwritesParts(node) || !claim(old, result[old]))
         node.operands[i] = b.Add(copy_of(node.operands[i], result[old]));
     }
     return b.Add(node.primitive, node.operands, node.type);

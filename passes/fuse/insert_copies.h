@@ -1,7 +1,5 @@
-// Gives a copy to each place that needs a value of its own.
-//
-// A value is stored in one place: an output, a part of a concat, the data of a
-// scatter, or a loop's first state. Inputs and constants have theirs already.
+// Gives a copy to each place that needs a value of its own; see
+// graph/prim/aliasing.h.
 
 #ifndef WELDNN_PASSES_FUSE_INSERT_COPIES_H_
 #define WELDNN_PASSES_FUSE_INSERT_COPIES_H_
