@@ -63,9 +63,14 @@ Memory Memory::WithRank(size_t rank) const {
 }
 
 int64_t Memory::CostOf(const Index& offset, bool is_store) {
+  constexpr int64_t kShuffledVectorCycles = 2;
+  constexpr int64_t kLaneCycles = 2;
+  constexpr int64_t kIrregularLaneCycles = 4;  // With an address of its own.
   if (IsOneRun(offset)) return 1;
-  if (!is_store && IsShuffled(offset)) return 2 * VectorsSpanned(offset);
-  return (offset.IsIrregular() ? 4 : 2) * int64_t{offset.lanes()};
+  if (!is_store && IsShuffled(offset))
+    return kShuffledVectorCycles * VectorsSpanned(offset);
+  return (offset.IsIrregular() ? kIrregularLaneCycles : kLaneCycles) *
+         offset.lanes();
 }
 
 Value Memory::LoadRun(const Index& first, int lanes, int lane) {

@@ -118,18 +118,21 @@ std::vector<Access> TransposableLoads(const Index& flat, int64_t stride,
 
 // Cycles for each element.
 double CostOf(Evaluator& evaluator, const Walk& walk, Prober probe) {
-  constexpr int64_t kTransposedLoad = 4;
+  constexpr int64_t kTransposedLoadCycles = 4;
+  constexpr int64_t kNodesPerCycle = 2;
+  // A short axis pays for its loop more often.
+  constexpr int64_t kShortLoopCycles = 2;
   const Index flat =
       AnyVector(evaluator, walk.axes, walk.lane_axis, walk.tile_axis);
-  // A short axis also pays for its loop more often.
-  int64_t cycles =
-      evaluator.graph().size() / 2 +
-      (walk.axes[walk.lane_axis].extent < 2 * evaluator.lanes() ? 2 : 0);
+  int64_t cycles = evaluator.graph().size() / kNodesPerCycle +
+                   (walk.axes[walk.lane_axis].extent < 2 * evaluator.lanes()
+                        ? kShortLoopCycles
+                        : 0);
   std::vector<Access> accesses;
   if (walk.tile_axis < 0) {
     accesses = probe(flat);
   } else {
-    cycles += kTransposedLoad *
+    cycles += kTransposedLoadCycles *
               std::ssize(TransposableLoads(
                   flat, walk.axes[walk.tile_axis].stride, probe, &accesses));
   }

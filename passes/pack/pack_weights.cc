@@ -9,6 +9,7 @@
 #include "passes/common/rewrite.h"
 #include "passes/pack/panels.h"
 #include "passes/pack/winograd.h"
+#include "passes/schedule/cost_model.h"
 #include "passes/schedule/tiling.h"
 
 namespace weldnn::passes {
@@ -49,7 +50,7 @@ bool IsWorthPacking(const prim::Graph& graph, const prim::Node& matmul,
   const prim::Contraction work = ContractionOf(graph, matmul);
   return !HasContiguousRows(graph, matmul.operands[1]) ||
          (work.rows() >= kManyRows &&
-          4 * work.depth * work.columns > target.l1_bytes);
+          cost::kFloatBytes * work.depth * work.columns > target.l1_bytes);
 }
 
 }  // namespace

@@ -3,23 +3,21 @@
 #include <algorithm>
 #include <array>
 
+#include "passes/schedule/cost_model.h"
 #include "passes/schedule/tiling.h"
 
 namespace weldnn::passes {
 namespace {
 
-// For one vector at one point of a patch or a tile.
-constexpr double kTransformCycles = 4;
-
 double Cycles(const prim::Contraction& work, const Target& target) {
-  const double memory = 4.0 * work.points * work.depth * work.columns /
+  const double memory = static_cast<double>(cost::kFloatBytes) * work.points *
+                        work.depth * work.columns /
                         target.weight_bytes_per_cycle;
   const double compute = ComputeCycles(work, target);
-  // Prefetching hides most of the smaller.
-  const double products =
-      std::max(compute, memory) + 0.3 * std::min(compute, memory);
+  const double products = std::max(compute, memory) +
+                          cost::kUnhiddenFraction * std::min(compute, memory);
   if (work.points == 1) return products;
-  return products + kTransformCycles * work.points * work.lines *
+  return products + cost::kTransformCycles * work.points * work.lines *
                         (work.depth + work.columns) / target.lanes;
 }
 
@@ -39,8 +37,8 @@ int ChooseWinogradTile(const prim::Graph& graph, prim::Node conv,
     return 0;
   }
   int best = 0;
-  // A small gain is not worth the accuracy.
-  double least = 0.9 * Cycles(ContractionOf(graph, conv), target);
+  double least =
+      cost::kWinogradTimeFraction * Cycles(ContractionOf(graph, conv), target);
   for (int tile : {2, 4}) {
     primitive.winograd = tile;
     if (const double cycles = Cycles(ContractionOf(graph, conv), target);

@@ -5,6 +5,7 @@
 #include "graph/prim/traits.h"
 #include "graph/prim/views.h"
 #include "graph/prim/windows.h"
+#include "passes/schedule/cost_model.h"
 #include "passes/schedule/tiling.h"
 
 namespace weldnn::passes {
@@ -13,8 +14,6 @@ namespace {
 using prim::Form;
 using prim::Id;
 
-// Handing work to other threads and waiting for them takes about as long.
-constexpr double kMinSharedCycles = 8000;
 // Enough for threads that run late to be helped out.
 constexpr int64_t kTasksPerThread = 8;
 
@@ -30,7 +29,9 @@ double EstimateCycles(const prim::Graph& body, const Target& target) {
     if (IsMovement(node)) continue;
     const auto* elementwise = node.As<prim::Elementwise>();
     const bool costly = elementwise != nullptr && IsCostly(elementwise->opcode);
-    const double per_vector = costly || TraitsOf(node).slow ? 8 : 1;
+    const double per_vector = costly || TraitsOf(node).slow
+                                  ? cost::kSlowVectorCycles
+                                  : cost::kQuickVectorCycles;
     cycles += per_vector * node.type.element_count() / target.lanes;
     if (TraitsOf(node).multiplies && !IsChannelwise(body, node))
       cycles += ComputeCycles(ContractionOf(body, node), target);
@@ -59,7 +60,8 @@ prim::Schedule ChooseSchedule(const prim::Kernel& kernel, const Target& target,
   const prim::Graph& body = kernel.body;
   const Id anchor = AnchorOf(body);
   const Form form = FormOf(body, anchor);
-  if (form == Form::kScatter || EstimateCycles(body, target) < kMinSharedCycles)
+  if (form == Form::kScatter ||
+      EstimateCycles(body, target) < cost::kHandOverCycles)
     threads = 1;
   if (form == Form::kAttention)
     return ScheduleAttention(body, body[anchor], target, threads);

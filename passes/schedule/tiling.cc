@@ -5,6 +5,7 @@
 
 #include "base/arithmetic.h"
 #include "graph/prim/views.h"
+#include "passes/schedule/cost_model.h"
 
 namespace weldnn::passes {
 namespace {
@@ -17,12 +18,10 @@ constexpr int kMaxRows = 8;
 constexpr int kMaxVectors = 8;
 // Widening needs registers for words, scales and zero points.
 constexpr int kMaxWidenedVectors = 4;
-// Of what streams in from beyond L2, prefetching hides all but about this.
-constexpr double kBytesPerExposedCycle = 32;
-// How much longer the slowest thread's last task takes.
-constexpr double kLateness = 1.06;
 // Bounds the scratch, where the estimate would trade it for weight traffic.
 constexpr double kMaxBandInL2s = 1.5;
+constexpr double kMaxSumsInL2s = 0.5;
+constexpr double kMaxStagedLineInL2s = 2;
 
 // The sums, one register for each vector of weights, and one for the input. A
 // single row reads its weights straight from memory.
@@ -32,13 +31,13 @@ int MaxRows(int64_t vectors, const Target& target) {
   return static_cast<int>(std::clamp<int64_t>(free / vectors, 1, kMaxRows));
 }
 
-// One step of a tile, on a core with two FMA units of latency 4 to 5 and two
-// load ports. Loads are never quite free, least of all the weights', which come
-// from L2.
+// One step of a tile along the depth.
 double StepCycles(int rows, int64_t vectors) {
   const auto loads = static_cast<double>(rows + vectors);
-  return std::max({0.5 * rows * vectors, 0.5 * loads, 4.5}) + 0.02 * loads +
-         0.1 * vectors;
+  return std::max({cost::kFmaCycles * rows * vectors, cost::kLoadCycles * loads,
+                   cost::kFmaLatencyCycles}) +
+         cost::kExposedLoadCycles * loads +
+         cost::kExposedWeightLoadCycles * vectors;
 }
 
 // Of one row tile across one group's columns.
@@ -46,9 +45,10 @@ double PassCycles(const Contraction& work, int rows, int64_t panel,
                   const Target& target) {
   const auto tile = [&](int64_t width) {
     const int64_t vectors = CeilDiv(width, target.lanes);
-    return width == 0
-               ? 0
-               : work.depth * StepCycles(rows, vectors) + rows * vectors + 8;
+    return width == 0 ? 0
+                      : work.depth * StepCycles(rows, vectors) +
+                            cost::kSumStoreCycles * rows * vectors +
+                            cost::kTileSetupCycles;
   };
   const int64_t whole = work.columns / panel;
   // Winograd has no narrower tile.
@@ -95,14 +95,15 @@ class Estimator {
 
   // What a task reads again for every panel.
   double BandBytes(int64_t lines) const {
-    return 4.0 * (work_.points > 1
-                      ? work_.points * lines * work_.depth
-                      : ElementCount(InputBox(body_, node_, lines)));
+    return cost::kFloatBytes *
+           static_cast<double>(
+               work_.points > 1 ? work_.points * lines * work_.depth
+                                : ElementCount(InputBox(body_, node_, lines)));
   }
 
   double BlockBytes(const prim::Tiling& tiling) const {
-    return 4.0 * work_.points * work_.depth * tiling.panel *
-           tiling.block_panels;
+    return static_cast<double>(cost::kFloatBytes) * work_.points * work_.depth *
+           tiling.panel * tiling.block_panels;
   }
 
   // Until the last thread is done.
@@ -115,8 +116,8 @@ class Estimator {
         work_.lines / tiling.band_lines * passes(tiling.band_lines) +
         passes(work_.lines % tiling.band_lines);
     const double mean_passes = static_cast<double>(all_passes) / bands;
-    // Of storing a tile's sums and loading them again.
-    const double pause = 3.0 * tiling.rows * tiling.panel / target_.lanes;
+    const double pause =
+        cost::kSumPauseCycles * tiling.rows * tiling.panel / target_.lanes;
     const double pass = PassCycles(work_, tiling.rows, tiling.panel, target_) *
                             work_.groups * tiling.block_panels /
                             Panels(tiling) +
@@ -126,18 +127,23 @@ class Estimator {
     const double band = BandBytes(tiling.band_lines);
     const double block = BlockBytes(tiling);
     const double spilled =
-        std::max(0.0, 1 - 0.5 * target_.l2_bytes * tiling.depth_parts / band);
-    const double prepared_per_cycle = work_.points > 1 ? 8
-                                      : tiling.staged  ? 12
-                                                       : 48;
+        std::max(0.0, 1 - cost::kKeptBandInL2s * target_.l2_bytes *
+                              tiling.depth_parts / band);
+    const double prepared_per_cycle =
+        work_.points > 1 ? cost::kWinogradBytesPerCycle
+        : tiling.staged  ? cost::kStagedBytesPerCycle
+                         : cost::kInPlaceBytesPerCycle;
     const double prepare = band / prepared_per_cycle;
     const double traffic =
-        prepare + (WidensWeights() ? 2 : 1) * block / kBytesPerExposedCycle +
-        spilled * band * tiling.block_panels / kBytesPerExposedCycle + 100;
+        prepare +
+        (WidensWeights() ? cost::kWideningFactor : 1) * block /
+            cost::kExposedBytesPerCycle +
+        spilled * band * tiling.block_panels / cost::kExposedBytesPerCycle +
+        cost::kTaskSetupCycles;
 
     // Few passes cannot outrun weights that come from memory.
-    const bool is_far =
-        block * Panels(tiling) / tiling.block_panels > 2.0 * target_.l2_bytes;
+    const bool is_far = block * Panels(tiling) / tiling.block_panels >
+                        cost::kFarWeightsInL2s * target_.l2_bytes;
     const double least = is_far ? block / kMemoryBytesPerCycle : 0;
 
     const double mean = std::max(mean_passes * pass, least) + traffic;
@@ -146,16 +152,17 @@ class Estimator {
     // Few long tasks leave nothing to even out with.
     const double longest =
         std::max(passes(tiling.band_lines) * pass, least) + traffic;
-    return mean * (CeilDiv(tasks, threads_) - 1) + kLateness * longest;
+    return mean * (CeilDiv(tasks, threads_) - 1) +
+           cost::kLatenessFactor * longest;
   }
 
   // Whether its scratch, and what it reads again, stay within bounds.
   bool Fits(const prim::Tiling& tiling) const {
-    const int64_t sums =
-        tiling.depth_parts == 1
-            ? 0
-            : 4 * tiling.band_lines * tiling.block_panels * tiling.panel;
-    return sums <= target_.l2_bytes / 2 &&
+    const int64_t sums = tiling.depth_parts == 1
+                             ? 0
+                             : cost::kFloatBytes * tiling.band_lines *
+                                   tiling.block_panels * tiling.panel;
+    return sums <= kMaxSumsInL2s * target_.l2_bytes &&
            BandBytes(tiling.band_lines) / tiling.depth_parts <=
                kMaxBandInL2s * target_.l2_bytes;
   }
@@ -202,9 +209,9 @@ int64_t ChoosePanel(const Contraction& work, const Target& target,
   double least = kNever;
   for (int64_t panel = target.lanes; panel <= vectors * target.lanes;
        panel += target.lanes) {
-    // A narrower last tile doubles the code.
-    const double cycles = PanelCycles(work, panel, target) *
-                          (work.columns % panel == 0 ? 1 : 1.03);
+    const double cycles =
+        PanelCycles(work, panel, target) *
+        (work.columns % panel == 0 ? 1 : cost::kNarrowTailFactor);
     if (cycles < least) {
       least = cycles;
       best = panel;
@@ -220,7 +227,8 @@ double ComputeCycles(const Contraction& work, const Target& target) {
 bool CanStage(const prim::Graph& graph, const prim::Node& node,
               const Target& target) {
   return ContractionOf(graph, node).points > 1 ||
-         4 * ElementCount(InputBox(graph, node, 1)) <= 2 * target.l2_bytes;
+         cost::kFloatBytes * ElementCount(InputBox(graph, node, 1)) <=
+             kMaxStagedLineInL2s * target.l2_bytes;
 }
 
 prim::Schedule ScheduleContraction(const prim::Graph& body,
@@ -270,9 +278,9 @@ prim::Schedule ScheduleContraction(const prim::Graph& body,
       estimator.WidensWeights() && best.band_lines * work.line_rows > best.rows;
   // Weights that stay near can be read again for every tile, and the result is
   // then written in order.
-  best.rows_outermost = work.points == 1 && !best.staged_weights &&
-                        best.depth_parts == 1 &&
-                        estimator.BlockBytes(best) <= 0.25 * target.l2_bytes;
+  best.rows_outermost =
+      work.points == 1 && !best.staged_weights && best.depth_parts == 1 &&
+      estimator.BlockBytes(best) <= cost::kNearWeightsInL2s * target.l2_bytes;
   return {work.points > 1 ? prim::Form::kWinograd : prim::Form::kTiled,
           estimator.Tasks(best), threads > 1, best};
 }
