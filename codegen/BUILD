@@ -9,7 +9,7 @@ cc_library(
     ),
     hdrs = ["codegen.h"],
     visibility = [
-        "//api:__pkg__",
+        "//api/driver:__pkg__",
         "//tests:__subpackages__",
     ],
     deps = [

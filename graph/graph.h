@@ -28,7 +28,7 @@ struct Value {
   std::optional<Buffer> constant;  // Dense, row-major, and maybe unaligned.
 };
 
-// api/normalization_graph.cc goes beyond the table in one way, which no builder
+// api/normalization/graph.cc goes beyond the table in one way, which no builder
 // can: it gives localResponseNormalization a second result, the float32 base of
 // its power, and hands that to the backward operator as a third operand.
 struct Node {

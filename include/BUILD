@@ -7,8 +7,8 @@ cc_library(
     hdrs = ["weldnn/weldnn.h"],
     includes = ["."],
     deps = [
-        "//api:context",
-        "//api:normalization",
+        "//api/cpp",
+        "//api/normalization",
         "//base",
         "//formats:graph_json",
         "//formats:npy",
@@ -28,7 +28,7 @@ cc_library(
     hdrs = ["weldnn/runtime.h"],
     includes = ["."],
     deps = [
-        "//api:runtime",
+        "//api/cpp:runtime",
         "//base",
     ],
 )

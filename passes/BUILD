@@ -3,7 +3,7 @@ cc_library(
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.h"]),
     visibility = [
-        "//api:__pkg__",
+        "//api/driver:__pkg__",
         "//tests:__subpackages__",
     ],
     deps = [

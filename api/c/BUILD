@@ -12,7 +12,7 @@ cc_library(
         "handles.h",
     ],
     deps = [
-        "//api:runtime",
+        "//api/cpp:runtime",
         "//base",
         "//include:c",
         "//runtime:program",
@@ -28,8 +28,8 @@ cc_library(
     ],
     deps = [
         ":runtime",
-        "//api:context",
-        "//api:normalization",
+        "//api/cpp",
+        "//api/normalization",
         "//formats:graph_json",
         "//formats/onnx",
         "//graph",

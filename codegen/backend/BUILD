@@ -15,7 +15,8 @@ cc_library(
         "targets.h",
     ],
     visibility = [
-        "//api:__pkg__",
+        "//api/cache:__pkg__",
+        "//api/driver:__pkg__",
         "//codegen:__subpackages__",
         "//tests:__subpackages__",
     ],
@@ -33,7 +34,7 @@ cc_library(
     name = "wasm_linker",
     srcs = ["wasm_linker.cc"],
     hdrs = ["wasm_linker.h"],
-    visibility = ["//api:__pkg__"],
+    visibility = ["//api/driver:__pkg__"],
     deps = [
         "//base",
         "//runtime/wasm:module",

@@ -3,7 +3,7 @@ cc_library(
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.h"]),
     visibility = [
-        "//api:__pkg__",
+        "//api/driver:__pkg__",
         "//codegen:__subpackages__",
         "//passes:__subpackages__",
         "//tests:__subpackages__",

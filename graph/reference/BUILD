@@ -3,7 +3,6 @@ cc_library(
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.h"]),
     visibility = [
-        "//api:__pkg__",
         "//formats:__subpackages__",
         "//passes:__subpackages__",
         "//tests:__subpackages__",

@@ -32,6 +32,7 @@ namespace weldnn {
 
 class Executable;
 struct Graph;
+struct Internals;
 class MemoryBudget;
 class ThreadPool;
 class Timeline;
@@ -98,6 +99,7 @@ class CompiledGraph {
 
  private:
   friend class Context;
+  friend struct Internals;
   CompiledGraph(std::shared_ptr<const Executable> executable,
                 std::shared_ptr<const MemoryBudget> owner)
       : executable_(std::move(executable)), owner_(std::move(owner)) {}
@@ -155,7 +157,7 @@ class Context {
   void Lose() const;
 
  private:
-  friend class Normalization;
+  friend struct Internals;
   Context(std::shared_ptr<ThreadPool> pool, std::shared_ptr<Timeline> timeline)
       : pool_(std::move(pool)), timeline_(std::move(timeline)) {}
 

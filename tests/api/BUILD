@@ -5,8 +5,9 @@ cc_test(
     deps = [
         ":promise",
         "//:weldnn",
-        "//api:cache",
-        "//api:context",
+        "//api/cache",
+        "//api/cpp",
+        "//api/driver:weld_file",
         "//base",
         "//graph",
         "//tests/runtime:allocations",
@@ -28,7 +29,7 @@ cc_library(
     hdrs = ["run_compiled.h"],
     visibility = ["//tests:__subpackages__"],
     deps = [
-        "//api:context",
+        "//api/cpp",
         "//base",
         "//graph",
     ],

@@ -1,9 +1,9 @@
-#include "api/cache.h"
+#include "api/cache/cache.h"
 
 #include <chrono>
 #include <set>
 
-#include "api/weld_compiler.h"
+#include "api/driver/weld_file.h"
 #include "gmock/gmock.h"
 #include "tests/api/fixtures.h"
 
@@ -15,16 +15,13 @@ namespace fs = std::filesystem;
 class Cache : public testing::Test {
  protected:
   bool Hits(const Graph& graph, const CompilerOptions& options = {}) {
-    return CompileThroughCache(graph, options, cache_, *pool_)
-        .value()
-        .was_cached;
+    return CompileThroughCache(graph, options, cache_).value().was_cached;
   }
   std::set<fs::path> Entries() const {
     return {fs::directory_iterator(cache_.folder), {}};
   }
 
   CacheOptions cache_ = {Folder() / "new/cache"};
-  std::unique_ptr<ThreadPool> pool_ = ThreadPool::Create(2).value();
 };
 
 TEST_F(Cache, AHitGivesTheSameBits) {

@@ -1,7 +1,7 @@
 #include "weldnn/offline.h"
 
-#include "api/compiler.h"
-#include "api/weld_compiler.h"
+#include "api/driver/driver.h"
+#include "api/driver/weld_file.h"
 #include "gmock/gmock.h"
 #include "tests/api/fixtures.h"
 

@@ -30,7 +30,7 @@ cc_library(
     ],
     visibility = ["//tests:__subpackages__"],
     deps = [
-        "//api:compiler",
+        "//api/driver",
         "//base",
         "//codegen/backend",
         "//runtime",
@@ -60,7 +60,7 @@ cc_library(
     visibility = ["//tests/wasm:__pkg__"],
     deps = [
         ":builder",
-        "//api:compiler",
+        "//api/driver",
         "//ops",
     ],
     alwayslink = True,

@@ -1,6 +1,6 @@
 // Convolutions, pools, matrix products and recurrent networks.
 
-#include "api/compiler.h"
+#include "api/driver/driver.h"
 #include "base/element.h"
 #include "tests/differential/seeds.h"
 

@@ -1,6 +1,6 @@
 // float16 and quantized weights, which kernels widen as they go.
 
-#include "api/compiler.h"
+#include "api/driver/driver.h"
 #include "base/element.h"
 #include "tests/differential/seeds.h"
 

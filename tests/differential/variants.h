@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "api/compiler.h"
+#include "api/driver/driver.h"
 #include "weldnn/tensor.h"
 
 namespace weldnn::test {

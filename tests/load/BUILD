@@ -7,7 +7,7 @@ cc_test(
     ]),
     env_inherit = ["WELDNN_LOAD_SECONDS"],
     deps = [
-        "//api:context",
+        "//api/cpp",
         "//base",
         "//graph",
         "//graph/reference",

@@ -2,7 +2,7 @@ cc_test(
     name = "passes_test",
     srcs = glob(["*_test.cc"]),
     deps = [
-        "//api:compiler",
+        "//api/driver",
         "//graph",
         "//graph/prim",
         "//passes/common",

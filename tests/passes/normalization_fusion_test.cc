@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "absl/strings/str_join.h"
-#include "api/compiler.h"
+#include "api/driver/driver.h"
 #include "gmock/gmock.h"
 #include "tests/differential/network.h"
 

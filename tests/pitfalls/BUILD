@@ -2,7 +2,7 @@ cc_test(
     name = "pitfalls_test",
     srcs = ["pitfalls_test.cc"],
     deps = [
-        "//api:context",
+        "//api/cpp",
         "//base",
         "//graph",
         "//tests/differential:network",

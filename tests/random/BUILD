@@ -23,8 +23,7 @@ cc_test(
     shard_count = 2,
     deps = [
         ":harness",
-        "//api:compiler",
-        "//codegen",
+        "//api/driver",
         "//formats:graph_json",
         "//formats:npy",
         "//graph",

@@ -3,9 +3,8 @@
 
 #include <iostream>
 
-#include "api/compiler_setup.h"
+#include "api/driver/driver.h"
 #include "base/status.h"
-#include "codegen/codegen.h"
 #include "graph/printer.h"
 #include "graph/reference/evaluate.h"
 #include "gtest/gtest.h"
@@ -24,16 +23,12 @@ struct Fault {
 
 absl::StatusOr<std::vector<Tensor>> RunWith(const Fault& fault,
                                             const Sample& sample) {
-  const passes::PipelineOptions options = ForPasses({});
   WELDNN_ASSIGN_OR_RETURN(
-      prim::FusedGraph fused,
-      passes::RunPipeline(sample.graph, options, RunInTurn));
-  for (prim::Region& region : fused.regions)
+      Compilation compilation,
+      Compilation::Start(sample.graph, {.compile_threads = 1}));
+  for (prim::Region& region : compilation.kernels().regions)
     fault.in_kernel(region.kernel.body);
-  WELDNN_ASSIGN_OR_RETURN(
-      Program program,
-      codegen::GenerateProgram(fused, PortsOf(sample.graph),
-                               options.fusion.target, RunInTurn));
+  WELDNN_ASSIGN_OR_RETURN(Program program, compilation.Generate());
   fault.in_program(program);
   return RunGuarded(program, sample.inputs());
 }

@@ -50,7 +50,7 @@ cc_test(
     tags = ["external"],
     deps = [
         ":run",
-        "//api:compiler",
+        "//api/driver",
         "//codegen/backend",
         "//tests/api:run_compiled",
         "//tests/conformance:harness",

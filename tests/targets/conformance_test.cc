@@ -1,6 +1,6 @@
 // The conformance cases, compiled for the targets that are not the host.
 
-#include "api/compiler.h"
+#include "api/driver/driver.h"
 #include "base/status.h"
 #include "codegen/backend/targets.h"
 #include "gtest/gtest.h"

@@ -9,7 +9,7 @@ cc_library(
     ],
     visibility = ["//tests/random:__pkg__"],
     deps = [
-        "//api:wasm_compiler",
+        "//api/driver:wasm_folder",
         "//base",
         "//graph",
         "//tests/targets:child",

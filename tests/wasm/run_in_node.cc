@@ -8,7 +8,7 @@
 #include <string>
 
 #include "absl/cleanup/cleanup.h"
-#include "api/wasm_compiler.h"
+#include "api/driver/wasm_folder.h"
 #include "base/file.h"
 #include "base/status.h"
 #include "gtest/gtest.h"

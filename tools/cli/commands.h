@@ -8,7 +8,7 @@
 #include <optional>
 
 #include "absl/status/status.h"
-#include "api/compiler.h"
+#include "api/driver/driver.h"
 #include "tools/cli/compiler.h"
 #include "tools/cli/model.h"
 #include "tools/cli/timing.h"

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "api/wasm_compiler.h"
-#include "api/weld_compiler.h"
+#include "api/driver/wasm_folder.h"
+#include "api/driver/weld_file.h"
 #include "base/file.h"
 #include "base/status.h"
 #include "tools/cli/commands.h"

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "absl/strings/numbers.h"
-#include "api/weld_compiler.h"
+#include "api/driver/weld_file.h"
 #include "base/status.h"
 #include "tools/cli/print.h"
 #include "tools/cli/progress.h"
@@ -49,22 +49,32 @@ absl::StatusOr<std::vector<Target>> TargetsOf(const CompilerFlags& flags) {
                                            : flags.targets);
 }
 
-absl::StatusOr<CachedProgram> ProgramOf(const Model& model,
-                                        const CompilerFlags& flags) {
-  // Loading takes all the CPUs, however few a run is to have.
-  WELDNN_ASSIGN_OR_RETURN(const auto pool, ThreadPool::Create(0));
+absl::StatusOr<Internals::Compiled> Prepare(const Context& context,
+                                            const Model& model,
+                                            const CompilerFlags& flags) {
+  const Internals::Site site(context);
   CompilerOptions options = flags.options;
   if (model.compiled) {
     if (!options.fuse || options.strict)
       Notice("--no-fuse and --strict do not change a model that is compiled");
-    WELDNN_ASSIGN_OR_RETURN(Program program,
-                            model.compiled->ReadForHost(*pool));
-    return CachedProgram{std::move(program), true};
+    WELDNN_ASSIGN_OR_RETURN(CompiledGraph loaded,
+                            Internals::Load(site, *model.compiled));
+    return Internals::Compiled{std::move(loaded), /*was_cached=*/true};
   }
+  ProgressLine progress(options);
+  return Internals::Compile(site, *model.graph, options, UsersCache(flags));
+}
+
+absl::StatusOr<Program> CompileForTarget(const Graph& graph,
+                                         const CompilerFlags& flags) {
   WELDNN_ASSIGN_OR_RETURN(const std::vector<Target> targets, TargetsOf(flags));
+  CompilerOptions options = flags.options;
   options.target = targets.front();
   ProgressLine progress(options);
-  return CompileThroughCache(*model.graph, options, UsersCache(flags), *pool);
+  WELDNN_ASSIGN_OR_RETURN(
+      CachedProgram compiled,
+      CompileThroughCache(graph, options, UsersCache(flags)));
+  return std::move(compiled.program);
 }
 
 }  // namespace weldnn::cli

@@ -8,8 +8,9 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "api/cache.h"
-#include "api/compiler.h"
+#include "api/cache/cache.h"
+#include "api/cpp/internals.h"
+#include "api/driver/driver.h"
 #include "tools/cli/model.h"
 
 namespace weldnn::cli {
@@ -25,9 +26,14 @@ CacheOptions UsersCache(const CompilerFlags& flags);
 
 absl::StatusOr<std::vector<Target>> TargetsOf(const CompilerFlags& flags);
 
-// A graph's, for the first of the targets, or a .weld file's best for this CPU.
-absl::StatusOr<CachedProgram> ProgramOf(const Model& model,
-                                        const CompilerFlags& flags);
+// Compiles the model's graph, or loads its file.
+absl::StatusOr<Internals::Compiled> Prepare(const Context& context,
+                                            const Model& model,
+                                            const CompilerFlags& flags);
+
+// For the first of the targets, which need not be this CPU.
+absl::StatusOr<Program> CompileForTarget(const Graph& graph,
+                                         const CompilerFlags& flags);
 
 }  // namespace weldnn::cli
 

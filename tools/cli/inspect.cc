@@ -30,20 +30,16 @@ absl::StatusOr<Program> StoredProgram(const weld::Reader& file,
   return file.Read(index, *pool);
 }
 
-absl::StatusOr<Program> FindProgram(const Model& model,
-                                    const CompilerFlags& compiler) {
-  if (model.compiled) return StoredProgram(*model.compiled, compiler);
-  WELDNN_ASSIGN_OR_RETURN(CachedProgram compiled, ProgramOf(model, compiler));
-  return std::move(compiled.program);
-}
-
 }  // namespace
 
 absl::Status Inspect(const ModelFlags& model_flags,
                      const CompilerFlags& compiler, const InspectFlags& flags) {
   WELDNN_RETURN_IF_ERROR(CheckIsNotModel(model_flags, flags.html, "--html"));
   WELDNN_ASSIGN_OR_RETURN(const Model model, LoadModel(model_flags));
-  WELDNN_ASSIGN_OR_RETURN(const Program program, FindProgram(model, compiler));
+  WELDNN_ASSIGN_OR_RETURN(const Program program,
+                          model.compiled
+                              ? StoredProgram(*model.compiled, compiler)
+                              : CompileForTarget(*model.graph, compiler));
   ProgramReport report = Describe(program, compiler.options.threads);
   if (model.compiled) report.targets = model.compiled->targets();
   if (!flags.html.empty()) {

@@ -3,7 +3,7 @@
 #ifndef WELDNN_TOOLS_CLI_PROGRESS_H_
 #define WELDNN_TOOLS_CLI_PROGRESS_H_
 
-#include "api/compiler.h"
+#include "api/driver/driver.h"
 #include "tools/cli/timing.h"
 
 namespace weldnn::cli {

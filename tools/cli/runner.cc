@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "base/status.h"
-#include "runtime/thread_pool.h"
 #include "tools/cli/seeded.h"
 #include "tools/cli/timing.h"
 
@@ -11,16 +10,13 @@ namespace weldnn::cli {
 
 absl::StatusOr<Runner> Runner::Create(const Model& model,
                                       const CompilerFlags& compiler) {
-  Runner runner;
   const Stopwatch stopwatch;
-  WELDNN_ASSIGN_OR_RETURN(std::shared_ptr<ThreadPool> pool,
-                          ThreadPool::Create(compiler.options.threads));
-  WELDNN_ASSIGN_OR_RETURN(CachedProgram compiled, ProgramOf(model, compiler));
-  runner.was_cached_ = compiled.was_cached;
   WELDNN_ASSIGN_OR_RETURN(
-      runner.executable_,
-      Executable::Load(std::move(compiled.program), std::move(pool)));
-  runner.compile_ms_ = stopwatch.ms();
+      const Context context,
+      Context::Create({.threads = compiler.options.threads}));
+  WELDNN_ASSIGN_OR_RETURN(Internals::Compiled compiled,
+                          Prepare(context, model, compiler));
+  Runner runner(std::move(compiled), stopwatch.ms());
 
   Seeded seeded;
   for (const Port& port : runner.program().inputs) {

@@ -53,7 +53,7 @@ absl::StatusOr<std::vector<double>> TimeSteps(Runner& runner, int64_t runs) {
   std::vector<std::vector<double>> samples(steps);
   for (int64_t run = 0; run < std::min(runs, kMaxProfiledRuns); ++run) {
     std::vector<std::chrono::nanoseconds> times(steps);
-    WELDNN_RETURN_IF_ERROR(runner.Run(absl::MakeSpan(times)));
+    WELDNN_RETURN_IF_ERROR(runner.Profile(absl::MakeSpan(times)));
     for (size_t i = 0; i < steps; ++i) {
       samples[i].push_back(Milliseconds(times[i]).count());
     }

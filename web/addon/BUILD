@@ -16,7 +16,7 @@ cc_binary(
     linkshared = True,
     visibility = ["//web:__pkg__"],
     deps = [
-        "//api:context",
+        "//api/cpp",
         "//base",
         "//graph",
         "//ops",

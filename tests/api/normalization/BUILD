@@ -7,9 +7,9 @@ cc_test(
     ]),
     shard_count = 2,
     deps = [
-        "//api:compiler",
-        "//api:context",
-        "//api:normalization",
+        "//api/cpp",
+        "//api/driver",
+        "//api/normalization",
         "//base",
         "//graph",
         "//graph/reference",

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "api/compiler.h"
+#include "api/driver/driver.h"
 #include "graph/reference/evaluate.h"
 #include "runtime/executable.h"
 #include "tests/api/normalization/harness.h"

@@ -8,7 +8,7 @@ cc_binary(
     ]),
     linkopts = ["-ldl"],
     deps = [
-        "//api:normalization",
+        "//api/normalization",
         "//base",
     ],
 )

@@ -1,4 +1,4 @@
-#include "api/phase.h"
+#include "api/driver/phase.h"
 
 #include <algorithm>
 #include <mutex>

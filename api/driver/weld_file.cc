@@ -1,9 +1,9 @@
-#include "api/weld_compiler.h"
+#include "api/driver/weld_file.h"
 
 #include <algorithm>
 #include <utility>
 
-#include "api/cache.h"
+#include "api/cache/cache.h"
 #include "base/status.h"
 #include "codegen/backend/targets.h"
 #include "runtime/weld/writer.h"
@@ -25,14 +25,12 @@ absl::StatusOr<std::vector<Target>> FindTargets(
 absl::Status CompileWeld(const Graph& graph, const std::filesystem::path& path,
                          const std::vector<Target>& targets,
                          CompilerOptions options, const CacheOptions& cache) {
-  WELDNN_ASSIGN_OR_RETURN(const auto pool,
-                          ThreadPool::Create(options.compile_threads));
   options.threads = std::max(options.threads, kMinStoredThreads);
   std::vector<Program> programs;
   for (const Target& target : targets) {
     options.target = target;
     WELDNN_ASSIGN_OR_RETURN(CachedProgram compiled,
-                            CompileThroughCache(graph, options, cache, *pool));
+                            CompileThroughCache(graph, options, cache));
     programs.push_back(std::move(compiled.program));
   }
   return weld::Write(path, programs);

@@ -1,4 +1,4 @@
-#include "api/normalization_graph.h"
+#include "api/normalization/graph.h"
 
 #include <algorithm>
 #include <optional>

@@ -1,4 +1,4 @@
-#include "api/cache.h"
+#include "api/cache/cache.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -13,7 +13,7 @@
 #include <vector>
 
 #include "absl/strings/ascii.h"
-#include "api/cache_key.h"
+#include "api/cache/key.h"
 #include "base/file.h"
 #include "base/status.h"
 #include "runtime/weld/reader.h"
@@ -123,20 +123,19 @@ absl::Status PrepareCache(const CacheOptions& cache) {
 
 absl::StatusOr<CachedProgram> CompileThroughCache(
     const Graph& graph, const CompilerOptions& options,
-    const CacheOptions& cache, ThreadPool& pool) {
+    const CacheOptions& cache) {
   std::optional<std::string> key;
-  fs::path path;
+  const auto path = [&] { return cache.folder / (*key + ".weld"); };
   if (!cache.folder.empty()) {
     WELDNN_RETURN_IF_ERROR(PrepareCache(cache));
-    key = CacheKey(graph, options, pool);
-  }
-  if (key) {
-    path = cache.folder / (*key + ".weld");
-    if (std::optional<Program> found = Find(path, *key, pool))
+    WELDNN_ASSIGN_OR_RETURN(const auto pool,
+                            ThreadPool::Create(options.compile_threads));
+    key = CacheKey(graph, options, *pool);
+    if (auto found = key ? Find(path(), *key, *pool) : std::nullopt)
       return CachedProgram{*std::move(found), true};
   }
   WELDNN_ASSIGN_OR_RETURN(Program program, CompileProgram(graph, options));
-  if (key) Store(path, *key, program, cache);
+  if (key) Store(path(), *key, program, cache);
   return CachedProgram{std::move(program), false};
 }
 

@@ -1,13 +1,13 @@
 // Runs the jobs of one of the compiler's slow phases, as a JobRunner.
 
-#ifndef WELDNN_API_PHASE_H_
-#define WELDNN_API_PHASE_H_
+#ifndef WELDNN_API_DRIVER_PHASE_H_
+#define WELDNN_API_DRIVER_PHASE_H_
 
 #include <cstddef>
 #include <string_view>
 
 #include "absl/status/status.h"
-#include "api/compiler.h"
+#include "api/driver/driver.h"
 #include "base/parallel.h"
 
 namespace weldnn {
@@ -23,4 +23,4 @@ struct Phase {
 
 }  // namespace weldnn
 
-#endif  // WELDNN_API_PHASE_H_
+#endif  // WELDNN_API_DRIVER_PHASE_H_

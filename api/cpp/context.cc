@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "api/cpp/internals.h"
 #include "base/out_of_memory.h"
 #include "base/status.h"
 #include "runtime/executable.h"
@@ -42,6 +43,25 @@ absl::StatusOr<NamedTensors> RunOnTensors(const CompiledGraph& graph,
 }
 
 }  // namespace
+
+Internals::Site::Site(const Context& context)
+    : pool(context.pool_),
+      budget(context.timeline_->budget()),
+      lost(context.timeline_->lost()) {}
+
+absl::StatusOr<CompiledGraph> Internals::Load(const Site& site,
+                                              const weld::Reader& file) {
+  WELDNN_ASSIGN_OR_RETURN(Program program, file.ReadForHost(*site.pool));
+  return Load(site, std::move(program));
+}
+
+absl::StatusOr<CompiledGraph> Internals::Load(const Site& site,
+                                              Program program) {
+  const MemoryBudget::Scope scope(site.budget.get());
+  WELDNN_ASSIGN_OR_RETURN(auto executable,
+                          Executable::Load(std::move(program), site.pool));
+  return CompiledGraph(std::move(executable), site.budget);
+}
 
 absl::Span<const Port> CompiledGraph::inputs() const {
   return executable_->program().inputs;
@@ -91,11 +111,8 @@ absl::StatusOr<CompiledGraph> Context::Load(
   return CatchOutOfMemory([&]() -> absl::StatusOr<CompiledGraph> {
     WELDNN_RETURN_IF_ERROR(CheckNotLost(timeline_->lost()));
     const MemoryBudget::Scope scope(timeline_->budget().get());
-    WELDNN_ASSIGN_OR_RETURN(const auto reader, weld::Reader::Open(path));
-    WELDNN_ASSIGN_OR_RETURN(Program program, reader.ReadForHost(*pool_));
-    WELDNN_ASSIGN_OR_RETURN(auto executable,
-                            Executable::Load(std::move(program), pool_));
-    return CompiledGraph(std::move(executable), timeline_->budget());
+    WELDNN_ASSIGN_OR_RETURN(const auto file, weld::Reader::Open(path));
+    return Internals::Load(Internals::Site(*this), file);
   });
 }
 

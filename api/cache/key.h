@@ -7,7 +7,7 @@
 #include <optional>
 #include <string>
 
-#include "api/compiler.h"
+#include "api/driver/driver.h"
 #include "runtime/thread_pool.h"
 
 namespace weldnn {

@@ -3,14 +3,13 @@
 // Processes share it without locks: an entry appears by a rename, is never
 // changed, and stays mapped for its readers when it is removed.
 
-#ifndef WELDNN_API_CACHE_H_
-#define WELDNN_API_CACHE_H_
+#ifndef WELDNN_API_CACHE_CACHE_H_
+#define WELDNN_API_CACHE_CACHE_H_
 
 #include <filesystem>
 
 #include "absl/status/statusor.h"
-#include "api/compiler.h"
-#include "runtime/thread_pool.h"
+#include "api/driver/driver.h"
 #include "weldnn/context.h"
 
 namespace weldnn {
@@ -27,8 +26,8 @@ struct CachedProgram {
 // damaged is replaced, and one that cannot be written is left out.
 absl::StatusOr<CachedProgram> CompileThroughCache(
     const Graph& graph, const CompilerOptions& options,
-    const CacheOptions& cache, ThreadPool& pool);
+    const CacheOptions& cache);
 
 }  // namespace weldnn
 
-#endif  // WELDNN_API_CACHE_H_
+#endif  // WELDNN_API_CACHE_CACHE_H_

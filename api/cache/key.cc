@@ -1,4 +1,4 @@
-#include "api/cache_key.h"
+#include "api/cache/key.h"
 
 #include <link.h>
 

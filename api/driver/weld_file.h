@@ -1,14 +1,14 @@
 // CompileToFile, with the compiler's own options.
 
-#ifndef WELDNN_API_WELD_COMPILER_H_
-#define WELDNN_API_WELD_COMPILER_H_
+#ifndef WELDNN_API_DRIVER_WELD_FILE_H_
+#define WELDNN_API_DRIVER_WELD_FILE_H_
 
 #include <filesystem>
 #include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "api/compiler.h"
+#include "api/driver/driver.h"
 #include "weldnn/context.h"
 
 namespace weldnn {
@@ -26,4 +26,4 @@ absl::Status CompileWeld(const Graph& graph, const std::filesystem::path& path,
 
 }  // namespace weldnn
 
-#endif  // WELDNN_API_WELD_COMPILER_H_
+#endif  // WELDNN_API_DRIVER_WELD_FILE_H_

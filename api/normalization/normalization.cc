@@ -2,17 +2,18 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <tuple>
 #include <vector>
 
 #include "absl/container/inlined_vector.h"
-#include "api/compiler.h"
-#include "api/normalization_graph.h"
+#include "api/cpp/internals.h"
+#include "api/driver/driver.h"
+#include "api/normalization/graph.h"
 #include "base/out_of_memory.h"
 #include "base/status.h"
-#include "runtime/executable.h"
 #include "runtime/timeline.h"
 
 namespace weldnn {
@@ -148,7 +149,7 @@ struct Normalization::State {
   NormalizationDescriptor descriptor;
   std::string name;
   // By the useful sums that a run binds. All have the same ports.
-  std::array<std::unique_ptr<Executable>, kSumChoices> executables;
+  std::array<std::optional<CompiledGraph>, kSumChoices> graphs;
   std::vector<Port> inputs;
   std::vector<Port> optional_inputs;
   Buffer filler;  // Stands in for an optional input, and is never read.
@@ -160,15 +161,15 @@ struct Normalization::State {
 
 absl::Status Normalization::State::Compile(
     const Context& context, const NormalizationDescriptor* hint) {
-  WELDNN_RETURN_IF_ERROR(CheckNotLost(context.timeline_->lost()));
+  const Internals::Site site(context);
+  WELDNN_RETURN_IF_ERROR(CheckNotLost(site.lost));
   WELDNN_RETURN_IF_ERROR(CheckOffered(descriptor));
   WELDNN_RETURN_IF_ERROR(CheckHint(descriptor, hint));
   const CompilerOptions options = {
-      .threads = context.threads(),
       .in_place = !std::holds_alternative<LocalResponse>(descriptor) &&
                   KindOf(descriptor) != kBackwardWeights,
       .compile_threads = context.threads()};
-  const MemoryBudget::Scope scope(context.timeline_->budget().get());
+  const MemoryBudget::Scope scope(site.budget.get());
   for (int sums = 0; sums < kSumChoices; ++sums) {
     if ((sums & ~UsefulSums(descriptor)) != 0) continue;
     const Given given = {
@@ -178,15 +179,15 @@ absl::Status Normalization::State::Compile(
             hint != nullptr && KindOf(*hint) == kForwardTraining};
     WELDNN_ASSIGN_OR_RETURN(const Graph graph,
                             BuildNormalizationGraph(descriptor, given));
-    WELDNN_ASSIGN_OR_RETURN(Program program, CompileProgram(graph, options));
-    WELDNN_ASSIGN_OR_RETURN(
-        executables[sums], Executable::Load(std::move(program), context.pool_));
+    WELDNN_ASSIGN_OR_RETURN(Internals::Compiled compiled,
+                            Internals::Compile(site, graph, options));
+    graphs[sums] = std::move(compiled.graph);
   }
   return SortInputs();
 }
 
 absl::Status Normalization::State::SortInputs() {
-  for (const Port& port : executables[0]->program().inputs) {
+  for (const Port& port : graphs[0]->inputs()) {
     (IsOptional(KindOf(descriptor), port.name) ? optional_inputs : inputs)
         .push_back(port);
   }
@@ -212,7 +213,7 @@ absl::StatusOr<Normalization> Normalization::Create(
 absl::Span<const Port> Normalization::inputs() const { return state_->inputs; }
 
 absl::Span<const Port> Normalization::outputs() const {
-  return state_->executables[0]->program().outputs;
+  return state_->graphs[0]->outputs();
 }
 
 absl::Span<const Port> Normalization::optional_inputs() const {
@@ -242,9 +243,9 @@ absl::Status Normalization::Run(absl::Span<const InputBuffer> inputs,
     }
     const int sums = (is_bound("diff_scale") ? kDiffScale : 0) |
                      (is_bound("diff_shift") ? kDiffShift : 0);
-    const Executable& executable =
-        *state_->executables[sums & UsefulSums(state_->descriptor)];
-    return At(state_->name, executable.Run(all_inputs, CopyArguments(outputs)));
+    const CompiledGraph& graph =
+        *state_->graphs[sums & UsefulSums(state_->descriptor)];
+    return At(state_->name, graph.Run(all_inputs, CopyArguments(outputs)));
   });
 }
 

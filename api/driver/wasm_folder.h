@@ -1,14 +1,14 @@
 // Compiles a graph into the files that a web page loads; see
 // docs/webassembly.md.
 
-#ifndef WELDNN_API_WASM_COMPILER_H_
-#define WELDNN_API_WASM_COMPILER_H_
+#ifndef WELDNN_API_DRIVER_WASM_FOLDER_H_
+#define WELDNN_API_DRIVER_WASM_FOLDER_H_
 
 #include <filesystem>
 #include <string_view>
 
 #include "absl/status/status.h"
-#include "api/compiler.h"
+#include "api/driver/driver.h"
 #include "graph/graph.h"
 
 namespace weldnn {
@@ -25,4 +25,4 @@ absl::Status CompileWasm(const Graph& graph,
 
 }  // namespace weldnn
 
-#endif  // WELDNN_API_WASM_COMPILER_H_
+#endif  // WELDNN_API_DRIVER_WASM_FOLDER_H_

@@ -1,0 +1,37 @@
+package(default_visibility = [
+    "//api:__subpackages__",
+    "//include:__pkg__",
+    "//tests:__subpackages__",
+    "//tools:__subpackages__",
+    "//web:__subpackages__",
+])
+
+# The part of weldnn/context.h that needs no compiler.
+cc_library(
+    name = "runtime",
+    srcs = ["context.cc"],
+    hdrs = ["internals.h"],
+    deps = [
+        "//base",
+        "//include:api",
+        "//runtime",
+        "//runtime:program",
+        "//runtime:thread_pool",
+        "//runtime:timeline",
+        "//runtime/weld",
+    ],
+)
+
+cc_library(
+    name = "cpp",
+    srcs = ["compile.cc"],
+    deps = [
+        ":runtime",
+        "//api/cache",
+        "//api/driver",
+        "//api/driver:weld_file",
+        "//base",
+        "//graph",
+        "//runtime:timeline",
+    ],
+)

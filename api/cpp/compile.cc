@@ -1,0 +1,91 @@
+// The public calls that need the compiler, and so are not in the runtime
+// library.
+
+#include <utility>
+
+#include "api/cache/cache.h"
+#include "api/cpp/internals.h"
+#include "api/driver/weld_file.h"
+#include "base/out_of_memory.h"
+#include "base/status.h"
+#include "runtime/timeline.h"
+#include "weldnn/context.h"
+#include "weldnn/offline.h"
+
+namespace weldnn {
+namespace {
+
+CompilerOptions ForCompiler(const CompileOptions& options) {
+  return {.fuse = options.fuse,
+          .strict = options.strict,
+          .on_progress = [stop = options.cancellation](const Progress&) {
+            return stop.cancelled()
+                       ? absl::CancelledError("compiling was cancelled")
+                       : absl::OkStatus();
+          }};
+}
+
+absl::StatusOr<CompiledGraph> CompileAt(const Internals::Site& site,
+                                        const Graph& graph,
+                                        const CompileOptions& options) {
+  return CatchOutOfMemory([&]() -> absl::StatusOr<CompiledGraph> {
+    CompilerOptions compiler = ForCompiler(options);
+    compiler.compile_threads = site.pool->threads();
+    WELDNN_ASSIGN_OR_RETURN(
+        Internals::Compiled compiled,
+        Internals::Compile(site, graph, compiler, options.cache));
+    return std::move(compiled.graph);
+  });
+}
+
+}  // namespace
+
+absl::StatusOr<Internals::Compiled> Internals::Compile(
+    const Site& site, const Graph& graph, CompilerOptions options,
+    const CacheOptions& cache) {
+  const MemoryBudget::Scope scope(site.budget.get());
+  options.threads = site.pool->threads();
+  options.on_progress =
+      [&site, tell = std::move(options.on_progress)](const Progress& progress) {
+        if (tell) WELDNN_RETURN_IF_ERROR(tell(progress));
+        return CheckNotLost(site.lost);
+      };
+  WELDNN_RETURN_IF_ERROR(options.on_progress({}));
+  WELDNN_ASSIGN_OR_RETURN(CachedProgram compiled,
+                          CompileThroughCache(graph, options, cache));
+  WELDNN_ASSIGN_OR_RETURN(CompiledGraph loaded,
+                          Load(site, std::move(compiled.program)));
+  return Compiled{std::move(loaded), compiled.was_cached};
+}
+
+absl::StatusOr<CompiledGraph> Context::Compile(
+    const Graph& graph, const CompileOptions& options) const {
+  return CompileAt(Internals::Site(*this), graph, options);
+}
+
+absl::Status Context::Build(
+    Graph graph, CompileOptions options,
+    std::function<void(absl::StatusOr<CompiledGraph>)> done) const {
+  if (!done) return Invalid("there is no function to give the graph to");
+  return CatchOutOfMemory([&] {
+    return timeline_->PostBuild(
+        [site = Internals::Site(*this), graph = std::move(graph),
+         options = std::move(options), done = std::move(done)]() mutable {
+          absl::StatusOr<CompiledGraph> built = CompileAt(site, graph, options);
+          graph = {};  // Its weights no longer count when `done` hears of it.
+          done(std::move(built));
+        });
+  });
+}
+
+absl::Status CompileToFile(const Graph& graph,
+                           const std::filesystem::path& path,
+                           const std::vector<std::string>& targets,
+                           const CompileOptions& options) {
+  return CatchOutOfMemory([&]() -> absl::Status {
+    WELDNN_ASSIGN_OR_RETURN(const auto found, FindTargets(targets));
+    return CompileWeld(graph, path, found, ForCompiler(options), options.cache);
+  });
+}
+
+}  // namespace weldnn

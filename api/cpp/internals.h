@@ -1,0 +1,54 @@
+// What the CLI and the norm descriptors ask of a Context beyond its public
+// calls, which are built on these.
+
+#ifndef WELDNN_API_CPP_INTERNALS_H_
+#define WELDNN_API_CPP_INTERNALS_H_
+
+#include <memory>
+
+#include "absl/status/statusor.h"
+#include "runtime/program.h"
+#include "weldnn/context.h"
+
+namespace weldnn {
+
+struct CompilerOptions;
+namespace weld {
+class Reader;
+}
+
+struct Internals {
+  // What loading and compiling need of a context. Queued work holds this, since
+  // it must not keep the context itself alive.
+  struct Site {
+    explicit Site(const Context& context);
+
+    std::shared_ptr<ThreadPool> pool;
+    std::shared_ptr<MemoryBudget> budget;
+    Cancellation lost;
+  };
+
+  struct Compiled {
+    CompiledGraph graph;
+    bool was_cached;
+  };
+
+  // For the site's threads, whatever `options` say of those.
+  static absl::StatusOr<Compiled> Compile(const Site& site, const Graph& graph,
+                                          CompilerOptions options,
+                                          const CacheOptions& cache = {});
+
+  static absl::StatusOr<CompiledGraph> Load(const Site& site,
+                                            const weld::Reader& file);
+
+  static const Executable& ExecutableOf(const CompiledGraph& graph) {
+    return *graph.executable_;
+  }
+
+ private:
+  static absl::StatusOr<CompiledGraph> Load(const Site& site, Program program);
+};
+
+}  // namespace weldnn
+
+#endif  // WELDNN_API_CPP_INTERNALS_H_

@@ -1,0 +1,54 @@
+package(default_visibility = [
+    "//api:__subpackages__",
+    "//tests:__subpackages__",
+    "//tools:__subpackages__",
+])
+
+cc_library(
+    name = "driver",
+    srcs = [
+        "driver.cc",
+        "phase.cc",
+        "phase.h",
+    ],
+    hdrs = ["driver.h"],
+    deps = [
+        "//base",
+        "//codegen",
+        "//codegen/backend",
+        "//graph",
+        "//graph/prim",
+        "//passes",
+        "//runtime:program",
+        "//runtime:thread_pool",
+    ],
+)
+
+cc_library(
+    name = "weld_file",
+    srcs = ["weld_file.cc"],
+    hdrs = ["weld_file.h"],
+    deps = [
+        ":driver",
+        "//api/cache",
+        "//base",
+        "//codegen/backend",
+        "//runtime/weld",
+    ],
+)
+
+# Not in the library, which would otherwise hold LLD.
+cc_library(
+    name = "wasm_folder",
+    srcs = ["wasm_folder.cc"],
+    hdrs = ["wasm_folder.h"],
+    deps = [
+        ":driver",
+        "//base",
+        "//codegen",
+        "//codegen/backend",
+        "//codegen/backend:wasm_linker",
+        "//graph",
+        "//runtime/wasm:writer",
+    ],
+)

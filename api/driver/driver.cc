@@ -1,0 +1,75 @@
+#include "api/driver/driver.h"
+
+#include "api/driver/phase.h"
+#include "base/status.h"
+#include "codegen/backend/targets.h"
+#include "codegen/codegen.h"
+#include "passes/pipeline.h"
+
+namespace weldnn {
+namespace {
+
+Program PortsOf(const Graph& graph, const CompilerOptions& options) {
+  Program program;
+  for (const auto& [name, value] : graph.inputs)
+    program.inputs.push_back({name, graph.values[value].type});
+  for (const auto& [name, value] : graph.outputs)
+    program.outputs.push_back({name, graph.values[value].type});
+  if (options.in_place) program.in_place = {.input = 0, .output = 0};
+  return program;
+}
+
+}  // namespace
+
+absl::StatusOr<Compilation> Compilation::Start(const Graph& graph,
+                                               CompilerOptions options) {
+  if (!options.target) options.target = codegen::HostTarget();
+  const passes::PipelineOptions pipeline = {
+      .fusion = {*options.target, options.threads, options.fuse},
+      .allow_winograd = !options.strict};
+  WELDNN_ASSIGN_OR_RETURN(
+      prim::FusedGraph kernels,
+      passes::RunPipeline(graph, pipeline, Phase{"packing weights", options}));
+  return Compilation(options, PortsOf(graph, options), std::move(kernels));
+}
+
+absl::StatusOr<Program> Compilation::Generate() const {
+  return codegen::GenerateProgram(kernels_, ports_, *options_.target,
+                                  Phase{"generating kernels", options_});
+}
+
+absl::StatusOr<codegen::UnlinkedProgram> Compilation::GenerateForWasm(
+    bool relaxed_simd) const {
+  const Target& target = *options_.target;
+  return codegen::GenerateForWasm(
+      kernels_, ports_,
+      relaxed_simd ? codegen::WithRelaxedSimd(target) : target,
+      Phase{relaxed_simd ? "generating relaxed kernels" : "generating kernels",
+            options_});
+}
+
+absl::StatusOr<std::string> Compilation::Print(Stage stage) const {
+  if (stage == Stage::kGraph) return ToString(kernels_);
+  using codegen::Language;
+  const Language language = stage == Stage::kMlir   ? Language::kMlir
+                            : stage == Stage::kLlvm ? Language::kLlvm
+                                                    : Language::kAssembly;
+  return codegen::PrintKernels(kernels_, ports_, *options_.target, language);
+}
+
+absl::StatusOr<Program> CompileProgram(const Graph& graph,
+                                       const CompilerOptions& options) {
+  WELDNN_ASSIGN_OR_RETURN(const Compilation compilation,
+                          Compilation::Start(graph, options));
+  return compilation.Generate();
+}
+
+absl::StatusOr<std::string> CompileToText(const Graph& graph,
+                                          const CompilerOptions& options,
+                                          Stage stage) {
+  WELDNN_ASSIGN_OR_RETURN(const Compilation compilation,
+                          Compilation::Start(graph, options));
+  return compilation.Print(stage);
+}
+
+}  // namespace weldnn

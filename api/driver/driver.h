@@ -1,0 +1,86 @@
+// Drives the compiler: the passes, then code generation. Every way in, and
+// every kind of result, goes through a Compilation.
+
+#ifndef WELDNN_API_DRIVER_DRIVER_H_
+#define WELDNN_API_DRIVER_DRIVER_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "absl/status/statusor.h"
+#include "graph/graph.h"
+#include "graph/prim/kernel.h"
+#include "graph/prim/target.h"
+#include "runtime/program.h"
+
+namespace weldnn {
+
+namespace codegen {
+struct UnlinkedProgram;
+}
+
+struct Progress {
+  std::string_view phase;  // Such as "generating kernels".
+  size_t done;
+  size_t total;
+};
+
+struct CompilerOptions {
+  // Off, each operator gets kernels of its own.
+  bool fuse = true;
+  // On, every convolution is a plain sum of products, never Winograd's.
+  bool strict = false;
+  // How many threads the tasks are cut for. Any number gives the same bits.
+  int threads = 1;
+  std::optional<Target> target;  // By default, the host.
+  // Lets a run write the first output over the first input, which has its type.
+  bool in_place = false;
+
+  // These do not change the program.
+  int compile_threads = 0;  // 0 is all the usable CPUs.
+  // Called by one thread at a time. An error ends compiling.
+  std::function<absl::Status(const Progress&)> on_progress;
+};
+
+enum class Stage : uint8_t { kGraph, kMlir, kLlvm, kAssembly };
+
+// A graph that has been through the passes, and no longer needs its Graph.
+class Compilation {
+ public:
+  static absl::StatusOr<Compilation> Start(const Graph& graph,
+                                           CompilerOptions options);
+
+  prim::FusedGraph& kernels() { return kernels_; }
+
+  absl::StatusOr<Program> Generate() const;
+  // Either way, the weights and the steps are the same.
+  absl::StatusOr<codegen::UnlinkedProgram> GenerateForWasm(
+      bool relaxed_simd) const;
+  absl::StatusOr<std::string> Print(Stage stage) const;
+
+ private:
+  Compilation(CompilerOptions options, Program ports, prim::FusedGraph kernels)
+      : options_(std::move(options)),
+        ports_(std::move(ports)),
+        kernels_(std::move(kernels)) {}
+
+  CompilerOptions options_;  // With a target.
+  Program ports_;
+  prim::FusedGraph kernels_;
+};
+
+// Start, and then Generate or Print.
+absl::StatusOr<Program> CompileProgram(const Graph& graph,
+                                       const CompilerOptions& options);
+absl::StatusOr<std::string> CompileToText(const Graph& graph,
+                                          const CompilerOptions& options,
+                                          Stage stage);
+
+}  // namespace weldnn
+
+#endif  // WELDNN_API_DRIVER_DRIVER_H_
