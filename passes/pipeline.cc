@@ -1,10 +1,14 @@
 #include "passes/pipeline.h"
 
+#include <functional>
 #include <memory>
+#include <string_view>
 #include <utility>
 
 #include "base/status.h"
+#include "graph/prim/verify.h"
 #include "graph/reference/computable.h"
+#include "graph/verify.h"
 #include "ops/validate.h"
 #include "passes/decompose/decompose.h"
 #include "passes/fuse/insert_copies.h"
@@ -26,26 +30,81 @@
 namespace weldnn::passes {
 namespace {
 
-absl::StatusOr<prim::Graph> Optimize(prim::Graph graph,
-                                     const PipelineOptions& options,
-                                     JobRunner run_jobs) {
-  graph = MergeCommonSubexpressions(AssignLayout(graph));
-  if (options.fusion.across_operators) graph = FoldScales(FoldPadding(graph));
-  graph = Simplify(FlattenContractions(graph));
-  if (options.fusion.across_operators) graph = FindAttention(graph);
-  graph = SplitReductions(ShareConcats(graph));
-  // Layers that share a weight share its packing too.
-  graph = MergeCommonSubexpressions(
-      PackWeights(graph, options.fusion.target, options.allow_winograd));
-  WELDNN_ASSIGN_OR_RETURN(graph, FoldConstants(graph, run_jobs));
-  for (prim::Node& node : graph.nodes) {
-    if (auto* loop = std::get_if<prim::Loop>(&node.primitive)) {
-      WELDNN_ASSIGN_OR_RETURN(prim::Graph body,
-                              Optimize(*loop->body, options, run_jobs));
+template <typename AnyGraph>
+struct Pass {
+  std::string_view name;
+  std::function<absl::StatusOr<AnyGraph>(AnyGraph)> run;
+  bool is_on = true;
+};
+
+template <typename AnyGraph>
+absl::Status VerifyAfter(std::string_view pass, const AnyGraph& graph,
+                         const PipelineOptions& options) {
+  absl::Status status = options.verify ? Verify(graph) : absl::OkStatus();
+  if (status.ok()) return status;
+  return absl::InternalError(
+      absl::StrCat("the graph is broken after ", pass, ": ", status.message()));
+}
+
+template <typename AnyGraph>
+absl::StatusOr<AnyGraph> RunInOrder(const std::vector<Pass<AnyGraph>>& passes,
+                                    AnyGraph graph,
+                                    const PipelineOptions& options) {
+  for (const auto& [name, run, is_on] : passes) {
+    if (!is_on) continue;
+    WELDNN_ASSIGN_OR_RETURN(graph, run(std::move(graph)));
+    WELDNN_RETURN_IF_ERROR(VerifyAfter(name, graph, options));
+  }
+  return graph;
+}
+
+absl::StatusOr<Graph> RewriteOperators(const Graph& graph,
+                                       const PipelineOptions& options) {
+  const std::vector<Pass<Graph>> passes = {
+      {"fold_operators", FoldOperators},
+      {"idioms", ReplaceIdioms, options.fusion.across_operators},
+  };
+  return RunInOrder(passes, graph, options);
+}
+
+absl::StatusOr<prim::Graph> RewritePrimitives(prim::Graph graph,
+                                              const PipelineOptions& options,
+                                              JobRunner run_jobs) {
+  const auto pack_weights = [&](const prim::Graph& x) {
+    return PackWeights(x, options.fusion.target, options.allow_winograd);
+  };
+  const auto fold_constants = [&](const prim::Graph& x) {
+    return FoldConstants(x, run_jobs);
+  };
+  const auto rewrite_loops = [&](prim::Graph x) -> absl::StatusOr<prim::Graph> {
+    for (prim::Node& node : x.nodes) {
+      auto* loop = std::get_if<prim::Loop>(&node.primitive);
+      if (loop == nullptr) continue;
+      WELDNN_ASSIGN_OR_RETURN(
+          prim::Graph body, RewritePrimitives(*loop->body, options, run_jobs));
       loop->body = std::make_shared<prim::Graph>(std::move(body));
     }
-  }
-  return InsertCopies(graph);
+    return x;
+  };
+  const bool fuses = options.fusion.across_operators;
+  const std::vector<Pass<prim::Graph>> passes = {
+      {"layout", AssignLayout},
+      {"common_subexpressions", MergeCommonSubexpressions},
+      {"fold_padding", FoldPadding, fuses},
+      {"fold_scales", FoldScales, fuses},
+      {"flatten_contractions", FlattenContractions},
+      {"simplify", Simplify},
+      {"attention", FindAttention, fuses},
+      {"share_concats", ShareConcats},
+      {"split_reductions", SplitReductions},
+      {"pack_weights", pack_weights},
+      // Layers that share a weight share its packing too.
+      {"common_subexpressions", MergeCommonSubexpressions},
+      {"fold_constants", fold_constants},
+      {"the passes over loops", rewrite_loops},
+      {"insert_copies", InsertCopies},
+  };
+  return RunInOrder(passes, std::move(graph), options);
 }
 
 }  // namespace
@@ -53,17 +112,20 @@ absl::StatusOr<prim::Graph> Optimize(prim::Graph graph,
 absl::StatusOr<prim::FusedGraph> RunPipeline(const Graph& graph,
                                              const PipelineOptions& options,
                                              JobRunner run_jobs) {
+  WELDNN_RETURN_IF_ERROR(VerifyAfter("building", graph, options));
   for (const Node& node : graph.nodes)
     WELDNN_RETURN_IF_ERROR(CheckComputable(graph, node));
-  WELDNN_ASSIGN_OR_RETURN(Graph folded, FoldOperators(graph));
-  if (options.fusion.across_operators)
-    folded = ReplaceIdioms(std::move(folded));
+  WELDNN_ASSIGN_OR_RETURN(const Graph folded, RewriteOperators(graph, options));
   WELDNN_RETURN_IF_ERROR(CheckOperators(folded));
-  prim::Graph decomposed = Decompose(folded);
-  WELDNN_RETURN_IF_ERROR(CheckPadding(decomposed, folded));
-  WELDNN_ASSIGN_OR_RETURN(prim::Graph optimized,
-                          Optimize(std::move(decomposed), options, run_jobs));
-  prim::FusedGraph fused = Fuse(std::move(optimized), options.fusion);
+
+  prim::Graph primitives = Decompose(folded);
+  WELDNN_RETURN_IF_ERROR(VerifyAfter("decompose", primitives, options));
+  WELDNN_RETURN_IF_ERROR(CheckPadding(primitives, folded));
+  WELDNN_ASSIGN_OR_RETURN(
+      primitives, RewritePrimitives(std::move(primitives), options, run_jobs));
+
+  prim::FusedGraph fused = Fuse(std::move(primitives), options.fusion);
+  WELDNN_RETURN_IF_ERROR(VerifyAfter("fusion", fused, options));
   for (const Node& node : folded.nodes) {
     fused.operators.push_back(Describe(node.op, node.label));
   }

@@ -14,6 +14,9 @@ namespace weldnn::passes {
 struct PipelineOptions {
   FusionOptions fusion;
   bool allow_winograd = true;
+  // Checks the graph after each pass. A fault is a kInternal that names the
+  // pass.
+  bool verify = false;
 };
 
 absl::StatusOr<prim::FusedGraph> RunPipeline(const Graph& graph,

@@ -1,5 +1,7 @@
 #include "api/driver/driver.h"
 
+#include <cstdlib>
+
 #include "api/driver/phase.h"
 #include "base/status.h"
 #include "codegen/backend/targets.h"
@@ -19,6 +21,11 @@ Program PortsOf(const Graph& graph, const CompilerOptions& options) {
   return program;
 }
 
+bool IsVerifying() {
+  const char* value = std::getenv("WELDNN_VERIFY_PASSES");
+  return value != nullptr && std::string_view(value) == "1";
+}
+
 }  // namespace
 
 absl::StatusOr<Compilation> Compilation::Start(const Graph& graph,
@@ -26,7 +33,8 @@ absl::StatusOr<Compilation> Compilation::Start(const Graph& graph,
   if (!options.target) options.target = codegen::HostTarget();
   const passes::PipelineOptions pipeline = {
       .fusion = {*options.target, options.threads, options.fuse},
-      .allow_winograd = !options.strict};
+      .allow_winograd = !options.strict,
+      .verify = IsVerifying()};
   WELDNN_ASSIGN_OR_RETURN(
       prim::FusedGraph kernels,
       passes::RunPipeline(graph, pipeline, Phase{"packing weights", options}));

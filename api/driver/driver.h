@@ -52,6 +52,7 @@ enum class Stage : uint8_t { kGraph, kMlir, kLlvm, kAssembly };
 // A graph that has been through the passes, and no longer needs its Graph.
 class Compilation {
  public:
+  // WELDNN_VERIFY_PASSES=1 in the environment has each pass's result checked.
   static absl::StatusOr<Compilation> Start(const Graph& graph,
                                            CompilerOptions options);
 
