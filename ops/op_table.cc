@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "absl/base/no_destructor.h"
+#include "base/fork.h"
 #include "ops/shapes/inference.h"
 
 namespace weldnn {
@@ -492,9 +492,6 @@ std::vector<OpInfo> MakeTable() {
 
 }  // namespace
 
-absl::Span<const OpInfo> OpTable() {
-  static const absl::NoDestructor<std::vector<OpInfo>> table(MakeTable());
-  return *table;
-}
+absl::Span<const OpInfo> OpTable() { return MadeOnce<MakeTable>(); }
 
 }  // namespace weldnn

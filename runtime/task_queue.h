@@ -1,11 +1,12 @@
-// Runs tasks one after another, on a thread of its own.
+// Runs tasks one after another, on a thread of its own. A forked child starts
+// another with its first task.
 
 #ifndef WELDNN_RUNTIME_TASK_QUEUE_H_
 #define WELDNN_RUNTIME_TASK_QUEUE_H_
 
+#include <cstdint>
 #include <functional>
 #include <memory>
-#include <thread>
 
 #include "absl/status/status.h"
 
@@ -13,11 +14,17 @@ namespace weldnn {
 
 class TaskQueue {
  public:
+  // What a forked child does with a task that its parent had not finished.
+  enum class InChild : uint8_t {
+    kRun,  // From its start, however far it had come.
+    kDrop,
+  };
+
   TaskQueue();
   ~TaskQueue() { Close(); }
 
   // The first call starts the thread.
-  absl::Status Post(std::function<void()> task);
+  absl::Status Post(std::function<void()> task, InChild in_child);
 
   // Waits for all tasks, unless one of them is the caller. They run either way,
   // and later ones are refused.
@@ -26,7 +33,6 @@ class TaskQueue {
  private:
   struct Shared;
   std::shared_ptr<Shared> shared_;
-  std::thread thread_;
 };
 
 }  // namespace weldnn

@@ -5,6 +5,7 @@
 #include <system_error>
 
 #include "base/arithmetic.h"
+#include "base/fork.h"
 #include "base/status.h"
 #include "runtime/cpu_count.h"
 
@@ -81,23 +82,35 @@ absl::StatusOr<std::unique_ptr<ThreadPool>> ThreadPool::Create(int threads) {
 
   // So that no thread can start and then be left out of the list.
   pool->workers_.reserve(threads - 1);
-  const auto serve = [](void* self) -> void* {
-    static_cast<ThreadPool*>(self)->Serve();
-    return nullptr;
-  };
-  for (int thread = 1; thread < threads; ++thread) {
-    pthread_t worker;
-    if (int error = pthread_create(&worker, nullptr, serve, pool.get())) {
-      return absl::ResourceExhaustedError(
-          absl::StrCat("could not start thread ", thread + 1, " of ", threads,
-                       ": ", std::generic_category().message(error)));
-    }
-    pool->workers_.push_back(worker);
+  if (const int error = pool->StartWorkers()) {
+    return absl::ResourceExhaustedError(absl::StrCat(
+        "could not start thread ", pool->workers_.size() + 2, " of ", threads,
+        ": ", std::generic_category().message(error)));
   }
   return pool;
 }
 
+int ThreadPool::StartWorkers() {
+  // A fork may have come in the middle of another thread's job.
+  for (Share& share : shares_) share.unclaimed = Grains();
+  workers_.clear();
+  workers_generation_ = ProcessGeneration();
+  started_ = 0;
+  const auto serve = [](void* self) -> void* {
+    static_cast<ThreadPool*>(self)->Serve();
+    return nullptr;
+  };
+  while (std::ssize(workers_) < threads_ - 1) {
+    pthread_t worker;
+    if (const int error = pthread_create(&worker, nullptr, serve, this))
+      return error;
+    workers_.push_back(worker);
+  }
+  return 0;
+}
+
 ThreadPool::~ThreadPool() {
+  if (workers_generation_ != ProcessGeneration()) return;
   stopping_.store(true, std::memory_order_relaxed);
   posted_.Notify();
   for (pthread_t worker : workers_) pthread_join(worker, nullptr);
@@ -105,11 +118,14 @@ ThreadPool::~ThreadPool() {
 
 void ThreadPool::ParallelFor(int64_t tasks, Work work) {
   if (tasks <= 0) return;
+  const uint32_t generation = ProcessGeneration();
   if (tasks == 1 || threads_ == 1 ||
-      busy_.exchange(true, std::memory_order_acquire)) {
+      busy_in_.exchange(generation, std::memory_order_acquire) == generation) {
     work(0, 0, tasks);
     return;
   }
+  // The shares of workers that cannot start are stolen.
+  if (workers_generation_ != generation) StartWorkers();
 
   const int64_t grains = std::min(tasks, kGrainsPerShare * threads_);
   Job job = {work, tasks, grains, grains};
@@ -127,7 +143,7 @@ void ThreadPool::ParallelFor(int64_t tasks, Work work) {
   Participate(0);
   finished_.Await(
       [&] { return job.unfinished.load(std::memory_order_acquire) == 0; });
-  busy_.store(false, std::memory_order_release);
+  busy_in_.store(0, std::memory_order_release);
 }
 
 void ThreadPool::Serve() {

@@ -6,6 +6,8 @@
 // before. It claims half of what is left of its share at a time, and then
 // steals in the same way from the far end of the others'. A call ends when its
 // tasks are done: it never waits for a worker that has claimed none.
+//
+// A forked child starts workers of its own when it first has work to share.
 
 #ifndef WELDNN_RUNTIME_THREAD_POOL_H_
 #define WELDNN_RUNTIME_THREAD_POOL_H_
@@ -55,6 +57,8 @@ class ThreadPool {
 
   ThreadPool(int threads, std::chrono::microseconds spin);
 
+  // Returns an errno, or 0.
+  int StartWorkers();
   void Serve();
   void Participate(int thread);
   void Drain(Share& share, int thread);
@@ -62,11 +66,13 @@ class ThreadPool {
   int threads_;
   std::vector<Share> shares_;  // One for each thread.
   std::vector<pthread_t> workers_;
+  uint32_t workers_generation_ = 0;  // Of the process that they run in.
   std::atomic<int> started_ = 0;
   std::atomic<bool> stopping_ = false;
   Condition posted_;
   Condition finished_;
-  alignas(kFalseSharingBytes) std::atomic<bool> busy_ = false;
+  // The ProcessGeneration of the caller whose job it is serving, or 0.
+  alignas(kFalseSharingBytes) std::atomic<uint32_t> busy_in_ = 0;
 };
 
 }  // namespace weldnn

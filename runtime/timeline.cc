@@ -5,11 +5,16 @@
 #include <utility>
 #include <vector>
 
+#include "base/fork.h"
 #include "base/out_of_memory.h"
 #include "base/status.h"
 
 namespace weldnn {
 namespace {
+
+// Writes and dispatches give a child the tensors that it expects. Callbacks are
+// the parent's alone.
+using enum TaskQueue::InChild;
 
 // What a queued task, or a tensor's record, counts against the cap. Without it
 // a page could queue without end.
@@ -86,7 +91,10 @@ absl::Status Timeline::Write(const DeviceTensor& tensor,
   if (!tensor.usage().writable) return Invalid("the tensor is not writable");
   WELDNN_ASSIGN_OR_RETURN(Buffer data, Copy(tensor.type(), bytes));
   // The copy becomes the tensor's memory, which spares a second one.
-  return Post(work_, 1, [tensor, data] { tensor.state_->data = data; });
+  return Post(work_, 1, kRun, [tensor, data] {
+    const ForkDelay delay;
+    tensor.state_->data = data;
+  });
 }
 
 absl::Status Timeline::Dispatch(std::shared_ptr<const Executable> executable,
@@ -123,7 +131,7 @@ absl::Status Timeline::Dispatch(std::shared_ptr<const Executable> executable,
         [&] { return executable->Run(reads, writes, {}, {}, &lost); });
     if (!status.ok()) lost.Cancel();
   };
-  return Post(work_, 1 + seen.size(), std::move(run));
+  return Post(work_, 1 + seen.size(), kRun, std::move(run));
 }
 
 absl::Status Timeline::Read(const DeviceTensor& tensor,
@@ -137,12 +145,12 @@ absl::Status Timeline::Read(const DeviceTensor& tensor,
     const Buffer& data = tensor.state_->data;
     return Buffer::CopyOf(data.data(), data.size());
   };
-  return Post(work_, 1,
+  return Post(work_, 1, kDrop,
               [read, done = std::move(done)] { done(CatchOutOfMemory(read)); });
 }
 
 absl::Status Timeline::PostBuild(std::function<void()> task) {
-  return Post(builds_, 1, std::move(task));
+  return Post(builds_, 1, kDrop, std::move(task));
 }
 
 absl::Status Timeline::CheckOwns(const DeviceTensor& tensor) const {
@@ -189,10 +197,11 @@ absl::StatusOr<Buffer> Timeline::Copy(const TensorType& type,
 }
 
 absl::Status Timeline::Post(TaskQueue& queue, size_t entries,
+                            TaskQueue::InChild in_child,
                             std::function<void()> task) {
   WELDNN_RETURN_IF_ERROR(CheckNotLost(lost()));
   WELDNN_ASSIGN_OR_RETURN(auto receipt, budget_->Charge(entries * kEntryBytes));
-  return queue.Post([receipt, task = std::move(task)] { task(); });
+  return queue.Post([receipt, task = std::move(task)] { task(); }, in_child);
 }
 
 }  // namespace weldnn

@@ -59,7 +59,7 @@ class Timeline {
                               absl::Span<const std::byte> bytes) const;
   // `entries` is how many small things the task holds, itself included.
   absl::Status Post(TaskQueue& queue, size_t entries,
-                    std::function<void()> task);
+                    TaskQueue::InChild in_child, std::function<void()> task);
 
   std::shared_ptr<MemoryBudget> budget_;
   Cancellation lost_;

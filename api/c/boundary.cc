@@ -6,6 +6,7 @@
 #include <exception>
 
 #include "absl/strings/str_split.h"
+#include "base/fork.h"
 #include "base/out_of_memory.h"
 
 namespace weldnn::c {
@@ -21,6 +22,7 @@ thread_local const char* last_error = "";
 // thread_local string, since glibc aborts if it has no memory to register the
 // destructor of one.
 const char* KeepForThread(std::string_view text) {
+  const ForkDelay delay;
   static pthread_key_t key;
   static const bool has_key = pthread_key_create(&key, std::free) == 0;
   if (!has_key) return nullptr;

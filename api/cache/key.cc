@@ -12,6 +12,7 @@
 #include "absl/strings/str_join.h"
 #include "base/arithmetic.h"
 #include "base/file.h"
+#include "base/fork.h"
 #include "codegen/backend/targets.h"
 #include "runtime/checksum.h"
 
@@ -54,6 +55,7 @@ std::string_view BuildId() {
     }
     return 1;
   };
+  const ForkDelay delay;  // The C library does not free its lock in a child.
   dl_iterate_phdr(visit, &id);
   return id;
 }

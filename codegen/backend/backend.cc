@@ -5,6 +5,7 @@
 #include <memory>
 #include <mutex>
 
+#include "base/fork.h"
 #include "base/status.h"
 #include "codegen/backend/linker.h"
 #include "codegen/backend/lowering.h"
@@ -135,6 +136,7 @@ absl::Status CheckHeadroom() {
 absl::StatusOr<std::string> Generate(
     KernelBody body, const Target& target,
     std::optional<llvm::CodeGenFileType> format, size_t wasm_number = 0) {
+  const ForkDelay delay;  // LLVM has global locks.
   WELDNN_RETURN_IF_ERROR(CheckHeadroom());
   WELDNN_ASSIGN_OR_RETURN(llvm::TargetMachine * machine,
                           MachineFor(target.instructions));
@@ -186,8 +188,11 @@ absl::StatusOr<std::string> CompileForWasm(KernelBody body,
 
 absl::StatusOr<std::string> Print(KernelBody body, const Target& target,
                                   Language language) {
-  WELDNN_RETURN_IF_ERROR(CheckHeadroom());
-  if (language == Language::kMlir) return PrintMlir(body, target);
+  if (language == Language::kMlir) {
+    const ForkDelay delay;
+    WELDNN_RETURN_IF_ERROR(CheckHeadroom());
+    return PrintMlir(body, target);
+  }
   if (language == Language::kLlvm) return Generate(body, target, std::nullopt);
   return Generate(body, target, llvm::CodeGenFileType::AssemblyFile);
 }

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/fork.h"
 #include "llvm/ADT/StringRef.h"
 #include "llvm/TargetParser/Host.h"
 #include "ops/spelling.h"
@@ -38,6 +39,7 @@ Target Describe(std::string name, const InstructionSet& set) {
 }
 
 Target DetectHost() {
+  const ForkDelay delay;
   Target target = Describe("host", HostInstructionSet());
   target.tuning = llvm::sys::getHostCPUName().str();
   if (const int64_t bytes = sysconf(_SC_LEVEL1_DCACHE_SIZE); bytes > 0)
@@ -49,10 +51,7 @@ Target DetectHost() {
 
 }  // namespace
 
-Target HostTarget() {
-  static const Target* const host = new Target(DetectHost());
-  return *host;
-}
+Target HostTarget() { return MadeOnce<DetectHost>(); }
 
 Target WasmTarget() {
   // Every engine with SIMD has had the other three for longer.

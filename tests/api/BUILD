@@ -1,7 +1,10 @@
 cc_test(
     name = "api_test",
     size = "medium",
-    srcs = glob(["*_test.cc"]) + ["fixtures.h"],
+    srcs = glob(
+        ["*_test.cc"],
+        exclude = ["fork_test.cc"],
+    ) + ["fixtures.h"],
     deps = [
         ":promise",
         "//:weldnn",
@@ -11,6 +14,22 @@ cc_test(
         "//base",
         "//graph",
         "//tests/runtime:allocations",
+        "@toolchain//:gtest",
+    ],
+)
+
+# Apart, so that no other test's threads are about.
+cc_test(
+    name = "fork_test",
+    size = "medium",
+    srcs = [
+        "fixtures.h",
+        "fork_test.cc",
+    ],
+    deps = [
+        ":promise",
+        "//:weldnn",
+        "//base",
         "@toolchain//:gtest",
     ],
 )

@@ -119,11 +119,28 @@ TEST(ThreadPool, WakesACallerThatFellAsleepWaiting) {
   EXPECT_TRUE(finished);
 }
 
-// A forked child has none of the workers.
+// Returns the size of stack that threads had before.
+size_t SetStackOfNewThreads(size_t bytes) {
+  pthread_attr_t attributes;
+  pthread_getattr_default_np(&attributes);
+  size_t before = 0;
+  pthread_attr_getstacksize(&attributes, &before);
+  pthread_attr_setstacksize(&attributes, bytes);
+  pthread_setattr_default_np(&attributes);
+  pthread_attr_destroy(&attributes);
+  return before;
+}
+
+constexpr size_t kImpossibleStack = size_t{1} << 60;
+
+// A forked child has none of the workers, and this one can start none.
 TEST(ThreadPool, DoesNotWaitForWorkersThatNeverWake) {
   const auto pool = ThreadPool::Create(4).value();
-  EXPECT_EXIT(_exit(RunsEachOnce(*pool, 1000) ? 0 : 1),
-              testing::ExitedWithCode(0), "");
+  const auto child = [&] {
+    SetStackOfNewThreads(kImpossibleStack);
+    _exit(RunsEachOnce(*pool, 1000) ? 0 : 1);
+  };
+  EXPECT_EXIT(child(), testing::ExitedWithCode(0), "");
 }
 
 TEST(ThreadPool, ServesSeveralCallersAndNestedCalls) {
@@ -145,16 +162,9 @@ TEST(ThreadPool, ChecksTheThreadCount) {
 }
 
 TEST(ThreadPool, ReportsAThreadThatCannotStart) {
-  pthread_attr_t attributes;
-  pthread_getattr_default_np(&attributes);
-  size_t usual_stack = 0;
-  pthread_attr_getstacksize(&attributes, &usual_stack);
-  pthread_attr_setstacksize(&attributes, size_t{1} << 60);
-  pthread_setattr_default_np(&attributes);
+  const size_t usual = SetStackOfNewThreads(kImpossibleStack);
   EXPECT_TRUE(absl::IsResourceExhausted(ThreadPool::Create(2).status()));
-  pthread_attr_setstacksize(&attributes, usual_stack);
-  pthread_setattr_default_np(&attributes);
-  pthread_attr_destroy(&attributes);
+  SetStackOfNewThreads(usual);
 }
 
 }  // namespace
