@@ -75,6 +75,9 @@ absl::StatusOr<std::unique_ptr<llvm::TargetMachine>> CreateMachine(
   std::string features;
   for (const std::string& feature : set.features)
     absl::StrAppend(&features, features.empty() ? "+" : ",+", feature);
+  // Android, Apple's systems and Windows keep this register for themselves.
+  if (set.architecture == kAArch64)
+    absl::StrAppend(&features, features.empty() ? "" : ",", "+reserve-x18");
   return std::unique_ptr<llvm::TargetMachine>(backend->createTargetMachine(
       triple, architecture.cpu, features, llvm::TargetOptions(),
       architecture.relocation, architecture.code_model,

@@ -92,5 +92,21 @@ TEST(Targets, EachUsesItsOwnRegistersAndNoWiderOnes) {
               AllOf(ContainsRegex("fmla.*\\.4s"), Not(HasSubstr("adrp"))));
 }
 
+TEST(Targets, AArch64LeavesThePlatformsRegisterAlone) {
+  GraphBuilder b;
+  const TensorType type = {DataType::kFloat32, {1000}};
+  Operand sum = b.Input("x", type);
+  for (int i = 0; i < 40; ++i)
+    sum = b.Add(sum, b.Input(std::to_string(i), type));
+  const std::string text =
+      CompileToText(b.Build({{"y", sum}}).value(),
+                    {.target = FindTargets({"aarch64"})->at(0)},
+                    Stage::kAssembly)
+          .value();
+  // Its addresses take all the others.
+  EXPECT_THAT(text, testing::AllOf(HasSubstr("x17"), HasSubstr("x19")));
+  EXPECT_THAT(text, testing::Not(testing::ContainsRegex("[^0][xw]18")));
+}
+
 }  // namespace
 }  // namespace weldnn::test
