@@ -32,10 +32,10 @@ absl::StatusOr<Header> ReadHeader(std::string_view file) {
     return absl::DataLossError("is truncated: it ends within its header");
   std::memcpy(&header, file.data(), sizeof(header));
   if (header.version == 0) return Damaged("its format version is 0");
-  if (header.version > kVersion) {
+  if (header.version > kNewestVersion) {
     return absl::UnimplementedError(absl::StrCat(
         "has format version ", header.version, ", but this WeldNN reads up to ",
-        kVersion, "; use a newer one, or compile the model again"));
+        kNewestVersion, "; use a newer one, or compile the model again"));
   }
   if (file.size() != header.file_bytes) {
     return absl::DataLossError(absl::StrCat(

@@ -26,6 +26,17 @@ std::string_view PaddingAfter(size_t size) {
 
 // Compilers evaluate a call's arguments in different orders, and the order of
 // writing decides the bytes. So each call below writes at most one thing.
+// The lowest that can hold it, so that older runtimes load all that they can
+// run.
+uint32_t VersionNeeded(const Program& program) {
+  // Version 1 has all of these. A new member does not compile until it is
+  // named.
+  [[maybe_unused]] const auto& [target, instructions, code, constants, inputs,
+                                outputs, steps, repeats, in_place, arena_bytes,
+                                scratch_bytes, live_bytes, blocks] = program;
+  return 1;
+}
+
 class Writer {
  public:
   absl::Status Write(const std::filesystem::path& path,
@@ -148,6 +159,8 @@ absl::Status Writer::Write(const std::filesystem::path& path,
       PaddingAfter(sizeof(Header) + metadata.size());
 
   Header header;
+  for (const Program& program : programs)
+    header.version = std::max(header.version, VersionNeeded(program));
   header.metadata_bytes = metadata.size() + padding.size();
   header.file_bytes = sizeof(Header) + header.metadata_bytes + data_bytes_;
   header.metadata_checksum = Checksum({metadata, padding});
