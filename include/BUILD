@@ -110,5 +110,8 @@ cc_library(
 
 exports_files(
     ["weldnn/weldnn_c.h"],
-    visibility = ["//tests/targets:__pkg__"],
+    visibility = [
+        "//tests/targets:__pkg__",
+        "//web:__pkg__",
+    ],
 )

@@ -8,6 +8,7 @@ genrule(
         "package.json",
         "packaging/assemble.py",
         "//docs:javascript.md",
+        "//include:weldnn/weldnn_c.h",
         "//tools/sdk:bundle.py",
         "//web/addon",
     ],

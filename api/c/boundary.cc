@@ -128,6 +128,8 @@ absl::StatusOr<Buffers> ToBuffers(const weldnn_input* inputs,
 
 }  // namespace weldnn::c
 
+const char* weldnn_version() { return WELDNN_VERSION; }
+
 uint32_t weldnn_abi_version() { return WELDNN_ABI_VERSION; }
 
 const char* weldnn_last_error() { return weldnn::c::last_error; }

@@ -22,11 +22,17 @@
 extern "C" {
 #endif
 
+/* The release. The CLI and the packages take theirs from this line. */
+#define WELDNN_VERSION "1.1.0"
+
 #define WELDNN_ABI_VERSION 1
 
 /* ---- In both libweldnn.so and libweldnn_runtime.so ----------------------- */
 
-/* The library's. It serves programs built for this version or a lower one. */
+/* The library's WELDNN_VERSION. It serves programs built for that or a lower
+ * one. */
+const char* weldnn_version(void);
+/* The library's WELDNN_ABI_VERSION, which additions do not change. */
 uint32_t weldnn_abi_version(void);
 
 typedef int32_t weldnn_status;

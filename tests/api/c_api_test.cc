@@ -68,6 +68,7 @@ class CApi : public testing::Test {
 
 TEST_F(CApi, CompilesDescribesAndRuns) {
   EXPECT_EQ(weldnn_abi_version(), 1U);
+  EXPECT_STREQ(weldnn_version(), WELDNN_VERSION);
   ASSERT_OK(weldnn_compile(context_, graph_, nullptr, &model_));
   const weldnn_ports outputs = weldnn_model_outputs(model_);
   ASSERT_EQ(outputs.count, 1U);

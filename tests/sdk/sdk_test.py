@@ -64,6 +64,19 @@ class SdkTest(unittest.TestCase):
         text = self.shell("moved/bin/weldnn demo").stdout
         self.assertIn("matches the reference", text)
 
+    def test_all_parts_have_one_version(self):
+        version = self.shell("moved/bin/weldnn --version").stdout.split()[1]
+        header = (self.sdk / "include/weldnn/weldnn_c.h").read_text()
+        self.assertIn(f'#define WELDNN_VERSION "{version}"', header)
+        versions = self.shell("pkg-config --modversion weldnn weldnn-runtime").stdout
+        self.assertEqual(versions.split(), [version, version])
+        (self.folder / "versioned").mkdir()
+        (self.folder / "versioned/CMakeLists.txt").write_text(
+            "cmake_minimum_required(VERSION 3.16)\nproject(P C)\n"
+            f"find_package(WeldNN {version} EXACT REQUIRED)\n"
+        )
+        self.shell('cmake -S versioned -B versioned/b -DCMAKE_PREFIX_PATH="$PWD/moved"')
+
     def test_a_c_program_runs_on_the_runtime_library_alone(self):
         self.shell("moved/bin/weldnn compile v1/graph.json -o m.weld")
         self.shell(

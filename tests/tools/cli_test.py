@@ -15,6 +15,9 @@ class CliTest(CliCase):
         self.assertIn("matches the reference", text)
         self.assertIn("A run takes", text)
 
+    def test_version(self):
+        self.assertRegex(self.weldnn("--version").stdout, r"^weldnn \d+\.\d+\.\d+\n$")
+
     def test_run_writes_right_outputs(self):
         for n, flags in enumerate(["", "--threads 3 --no-cache", "--no-fuse"]):
             result = self.weldnn(

@@ -26,6 +26,7 @@ cc_library(
         "//formats/onnx",
         "//graph",
         "//graph/reference",
+        "//include:c",
         "//runtime",
         "//runtime:program",
         "//runtime:thread_pool",

@@ -22,6 +22,7 @@
 #include "runtime/thread_pool.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/print.h"
+#include "weldnn/weldnn_c.h"
 
 namespace weldnn::cli {
 namespace {
@@ -260,6 +261,8 @@ int Main(int argc, char** argv) {
 
   CLI::App app("Compiles and runs WebNN graphs and ONNX models on the CPU.",
                "weldnn");
+  app.set_version_flag("--version", "weldnn " WELDNN_VERSION,
+                       "Print the version and exit");
   app.require_subcommand(1);
   Flags flags;
   absl::Status status;

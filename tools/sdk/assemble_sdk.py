@@ -38,6 +38,7 @@ def _write_build_files(lib: Path, abseil: list[str]) -> None:
     for template in (_HERE / "templates").iterdir():
         text = template.read_text("utf-8").replace("@ABSEIL@", " ".join(abseil))
         text = text.replace("@LINK_ABSEIL@", " ".join(f"-l:{x}" for x in abseil))
+        text = text.replace("@VERSION@", bundle.version())
         destination = lib / folders[template.suffix] / template.name
         destination.parent.mkdir(parents=True, exist_ok=True)
         destination.write_text(text, "utf-8")

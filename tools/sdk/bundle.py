@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import shutil
 import subprocess
 import tarfile
@@ -20,6 +21,14 @@ _SYSTEM_LIBRARIES = (
     "librt.so",
     "libstdc++.so",
 )
+
+
+def version() -> str:
+    """WeldNN's own."""
+    header = Path(__file__).parents[2] / "include/weldnn/weldnn_c.h"
+    return str(
+        re.findall(r'#define WELDNN_VERSION "(.+)"', header.read_text("utf-8"))[0]
+    )
 
 
 def toolchain() -> Path:
@@ -81,8 +90,8 @@ def notices(package_names: Iterable[str]) -> str:
     }
     text = "WeldNN contains or comes with the following software.\n"
     for name in package_names:
-        version = packages[name].name.rsplit("-", 2)[1]
-        text += f"\n{'=' * 79}\n{name} {version}\n{'=' * 79}\n"
+        release = packages[name].name.rsplit("-", 2)[1]
+        text += f"\n{'=' * 79}\n{name} {release}\n{'=' * 79}\n"
         for file in sorted(packages[name].rglob("*")):
             if file.is_file():
                 text += "\n" + file.read_text("utf-8")

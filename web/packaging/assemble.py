@@ -3,6 +3,7 @@
 Usage: assemble.py TARBALL ADDON README
 """
 
+import json
 import posixpath
 import re
 import shutil
@@ -53,7 +54,9 @@ def main(tarball: Path, addon: Path, readme: Path) -> None:
         package = Path(scratch, "package")
         for folder in "lib", "types":
             shutil.copytree(_WEB / folder, package / folder)
-        shutil.copyfile(_WEB / "package.json", package / "package.json")
+        manifest = json.loads((_WEB / "package.json").read_text("utf-8"))
+        manifest["version"] = bundle.version()
+        (package / "package.json").write_text(json.dumps(manifest, indent=2), "utf-8")
         page = _without_relative_links(readme.read_text("utf-8"))
         (package / "README.md").write_text(page, "utf-8")
         native = package / "native"
