@@ -39,6 +39,7 @@ class SdkTest(unittest.TestCase):
         cls.sdk = (cls.folder / "weldnn-sdk").rename(cls.folder / "moved")
         for source in "examples", "tests/compatibility/v1", "tests/sdk":
             shutil.copytree(ROOT / source, cls.folder / Path(source).name)
+        shutil.copytree(ROOT / "tests/compatibility/examples", cls.folder / "released")
         cls.hides = can_hide_folders()
         if not cls.hides:
             print("No mount namespace here: the toolchain is only kept off the paths.")
@@ -89,12 +90,34 @@ class SdkTest(unittest.TestCase):
             self.assertTrue(result.stdout.startswith("edges: 8 8\n"), result.stdout)
             self.assertEqual(result.stderr, "")
 
-    def test_the_examples_build_with_cmake_and_the_systems_compiler(self):
-        self.shell('cmake -S examples -B build -DCMAKE_PREFIX_PATH="$PWD/moved"')
-        self.shell("cmake --build build -j 2")
-        self.assertEqual(self.shell("build/edges").stdout, EDGES)
-        self.shell("build/train_norm")
-        self.assertIn("edges: 8 8", self.shell("build/run_weld v1/graph.weld").stdout)
+    def check_examples(self, folder):
+        """With CMake and the system's compilers."""
+        build = folder / "build"
+        self.shell(f'cmake -S {folder} -B {build} -DCMAKE_PREFIX_PATH="$PWD/moved"')
+        self.shell(f"cmake --build {build} -j 2")
+        self.assertEqual(self.shell(f"{build}/edges").stdout, EDGES)
+        self.assertIn("step 200: loss 0.0000", self.shell(f"{build}/train_norm").stdout)
+        text = self.shell(f"{build}/run_weld v1/graph.weld").stdout
+        self.assertIn("edges: 8 8", text)
+
+    def test_the_examples_build_and_run(self):
+        self.check_examples(Path("examples"))
+
+    def test_the_examples_of_each_release_build_and_run_unchanged(self):
+        releases = sorted((self.folder / "released").iterdir())
+        self.assertTrue(releases)
+        for release in releases:
+            with self.subTest(release.name):
+                self.check_examples(release.relative_to(self.folder))
+
+    def test_the_headers_are_the_public_ones_alone(self):
+        folder = self.sdk / "include/weldnn"
+        self.assertEqual(
+            [x.name for x in folder.iterdir() if x.is_dir()], ["third_party"]
+        )
+        for header in folder.glob("*.h"):
+            for name in re.findall(r'#include "(.+)"', header.read_text()):
+                self.assertRegex(name, "^(weldnn|absl)/", header.name)
 
     def test_the_libraries_export_only_our_symbols_and_all_of_the_c_abi(self):
         header = (self.sdk / "include/weldnn/weldnn_c.h").read_text()
