@@ -24,3 +24,8 @@ alias(
     name = "sdk",
     actual = "//tools/sdk",
 )
+
+exports_files(
+    ["README.md"],
+    visibility = ["//tests/examples:__pkg__"],
+)

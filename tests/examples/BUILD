@@ -13,3 +13,23 @@ sh_test(
     args = ["$(rootpath //examples:train_norm)"],
     data = ["//examples:train_norm"],
 )
+
+genrule(
+    name = "readme",
+    srcs = ["//:README.md"],
+    outs = ["readme.cc"],
+    cmd = "sed -n '/^```cpp$$/,/^```$$/{//!p}' $< >$@",
+)
+
+cc_test(
+    name = "readme_test",
+    size = "small",
+    srcs = [
+        "readme.cc",
+        "readme_test.cc",
+    ],
+    deps = [
+        "//:weldnn",
+        "@toolchain//:gtest",
+    ],
+)
