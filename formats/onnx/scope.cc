@@ -6,6 +6,7 @@
 
 #include "absl/strings/str_join.h"
 #include "formats/onnx/convert_node.h"
+#include "formats/onnx/node_order.h"
 
 namespace weldnn::onnx {
 namespace {
@@ -18,40 +19,6 @@ constexpr int64_t kLastOpset = 26;
 // Functions that call each other can expand without end.
 constexpr int kMaxDepth = 64;
 constexpr int64_t kMaxNodes = 1 << 20;
-
-std::vector<const GraphDef*> Subgraphs(const NodeDef& node) {
-  std::vector<const GraphDef*> graphs;
-  for (const auto& [name, attribute] : node.attributes) {
-    if (const auto* graph = std::get_if<Subgraph>(&attribute)) {
-      graphs.push_back(graph->get());
-    }
-  }
-  return graphs;
-}
-
-void AddNamesRead(const NodeDef& node, std::set<std::string_view>& names) {
-  names.insert(node.inputs.begin(), node.inputs.end());
-  for (const GraphDef* graph : Subgraphs(node)) {
-    names.insert(graph->outputs.begin(), graph->outputs.end());
-    for (const NodeDef& inner : graph->nodes) AddNamesRead(inner, names);
-  }
-}
-
-// The nodes that the outputs depend on, in the graph's order.
-std::vector<const NodeDef*> LiveNodes(const GraphDef& graph) {
-  std::set<std::string_view> needed(graph.outputs.begin(), graph.outputs.end());
-  std::vector<const NodeDef*> live;
-  for (auto node = graph.nodes.rbegin(); node != graph.nodes.rend(); ++node) {
-    if (std::ranges::any_of(node->outputs, [&](const std::string& name) {
-          return !name.empty() && needed.contains(name);
-        })) {
-      AddNamesRead(*node, needed);
-      live.push_back(&*node);
-    }
-  }
-  std::ranges::reverse(live);
-  return live;
-}
 
 NameMap<std::vector<const NodeDef*>> FindUnsupported(const ModelDef& model,
                                                      bool in_subgraphs) {
@@ -123,7 +90,9 @@ Outputs Scope::Convert() {
   }
   WELDNN_RETURN_IF_ERROR(state_.allowance.SpendOn(graph_));
   WELDNN_RETURN_IF_ERROR(state_.allowance.SpendOn(arguments_));
-  for (const NodeDef* node : LiveNodes(graph_)) {
+  WELDNN_ASSIGN_OR_RETURN(const std::vector<const NodeDef*> nodes,
+                          SortedLiveNodes(graph_));
+  for (const NodeDef* node : nodes) {
     if (++state_.node_count > kMaxNodes) {
       return Unsupported("a model of more than ", kMaxNodes, " nodes");
     }

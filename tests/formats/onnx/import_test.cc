@@ -145,6 +145,31 @@ TEST(OnnxImport, RefusesMalformedGraphs) {
             "the model has opset 6, but only 7 to 26 are supported");
 }
 
+TEST(OnnxImport, TakesNodesInAnyOrder) {
+  EXPECT_EQ(Result(Input("x", "2") + Call("b", "Mul", "a,a") +
+                   Call("y", "Sub", "a,b") + Call("a", "Neg", "x")),
+            "[2] -2 -6");
+}
+
+TEST(OnnxImport, SortsByWhatBranchesReadFromAroundThem) {
+  // The branch's own "y" is not the one that the If defines.
+  const std::string choice = absl::StrCat(
+      "node { op_type: 'If' input: 'c' output: 'y' attribute { name: ",
+      "'then_branch' type: GRAPH g { ", Call("y", "Abs", "b"),
+      Call("b", "Add", "a,a"), " output { name: 'y' } } } }");
+  EXPECT_EQ(Result(Input("x", "2") + Int64s("c", "1") + choice +
+                   Call("a", "Neg", "x")),
+            "[2] 2 4");
+}
+
+TEST(OnnxImport, RefusesACycle) {
+  EXPECT_EQ(Result(Call("a", "Neg", "b") + Call("b", "Abs", "a") +
+                   Call("y", "Relu", "b")),
+            "Abs [b]: the graph has a cycle, as 'a' depends on this node's own "
+            "result");
+  EXPECT_THAT(Result(Call("y", "Relu", "y")), testing::HasSubstr("a cycle"));
+}
+
 TEST(OnnxImport, RefusesEveryTruncation) {
   const std::string model =
       Serialize("opset_import { version: 20 } graph { " + RawWeight() +
