@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <system_error>
 
+#include "absl/strings/ascii.h"
 #include "base/file.h"
 #include "base/status.h"
 #include "formats/file_kind.h"
@@ -17,6 +18,41 @@ namespace fs = std::filesystem;
 fs::path RealPath(const fs::path& path) {
   std::error_code error;
   return fs::weakly_canonical(path, error);
+}
+
+bool IsHexadecimal(const fs::path& name) {
+  return !name.empty() &&
+         std::ranges::all_of(name.native(), absl::ascii_isxdigit);
+}
+
+// Whether `file` is among the blobs of a `repository` in Hugging Face's cache:
+// its own, or those that it shares with the repositories beside it. Both paths
+// are real, so a link by the name of "blobs" leads nowhere.
+bool IsBlob(const fs::path& file, const fs::path& repository) {
+  const fs::path folder = file.parent_path();
+  const bool is_shared =
+      folder.parent_path() == repository.parent_path() / "blobs" &&
+      folder.filename().native().size() == 2 &&
+      IsHexadecimal(folder.filename()) && IsHexadecimal(file.filename());
+  return is_shared || folder == repository / "blobs";
+}
+
+// Whether links in `folder` lead to both real files, as a download cache's do.
+// Where the model itself lies decides this, and not what it says.
+bool IsLinkedAlong(const fs::path& file, const fs::path& model,
+                   fs::path folder) {
+  if (file.empty()) return false;
+  if (file.parent_path() == model.parent_path()) return true;
+  // The folder may be REPOSITORY/snapshots/REVISION, or one within that.
+  for (; folder.has_relative_path(); folder = folder.parent_path()) {
+    const fs::path snapshots = folder.parent_path();
+    if (snapshots.filename() == "snapshots" &&
+        IsBlob(model, snapshots.parent_path()) &&
+        IsBlob(file, snapshots.parent_path())) {
+      return true;
+    }
+  }
+  return false;
 }
 
 absl::StatusOr<Buffer> MapBeside(const fs::path& model,
@@ -36,10 +72,8 @@ absl::StatusOr<Buffer> MapBeside(const fs::path& model,
   const fs::path file = RealPath(folder / name);
   const fs::path relative = file.lexically_relative(folder);
   const bool is_inside = !relative.empty() && *relative.begin() != "..";
-  // A download cache links a model and its weights into one other folder.
-  const bool is_linked_along =
-      !file.empty() && file.parent_path() == RealPath(model).parent_path();
-  if (!is_inside && !is_linked_along) return refuse();
+  if (!is_inside && !IsLinkedAlong(file, RealPath(model), folder))
+    return refuse();
   WELDNN_ASSIGN_OR_RETURN(Buffer bytes, MapFile(file));
   WELDNN_RETURN_IF_ERROR(At(file.string(), CheckIsNoLfsPointer(AsText(bytes))));
   return bytes;

@@ -15,7 +15,9 @@
 namespace weldnn {
 
 // Maps each file once, and none outside the model's folder: a model from a
-// stranger must not be able to read the user's other files.
+// stranger must not be able to read the user's other files. A link may leave
+// the folder only for the place that the model itself is linked to, which in
+// Hugging Face's cache is two: a repository's blobs, and the shared ones.
 class WeightsFiles {
  public:
   explicit WeightsFiles(std::filesystem::path model)

@@ -270,6 +270,19 @@ TEST_F(WeightsFile, MayBeLinkedAlongWithTheModel) {
   EXPECT_EQ(Elements(ReadGraphJson(Root() / "links/model.json")), "1 2");
 }
 
+TEST_F(WeightsFile, MayBeASharedBlobOfHuggingFacesCache) {
+  ASSERT_EQ(Read("weights.bin"), "1 2");
+  const fs::path snapshot = Root() / "models--a--b/snapshots/0f";
+  fs::create_directories(snapshot);
+  for (const auto& [name, blob] : {std::pair("model.json", "blobs/12/1234"),
+                                   std::pair("weights.bin", "blobs/ab/abcd")}) {
+    fs::create_directories((Root() / blob).parent_path());
+    fs::rename(Root() / "model" / name, Root() / blob);
+    fs::create_symlink(Root() / blob, snapshot / name);
+  }
+  EXPECT_EQ(Elements(ReadGraphJson(snapshot / "model.json")), "1 2");
+}
+
 TEST_F(WeightsFile, NeedsAModelFile) {
   EXPECT_EQ(Parse(ConstantGraph("uint8", "[2]", R"("file": "weights.bin")")),
             R"(constant "c": only a model that is read from a file can have )"
