@@ -24,6 +24,8 @@ struct Binding {
   std::shared_ptr<std::vector<Binding>> sequence;
   std::optional<size_t> origin;  // Among the import's Origins, if not known.
   bool wanted = false;           // A node failed for want of the elements.
+  // What the model calls it. That may be float16 where `type` has float32.
+  std::optional<DataType> declared;
 
   static Binding Of(const Tensor& tensor) { return {tensor.type, tensor.data}; }
   static Binding Of(const GraphBuilder& builder, Operand operand) {
@@ -32,6 +34,7 @@ struct Binding {
   static absl::StatusOr<Binding> Empty(const TensorType& type);
 
   bool is_empty() const { return type.element_count() == 0; }
+  DataType declared_type() const { return declared.value_or(type.data_type); }
 
   absl::StatusOr<Operand> ToOperand(GraphBuilder& builder);
 };

@@ -148,7 +148,11 @@ Outputs Attention(NodeView& node) {
   if (stage < 0 || stage >= std::ssize(stages)) {
     return Unsupported("qk_matmul_output_mode=", stage);
   }
-  return OutputList(node, {joined, present_key, present_value, stages[stage]});
+  const DataType declared = node.Declared(0);
+  return std::vector{Declare(node, joined, declared),
+                     Declare(node, present_key, declared),
+                     Declare(node, present_value, node.Declared(2)),
+                     Declare(node, stages[stage], declared)};
 }
 
 // Cosines or sines, as [batch, 1, sequence, pairs].

@@ -122,13 +122,14 @@ Outputs Range(NodeView& node) {
 
 Outputs EyeLike(NodeView& node) {
   WELDNN_ASSIGN_OR_RETURN(const Shape shape, node.ShapeOf(0, 2, 2));
-  DataType type = node.Type(0).data_type;
+  DataType type = node.Declared(0);
   if (const auto dtype = node.Find<int64_t>("dtype")) {
     WELDNN_ASSIGN_OR_RETURN(type, ToDataType(*dtype));
   }
   const Operand diagonal =
       node.Sub(node.Iota(shape[1]), node.Iota(shape[0], 1));
-  return Output(node, node.Cast(node.Equal(diagonal, node.Int("k", 0)), type));
+  const Operand y = node.Cast(node.Equal(diagonal, node.Int("k", 0)), type);
+  return Output(Declare(node, y, type));
 }
 
 // a0 - a1 cos(t) + a2 cos(2t), over one period.

@@ -40,46 +40,36 @@ Outputs Direct(NodeView& node) {
   return Elementwise(node, op);
 }
 
-// Of all inputs, in `type`.
-Operand Accumulate(NodeView& node, Op op, DataType type) {
-  Operand result = node.Cast(node.Input(0), type);
+Operand Accumulate(NodeView& node, Op op) {
+  Operand result = node.Input(0);
   for (int i = 1; i < node.input_count(); ++i) {
-    result = node.Binary(op, result, node.Cast(node.Input(i), type));
+    result = node.Binary(op, result, node.Input(i));
   }
   return result;
 }
 
 template <Op op>
 Outputs Variadic(NodeView& node) {
-  return Output(node, Accumulate(node, op, node.Type(0).data_type));
+  return Output(node, Accumulate(node, op));
 }
 
-// A sum can overflow float16 where the mean does not.
 Outputs Mean(NodeView& node) {
   const DataType type = node.Type(0).data_type;
   if (!IsFloat(type)) return Unsupported("an input of ", type);
-  const Operand sum = Accumulate(node, Op::kAdd, DataType::kFloat32);
-  return Output(node, node.Cast(node.Div(sum, node.input_count()), type));
+  return Output(node, node.Div(Accumulate(node, Op::kAdd), node.input_count()));
 }
 
 Outputs Pow(NodeView& node) {
   const DataType type = node.Type(0).data_type;
   const DataType exponent_type = node.Type(1).data_type;
-  const Operand x = node.Input(0);
   // A cast to any other type could change the exponent.
-  if (type == exponent_type || type == DataType::kFloat32 ||
-      (type == DataType::kInt64 && !IsFloat(exponent_type))) {
-    return Output(node,
-                  node.Binary(Op::kPow, x, node.Cast(node.Input(1), type)));
-  }
-  if (type != DataType::kFloat16) {
+  if (type != exponent_type && !IsFloat(type) &&
+      (type != DataType::kInt64 || IsFloat(exponent_type))) {
     return Unsupported("a base of ", type, " with an exponent of ",
-                       exponent_type);
+                       node.Declared(1));
   }
-  const Operand power =
-      node.Binary(Op::kPow, node.Cast(x, DataType::kFloat32),
-                  node.Cast(node.Input(1), DataType::kFloat32));
-  return Output(node, node.Cast(power, type));
+  const Operand x = node.Input(0);
+  return Output(node, node.Binary(Op::kPow, x, node.Cast(node.Input(1), type)));
 }
 
 Outputs Mod(NodeView& node) {
@@ -212,13 +202,12 @@ Outputs Gelu(NodeView& node) {
   const std::string approximate = node.String("approximate", "none");
   if (approximate == "none") return Direct<Op::kGelu>(node);
   if (approximate != "tanh") return Unsupported("approximate=", approximate);
-  // (1 + tanh(u)) / 2 is sigmoid(2u), which does not cancel in the tail. There
-  // it magnifies the error of u, so float16 will not do for that.
-  const Operand x = node.Cast(node.Input(0), DataType::kFloat32);
+  // (1 + tanh(u)) / 2 is sigmoid(2u), which does not cancel in the tail.
+  const Operand x = node.Input(0);
   const Operand cube = node.Mul(node.Mul(x, x), x);
   const Operand gate = node.Mul(node.Add(x, node.Mul(cube, 0.044715)),
                                 2 * std::sqrt(2 / std::numbers::pi));
-  return Output(node, node.Cast(Gated(node, x, gate), node.Type(0).data_type));
+  return Output(node, Gated(node, x, gate));
 }
 
 Outputs Mish(NodeView& node) {
@@ -232,14 +221,22 @@ Outputs CastTo(NodeView& node, DataType type, bool to_bool) {
   node.Ignore("saturate");
   node.Ignore("round_mode");
   if (node.Bound(0).is_empty()) {
-    return Output(Binding::Empty({type, node.Type(0).shape}));
+    WELDNN_ASSIGN_OR_RETURN(Binding empty,
+                            Binding::Empty({type, node.Type(0).shape}));
+    empty.declared = type;
+    return Output(empty);
   }
   if (to_bool) {
     return Output(node,
                   node.Apply(Op::kNotEqual, {node.Input(0), node.Scalar(0)}));
   }
-  if (node.Type(0).data_type == type) return Output(node.Bound(0));
-  return Output(node, node.Cast(node.Input(0), type));
+  // It goes by how the input is held, so a cast to float16 always rounds.
+  Binding result =
+      node.Type(0) == node.Bound(0).type && node.Type(0).data_type == type
+          ? node.Bound(0)
+          : Binding::Of(node.builder(), node.Cast(node.Input(0), type));
+  result.declared = type;
+  return Output(result);
 }
 
 Outputs Cast(NodeView& node) {
@@ -249,7 +246,7 @@ Outputs Cast(NodeView& node) {
 }
 
 Outputs CastLike(NodeView& node) {
-  const DataType type = node.Type(1).data_type;
+  const DataType type = node.Declared(1);
   // A binding does not say which of the two it is, and their casts differ.
   if (type == DataType::kUint8) return Unsupported("a uint8 or bool target");
   return CastTo(node, type, /*to_bool=*/false);
@@ -278,8 +275,8 @@ constexpr Converter kConverters[] = {
     {"Abs", 1, 1, Direct<Op::kAbs>},
     {"Add", 2, 2, Direct<Op::kAdd>},
     {"And", 2, 2, Direct<Op::kLogicalAnd>},
-    {"Cast", 1, 1, Cast},
-    {"CastLike", 2, 2, CastLike},
+    {"Cast", 1, 1, Cast, Float16::kKept},
+    {"CastLike", 2, 2, CastLike, Float16::kKept},
     {"Ceil", 1, 1, Direct<Op::kCeil>},
     {"Celu", 1, 1, Celu},
     {"Clip", 1, 3, Clip},
@@ -331,7 +328,7 @@ constexpr Converter kConverters[] = {
     {"Tan", 1, 1, Direct<Op::kTan>},
     {"Tanh", 1, 1, Direct<Op::kTanh>},
     {"ThresholdedRelu", 1, 1, ThresholdedRelu},
-    {"Where", 3, 3, Direct<Op::kWhere>},
+    {"Where", 3, 3, Direct<Op::kWhere>, Float16::kKept},
     {"Xor", 2, 2, Direct<Op::kLogicalXor>},
 };
 

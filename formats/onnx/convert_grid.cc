@@ -21,7 +21,7 @@ Outputs AffineGrid(NodeView& node) {
   }
   WELDNN_RETURN_IF_ERROR(node.ExpectShape(0, {image[0], rank, rank + 1}));
   const bool corners = node.Flag("align_corners");
-  const Operand theta = node.Cast(node.Input(0), kFloat32);
+  const Operand theta = node.Input(0);
   Shape column(rank + 2, 1);
   column.front() = image[0];
   column.back() = rank;
@@ -37,7 +37,7 @@ Outputs AffineGrid(NodeView& node) {
     grid = node.Add(
         grid, node.Mul(x, node.Reshape(node.Slice(theta, 2, i, 1), column)));
   }
-  return Output(node, node.Cast(grid, node.Type(0).data_type));
+  return Output(node, grid);
 }
 
 struct Sampling {
@@ -119,8 +119,7 @@ Outputs GridSample(NodeView& node) {
   shape.back() = rank;
   WELDNN_RETURN_IF_ERROR(node.ExpectShape(1, shape));
   const int64_t points = ElementCount(shape) / image[0] / rank;
-  const Operand grid =
-      node.Cast(node.InputAs(1, {image[0], 1, points, rank}), kFloat32);
+  const Operand grid = node.InputAs(1, {image[0], 1, points, rank});
 
   GraphBuilder& b = node.builder();
   std::vector<Tap> taps = {{b.Constant(DataType::kInt64, 0),
@@ -142,13 +141,11 @@ Outputs GridSample(NodeView& node) {
         Op::kGatherElements,
         {pixels, node.Expand(tap.offset, {image[0], image[1], points})},
         {{"axis", int64_t{2}}});
-    sum = node.Add(
-        sum, node.Where(tap.inside,
-                        node.Mul(node.Cast(value, kFloat32), tap.weight), 0));
+    sum = node.Add(sum, node.Where(tap.inside, node.Mul(value, tap.weight), 0));
   }
   shape.pop_back();
   shape.insert(shape.begin() + 1, image[1]);
-  return Output(node, node.Cast(node.Reshape(sum, shape), type));
+  return Output(node, node.Reshape(sum, shape));
 }
 
 constexpr Converter kConverters[] = {

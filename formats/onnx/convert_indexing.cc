@@ -104,12 +104,18 @@ Outputs ApplyScatter(NodeView& node, const Scatter& call) {
     return Unsupported("a reduction of more than ", kMaxScatterSteps,
                        " updates");
   }
+  // Only here does a scatter compute.
+  const DataType type = IsFloat(node.Type(0).data_type)
+                            ? DataType::kFloat32
+                            : node.Type(0).data_type;
+  x = node.Cast(x, type);
+  const Operand updates = node.Cast(call.updates, type);
   for (int64_t step = 0; step < steps; ++step) {
     const Operand at = node.Slice(call.indices, call.axis, step, 1);
     const Operand value =
         node.Binary(reductions.at(reduction),
                     node.Apply(call.gather, {x, at}, call.attributes),
-                    node.Slice(call.updates, call.axis, step, 1));
+                    node.Slice(updates, call.axis, step, 1));
     x = node.Apply(call.scatter, {x, at, value}, call.attributes);
   }
   return Output(node, x);
@@ -193,10 +199,10 @@ Outputs OneHot(NodeView& node) {
   if (node.opset() >= 11)
     index = node.Where(node.Less(index, 0), node.Add(index, depth), index);
   const Operand values = node.Input(2);
-  return Output(
-      node,
+  const Operand y =
       node.Where(node.Equal(index, node.Iota(depth, rank - axis)),
-                 node.Slice(values, 0, 1, 1), node.Slice(values, 0, 0, 1)));
+                 node.Slice(values, 0, 1, 1), node.Slice(values, 0, 0, 1));
+  return Output(Declare(node, y, node.Declared(2)));
 }
 
 Outputs ReverseSequence(NodeView& node) {
@@ -237,16 +243,16 @@ Outputs Trilu(NodeView& node) {
 }
 
 constexpr Converter kConverters[] = {
-    {"Gather", 2, 2, Gather},
-    {"GatherElements", 2, 2, GatherElements},
-    {"GatherND", 2, 2, GatherND},
+    {"Gather", 2, 2, Gather, Float16::kKept},
+    {"GatherElements", 2, 2, GatherElements, Float16::kKept},
+    {"GatherND", 2, 2, GatherND, Float16::kKept},
     {"OneHot", 3, 3, OneHot},
-    {"ReverseSequence", 2, 2, ReverseSequence},
-    {"Scatter", 3, 3, ScatterElements},
-    {"ScatterElements", 3, 3, ScatterElements},
-    {"ScatterND", 3, 3, ScatterND},
-    {"TensorScatter", 2, 3, TensorScatter},
-    {"Trilu", 1, 2, Trilu},
+    {"ReverseSequence", 2, 2, ReverseSequence, Float16::kKept},
+    {"Scatter", 3, 3, ScatterElements, Float16::kKept},
+    {"ScatterElements", 3, 3, ScatterElements, Float16::kKept},
+    {"ScatterND", 3, 3, ScatterND, Float16::kKept},
+    {"TensorScatter", 2, 3, TensorScatter, Float16::kKept},
+    {"Trilu", 1, 2, Trilu, Float16::kKept},
 };
 
 }  // namespace

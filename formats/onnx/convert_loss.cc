@@ -36,10 +36,8 @@ absl::StatusOr<Operand> Loss(NodeView& node, Operand log_probabilities) {
   if (reduction == "none") return loss;
   if (reduction == "sum") return sum(loss);
   if (reduction != "mean") return Unsupported("reduction=", reduction);
-  // The sums can overflow float16 where their quotient does not.
-  const Operand total = sum(node.Cast(loss, DataType::kFloat32));
-  return node.Cast(node.Div(total, sum(node.Cast(weight, DataType::kFloat32))),
-                   node.Type(0).data_type);
+  const Operand total = sum(loss);
+  return node.Div(total, sum(weight));
 }
 
 Outputs NegativeLogLikelihood(NodeView& node) {

@@ -303,15 +303,15 @@ Outputs Pad(NodeView& node) {
 }
 
 constexpr Converter kConverters[] = {
-    {"Concat", 1, kVariadic, Concat},
-    {"Expand", 2, 2, Expand},
-    {"Pad", 1, 4, Pad},
+    {"Concat", 1, kVariadic, Concat, Float16::kKept},
+    {"Expand", 2, 2, Expand, Float16::kKept},
+    {"Pad", 1, 4, Pad, Float16::kKept},
     {"SequenceAt", 2, 2, SequenceAt},
-    {"Slice", 1, 5, Slice},
-    {"Split", 1, 2, Split},
-    {"SplitToSequence", 1, 2, SplitToSequence},
-    {"Tile", 2, 2, Tile},
-    {"Transpose", 1, 1, Transpose},
+    {"Slice", 1, 5, Slice, Float16::kKept},
+    {"Split", 1, 2, Split, Float16::kKept},
+    {"SplitToSequence", 1, 2, SplitToSequence, Float16::kKept},
+    {"Tile", 2, 2, Tile, Float16::kKept},
+    {"Transpose", 1, 1, Transpose, Float16::kKept},
 };
 
 }  // namespace

@@ -49,18 +49,35 @@ absl::Status CheckInputs(const Converter& converter,
   return absl::OkStatus();
 }
 
+// Gives `type` to the float32 tensors that have not been declared otherwise.
+void DeclareAll(std::vector<Binding>& bindings, DataType type) {
+  for (Binding& binding : bindings) {
+    if (binding.sequence) {
+      DeclareAll(*binding.sequence, type);
+    } else if (!binding.declared &&
+               binding.type.data_type == DataType::kFloat32) {
+      binding.declared = type;
+    }
+  }
+}
+
 Outputs RunConverter(const NodeDef& node, int64_t opset,
                      const std::vector<Binding*>& inputs, GraphBuilder& builder,
                      Allowance& allowance) {
   const Converter& converter = *FindConverter(node.op);
   WELDNN_RETURN_IF_ERROR(At(Place(node), CheckInputs(converter, inputs)));
-  NodeView view(node, opset, inputs, builder, allowance);
+  NodeView view(node, opset, inputs, builder, allowance, converter.float16);
   Outputs outputs = converter.convert(view);
   // Causes come before what follows from them. The builder names the place.
   WELDNN_RETURN_IF_ERROR(At(Place(node), view.status()));
   WELDNN_RETURN_IF_ERROR(builder.status());
   WELDNN_RETURN_IF_ERROR(At(Place(node), outputs.status()));
   WELDNN_RETURN_IF_ERROR(At(Place(node), view.CheckAllAttributesRead()));
+  const auto first = std::ranges::find_if(inputs, [](const Binding* input) {
+    return input != nullptr && !input->sequence &&
+           IsFloat(input->type.data_type);
+  });
+  if (first != inputs.end()) DeclareAll(*outputs, (*first)->declared_type());
   return outputs;
 }
 
@@ -87,7 +104,9 @@ absl::StatusOr<std::optional<std::vector<Binding>>> Evaluate(
   std::deque<Binding> copies;  // An operand belongs to one builder.
   for (Binding*& input : inputs) {
     if (input == nullptr) continue;
-    input = &copies.emplace_back(Binding::Of({input->type, *input->known}));
+    input = &copies.emplace_back(Binding{.type = input->type,
+                                         .known = input->known,
+                                         .declared = input->declared});
   }
   GraphBuilder builder;
   WELDNN_ASSIGN_OR_RETURN(
@@ -109,7 +128,8 @@ absl::StatusOr<std::optional<std::vector<Binding>>> Evaluate(
   WELDNN_ASSIGN_OR_RETURN(std::vector<Tensor> results,
                           EvaluateReference(graph, {}));
   for (size_t i = 0; i < unknown.size(); ++i) {
-    *unknown[i] = Binding::Of(results[i]);
+    unknown[i]->known = results[i].data;
+    unknown[i]->operand.reset();
   }
   return outputs;
 }
@@ -126,7 +146,7 @@ Outputs ConvertNode(const NodeDef& node, int64_t opset,
   if (node.op == "CastLike" && read.size() == 2 && read[1] != nullptr &&
       !read[1]->sequence) {
     WELDNN_ASSIGN_OR_RETURN(like,
-                            Binding::Empty({read[1]->type.data_type, {0}}));
+                            Binding::Empty({read[1]->declared_type(), {0}}));
     read[1] = &like;
   }
   const bool known = std::ranges::all_of(read, [](const Binding* input) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <string>
+#include <vector>
 
 #include "formats/onnx/converters.h"
 
@@ -16,25 +17,14 @@ absl::Status CheckHasChannels(const TensorType& type) {
                  ", but needs a batch and a channel axis");
 }
 
-// Statistics are taken in float32, as an epsilon can be too small for float16.
-Operand Widened(NodeView& node, int input = 0) {
-  return node.Cast(node.Input(input), DataType::kFloat32);
-}
-
-Operand Narrowed(NodeView& node, Operand x) {
-  return node.Cast(x, node.Type(0).data_type);
-}
-
 absl::Status CheckStashType(NodeView& node) {
   const int64_t stash = node.Int("stash_type", 1);
   return stash == 1 ? absl::OkStatus() : Unsupported("stash_type=", stash);
 }
 
 Operand Standardize(NodeView& node, Operand x, const Ints& axes) {
-  return Narrowed(
-      node,
-      node.builder().LayerNormalization(
-          x, {.axes = axes, .epsilon = Epsilon(node), .label = node.label()}));
+  return node.builder().LayerNormalization(
+      x, {.axes = axes, .epsilon = Epsilon(node), .label = node.label()});
 }
 
 // sqrt(mean(x * x) + epsilon).
@@ -58,22 +48,24 @@ Outputs TrainingBatchNormalization(NodeView& node) {
   axes.front() = 0;
   Shape channels(input.rank() - 1, 1);
   channels.front() = input.shape[1];
-  const Operand x = Widened(node);
+  const Operand x = node.Input(0);
   const Operand y = ScaleAndShift(node, Standardize(node, x, axes), channels);
   if (!node.Wants(1) && !node.Wants(2)) return Output(node, y);
   const double momentum = node.Float("momentum", 0.9);
   const auto running = [&](int old, Operand current) {
     const TensorType& type = node.Type(old);
-    return node.Cast(
-        node.Add(node.Mul(Widened(node, old), momentum),
+    return Declare(
+        node,
+        node.Add(node.Mul(node.Input(old), momentum),
                  node.Mul(node.Reshape(current, type.shape), 1 - momentum)),
-        type.data_type);
+        node.Declared(old));
   };
   const Operand mean = node.Reduce(Op::kReduceMean, x, axes);
   const Operand centered = node.Sub(x, mean);
   const Operand variance =
       node.Reduce(Op::kReduceMean, node.Mul(centered, centered), axes);
-  return OutputList(node, {y, running(3, mean), running(4, variance)});
+  return std::vector{Declare(node, y, node.Declared(0)), running(3, mean),
+                     running(4, variance)};
 }
 
 Outputs BatchNormalization(NodeView& node) {
@@ -85,30 +77,30 @@ Outputs BatchNormalization(NodeView& node) {
   if (node.opset() < 14 ? has_statistics : node.Flag("training_mode")) {
     return TrainingBatchNormalization(node);
   }
-  const Operand x = Widened(node);
-  const BatchNormalizationOptions options{.scale = Widened(node, 1),
-                                          .bias = Widened(node, 2),
+  const Operand x = node.Input(0);
+  const BatchNormalizationOptions options{.scale = node.Input(1),
+                                          .bias = node.Input(2),
                                           .epsilon = Epsilon(node),
                                           .label = node.label()};
-  const Operand mean = Widened(node, 3);
-  const Operand variance = Widened(node, 4);
-  return Output(node, Narrowed(node, node.builder().BatchNormalization(
-                                         x, mean, variance, options)));
+  const Operand mean = node.Input(3);
+  const Operand variance = node.Input(4);
+  return Output(node,
+                node.builder().BatchNormalization(x, mean, variance, options));
 }
 
 Outputs InstanceNormalization(NodeView& node) {
   WELDNN_RETURN_IF_ERROR(CheckHasChannels(node.Type(0)));
   const Shape& shape = node.Type(0).shape;
-  Operand x = Widened(node);
+  Operand x = node.Input(0);
   if (shape.size() != 4) {
     x = node.Reshape(x, {shape[0], shape[1], 1,
                          ElementCount(Shape(shape.begin() + 2, shape.end()))});
   }
-  x = node.builder().InstanceNormalization(x, {.scale = Widened(node, 1),
-                                               .bias = Widened(node, 2),
+  x = node.builder().InstanceNormalization(x, {.scale = node.Input(1),
+                                               .bias = node.Input(2),
                                                .epsilon = Epsilon(node),
                                                .label = node.label()});
-  return Output(node, Narrowed(node, node.Reshape(x, shape)));
+  return Output(node, node.Reshape(x, shape));
 }
 
 Outputs LayerNormalization(NodeView& node) {
@@ -116,7 +108,7 @@ Outputs LayerNormalization(NodeView& node) {
   WELDNN_RETURN_IF_ERROR(CheckStashType(node));
   WELDNN_ASSIGN_OR_RETURN(const int64_t axis, node.Axis(-1));
   const Ints axes = AxisRange(axis, input.rank());
-  const Operand x = Widened(node);
+  const Operand x = node.Input(0);
   const Operand scale = node.Input(1);
   const TensorType plain{DataType::kFloat32,
                          {input.shape.begin() + axis, input.shape.end()}};
@@ -132,17 +124,18 @@ Outputs LayerNormalization(NodeView& node) {
   const Operand mean = node.Reduce(Op::kReduceMean, x, axes);
   const Operand deviation =
       RootMeanSquare(node, node.Sub(x, mean), axes, Epsilon(node));
-  return OutputList(node, {y, mean, node.Div(1, deviation)});
+  return std::vector{Declare(node, y, node.Declared(0)),
+                     Declare(node, mean, DataType::kFloat32),
+                     Declare(node, node.Div(1, deviation), DataType::kFloat32)};
 }
 
 Outputs RmsNormalization(NodeView& node) {
   WELDNN_RETURN_IF_ERROR(CheckStashType(node));
   WELDNN_ASSIGN_OR_RETURN(const int64_t axis, node.Axis(-1));
   const Ints axes = AxisRange(axis, node.Type(0).rank());
-  const Operand x = Widened(node);
+  const Operand x = node.Input(0);
   const Operand y = node.Div(x, RootMeanSquare(node, x, axes, Epsilon(node)));
-  return Output(node,
-                node.Mul(node.Cast(y, node.Type(1).data_type), node.Input(1)));
+  return Output(Declare(node, node.Mul(y, node.Input(1)), node.Declared(1)));
 }
 
 Outputs GroupNormalization(NodeView& node) {
@@ -157,7 +150,7 @@ Outputs GroupNormalization(NodeView& node) {
   const Shape grouped = {shape[0], groups,
                          ElementCount(shape) / shape[0] / groups};
   const Operand y =
-      Standardize(node, node.Reshape(Widened(node), grouped), {2});
+      Standardize(node, node.Reshape(node.Input(0), grouped), {2});
   // Opset 21 went from a scale for each group to one for each channel.
   if (node.opset() < 21) {
     return Output(node,
@@ -173,32 +166,31 @@ Outputs MeanVarianceNormalization(NodeView& node) {
       const Ints axes,
       ResolveAxes(node.Find<Ints>("axes").value_or(Ints{0, 2, 3}),
                   node.Type(0).rank()));
-  Operand x = Widened(node);
+  Operand x = node.Input(0);
   x = node.Sub(x, node.Reduce(Op::kReduceMean, x, axes));
   x = node.Div(x, node.Add(RootMeanSquare(node, x, axes, 0), 1e-9));
-  return Output(node, Narrowed(node, x));
+  return Output(node, x);
 }
 
 Outputs LpNormalization(NodeView& node) {
   WELDNN_ASSIGN_OR_RETURN(const int64_t axis, node.Axis(-1));
   const int64_t p = node.Int("p", 2);
   if (p != 1 && p != 2) return Unsupported("p=", p);
-  const Operand x = Widened(node);
+  const Operand x = node.Input(0);
   const Operand norm =
       node.Reduce(p == 1 ? Op::kReduceL1 : Op::kReduceL2, x, {axis});
-  return Output(node, Narrowed(node, node.Where(node.Equal(norm, 0), 0,
-                                                node.Div(x, norm))));
+  return Output(node, node.Where(node.Equal(norm, 0), 0, node.Div(x, norm)));
 }
 
 Outputs Lrn(NodeView& node) {
   WELDNN_ASSIGN_OR_RETURN(const int64_t size, node.Required<int64_t>("size"));
   const Operand y = node.builder().LocalResponseNormalization(
-      Widened(node), size,
+      node.Input(0), size,
       {.alpha = node.Float("alpha", 1e-4),
        .beta = node.Float("beta", 0.75),
        .k = node.Float("bias", 1),
        .label = node.label()});
-  return Output(node, Narrowed(node, y));
+  return Output(node, y);
 }
 
 Operand Hardmax(NodeView& node, Operand x, int64_t axis) {

@@ -47,33 +47,51 @@ absl::StatusOr<DataType> TypeAttribute(NodeView& node, std::string_view name,
   return type == 0 ? fallback : ToDataType(type);
 }
 
+// x / scale, where the model asks for a division in float16. WebNN's own would
+// not round the quotient, and so would find another step near each tie.
+Operand Float16Quotient(NodeView& node, Operand x, Operand scale) {
+  const Shape& shape = node.Type(0).shape;
+  const Shape blocks = node.TypeOf(scale).shape;
+  for (int axis = 0; axis < std::ssize(blocks); ++axis) {
+    if (blocks[axis] == 1 || blocks[axis] == shape[axis]) continue;
+    const Operand block =
+        node.Div(node.Iota(shape[axis]), shape[axis] / blocks[axis]);
+    scale = node.Gather(scale, block, axis);
+  }
+  return node.Cast(node.Div(x, scale), DataType::kFloat32);
+}
+
 Outputs QuantizeLinear(NodeView& node) {
   node.Ignore("saturate");  // Of the 8-bit floating-point types.
   WELDNN_ASSIGN_OR_RETURN(const Shape shape, ScaleShape(node));
   WELDNN_ASSIGN_OR_RETURN(
       const DataType type,
       TypeAttribute(node, "output_dtype", DataType::kUint8));
-  WELDNN_ASSIGN_OR_RETURN(
-      const DataType precision,
-      TypeAttribute(node, "precision", node.Type(1).data_type));
+  WELDNN_ASSIGN_OR_RETURN(const DataType precision,
+                          TypeAttribute(node, "precision", node.Declared(1)));
   WELDNN_ASSIGN_OR_RETURN(const Operand zero, ZeroPoint(node, {type, shape}));
-  return Output(
-      node, node.Apply(Op::kQuantizeLinear,
-                       {node.Cast(node.Input(0), precision),
-                        node.Cast(node.InputAs(1, shape), precision), zero}));
+  Operand x = node.Cast(node.Input(0), precision);
+  Operand scale = node.Cast(node.InputAs(1, shape), precision);
+  if (precision == DataType::kFloat16) {
+    x = Float16Quotient(node, x, scale);
+    scale = node.Full({DataType::kFloat32, shape}, 1);
+  }
+  return Output(node, node.Apply(Op::kQuantizeLinear, {x, scale, zero}));
 }
 
 Outputs DequantizeLinear(NodeView& node) {
   WELDNN_ASSIGN_OR_RETURN(const Shape shape, ScaleShape(node));
   WELDNN_ASSIGN_OR_RETURN(
       const DataType type,
-      TypeAttribute(node, "output_dtype", node.Type(1).data_type));
+      TypeAttribute(node, "output_dtype", node.Declared(1)));
   WELDNN_ASSIGN_OR_RETURN(const Operand zero,
                           ZeroPoint(node, {node.Type(0).data_type, shape}));
-  return Output(
-      node, node.Apply(Op::kDequantizeLinear,
-                       {node.Input(0), node.Cast(node.InputAs(1, shape), type),
-                        zero}));
+  if (!IsFloat(type)) return Unsupported("a result of ", type);
+  // The scale may be too small for float16 where the product is not.
+  Operand y = node.Apply(Op::kDequantizeLinear,
+                         {node.Input(0), node.InputAs(1, shape), zero});
+  if (type != node.Declared(1)) y = node.Cast(y, type);
+  return Output(Declare(node, y, type));
 }
 
 // Rounds, adds the zero point, and saturates to the zero point's type.
@@ -204,8 +222,7 @@ Outputs Integer(NodeView& node) {
 Outputs Requantize(NodeView& node, Operand sum, Operand scale) {
   scale =
       node.Div(node.Mul(Parameter(node, 1, 1), scale), Parameter(node, 6, 1));
-  const Operand y = node.Mul(node.Cast(sum, DataType::kFloat32),
-                             node.Cast(scale, DataType::kFloat32));
+  const Operand y = node.Mul(node.Cast(sum, DataType::kFloat32), scale);
   return Output(node, Quantized(node, y, Parameter(node, 7, 1)));
 }
 

@@ -64,9 +64,9 @@ Outputs CenterCropPad(NodeView& node) {
 }
 
 constexpr Converter kConverters[] = {
-    {"CenterCropPad", 2, 2, CenterCropPad},
-    {"DepthToSpace", 1, 1, DepthToSpace},
-    {"SpaceToDepth", 1, 1, SpaceToDepth},
+    {"CenterCropPad", 2, 2, CenterCropPad, Float16::kKept},
+    {"DepthToSpace", 1, 1, DepthToSpace, Float16::kKept},
+    {"SpaceToDepth", 1, 1, SpaceToDepth, Float16::kKept},
 };
 
 }  // namespace

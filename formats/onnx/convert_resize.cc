@@ -176,11 +176,9 @@ Outputs Resample(NodeView& node, const Ints& axes,
   const DataType type = node.Type(0).data_type;
   Operand x = node.Input(0);
   WELDNN_RETURN_IF_ERROR(node.status());
-  if (sampling.mode != "nearest") {
-    // Implementations differ in how they round.
-    if (!IsFloat(type)) return Unsupported("interpolating ", type);
-    x = node.Cast(x, DataType::kFloat32);
-  }
+  // Implementations differ in how they round.
+  if (sampling.mode != "nearest" && !IsFloat(type))
+    return Unsupported("interpolating ", type);
   std::vector<Operand> outside;
   for (size_t i = 0; i < axes.size(); ++i) {
     const Scaling& scaling = scalings[i];
@@ -205,7 +203,7 @@ Outputs Resample(NodeView& node, const Ints& axes,
     x = ResampleAxis(node, x, axes[i], scaling, sampling, outside);
   }
   for (Operand mask : outside) x = node.Where(mask, sampling.extrapolation, x);
-  return Output(node, node.Cast(x, type));
+  return Output(node, x);
 }
 
 absl::StatusOr<std::vector<double>> KnownFloats(NodeView& node, int input) {

@@ -11,7 +11,7 @@ namespace {
 
 // The first input, whose element count `shape` has.
 Outputs Reshaped(NodeView& node, const Shape& shape) {
-  const TensorType type{node.Type(0).data_type, shape};
+  const TensorType type{node.Bound(0).type.data_type, shape};
   WELDNN_RETURN_IF_ERROR(CheckLimitsAllowingEmpty(type));
   if (const std::optional<Buffer>& known = node.Bound(0).known) {
     return Output(Binding::Of({type, *known}));
@@ -93,10 +93,10 @@ Outputs Unsqueeze(NodeView& node) {
 }
 
 constexpr Converter kConverters[] = {
-    {"Flatten", 1, 1, Flatten},
-    {"Reshape", 2, 2, Reshape},
-    {"Squeeze", 1, 2, Squeeze},
-    {"Unsqueeze", 1, 2, Unsqueeze},
+    {"Flatten", 1, 1, Flatten, Float16::kKept},
+    {"Reshape", 2, 2, Reshape, Float16::kKept},
+    {"Squeeze", 1, 2, Squeeze, Float16::kKept},
+    {"Unsqueeze", 1, 2, Unsqueeze, Float16::kKept},
 };
 
 }  // namespace

@@ -79,22 +79,17 @@ Operand Atanh(Emitter& e, Operand x) {
 }
 
 template <Operand (*function)(Emitter&, Operand)>
-Outputs InFloat32(NodeView& node) {
+Outputs OfFloats(NodeView& node) {
   const DataType type = node.Type(0).data_type;
   if (!IsFloat(type)) return Unsupported("an input of ", type);
-  const Operand x = node.Cast(node.Input(0), DataType::kFloat32);
-  return Output(node, node.Cast(function(node, x), type));
+  return Output(node, function(node, node.Input(0)));
 }
 
 constexpr Converter kConverters[] = {
-    {"Acos", 1, 1, InFloat32<Acos>},
-    {"Acosh", 1, 1, InFloat32<Acosh>},
-    {"Asin", 1, 1, InFloat32<Odd<Asin>>},
-    {"Asinh", 1, 1, InFloat32<Odd<Asinh>>},
-    {"Atan", 1, 1, InFloat32<Odd<Atan>>},
-    {"Atanh", 1, 1, InFloat32<Odd<Atanh>>},
-    {"Cosh", 1, 1, InFloat32<Cosh>},
-    {"Sinh", 1, 1, InFloat32<Sinh>},
+    {"Acos", 1, 1, OfFloats<Acos>},      {"Acosh", 1, 1, OfFloats<Acosh>},
+    {"Asin", 1, 1, OfFloats<Odd<Asin>>}, {"Asinh", 1, 1, OfFloats<Odd<Asinh>>},
+    {"Atan", 1, 1, OfFloats<Odd<Atan>>}, {"Atanh", 1, 1, OfFloats<Odd<Atanh>>},
+    {"Cosh", 1, 1, OfFloats<Cosh>},      {"Sinh", 1, 1, OfFloats<Sinh>},
 };
 
 }  // namespace

@@ -36,4 +36,11 @@ Outputs OutputList(NodeView& node, const std::vector<Operand>& operands) {
   return outputs;
 }
 
+Binding Declare(NodeView& node, Operand operand, DataType declared) {
+  Binding binding = Binding::Of(node.builder(), operand);
+  if (IsFloat(declared) && binding.type.data_type == DataType::kFloat32)
+    binding.declared = declared;
+  return binding;
+}
+
 }  // namespace weldnn::onnx

@@ -27,6 +27,7 @@ struct Converter {
   int min_inputs;
   int max_inputs;
   Outputs (*convert)(NodeView& node);
+  Float16 float16 = Float16::kWidened;
 };
 
 // Null if the operator is not supported.
@@ -55,6 +56,10 @@ absl::Span<const Converter> WindowConverters();
 Outputs Output(const absl::StatusOr<Binding>& binding);
 Outputs Output(NodeView& node, Operand operand);
 Outputs OutputList(NodeView& node, const std::vector<Operand>& operands);
+
+// A float32 output counts as being of the type of the first floating-point
+// input. This is for one that the model calls `declared` whatever that is.
+Binding Declare(NodeView& node, Operand operand, DataType declared);
 
 // What one family lends to another.
 

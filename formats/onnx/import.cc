@@ -54,10 +54,11 @@ absl::StatusOr<Graph> Build(const Inputs& inputs, const NameMap<Binding>& fixed,
   WELDNN_ASSIGN_OR_RETURN(std::vector<Binding> results, scope.Convert());
   NamedOperands outputs;
   for (const std::string& name : graph.outputs) {
-    const absl::StatusOr<Operand> operand =
-        results[outputs.size()].ToOperand(builder);
+    Binding& result = results[outputs.size()];
+    const absl::StatusOr<Operand> operand = result.ToOperand(builder);
     WELDNN_RETURN_IF_ERROR(At("output '" + name + "'", operand.status()));
-    outputs.emplace_back(name, *operand);
+    outputs.emplace_back(name, Emitter(builder, state.allowance, name)
+                                   .Cast(*operand, result.declared_type()));
   }
   return builder.Build(outputs);
 }

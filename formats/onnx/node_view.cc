@@ -1,22 +1,43 @@
 #include "formats/onnx/node_view.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace weldnn::onnx {
+
+NodeView::NodeView(const NodeDef& node, int64_t opset,
+                   std::vector<Binding*> inputs, GraphBuilder& builder,
+                   Allowance& allowance, Float16 float16)
+    : Emitter(builder, allowance, node.label),
+      node_(node),
+      opset_(opset),
+      inputs_(std::move(inputs)) {
+  const bool widens = float16 == Float16::kWidened ||
+                      std::ranges::any_of(inputs_, [](const Binding* input) {
+                        return input != nullptr &&
+                               input->declared_type() != input->type.data_type;
+                      });
+  for (const Binding* input : inputs_) {
+    TensorType& type =
+        types_.emplace_back(input != nullptr ? input->type : TensorType());
+    if (widens && type.data_type == DataType::kFloat16)
+      type.data_type = DataType::kFloat32;
+  }
+}
 
 const TensorType& NodeView::Type(int input) {
   if (Bound(input).sequence) {
     status_.Update(Invalid("input '", node_.inputs[input],
                            "' is a sequence, but must be a tensor"));
   }
-  return Bound(input).type;
+  return types_[input];
 }
 
 Operand NodeView::Input(int input) {
   const absl::StatusOr<Operand> operand = inputs_[input]->ToOperand(builder());
   if (!operand.ok() && status_.ok())
     status_ = At("input '" + node_.inputs[input] + "'", operand.status());
-  return operand.value_or(Operand());
+  return operand.ok() ? Cast(*operand, Type(input).data_type) : Operand();
 }
 
 std::optional<Operand> NodeView::OptionalInput(int input) {
@@ -24,11 +45,11 @@ std::optional<Operand> NodeView::OptionalInput(int input) {
 }
 
 Operand NodeView::InputAs(int input, const Shape& shape) {
-  const TensorType type{Type(input).data_type, shape};
+  const TensorType type{Bound(input).type.data_type, shape};
   const std::optional<Buffer>& known = Bound(input).known;
-  if (known && type != Type(input) && CheckLimits(type).ok() &&
+  if (known && shape != Type(input).shape && CheckLimits(type).ok() &&
       type.element_count() == Type(input).element_count()) {
-    return builder().Constant(type, *known);
+    return Cast(builder().Constant(type, *known), Type(input).data_type);
   }
   return Reshape(Input(input), shape);
 }
@@ -60,7 +81,7 @@ absl::StatusOr<Tensor> NodeView::Known(int input) {
         "input '", node_.inputs[input],
         "' is only known when the model runs, but must be a constant"));
   }
-  return Tensor{Type(input), *Bound(input).known};
+  return Tensor{Bound(input).type, *Bound(input).known};
 }
 
 absl::StatusOr<Number> NodeView::KnownScalar(int input) {

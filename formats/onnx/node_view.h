@@ -24,6 +24,16 @@ namespace weldnn::onnx {
 // The longest list that decides shapes, and the longest sequence.
 inline constexpr int64_t kMaxListLength = 1 << 16;
 
+// How a converter sees float16 inputs. Results are not rounded between
+// operators: models are made and checked with runtimes that do not, and their
+// sums of squares and stacked masks overflow otherwise.
+enum class Float16 : uint8_t {
+  kWidened,  // As float32.
+  // As they are, unless one is held as float32. For an operator that only moves
+  // elements, so that a large table or cache stays narrow.
+  kKept,
+};
+
 // Like the builder, it keeps the first error and goes on with placeholders. A
 // converter need not check for what it does not handle: an attribute that it
 // has not read is an error.
@@ -31,11 +41,8 @@ class NodeView : public Emitter {
  public:
   // `inputs` holds null for an option that was left out.
   NodeView(const NodeDef& node, int64_t opset, std::vector<Binding*> inputs,
-           GraphBuilder& builder, Allowance& allowance)
-      : Emitter(builder, allowance, node.label),
-        node_(node),
-        opset_(opset),
-        inputs_(std::move(inputs)) {}
+           GraphBuilder& builder, Allowance& allowance,
+           Float16 float16 = Float16::kWidened);
 
   int64_t opset() const { return opset_; }
   int input_count() const { return static_cast<int>(inputs_.size()); }
@@ -49,6 +56,8 @@ class NodeView : public Emitter {
     return input < input_count() && inputs_[input] != nullptr;
   }
   const Binding& Bound(int input) const { return *inputs_[input]; }
+  DataType Declared(int input) const { return Bound(input).declared_type(); }
+  // These give float32 for float16 that is widened.
   const TensorType& Type(int input);
   Operand Input(int input);
   std::optional<Operand> OptionalInput(int input);
@@ -104,6 +113,7 @@ class NodeView : public Emitter {
   const NodeDef& node_;
   int64_t opset_;
   std::vector<Binding*> inputs_;
+  std::vector<TensorType> types_;  // Of the inputs, as the converter sees them.
   std::set<std::string, std::less<>> read_;
   absl::Status status_;
 };

@@ -88,7 +88,8 @@ std::string AttributeText(const std::string& attribute) {
 
 }  // namespace
 
-std::string Input(std::string_view name, std::string_view dims) {
+std::string Input(std::string_view name, std::string_view dims,
+                  int element_type) {
   std::string shape;
   for (std::string_view dim : Items(dims)) {
     shape += absl::ascii_isdigit(dim.front())
@@ -96,14 +97,21 @@ std::string Input(std::string_view name, std::string_view dims) {
                  : absl::StrCat("dim { dim_param: '", dim, "' } ");
   }
   return absl::StrCat("input { name: '", name,
-                      "' type { tensor_type { elem_type: 1 shape { ", shape,
-                      "} } } }\n");
+                      "' type { tensor_type { elem_type: ", element_type,
+                      " shape { ", shape, "} } } }\n");
 }
 
 std::string Floats(std::string_view name, std::string_view dims,
                    std::string_view values) {
   return absl::StrCat("initializer { name: '", name, "' data_type: 1 dims: [",
                       dims, "] float_data: [", values, "] }\n");
+}
+
+std::string Numbers(std::string_view name, int element_type,
+                    std::string_view dims, std::string_view values) {
+  const std::string floats = absl::StrCat(name, "_floats");
+  return Floats(floats, dims, values) +
+         Call(name, "Cast", floats, {absl::StrCat("to=", element_type)});
 }
 
 std::string Int64s(std::string_view name, std::string_view values) {

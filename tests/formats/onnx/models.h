@@ -15,9 +15,13 @@ namespace weldnn {
 
 // Each gives fields of a graph. Lists are separated by commas, and a dimension
 // may be a name.
-std::string Input(std::string_view name, std::string_view dims);
+std::string Input(std::string_view name, std::string_view dims,
+                  int element_type = 1);
 std::string Floats(std::string_view name, std::string_view dims,
                    std::string_view values);
+// Floats, cast to an ONNX element type.
+std::string Numbers(std::string_view name, int element_type,
+                    std::string_view dims, std::string_view values);
 std::string Int64s(std::string_view name, std::string_view values);
 // An attribute is "name=1", "name=1.5", "name=[1,2]" or "name=word".
 std::string Call(std::string_view outputs, std::string_view op,

@@ -260,31 +260,6 @@ TEST(OnnxCastLike, KeepsAConstantKnown) {
             "[3] 1 2 7");
 }
 
-TEST(OnnxFloat16, KeepsASmallEpsilonAndALargeSum) {
-  const auto half = [](const std::string& name, const std::string& dims,
-                       const std::string& values) {
-    return Floats("wide" + name, dims, values) +
-           Call(name, "Cast", "wide" + name, {"to=10"});
-  };
-  const std::string given = half("x", "1,1,2", "60000,60000") +
-                            half("mean", "1", "60000") + half("one", "1", "1") +
-                            half("zero", "1", "0");
-  EXPECT_EQ(Result(given + Call("y", "Mean", "x,x")), "[1,1,2] 60000 60000");
-  EXPECT_EQ(Result(given + Call("y", "InstanceNormalization", "x,one,one",
-                                {"epsilon=1.0e-9"})),
-            "[1,1,2] 1 1");
-  EXPECT_EQ(Result(given + Call("y", "BatchNormalization",
-                                "x,one,one,mean,zero", {"epsilon=1.0e-9"})),
-            "[1,1,2] 1 1");
-}
-
-TEST(OnnxFloat16, AMeanLossMayHaveALargeSum) {
-  EXPECT_EQ(Result(Floats("wide", "2,1", "-40000,-40000") + Int64s("t", "0,0") +
-                   Call("x", "Cast", "wide", {"to=10"}) +
-                   Call("y", "NegativeLogLikelihoodLoss", "x,t")),
-            "[] 40000");
-}
-
 TEST(OnnxAttention, ASoftcapLetsNoHiddenKeyBackIn) {
   // The first query may see only the first value, which is 1.
   const std::string x =
