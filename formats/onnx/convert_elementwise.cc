@@ -98,6 +98,15 @@ Outputs IsInf(NodeView& node) {
   return Output(node, found);
 }
 
+// WebNN's sign of NaN is 0.
+Outputs Sign(NodeView& node) {
+  if (!IsFloat(node.Type(0).data_type) || node.Bound(0).is_empty())
+    return Direct<Op::kSign>(node);
+  const Operand x = node.Input(0);
+  return Output(node, node.Where(node.Apply(Op::kIsNaN, {x}), x,
+                                 node.Apply(Op::kSign, {x})));
+}
+
 Outputs ThresholdedRelu(NodeView& node) {
   const Operand x = node.Input(0);
   return Output(node, node.Where(node.Less(node.Float("alpha", 1), x), x, 0));
@@ -317,7 +326,7 @@ constexpr Converter kConverters[] = {
     {"Selu", 1, 1, Selu},
     {"Shrink", 1, 1, Shrink},
     {"Sigmoid", 1, 1, Direct<Op::kSigmoid>},
-    {"Sign", 1, 1, Direct<Op::kSign>},
+    {"Sign", 1, 1, Sign},
     {"Sin", 1, 1, Direct<Op::kSin>},
     {"Softplus", 1, 1, Direct<Op::kSoftplus>},
     {"Softsign", 1, 1, Direct<Op::kSoftsign>},

@@ -113,7 +113,7 @@ Outputs DynamicQuantizeLinear(NodeView& node) {
       Op::kMax, node.Reduce(Op::kReduceMax, x, axes, /*keep=*/false), 0);
   const Operand range = node.Sub(high, low);
   const Operand scale =
-      node.Div(node.Where(node.Equal(range, 0), 1, range), 255);
+      node.Where(node.Equal(range, 0), 1, node.Div(range, 255));
   const Operand zero = Quantized(node, node.Div(node.Sub(0, low), scale),
                                  node.builder().Constant(DataType::kUint8, 0));
   return OutputList(node,

@@ -1,6 +1,7 @@
 // Reductions, global pools and matrix products.
 
 #include <algorithm>
+#include <optional>
 #include <string>
 #include <utility>
 
@@ -138,12 +139,15 @@ Outputs GlobalPool(NodeView& node) {
 Outputs Gemm(NodeView& node) {
   const Operand a = node.Input(0);
   const Operand b = node.Input(1);
-  const GemmOptions options{.c = node.OptionalInput(2),
-                            .alpha = node.Float("alpha", 1),
-                            .beta = node.Float("beta", 1),
-                            .a_transpose = node.Flag("transA"),
-                            .b_transpose = node.Flag("transB"),
-                            .label = node.label()};
+  const double beta = node.Float("beta", 1);
+  // WebNN would multiply by 0, and so let NaN and infinity through.
+  const GemmOptions options{
+      .c = beta == 0 ? std::nullopt : node.OptionalInput(2),
+      .alpha = node.Float("alpha", 1),
+      .beta = beta,
+      .a_transpose = node.Flag("transA"),
+      .b_transpose = node.Flag("transB"),
+      .label = node.label()};
   return Output(node, node.builder().Gemm(a, b, options));
 }
 

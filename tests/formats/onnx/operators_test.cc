@@ -277,6 +277,28 @@ TEST(OnnxAttention, ASoftcapLetsNoHiddenKeyBackIn) {
       "supported");
 }
 
+TEST(OnnxSign, KeepsNaN) {
+  EXPECT_EQ(Result(Floats("x", "4", "-inf,0,nan,3") + Call("y", "Sign", "x")),
+            "[4] -1 0 nan 1");
+}
+
+TEST(OnnxGemm, ABetaOfZeroLeavesCOut) {
+  const std::string rest =
+      Floats("b", "1,2", "3,4") + Floats("c", "2", "nan,inf");
+  EXPECT_EQ(Apply("1,1", "Gemm", "x,b,c", {"beta=0.0"}, rest), "[1,2] 3 4");
+  EXPECT_EQ(Apply("1,1", "Gemm", "x,b,c", {"beta=0.5"}, rest), "[1,2] nan inf");
+}
+
+TEST(OnnxQuantization, ZerosHaveADynamicScaleOfOne) {
+  const auto output = [](const std::string& outputs) {
+    return Result(Floats("x", "2", "0,0") +
+                  Call(outputs, "DynamicQuantizeLinear", "x"));
+  };
+  EXPECT_EQ(output("y,s,z"), "[2] 0 0");
+  EXPECT_EQ(output("q,y,z"), "[] 1");
+  EXPECT_EQ(output("q,s,y"), "[] 0");
+}
+
 TEST(OnnxEmptyTensor, CannotLoseItsEmptyAxis) {
   EXPECT_EQ(Apply("3,0", "Transpose", "x", {"perm=[0]"}),
             "Transpose [y]: an empty tensor cannot become float32[3]");
