@@ -1,17 +1,14 @@
 // Attention and rotary position embeddings.
 
 #include <cmath>
-#include <limits>
-#include <optional>
 #include <string_view>
 #include <vector>
 
+#include "formats/onnx/attention_mask.h"
 #include "formats/onnx/converters.h"
 
 namespace weldnn::onnx {
 namespace {
-
-constexpr double kMasked = -std::numeric_limits<double>::infinity();
 
 // An input as [batch, heads, sequence, head size]. One of rank 3 has its heads
 // side by side, as many as the attribute `count` says.
@@ -63,51 +60,11 @@ absl::StatusOr<Operand> RepeatHeads(NodeView& node, Operand x, int64_t heads) {
   return node.Reshape(x, {shape[0], heads, shape[2], shape[3]});
 }
 
-// `scores` are [batch, heads, queries, keys], the first `past` keys being old.
-absl::StatusOr<Operand> Mask(NodeView& node, Operand scores, int64_t past) {
-  WELDNN_RETURN_IF_ERROR(node.builder().status());
-  const TensorType& type = node.TypeOf(scores);
-  const int64_t keys = type.shape[3];
-  const Operand zero = node.builder().Constant(type.data_type, 0);
-  const auto bias = [&](Operand keep) {
-    return node.Where(keep, zero, kMasked);
-  };
-  if (node.Has(3)) {
-    WELDNN_ASSIGN_OR_RETURN(const Shape shape, node.ShapeOf(3, 1, 4));
-    if (shape.back() > keys) {
-      return Invalid("the mask is ", ToString(shape), ", but there are ", keys,
-                     " keys");
-    }
-    Operand mask = node.Input(3);
-    mask = node.Type(3).data_type == DataType::kUint8
-               ? bias(mask)
-               : node.Cast(mask, type.data_type);
-    // A short mask is padded, but one of a single key could also broadcast.
-    // Only the latter was allowed before opset 24.
-    if (shape.back() > 1) {
-      mask = node.Pad(mask, std::ssize(shape) - 1, 0, keys - shape.back(),
-                      kMasked);
-    } else if (keys > 1 && node.opset() >= 24) {
-      return Unsupported("a mask of one key, for ", keys, " keys,");
-    }
-    scores = node.Add(scores, mask);
-  }
-  if (node.Flag("is_causal")) {
-    const Operand end = node.Add(node.Iota(type.shape[2], 1), past + 1);
-    scores = node.Add(scores, bias(node.Less(node.Iota(keys), end)));
-  }
-  if (node.Has(6)) {
-    const Operand end = node.InputAs(6, {type.shape[0], 1, 1, 1});
-    scores = node.Add(scores, bias(node.Less(node.Iota(keys), end)));
-  }
-  return scores;
-}
-
 Outputs Attention(NodeView& node) {
   WELDNN_ASSIGN_OR_RETURN(const Operand query, Heads(node, 0, "q_num_heads"));
   WELDNN_ASSIGN_OR_RETURN(const Operand present_key, Present(node, 1, 4));
   WELDNN_ASSIGN_OR_RETURN(const Operand present_value, Present(node, 2, 5));
-  const auto& [type, shape] = node.TypeOf(query);
+  const Shape& shape = node.TypeOf(query).shape;
   WELDNN_ASSIGN_OR_RETURN(const Operand key,
                           RepeatHeads(node, present_key, shape[1]));
   WELDNN_ASSIGN_OR_RETURN(const Operand value,
@@ -115,7 +72,7 @@ Outputs Attention(NodeView& node) {
   const int64_t past =
       node.TypeOf(present_key).shape[2] - node.Type(1).shape.end()[-2];
 
-  // ONNX scales both factors, which keeps a float16 product in range.
+  // ONNX scales both factors, and not their product.
   const double scale = node.Float("scale", 1 / std::sqrt(shape[3]));
   if (scale < 0) return Unsupported("scale=", scale);
   const double root = std::sqrt(scale);
@@ -128,22 +85,18 @@ Outputs Attention(NodeView& node) {
   const Operand capped =
       cap > 0 ? node.Mul(node.Apply(Op::kTanh, {node.Div(product, cap)}), cap)
               : product;
-  WELDNN_ASSIGN_OR_RETURN(const Operand masked, Mask(node, capped, past));
-  if (cap > 0 && masked != capped && node.Wants(3)) {
-    return Unsupported("qk_matmul_output with both softcap and a mask");
+  WELDNN_ASSIGN_OR_RETURN(const MaskedScores masked,
+                          MaskScores(node, capped, past));
+  // float32 serves for float16 too, as it does in ONNX Runtime.
+  if (const auto precision = node.Find<int64_t>("softmax_precision")) {
+    WELDNN_RETURN_IF_ERROR(ToDataType(*precision).status());
   }
-  DataType precision = type;
-  if (const auto asked = node.Find<int64_t>("softmax_precision")) {
-    WELDNN_ASSIGN_OR_RETURN(precision, ToDataType(*asked));
-  }
-  const Operand weights = node.Cast(
-      node.builder().Softmax(node.Cast(masked, precision), 3, {node.label()}),
-      type);
-  const Operand y = node.Apply(Op::kMatmul, {weights, node.Cast(value, type)});
+  Operand weights = node.builder().Softmax(masked.scores, 3, {node.label()});
+  if (masked.blind) weights = node.Where(*masked.blind, 0, weights);
+  const Operand y = node.Apply(Op::kMatmul, {weights, value});
   WELDNN_ASSIGN_OR_RETURN(const Operand joined, JoinHeads(node, y));
 
-  const std::vector<Operand> stages = {product, cap > 0 ? product : masked,
-                                       masked, weights};
+  const std::vector<Operand> stages = {product, capped, masked.scores, weights};
   const int64_t stage = node.Int("qk_matmul_output_mode", 0);
   if (stage < 0 || stage >= std::ssize(stages)) {
     return Unsupported("qk_matmul_output_mode=", stage);

@@ -23,6 +23,21 @@ constexpr int kModelGraph = 7;
 constexpr int kGraphInitializer = 5;
 constexpr int kTensorName = 8;
 
+// These expect what Attention's qk_matmul_output_mode=1 and softcap meant
+// before ONNX corrected them, so the reference of onnx 1.24 fails the same
+// ones.
+constexpr std::string_view kOutdated[] = {
+    "test_attention_3d_with_past_and_present_qk_matmul_bias",
+    "test_attention_3d_with_past_and_present_qk_matmul_softcap",
+    "test_attention_4d_with_past_and_present_qk_matmul_bias",
+    "test_attention_4d_with_past_and_present_qk_matmul_bias_3d_mask",
+    "test_attention_4d_with_past_and_present_qk_matmul_bias_3d_mask_causal",
+    "test_attention_4d_with_past_and_present_qk_matmul_bias_4d_mask",
+    "test_attention_4d_with_past_and_present_qk_matmul_bias_4d_mask_causal",
+    "test_attention_4d_with_qk_matmul_bias",
+    "test_attention_4d_with_qk_matmul_softcap",
+};
+
 fs::path CasesFolder() {
   return fs::canonical(std::getenv("ONNX_SCHEMA")).parent_path() /
          "backend/test/data/node";
@@ -107,7 +122,8 @@ absl::Status Check(const fs::path& folder, const fs::path& model,
 std::vector<std::string> NodeCaseNames() {
   std::vector<std::string> names;
   for (const auto& entry : fs::directory_iterator(CasesFolder())) {
-    names.push_back(entry.path().filename().string());
+    const std::string name = entry.path().filename().string();
+    if (std::ranges::count(kOutdated, name) == 0) names.push_back(name);
   }
   std::ranges::sort(names);
   return names;

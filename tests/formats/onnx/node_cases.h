@@ -18,7 +18,7 @@ namespace weldnn {
 using Evaluator = absl::FunctionRef<absl::StatusOr<std::vector<Tensor>>(
     const Graph&, absl::Span<const Tensor>)>;
 
-// Sorted.
+// Sorted, and without those whose expected results ONNX has since corrected.
 std::vector<std::string> NodeCaseNames();
 
 // Whether a case has only standard operators, none that is there to draw random

@@ -260,23 +260,6 @@ TEST(OnnxCastLike, KeepsAConstantKnown) {
             "[3] 1 2 7");
 }
 
-TEST(OnnxAttention, ASoftcapLetsNoHiddenKeyBackIn) {
-  // The first query may see only the first value, which is 1.
-  const std::string x =
-      Input("x", "1,1,2,1") + Floats("mask", "2,2", "0,-inf,-inf,0");
-  EXPECT_THAT(Result(x + Call("y", "Attention", "x,x,x",
-                              {"is_causal=1", "softcap=1.0"}),
-                     23),
-              testing::StartsWith("[1,1,2,1] 1 1.5"));
-  EXPECT_EQ(
-      Result(x + Call("y", "Attention", "x,x,x,mask", {"softcap=1.0"}), 23),
-      "[1,1,2,1] 1 2");
-  EXPECT_EQ(
-      Result(x + Call("a,,,y", "Attention", "x,x,x,mask", {"softcap=1.0"}), 23),
-      "Attention [a]: qk_matmul_output with both softcap and a mask is not "
-      "supported");
-}
-
 TEST(OnnxSign, KeepsNaN) {
   EXPECT_EQ(Result(Floats("x", "4", "-inf,0,nan,3") + Call("y", "Sign", "x")),
             "[4] -1 0 nan 1");

@@ -1,0 +1,141 @@
+#include "formats/onnx/attention_mask.h"
+
+#include <algorithm>
+#include <limits>
+
+namespace weldnn::onnx {
+namespace {
+
+constexpr int kMask = 3;
+constexpr int kPastKey = 4;
+constexpr int kValidKeys = 6;
+
+constexpr double kHidden = -std::numeric_limits<double>::infinity();
+
+struct Extent {
+  int64_t batch;
+  int64_t queries;
+  int64_t keys;
+  int64_t past;
+  bool causal;
+  // With a cache outside the node, the last query belongs to the last valid
+  // key.
+  bool ends_at_valid_keys;
+};
+
+Operand Bias(NodeView& node, Operand visible) {
+  return node.Where(visible, node.Scalar(0), kHidden);
+}
+
+bool HasBoolMask(NodeView& node) {
+  return node.Type(kMask).data_type == DataType::kUint8;
+}
+
+// What the mask adds to the scores.
+absl::StatusOr<Operand> MaskBias(NodeView& node, int64_t keys) {
+  WELDNN_ASSIGN_OR_RETURN(const Shape shape, node.ShapeOf(kMask, 1, 4));
+  if (shape.back() > keys) {
+    return Invalid("the mask is ", ToString(shape), ", but there are ", keys,
+                   " keys");
+  }
+  const Operand mask = node.Input(kMask);
+  const Operand bias = HasBoolMask(node)
+                           ? Bias(node, mask)
+                           : node.Cast(mask, node.Type(0).data_type);
+  // A short mask is padded, but one of a single key could also broadcast.
+  // Only the latter was allowed before opset 24.
+  if (shape.back() > 1) {
+    return node.Pad(bias, std::ssize(shape) - 1, 0, keys - shape.back(),
+                    kHidden);
+  }
+  if (keys > 1 && node.opset() >= 24) {
+    return Unsupported("a mask of one key, for ", keys, " keys,");
+  }
+  return bias;
+}
+
+// For each query, the first of the keys that are hidden whatever the mask says.
+std::optional<Operand> End(NodeView& node, const Extent& extent) {
+  std::optional<Operand> valid;
+  if (node.Has(kValidKeys))
+    valid = node.InputAs(kValidKeys, {extent.batch, 1, 1, 1});
+  if (!extent.causal) return valid;
+  const Operand query = node.Iota(extent.queries, 1);
+  if (extent.ends_at_valid_keys) {
+    return node.Add(*valid, node.Add(query, 1 - extent.queries));
+  }
+  const Operand end = node.Add(query, extent.past + 1);
+  return valid ? node.Binary(Op::kMin, end, *valid) : end;
+}
+
+// The least End of a query in the batch, if no row has fewer `valid` keys.
+int64_t LeastEnd(const Extent& extent, int64_t query, int64_t valid) {
+  if (!extent.causal) return valid;
+  const int64_t offset =
+      extent.ends_at_valid_keys ? valid - extent.queries : extent.past;
+  return std::min(valid, query + 1 + offset);
+}
+
+// Whether what is known at import shows that every query sees a key.
+absl::StatusOr<bool> AllSeeAKey(NodeView& node, const Extent& extent) {
+  for (int input : {kMask, kValidKeys}) {
+    if (node.Has(input) && !node.Bound(input).known) return false;
+  }
+  int64_t valid = extent.keys;
+  if (node.Has(kValidKeys)) {
+    WELDNN_ASSIGN_OR_RETURN(const Ints counts, node.KnownInts(kValidKeys));
+    for (int64_t count : counts) valid = std::clamp<int64_t>(count, 0, valid);
+  }
+  if (!node.Has(kMask)) return LeastEnd(extent, 0, valid) > 0;
+
+  WELDNN_ASSIGN_OR_RETURN(const Tensor mask, node.Known(kMask));
+  const Shape& shape = mask.type.shape;
+  const int64_t width = shape.back();
+  const int64_t height = shape.size() > 1 ? shape.end()[-2] : 1;
+  const double hidden = HasBoolMask(node) ? 0 : kHidden;
+  for (int64_t row = 0; row < mask.type.element_count() / width; ++row) {
+    const int64_t end = std::min(width, LeastEnd(extent, row % height, valid));
+    int64_t key = 0;
+    while (key < end && mask.Get(row * width + key).As<double>() == hidden)
+      ++key;
+    if (key >= end) return false;
+    WELDNN_RETURN_IF_ERROR(node.Spend(key + 1));
+  }
+  return true;
+}
+
+}  // namespace
+
+absl::StatusOr<MaskedScores> MaskScores(NodeView& node, Operand scores,
+                                        int64_t past) {
+  WELDNN_RETURN_IF_ERROR(node.builder().status());
+  const Shape& shape = node.TypeOf(scores).shape;
+  const Extent extent{
+      .batch = shape[0],
+      .queries = shape[2],
+      .keys = shape[3],
+      .past = past,
+      .causal = node.Flag("is_causal"),
+      .ends_at_valid_keys = node.Has(kValidKeys) && !node.Has(kPastKey)};
+  std::optional<Operand> bias;
+  if (node.Has(kMask)) {
+    WELDNN_ASSIGN_OR_RETURN(bias, MaskBias(node, extent.keys));
+    scores = node.Add(scores, *bias);
+  }
+  const std::optional<Operand> end = End(node, extent);
+  const auto before_end = [&] {
+    return node.Less(node.Iota(extent.keys), *end);
+  };
+  if (end) scores = node.Add(scores, Bias(node, before_end()));
+  WELDNN_RETURN_IF_ERROR(node.builder().status());
+  WELDNN_ASSIGN_OR_RETURN(const bool all_see, AllSeeAKey(node, extent));
+  if (all_see) return MaskedScores{scores};
+  // The scores have no say in this, or they could not stay within one kernel.
+  if (!bias) return MaskedScores{scores, node.Less(*end, 1)};
+  const Operand seen = end ? node.Where(before_end(), *bias, kHidden) : *bias;
+  const Operand best =
+      node.Reduce(Op::kReduceMax, seen, {node.TypeOf(seen).rank() - 1});
+  return MaskedScores{scores, node.Equal(best, kHidden)};
+}
+
+}  // namespace weldnn::onnx

@@ -1,0 +1,27 @@
+// Which keys each query of an Attention node may see: by its mask, by
+// is_causal, and by nonpad_kv_seqlen.
+
+#ifndef WELDNN_FORMATS_ONNX_ATTENTION_MASK_H_
+#define WELDNN_FORMATS_ONNX_ATTENTION_MASK_H_
+
+#include <cstdint>
+#include <optional>
+
+#include "absl/status/statusor.h"
+#include "formats/onnx/node_view.h"
+
+namespace weldnn::onnx {
+
+struct MaskedScores {
+  Operand scores;
+  // True for each query that sees no key. Absent if there can be no such query.
+  std::optional<Operand> blind;
+};
+
+// `scores` are [batch, heads, queries, keys], the first `past` keys being old.
+absl::StatusOr<MaskedScores> MaskScores(NodeView& node, Operand scores,
+                                        int64_t past);
+
+}  // namespace weldnn::onnx
+
+#endif  // WELDNN_FORMATS_ONNX_ATTENTION_MASK_H_
