@@ -26,5 +26,6 @@ cc_test(
         "cli_test",
         "files_test",
         "offline_test",
+        "onnx_kernels_test",
     ]
 ]
