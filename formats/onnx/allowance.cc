@@ -30,7 +30,7 @@ int64_t BytesOf(const std::vector<std::string>& names) {
 int64_t BytesOf(const AttributeDef& attribute) {
   struct Visitor {
     int64_t operator()(const absl::Status&) const { return 0; }
-    int64_t operator()(const Tensor&) const { return 0; }
+    int64_t operator()(const TensorDef&) const { return 0; }
     int64_t operator()(int64_t) const { return 0; }
     int64_t operator()(double) const { return 0; }
     int64_t operator()(const std::string& x) const { return BytesOf(x); }

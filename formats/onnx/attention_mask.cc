@@ -27,10 +27,6 @@ Operand Bias(NodeView& node, Operand visible) {
   return node.Where(visible, node.Scalar(0), kHidden);
 }
 
-bool HasBoolMask(NodeView& node) {
-  return node.Type(kMask).data_type == DataType::kUint8;
-}
-
 // What the mask adds to the scores.
 absl::StatusOr<Operand> MaskBias(NodeView& node, int64_t keys) {
   WELDNN_ASSIGN_OR_RETURN(const Shape shape, node.ShapeOf(kMask, 1, 4));
@@ -39,7 +35,7 @@ absl::StatusOr<Operand> MaskBias(NodeView& node, int64_t keys) {
                    " keys");
   }
   const Operand mask = node.Input(kMask);
-  const Operand bias = HasBoolMask(node)
+  const Operand bias = node.Bound(kMask).is_bool
                            ? Bias(node, mask)
                            : node.Cast(mask, node.Type(0).data_type);
   // A short mask is padded, but one of a single key could also broadcast.
@@ -92,7 +88,7 @@ absl::StatusOr<bool> AllSeeAKey(NodeView& node, const Extent& extent) {
   const Shape& shape = mask.type.shape;
   const int64_t width = shape.back();
   const int64_t height = shape.size() > 1 ? shape.end()[-2] : 1;
-  const double hidden = HasBoolMask(node) ? 0 : kHidden;
+  const double hidden = node.Bound(kMask).is_bool ? 0 : kHidden;
   for (int64_t row = 0; row < mask.type.element_count() / width; ++row) {
     const int64_t end = std::min(width, LeastEnd(extent, row % height, valid));
     int64_t key = 0;

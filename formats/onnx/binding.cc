@@ -9,7 +9,7 @@ absl::StatusOr<Binding> Binding::Empty(const TensorType& type) {
   if (type.element_count() != 0) {
     return Invalid("an empty tensor cannot become ", ToString(type));
   }
-  return Of({type, Buffer()});
+  return Of(Tensor{type, Buffer()});
 }
 
 absl::StatusOr<Operand> Binding::ToOperand(GraphBuilder& builder) {

@@ -10,6 +10,7 @@
 
 #include "absl/status/statusor.h"
 #include "base/status.h"
+#include "formats/onnx/model.h"
 #include "weldnn/builder.h"
 #include "weldnn/tensor.h"
 
@@ -26,8 +27,13 @@ struct Binding {
   bool wanted = false;           // A node failed for want of the elements.
   // What the model calls it. That may be float16 where `type` has float32.
   std::optional<DataType> declared;
+  bool is_bool = false;  // It is held as uint8, with 0 and 1.
 
   static Binding Of(const Tensor& tensor) { return {tensor.type, tensor.data}; }
+  static Binding Of(const TensorDef& tensor) {
+    return {
+        .type = tensor.type, .known = tensor.data, .is_bool = tensor.is_bool};
+  }
   static Binding Of(const GraphBuilder& builder, Operand operand) {
     return {.type = builder.TypeOf(operand), .operand = operand};
   }

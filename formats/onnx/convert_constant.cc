@@ -37,7 +37,7 @@ Outputs Constant(NodeView& node) {
   if (auto values = node.Find<Ints>("value_ints")) {
     return KnownList(DataType::kInt64, *values);
   }
-  if (auto value = node.Find<Tensor>("value")) {
+  if (auto value = node.Find<TensorDef>("value")) {
     return Output(Binding::Of(*value));
   }
   return Unsupported("a constant that is not a dense tensor of numbers");
@@ -45,18 +45,22 @@ Outputs Constant(NodeView& node) {
 
 Outputs ConstantOfShape(NodeView& node) {
   WELDNN_ASSIGN_OR_RETURN(Shape shape, node.KnownInts(0));
-  const std::optional<Tensor> value = node.Find<Tensor>("value");
+  const std::optional<TensorDef> value = node.Find<TensorDef>("value");
   if (value && value->type.element_count() != 1) {
     return Invalid("value is ", ToString(value->type),
                    ", but must have one element");
   }
   const DataType type = value ? value->type.data_type : DataType::kFloat32;
+  const bool is_bool = value && value->is_bool;
   if (std::ranges::count(shape, 0) > 0) {
-    return Output(Binding::Empty({type, shape}));
+    WELDNN_ASSIGN_OR_RETURN(Binding empty, Binding::Empty({type, shape}));
+    empty.is_bool = is_bool;
+    return Output(empty);
   }
   GraphBuilder& b = node.builder();
   const Operand scalar = b.Constant(type, value ? value->Get(0) : Number(0));
-  return Output(node, b.Expand(scalar, shape, {node.label()}));
+  return Output(
+      Declare(node, b.Expand(scalar, shape, {node.label()}), type, is_bool));
 }
 
 Outputs ShapeOf(NodeView& node) {
@@ -123,13 +127,15 @@ Outputs Range(NodeView& node) {
 Outputs EyeLike(NodeView& node) {
   WELDNN_ASSIGN_OR_RETURN(const Shape shape, node.ShapeOf(0, 2, 2));
   DataType type = node.Declared(0);
+  bool is_bool = node.Bound(0).is_bool;
   if (const auto dtype = node.Find<int64_t>("dtype")) {
+    is_bool = IsBool(*dtype);
     WELDNN_ASSIGN_OR_RETURN(type, ToDataType(*dtype));
   }
   const Operand diagonal =
       node.Sub(node.Iota(shape[1]), node.Iota(shape[0], 1));
   const Operand y = node.Cast(node.Equal(diagonal, node.Int("k", 0)), type);
-  return Output(Declare(node, y, type));
+  return Output(Declare(node, y, type, is_bool));
 }
 
 // a0 - a1 cos(t) + a2 cos(2t), over one period.

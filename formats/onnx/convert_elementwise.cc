@@ -40,6 +40,17 @@ Outputs Direct(NodeView& node) {
   return Elementwise(node, op);
 }
 
+template <Op op>
+Outputs Predicate(NodeView& node) {
+  WELDNN_ASSIGN_OR_RETURN(std::vector<Binding> outputs, Elementwise(node, op));
+  outputs.front().is_bool = true;
+  return outputs;
+}
+
+Binding AsBool(NodeView& node, Operand x) {
+  return Declare(node, x, DataType::kUint8, /*is_bool=*/true);
+}
+
 Operand Accumulate(NodeView& node, Op op) {
   Operand result = node.Input(0);
   for (int i = 1; i < node.input_count(); ++i) {
@@ -95,7 +106,7 @@ Outputs IsInf(NodeView& node) {
     found = node.Where(node.Less(x, 0), 0, found);
   if (!node.Flag("detect_positive", true))
     found = node.Where(node.Less(0, x), 0, found);
-  return Output(node, found);
+  return Output(AsBool(node, found));
 }
 
 // WebNN's sign of NaN is 0.
@@ -229,22 +240,18 @@ Outputs CastTo(NodeView& node, DataType type, bool to_bool) {
   // These concern only the 8-bit floating-point types.
   node.Ignore("saturate");
   node.Ignore("round_mode");
-  if (node.Bound(0).is_empty()) {
-    WELDNN_ASSIGN_OR_RETURN(Binding empty,
-                            Binding::Empty({type, node.Type(0).shape}));
-    empty.declared = type;
-    return Output(empty);
+  Binding result = node.Bound(0);
+  if (result.is_empty()) {
+    WELDNN_ASSIGN_OR_RETURN(result, Binding::Empty({type, node.Type(0).shape}));
+  } else if (to_bool) {
+    result = AsBool(node,
+                    node.Apply(Op::kNotEqual, {node.Input(0), node.Scalar(0)}));
+  } else if (node.Type(0).data_type != type || result.type.data_type != type) {
+    // This goes by how the input is held, so a cast to float16 always rounds.
+    result = Binding::Of(node.builder(), node.Cast(node.Input(0), type));
   }
-  if (to_bool) {
-    return Output(node,
-                  node.Apply(Op::kNotEqual, {node.Input(0), node.Scalar(0)}));
-  }
-  // It goes by how the input is held, so a cast to float16 always rounds.
-  Binding result =
-      node.Type(0) == node.Bound(0).type && node.Type(0).data_type == type
-          ? node.Bound(0)
-          : Binding::Of(node.builder(), node.Cast(node.Input(0), type));
   result.declared = type;
+  result.is_bool = to_bool;
   return Output(result);
 }
 
@@ -255,10 +262,7 @@ Outputs Cast(NodeView& node) {
 }
 
 Outputs CastLike(NodeView& node) {
-  const DataType type = node.Declared(1);
-  // A binding does not say which of the two it is, and their casts differ.
-  if (type == DataType::kUint8) return Unsupported("a uint8 or bool target");
-  return CastTo(node, type, /*to_bool=*/false);
+  return CastTo(node, node.Declared(1), node.Bound(1).is_bool);
 }
 
 Outputs Identity(NodeView& node) { return Output(node.Bound(0)); }
@@ -277,7 +281,7 @@ Outputs Dropout(NodeView& node) {
   // Before opset 12, ONNX does not say what the mask is outside training.
   if (!node.Wants(1) || node.opset() < 12) return Identity(node);
   const Operand mask = node.Full({DataType::kUint8, node.Type(0).shape}, 1);
-  return std::vector{node.Bound(0), Binding::Of(node.builder(), mask)};
+  return std::vector{node.Bound(0), AsBool(node, mask)};
 }
 
 constexpr Converter kConverters[] = {
@@ -293,21 +297,21 @@ constexpr Converter kConverters[] = {
     {"Div", 2, 2, Direct<Op::kDiv>},
     {"Dropout", 1, 3, Dropout},
     {"Elu", 1, 1, Elu},
-    {"Equal", 2, 2, Direct<Op::kEqual>},
+    {"Equal", 2, 2, Predicate<Op::kEqual>},
     {"Erf", 1, 1, Direct<Op::kErf>},
     {"Exp", 1, 1, Direct<Op::kExp>},
     {"Floor", 1, 1, Direct<Op::kFloor>},
     {"Gelu", 1, 1, Gelu},
-    {"Greater", 2, 2, Direct<Op::kGreater>},
-    {"GreaterOrEqual", 2, 2, Direct<Op::kGreaterOrEqual>},
+    {"Greater", 2, 2, Predicate<Op::kGreater>},
+    {"GreaterOrEqual", 2, 2, Predicate<Op::kGreaterOrEqual>},
     {"HardSigmoid", 1, 1, HardSigmoid},
     {"HardSwish", 1, 1, Direct<Op::kHardSwish>},
     {"Identity", 1, 1, Identity},
     {"IsInf", 1, 1, IsInf},
-    {"IsNaN", 1, 1, Direct<Op::kIsNaN>},
+    {"IsNaN", 1, 1, Predicate<Op::kIsNaN>},
     {"LeakyRelu", 1, 1, LeakyRelu},
-    {"Less", 2, 2, Direct<Op::kLesser>},
-    {"LessOrEqual", 2, 2, Direct<Op::kLesserOrEqual>},
+    {"Less", 2, 2, Predicate<Op::kLesser>},
+    {"LessOrEqual", 2, 2, Predicate<Op::kLesserOrEqual>},
     {"Log", 1, 1, Direct<Op::kLog>},
     {"Max", 1, kVariadic, Variadic<Op::kMax>},
     {"Mean", 1, kVariadic, Mean},

@@ -93,10 +93,11 @@ Outputs ApplyScatter(NodeView& node, const Scatter& call) {
                   node.Apply(call.scatter, {x, call.indices, call.updates},
                              call.attributes));
   }
-  const NameMap<Op> reductions = {{"add", Op::kAdd},
-                                  {"mul", Op::kMul},
-                                  {"max", Op::kMax},
-                                  {"min", Op::kMin}};
+  const NameMap<Op> reductions = {
+      {"add", node.Bound(0).is_bool ? Op::kLogicalOr : Op::kAdd},
+      {"mul", Op::kMul},
+      {"max", Op::kMax},
+      {"min", Op::kMin}};
   if (!reductions.contains(reduction))
     return Unsupported("reduction=", reduction);
   const int64_t steps = node.TypeOf(call.indices).shape[call.axis];
@@ -202,7 +203,7 @@ Outputs OneHot(NodeView& node) {
   const Operand y =
       node.Where(node.Equal(index, node.Iota(depth, rank - axis)),
                  node.Slice(values, 0, 1, 1), node.Slice(values, 0, 0, 1));
-  return Output(Declare(node, y, node.Declared(2)));
+  return Output(Declare(node, y, node.Declared(2), node.Bound(2).is_bool));
 }
 
 Outputs ReverseSequence(NodeView& node) {

@@ -49,14 +49,36 @@ absl::Status CheckInputs(const Converter& converter,
   return absl::OkStatus();
 }
 
-// Gives `type` to the float32 tensors that have not been declared otherwise.
-void DeclareAll(std::vector<Binding>& bindings, DataType type) {
-  for (Binding& binding : bindings) {
-    if (binding.sequence) {
-      DeclareAll(*binding.sequence, type);
-    } else if (!binding.declared &&
-               binding.type.data_type == DataType::kFloat32) {
-      binding.declared = type;
+// The inputs whose types the outputs have, unless a converter says otherwise.
+struct Sources {
+  const Binding* first_float = nullptr;
+  const Binding* last_byte = nullptr;  // The first may be a condition.
+};
+
+Sources FindSources(const std::vector<Binding*>& inputs) {
+  Sources sources;
+  for (const Binding* input : inputs) {
+    if (input == nullptr || input->sequence) continue;
+    const DataType type = input->type.data_type;
+    if (IsFloat(type) && sources.first_float == nullptr)
+      sources.first_float = input;
+    if (type == DataType::kUint8) sources.last_byte = input;
+  }
+  return sources;
+}
+
+// Tells float16 from float32, and bool from uint8, since each two are held
+// alike.
+void DeclareRest(std::vector<Binding>& outputs, const Sources& sources) {
+  for (Binding& output : outputs) {
+    const DataType type = output.type.data_type;
+    if (output.sequence) DeclareRest(*output.sequence, sources);
+    if (output.sequence || output.declared) continue;
+    if (type == DataType::kFloat32 && sources.first_float != nullptr) {
+      output.declared = sources.first_float->declared_type();
+    } else if (type == DataType::kUint8 && sources.last_byte != nullptr) {
+      output.declared = type;
+      output.is_bool = output.is_bool || sources.last_byte->is_bool;
     }
   }
 }
@@ -73,11 +95,7 @@ Outputs RunConverter(const NodeDef& node, int64_t opset,
   WELDNN_RETURN_IF_ERROR(builder.status());
   WELDNN_RETURN_IF_ERROR(At(Place(node), outputs.status()));
   WELDNN_RETURN_IF_ERROR(At(Place(node), view.CheckAllAttributesRead()));
-  const auto first = std::ranges::find_if(inputs, [](const Binding* input) {
-    return input != nullptr && !input->sequence &&
-           IsFloat(input->type.data_type);
-  });
-  if (first != inputs.end()) DeclareAll(*outputs, (*first)->declared_type());
+  DeclareRest(*outputs, FindSources(inputs));
   return outputs;
 }
 
@@ -104,9 +122,8 @@ absl::StatusOr<std::optional<std::vector<Binding>>> Evaluate(
   std::deque<Binding> copies;  // An operand belongs to one builder.
   for (Binding*& input : inputs) {
     if (input == nullptr) continue;
-    input = &copies.emplace_back(Binding{.type = input->type,
-                                         .known = input->known,
-                                         .declared = input->declared});
+    input = &copies.emplace_back(*input);
+    input->operand.reset();
   }
   GraphBuilder builder;
   WELDNN_ASSIGN_OR_RETURN(
@@ -147,6 +164,7 @@ Outputs ConvertNode(const NodeDef& node, int64_t opset,
       !read[1]->sequence) {
     WELDNN_ASSIGN_OR_RETURN(like,
                             Binding::Empty({read[1]->declared_type(), {0}}));
+    like.is_bool = read[1]->is_bool;
     read[1] = &like;
   }
   const bool known = std::ranges::all_of(read, [](const Binding* input) {

@@ -23,13 +23,12 @@ Outputs ReduceEmpty(NodeView& node, Op op, const Ints& axes, bool keep) {
     }
   }
   if (type.element_count() == 0) return Output(Binding::Empty(type));
-  // The highest uint8 would not be a bool.
-  if (op == Op::kReduceMean ||
-      (op == Op::kReduceMin && type.data_type == DataType::kUint8)) {
+  if (op == Op::kReduceMean) {
     return Unsupported("the empty tensor ", ToString(input));
   }
   Number value = op == Op::kReduceProduct ? 1 : 0;
-  if (op == Op::kReduceMin) value = Highest(type.data_type);
+  if (op == Op::kReduceMin)
+    value = node.Bound(0).is_bool ? Number(1) : Highest(type.data_type);
   if (op == Op::kReduceMax || op == Op::kReduceLogSum ||
       op == Op::kReduceLogSumExp) {
     value = Lowest(type.data_type);

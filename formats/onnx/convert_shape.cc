@@ -14,7 +14,7 @@ Outputs Reshaped(NodeView& node, const Shape& shape) {
   const TensorType type{node.Bound(0).type.data_type, shape};
   WELDNN_RETURN_IF_ERROR(CheckLimitsAllowingEmpty(type));
   if (const std::optional<Buffer>& known = node.Bound(0).known) {
-    return Output(Binding::Of({type, *known}));
+    return Output(Binding::Of(Tensor{type, *known}));
   }
   return Output(node, node.Reshape(node.Input(0), shape));
 }

@@ -36,10 +36,13 @@ Outputs OutputList(NodeView& node, const std::vector<Operand>& operands) {
   return outputs;
 }
 
-Binding Declare(NodeView& node, Operand operand, DataType declared) {
+Binding Declare(NodeView& node, Operand operand, DataType declared,
+                bool is_bool) {
   Binding binding = Binding::Of(node.builder(), operand);
-  if (IsFloat(declared) && binding.type.data_type == DataType::kFloat32)
-    binding.declared = declared;
+  const DataType held = binding.type.data_type;
+  binding.declared =
+      held == DataType::kFloat32 && IsFloat(declared) ? declared : held;
+  binding.is_bool = is_bool;
   return binding;
 }
 

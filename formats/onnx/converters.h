@@ -58,8 +58,10 @@ Outputs Output(NodeView& node, Operand operand);
 Outputs OutputList(NodeView& node, const std::vector<Operand>& operands);
 
 // A float32 output counts as being of the type of the first floating-point
-// input. This is for one that the model calls `declared` whatever that is.
-Binding Declare(NodeView& node, Operand operand, DataType declared);
+// input, and a uint8 one as bool if the last uint8 input is. This is for one
+// that the model calls `declared`, or bool, whatever the inputs are.
+Binding Declare(NodeView& node, Operand operand, DataType declared,
+                bool is_bool = false);
 
 // What one family lends to another.
 

@@ -11,6 +11,7 @@
 #include "formats/onnx/input_types.h"
 #include "formats/onnx/model.h"
 #include "formats/onnx/scope.h"
+#include "graph/graph.h"
 #include "weldnn/onnx.h"
 
 namespace weldnn {
@@ -41,13 +42,16 @@ absl::StatusOr<Graph> Build(const Inputs& inputs, const NameMap<Binding>& fixed,
   const GraphDef& graph = state.model.graph;
   GraphBuilder& builder = state.builder;
   Scope scope(graph, state.model.opset, state);
+  std::set<std::string> bools;
+  for (const InputDef& input : graph.inputs) {
+    if (input.is_bool) bools.insert(input.name);
+  }
   for (const auto& [name, type] : inputs) {
-    if (fixed.contains(name)) {
-      scope.Bind(name, fixed.at(name));
-      continue;
-    }
-    Binding input = Binding::Of(builder, builder.Input(name, type));
-    input.origin = state.origins.AddInput(name);
+    Binding input = fixed.contains(name)
+                        ? fixed.at(name)
+                        : Binding::Of(builder, builder.Input(name, type));
+    if (!input.known) input.origin = state.origins.AddInput(name);
+    input.is_bool = bools.contains(name);
     scope.Bind(name, std::move(input));
   }
   WELDNN_RETURN_IF_ERROR(builder.status());

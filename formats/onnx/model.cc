@@ -107,9 +107,9 @@ absl::StatusOr<Buffer> ReadElements(const pb::TensorProto& proto,
 }
 
 // `raw_data` is that field, if ParseAround has kept it out of `proto`.
-absl::StatusOr<Tensor> ReadTensor(const pb::TensorProto& proto,
-                                  const std::vector<Buffer>& raw_data,
-                                  WeightsFiles& external) {
+absl::StatusOr<TensorDef> ReadTensor(const pb::TensorProto& proto,
+                                     const std::vector<Buffer>& raw_data,
+                                     WeightsFiles& external) {
   WELDNN_ASSIGN_OR_RETURN(DataType data_type, ToDataType(proto.data_type()));
   const TensorType type{data_type, {proto.dims().begin(), proto.dims().end()}};
   WELDNN_RETURN_IF_ERROR(CheckLimitsAllowingEmpty(type));
@@ -119,7 +119,7 @@ absl::StatusOr<Tensor> ReadTensor(const pb::TensorProto& proto,
     return Invalid("the data has ", data.size(), " bytes, but ", ToString(type),
                    " needs ", type.byte_size());
   }
-  return Tensor{type, data};
+  return TensorDef{{type, data}, IsBool(proto.data_type())};
 }
 
 void AddGraph(const pb::GraphProto& proto, WeightsFiles& external,
@@ -147,7 +147,7 @@ AttributeDef ReadAttribute(const pb::AttributeProto& proto,
       return Subgraph(std::move(graph));
     }
     case pb::AttributeProto::TENSOR: {
-      absl::StatusOr<Tensor> tensor = ReadTensor(proto.t(), {}, external);
+      absl::StatusOr<TensorDef> tensor = ReadTensor(proto.t(), {}, external);
       if (!tensor.ok()) return tensor.status();
       return *std::move(tensor);
     }
@@ -205,6 +205,7 @@ InputDef ReadInput(const pb::ValueInfoProto& proto) {
   }
   const pb::TypeProto::Tensor& type = proto.type().tensor_type();
   InputDef input{proto.name(), ToDataType(type.elem_type())};
+  input.is_bool = IsBool(type.elem_type());
   if (!type.has_shape()) return input;
   if (const int rank = type.shape().dim_size(); rank > kMaxRank) {
     return {proto.name(),

@@ -22,14 +22,19 @@ namespace weldnn::onnx {
 template <typename T>
 using NameMap = std::map<std::string, T, std::less<>>;
 
+struct TensorDef : Tensor {
+  bool is_bool = false;  // It is held as uint8.
+};
+
 struct GraphDef;
 using Subgraph = std::shared_ptr<const GraphDef>;
 
 // A status stands for an attribute that cannot be read. It is an error only in
 // a node that an output depends on, as is a bad initializer or input.
-using AttributeDef = std::variant<absl::Status, int64_t, double, std::string,
-                                  std::vector<int64_t>, std::vector<double>,
-                                  std::vector<std::string>, Tensor, Subgraph>;
+using AttributeDef =
+    std::variant<absl::Status, int64_t, double, std::string,
+                 std::vector<int64_t>, std::vector<double>,
+                 std::vector<std::string>, TensorDef, Subgraph>;
 
 struct NodeDef {
   std::string op;     // With "domain." ahead, unless it is ONNX's own.
@@ -49,11 +54,12 @@ struct InputDef {
   std::string name;
   absl::StatusOr<DataType> data_type;
   std::optional<std::vector<Dimension>> shape;
+  bool is_bool = false;
 };
 
 struct GraphDef {
   std::vector<InputDef> inputs;
-  NameMap<absl::StatusOr<Tensor>> initializers;
+  NameMap<absl::StatusOr<TensorDef>> initializers;
   std::vector<NodeDef> nodes;
   std::vector<std::string> outputs;
 };

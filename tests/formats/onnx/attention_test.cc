@@ -64,6 +64,8 @@ TEST(OnnxAttention, AQueryThatSeesNoKeyGivesZeros) {
 TEST(OnnxAttention, AFiniteMaskHidesNoRow) {
   EXPECT_EQ(Mean(",m", Floats("m", "4", "-1e30,-1e30,-1e30,-1e30")),
             "[1,1,2,1] 2.5 2.5");
+  // Of uint8, it is added like any other number.
+  EXPECT_EQ(Mean(",m", Numbers("m", 2, "4", "0,0,0,0")), "[1,1,2,1] 2.5 2.5");
 }
 
 TEST(OnnxAttention, LooksForSuchQueriesOnlyIfThereCanBeAny) {

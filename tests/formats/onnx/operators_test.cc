@@ -260,6 +260,29 @@ TEST(OnnxCastLike, KeepsAConstantKnown) {
             "[3] 1 2 7");
 }
 
+TEST(OnnxBool, IsToldFromUint8) {
+  // "b" is 1 and 1, and adding it to itself tells what it is.
+  const auto doubled = [](const std::string& b) {
+    return Result(Input("x", "2") + Int64s("at", "0,1") + b +
+                  Call("y", "ScatterElements", "b,at,b", {"reduction=add"}));
+  };
+  const std::string bytes = Numbers("u", 2, "2", "1,1");
+  const std::string bools = Call("t", "Equal", "x,x");
+  EXPECT_EQ(doubled(bools + Call("b", "Transpose", "t")), "[2] 1 1");
+  EXPECT_EQ(doubled(bytes + Call("b", "Equal", "u,u")), "[2] 1 1");
+  EXPECT_EQ(
+      doubled(
+          "initializer { name: 'b' data_type: 9 dims: 2 int32_data: [1, 1] }"),
+      "[2] 1 1");
+  EXPECT_EQ(
+      doubled(Input("c", "1", 9) + Call("b", "Concat", "c,c", {"axis=0"})),
+      "[2] 1 1");
+  EXPECT_EQ(doubled(bools + Call("b", "CastLike", "x,t")), "[2] 1 1");
+  EXPECT_EQ(doubled(bools + Call("b", "Cast", "t", {"to=2"})), "[2] 2 2");
+  EXPECT_EQ(doubled(bools + bytes + Call("b", "CastLike", "t,u")), "[2] 2 2");
+  EXPECT_EQ(doubled(bools + bytes + Call("b", "Where", "t,u,u")), "[2] 2 2");
+}
+
 TEST(OnnxSign, KeepsNaN) {
   EXPECT_EQ(Result(Floats("x", "4", "-inf,0,nan,3") + Call("y", "Sign", "x")),
             "[4] -1 0 nan 1");
