@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <numbers>
 #include <optional>
 #include <string>
@@ -161,6 +162,12 @@ Outputs Clip(NodeView& node) {
     if (node.Has(input) && node.Bound(input).known) {
       WELDNN_ASSIGN_OR_RETURN(*bound, node.KnownScalar(input));
     }
+  }
+  // ONNX's default bounds are finite, and clamp's are not.
+  if (IsFloat(node.Type(0).data_type)) {
+    constexpr float kLargest = std::numeric_limits<float>::max();
+    if (!node.Has(1) && !options.min_value) options.min_value = -kLargest;
+    if (!node.Has(2) && !options.max_value) options.max_value = kLargest;
   }
   // clamp refuses crossed bounds, of which ONNX takes the upper one.
   if (options.min_value && options.max_value &&

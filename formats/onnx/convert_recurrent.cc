@@ -309,8 +309,14 @@ absl::StatusOr<std::vector<Operand>> Unroll(NodeView& node, const Layer& layer,
     sequence[t] = node.Reshape(y, {1, 1, layer.batch, layer.hidden});
   }
   std::vector<Operand> results = {node.Concat(sequence, 0)};
-  for (Operand last : state)
+  for (Operand last : state) {
+    // ONNX is silent on a sequence of no steps, and ONNX Runtime gives zeros.
+    if (node.Has(kLengths)) {
+      last = node.Where(node.Less(0, node.InputAs(kLengths, {layer.batch, 1})),
+                        last, 0);
+    }
     results.push_back(node.Reshape(last, {1, layer.batch, layer.hidden}));
+  }
   return results;
 }
 

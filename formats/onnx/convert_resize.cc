@@ -68,10 +68,12 @@ double Position(int64_t index, const Scaling& axis, const Sampling& sampling) {
   }
   if (mode == "asymmetric") return axis.Unscaled(x);
   if (mode == "pytorch_half_pixel" && axis.size == 1) return 0;
+  // From the middle, with one quotient, so that a whole position stays whole.
+  if (mode == "half_pixel_symmetric") {
+    return axis.last() / 2 + axis.Unscaled(x - (size - 1) / 2);
+  }
   const double center = axis.Unscaled(x + 0.5);
-  if (mode == "tf_half_pixel_for_nn") return center;
-  if (mode != "half_pixel_symmetric") return center - 0.5;
-  return center - 0.5 + (axis.last() + 1) / 2 * (1 - size / axis.exact_size());
+  return mode == "tf_half_pixel_for_nn" ? center : center - 0.5;
 }
 
 double Round(double x, const std::string& rounding) {

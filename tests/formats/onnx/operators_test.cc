@@ -260,6 +260,15 @@ TEST(OnnxCastLike, KeepsAConstantKnown) {
             "[3] 1 2 7");
 }
 
+TEST(OnnxResize, ASymmetricPositionThatIsWholeIsNotRoundedDown) {
+  // The positions are 0, 2/3, 4/3, 2 and so on to 8.
+  EXPECT_EQ(Apply("9", "Resize", "x,,s",
+                  {"coordinate_transformation_mode=half_pixel_symmetric",
+                   "nearest_mode=floor"},
+                  Floats("s", "1", "1.5")),
+            "[13] 1 1 2 3 3 4 5 5 6 7 7 8 9");
+}
+
 TEST(OnnxBool, IsToldFromUint8) {
   // "b" is 1 and 1, and adding it to itself tells what it is.
   const auto doubled = [](const std::string& b) {
@@ -281,6 +290,15 @@ TEST(OnnxBool, IsToldFromUint8) {
   EXPECT_EQ(doubled(bools + Call("b", "Cast", "t", {"to=2"})), "[2] 2 2");
   EXPECT_EQ(doubled(bools + bytes + Call("b", "CastLike", "t,u")), "[2] 2 2");
   EXPECT_EQ(doubled(bools + bytes + Call("b", "Where", "t,u,u")), "[2] 2 2");
+}
+
+TEST(OnnxClip, ABoundThatIsLeftOutIsTheLargestNumber) {
+  const std::string given =
+      Floats("x", "3", "-inf,nan,inf") + Floats("zero", "", "0");
+  EXPECT_EQ(Result(given + Call("y", "Clip", "x,zero")),
+            "[3] 0 nan 3.40282e+38");
+  EXPECT_EQ(Result(given + Call("y", "Clip", "x", {"max=6.0"}), 10),
+            "[3] -3.40282e+38 nan 6");
 }
 
 TEST(OnnxSign, KeepsNaN) {

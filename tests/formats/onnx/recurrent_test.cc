@@ -96,5 +96,12 @@ TEST(OnnxRecurrent, RunsBothWaysWithinEachSequencesLength) {
   EXPECT_EQ(run("3"), "[3,2,1,1] 1 6 3 5 6 3");
 }
 
+TEST(OnnxRecurrent, ASequenceOfNoStepsEndsInZeros) {
+  EXPECT_EQ(Result(Input("x", "1,2,1") + Floats("w", "1,1,1", "1") +
+                   Floats("h", "1,2,1", "100,100") + Int64s("length", "0,1") +
+                   Call("all,y", "RNN", "x,w,w,,length,h")),
+            "[1,2,1] 0 1");
+}
+
 }  // namespace
 }  // namespace weldnn
