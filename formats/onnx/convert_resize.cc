@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -147,9 +148,12 @@ Operand ResampleAxis(NodeView& node, Operand x, int64_t axis,
   std::vector<double> positions(scaling.size);
   std::vector<uint8_t> beyond(scaling.size);
   bool moves = scaling.size != scaling.old_size;
+  // A region is given in float32, so a position on the edge may just miss it.
+  const double slack = scaling.last() * std::numeric_limits<float>::epsilon();
   for (int64_t i = 0; i < scaling.size; ++i) {
     positions[i] = Position(i, scaling, sampling);
-    beyond[i] = positions[i] < 0 || positions[i] > scaling.last() ? 1 : 0;
+    beyond[i] =
+        positions[i] < -slack || positions[i] > scaling.last() + slack ? 1 : 0;
     moves = moves || positions[i] != static_cast<double>(i);
   }
   if (!moves) return x;

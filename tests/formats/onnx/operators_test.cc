@@ -269,6 +269,14 @@ TEST(OnnxResize, ASymmetricPositionThatIsWholeIsNotRoundedDown) {
             "[13] 1 1 2 3 3 4 5 5 6 7 7 8 9");
 }
 
+TEST(OnnxResize, APositionOnTheEdgeIsNotExtrapolated) {
+  // The positions are -0.4, 0, 0.4 and so on to 2.
+  EXPECT_EQ(Apply("3", "Resize", "x,roi,,size",
+                  {"coordinate_transformation_mode=tf_crop_and_resize"},
+                  Floats("roi", "2", "-0.2,1") + Int64s("size", "7")),
+            "[7] 0 1 1 2 2 3 3");
+}
+
 TEST(OnnxBool, IsToldFromUint8) {
   // "b" is 1 and 1, and adding it to itself tells what it is.
   const auto doubled = [](const std::string& b) {
