@@ -37,11 +37,15 @@ absl::StatusOr<Operand> JoinHeads(NodeView& node, Operand x) {
                       {shape[0], shape[2], shape[1] * shape[3]});
 }
 
-// Keys or values, after those of earlier steps.
+// Keys or values, after those of earlier steps. A float16 cache stays float16:
+// later steps read the new entries rounded anyway.
 absl::StatusOr<Operand> Present(NodeView& node, int input, int past) {
   WELDNN_ASSIGN_OR_RETURN(Operand x, Heads(node, input, "kv_num_heads"));
   if (node.Has(past) && !node.Bound(past).is_empty()) {
-    x = node.Concat({node.Input(past), x}, 2);
+    WELDNN_ASSIGN_OR_RETURN(
+        const Operand cache,
+        Binding(node.Bound(past)).ToOperand(node.builder()));
+    x = node.Concat({cache, node.Cast(x, node.TypeOf(cache).data_type)}, 2);
   }
   WELDNN_RETURN_IF_ERROR(node.builder().status());
   return x;
@@ -64,11 +68,13 @@ Outputs Attention(NodeView& node) {
   WELDNN_ASSIGN_OR_RETURN(const Operand query, Heads(node, 0, "q_num_heads"));
   WELDNN_ASSIGN_OR_RETURN(const Operand present_key, Present(node, 1, 4));
   WELDNN_ASSIGN_OR_RETURN(const Operand present_value, Present(node, 2, 5));
-  const Shape& shape = node.TypeOf(query).shape;
-  WELDNN_ASSIGN_OR_RETURN(const Operand key,
-                          RepeatHeads(node, present_key, shape[1]));
-  WELDNN_ASSIGN_OR_RETURN(const Operand value,
-                          RepeatHeads(node, present_value, shape[1]));
+  const auto& [type, shape] = node.TypeOf(query);
+  WELDNN_ASSIGN_OR_RETURN(
+      const Operand key,
+      RepeatHeads(node, node.Cast(present_key, type), shape[1]));
+  WELDNN_ASSIGN_OR_RETURN(
+      const Operand value,
+      RepeatHeads(node, node.Cast(present_value, type), shape[1]));
   const int64_t past =
       node.TypeOf(present_key).shape[2] - node.Type(1).shape.end()[-2];
 

@@ -176,10 +176,13 @@ Outputs TensorScatter(NodeView& node) {
   } else if (mode != "linear") {
     return Unsupported("mode=", mode);
   }
-  return Output(
-      node, node.Apply(Op::kScatterElements,
-                       {node.Input(0), node.Expand(at, shape), node.Input(1)},
-                       {{"axis", axis}}));
+  // A float16 cache stays float16, and is not widened for a few new entries.
+  WELDNN_ASSIGN_OR_RETURN(const Operand cache,
+                          Binding(node.Bound(0)).ToOperand(node.builder()));
+  const Operand update = node.Cast(node.Input(1), node.TypeOf(cache).data_type);
+  return Output(node, node.Apply(Op::kScatterElements,
+                                 {cache, node.Expand(at, shape), update},
+                                 {{"axis", axis}}));
 }
 
 Outputs OneHot(NodeView& node) {

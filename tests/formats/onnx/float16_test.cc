@@ -1,5 +1,6 @@
 // Where a float16 model rounds, and which types its tensors keep.
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -147,6 +148,23 @@ TEST(OnnxFloat16, ATableIsWidenedOnlyAfterItsRowsAreGathered) {
   }
   EXPECT_THAT(types, testing::ElementsAre("float16[2,4]", "float32[2,4]",
                                           "float32[2,4]", "float16[2,4]"));
+}
+
+TEST(OnnxFloat16, ACacheStaysFloat16) {
+  const auto updated = [](const std::string& call, Op op) {
+    const Graph graph =
+        Load(Input("cache", "1,1,8,2", kHalf) + Input("i", "1,1,1,2", kHalf) +
+                 Call("k", "Neg", "i") + call,
+             24)
+            .value();
+    const Node& node = *std::ranges::find(graph.nodes, op, &Node::op);
+    return ToString(graph.values[node.results[0]].type);
+  };
+  EXPECT_EQ(updated(Call("y", "Attention", "k,k,k,,cache,cache"), Op::kConcat),
+            "float16[1,1,9,2]");
+  EXPECT_EQ(
+      updated(Call("y", "TensorScatter", "cache,k"), Op::kScatterElements),
+      "float16[1,1,8,2]");
 }
 
 TEST(OnnxFloat16, DequantizingRoundsTheProductAndNotTheScale) {
