@@ -8,6 +8,7 @@
 #include <atomic>
 #include <cstdint>
 #include <memory>
+#include <mutex>
 
 namespace weldnn {
 
@@ -23,6 +24,16 @@ class ForkDelay {
   ForkDelay(const ForkDelay&) = delete;
   ForkDelay& operator=(const ForkDelay&) = delete;
   ~ForkDelay();
+};
+
+// A lock that no child finds held.
+class ForkSafeLock {
+ public:
+  explicit ForkSafeLock(std::mutex& mutex) : guard_(mutex) {}
+
+ private:
+  ForkDelay delay_;
+  std::lock_guard<std::mutex> guard_;
 };
 
 // What `make` gave on first use, which is never destroyed. A function's static

@@ -14,10 +14,31 @@
 
 namespace weldnn::codegen {
 
-// Makes all of a program that the primitives tell. `program` comes with its
-// ports, and with the pair of them that may be in place.
-absl::StatusOr<Program> GenerateProgram(const prim::FusedGraph& fused,
-                                        Program program, const Target& target,
+// What is compiled for a step. Weights are arguments, so layers of one shape
+// have equal functions.
+struct Function {
+  prim::Kernel kernel;
+  std::vector<std::vector<int64_t>> strides;  // Of each argument, in elements.
+
+  bool operator<(const Function& other) const;
+};
+
+// All of a program but its code and scratch. A step's `entry` is the number of
+// its function, and no two functions are equal.
+struct Outline {
+  Program program;
+  std::vector<Function> functions;
+};
+
+// `ports` has those, and the pair of them that may be in place.
+Outline OutlineProgram(const prim::FusedGraph& fused, Program ports,
+                       const Target& target);
+
+// A program with no ports, which has just its code, its scratch and one entry.
+absl::StatusOr<Program> CompileFunction(const Function& function,
+                                        const Target& target);
+
+absl::StatusOr<Program> GenerateProgram(Outline outline, const Target& target,
                                         JobRunner run_jobs);
 
 // A program for WebAssembly, whose code is yet to be linked. A step's `entry`
@@ -27,15 +48,14 @@ struct UnlinkedProgram {
   std::vector<std::string> objects;
 };
 
-absl::StatusOr<UnlinkedProgram> GenerateForWasm(const prim::FusedGraph& fused,
-                                                Program program,
+absl::StatusOr<UnlinkedProgram> GenerateForWasm(Outline outline,
                                                 const Target& target,
                                                 JobRunner run_jobs);
 
-// Each distinct kernel of that program, in `language`.
-absl::StatusOr<std::string> PrintKernels(const prim::FusedGraph& fused,
-                                         Program program, const Target& target,
-                                         Language language);
+// `operators` has a name for each origin.
+absl::StatusOr<std::string> PrintFunctions(
+    const Outline& outline, const std::vector<std::string>& operators,
+    const Target& target, Language language);
 
 }  // namespace weldnn::codegen
 

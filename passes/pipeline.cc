@@ -71,10 +71,11 @@ absl::StatusOr<prim::Graph> RewritePrimitives(prim::Graph graph,
                                               const PipelineOptions& options,
                                               JobRunner run_jobs) {
   const auto pack_weights = [&](const prim::Graph& x) {
-    return PackWeights(x, options.fusion.target, options.allow_winograd);
+    return PackWeights(x, options.fusion.target, options.allow_winograd,
+                       /*for_any_rows=*/options.weights != nullptr);
   };
   const auto fold_constants = [&](const prim::Graph& x) {
-    return FoldConstants(x, run_jobs);
+    return FoldConstants(x, run_jobs, options.weights);
   };
   const auto rewrite_loops = [&](prim::Graph x) -> absl::StatusOr<prim::Graph> {
     for (prim::Node& node : x.nodes) {

@@ -11,9 +11,13 @@
 
 namespace weldnn::passes {
 
+class WeightStore;
+
 struct PipelineOptions {
   FusionOptions fusion;
   bool allow_winograd = true;
+  // Of the programs for other sizes, if there may be any.
+  WeightStore* weights = nullptr;
   // Checks the graph after each pass. A fault is a kInternal that names the
   // pass.
   bool verify = false;

@@ -62,8 +62,7 @@ Executable::Executable(Program program, Kernels kernels,
       table_in_workspace_(TableSize(program_) > kMaxStackTable),
       workspaces_(workspace_bytes_) {}
 
-absl::StatusOr<std::unique_ptr<Executable>> Executable::Load(
-    Program program, std::shared_ptr<ThreadPool> pool) {
+absl::StatusOr<Kernels> LoadKernels(const Program& program) {
   Kernels kernels;
   if (MemoryBudget* budget = MemoryBudget::Current()) {
     WELDNN_ASSIGN_OR_RETURN(
@@ -81,13 +80,21 @@ absl::StatusOr<std::unique_ptr<Executable>> Executable::Load(
         kernels.memory.mutable_data() + step.entry));
   }
   AnnounceToPerf(program, kernels.memory);
+  return kernels;
+}
+
+absl::StatusOr<std::unique_ptr<Executable>> Executable::Load(
+    Program program, std::shared_ptr<ThreadPool> pool) {
+  WELDNN_ASSIGN_OR_RETURN(Kernels kernels, LoadKernels(program));
   return Create(std::move(program), std::move(kernels), std::move(pool));
 }
 
 absl::StatusOr<std::unique_ptr<Executable>> Executable::Create(
-    Program program, Kernels kernels, std::shared_ptr<ThreadPool> pool) {
+    Program program, Kernels kernels, std::shared_ptr<ThreadPool> pool,
+    bool keeps_workspace) {
   std::unique_ptr<Executable> executable(
       new Executable(std::move(program), std::move(kernels), std::move(pool)));
+  if (!keeps_workspace) return executable;
   // So that even the first run allocates nothing. Its pages are not touched,
   // and cost nothing if callers always bring their own workspace.
   WELDNN_ASSIGN_OR_RETURN(std::byte * first, executable->workspaces_.Borrow());

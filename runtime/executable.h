@@ -30,6 +30,9 @@ struct Kernels {
   MemoryBudget::Receipt receipt;
 };
 
+// The program's own code, charged to the current budget.
+absl::StatusOr<Kernels> LoadKernels(const Program& program);
+
 // What a run of `program` on `threads` threads needs, at any alignment.
 int64_t WorkspaceBytes(const Program& program, int threads);
 
@@ -40,9 +43,11 @@ class Executable {
   static absl::StatusOr<std::unique_ptr<Executable>> Load(
       Program program, std::shared_ptr<ThreadPool> pool);
 
-  // For code that is in the process already.
+  // For code that is in the process already. Unless it `keeps_workspace`, it
+  // has none until a run brings none.
   static absl::StatusOr<std::unique_ptr<Executable>> Create(
-      Program program, Kernels kernels, std::shared_ptr<ThreadPool> pool);
+      Program program, Kernels kernels, std::shared_ptr<ThreadPool> pool,
+      bool keeps_workspace = true);
 
   const Program& program() const { return program_; }
   int64_t workspace_bytes() const { return workspace_bytes_; }

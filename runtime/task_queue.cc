@@ -21,16 +21,6 @@ struct Task {
   uint32_t generation;  // Of the process that posted it.
 };
 
-// No child finds it held.
-class Lock {
- public:
-  explicit Lock(std::mutex& mutex) : guard_(mutex) {}
-
- private:
-  ForkDelay delay_;
-  std::lock_guard<std::mutex> guard_;
-};
-
 }  // namespace
 
 struct TaskQueue::Shared {
@@ -51,7 +41,7 @@ struct TaskQueue::Shared {
   std::shared_ptr<Task> AwaitFirst() {
     while (true) {
       {
-        const Lock lock(mutex);
+        const ForkSafeLock lock(mutex);
         if (!tasks.empty()) return tasks.front();
         if (closed) return nullptr;
       }
@@ -67,7 +57,7 @@ struct TaskQueue::Shared {
         task->run();
       // The task itself has forked, and the queue is no longer this thread's.
       if (ProcessGeneration() != generation) return;
-      const Lock lock(mutex);
+      const ForkSafeLock lock(mutex);
       tasks.pop_front();
     }
   }
@@ -95,7 +85,7 @@ TaskQueue::TaskQueue() : shared_(std::make_shared<Shared>()) {}
 void TaskQueue::Close() {
   std::optional<pthread_t> thread;
   {
-    const Lock lock(shared_->mutex);
+    const ForkSafeLock lock(shared_->mutex);
     shared_->closed = true;
     if (std::exchange(shared_->thread_generation, 0) == ProcessGeneration())
       thread = shared_->thread;
@@ -110,7 +100,7 @@ absl::Status TaskQueue::Post(std::function<void()> task, InChild in_child) {
   // If it is refused, it is destroyed outside the lock.
   auto entry =
       std::make_shared<Task>(std::move(task), in_child, ProcessGeneration());
-  const Lock lock(shared_->mutex);
+  const ForkSafeLock lock(shared_->mutex);
   if (shared_->closed)
     return absl::FailedPreconditionError("the queue is closed");
   if (shared_->thread_generation != ProcessGeneration()) {

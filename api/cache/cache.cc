@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <chrono>
+#include <cstdlib>
 #include <optional>
 #include <string>
 #include <system_error>
@@ -13,6 +14,7 @@
 #include <vector>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/numbers.h"
 #include "api/cache/key.h"
 #include "base/file.h"
 #include "base/status.h"
@@ -70,31 +72,34 @@ void Trim(const CacheOptions& cache) {
   }
 }
 
-std::optional<Program> Find(const fs::path& path, const std::string& key,
-                            ThreadPool& pool) {
+std::vector<Program> Find(const fs::path& path, const std::string& key,
+                          ThreadPool& pool) {
   std::error_code error;
-  if (!fs::is_regular_file(path, error)) return std::nullopt;
+  if (!fs::is_regular_file(path, error)) return {};
   const absl::StatusOr<weld::Reader> reader = weld::Reader::Open(path);
-  if (!reader.ok() || reader->cache_key() != key) return std::nullopt;
-  absl::StatusOr<Program> program = reader->Read(0, pool);
-  if (!program.ok()) return std::nullopt;
+  if (!reader.ok() || reader->cache_key() != key) return {};
+  std::vector<Program> programs(reader->targets().size());
+  for (size_t i = 0; i < programs.size(); ++i) {
+    absl::StatusOr<Program> program = reader->Read(i, pool);
+    if (!program.ok()) return {};
+    programs[i] = *std::move(program);
+  }
   fs::last_write_time(path, Clock::now(), error);
-  return *std::move(program);
+  return programs;
 }
 
-void Store(const fs::path& path, const std::string& key, const Program& program,
-           const CacheOptions& cache) {
-  int64_t bytes = std::ssize(program.code);
-  for (const Buffer& constant : program.constants) bytes += constant.size();
-  std::error_code error;
-  // A file is replaced, but a link or a pipe would be written through.
-  const fs::file_status there = fs::symlink_status(path, error);
-  if (fs::exists(there) && !fs::is_regular_file(there)) fs::remove(path, error);
-  if (bytes < cache.max_bytes && weld::Write(path, {&program, 1}, key).ok()) {
-    // The file system's own clock is too coarse to order entries.
-    fs::last_write_time(path, Clock::now(), error);
-  }
-  Trim(cache);
+std::string_view Variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+// Empty if the environment names none.
+fs::path UsersRoot() {
+  if (const fs::path own = Variable("WELDNN_CACHE"); !own.empty()) return own;
+  if (const fs::path xdg = Variable("XDG_CACHE_HOME"); xdg.is_absolute())
+    return xdg / "weldnn";
+  const fs::path home = Variable("HOME");
+  return home.empty() ? home : home / ".cache/weldnn";
 }
 
 bool CreateFolders(const fs::path& folder) {
@@ -121,21 +126,59 @@ absl::Status PrepareCache(const CacheOptions& cache) {
   return absl::OkStatus();
 }
 
+absl::StatusOr<CacheOptions> UsersCache() {
+  const fs::path root = UsersRoot();
+  if (root.empty()) return CacheOptions();
+  CacheOptions cache = {.folder = root / "compiled"};
+  const std::string_view bytes = Variable("WELDNN_CACHE_BYTES");
+  if (!bytes.empty() && !absl::SimpleAtoi(bytes, &cache.max_bytes))
+    return Invalid("WELDNN_CACHE_BYTES is \"", bytes, "\", not a number");
+  WELDNN_RETURN_IF_ERROR(PrepareCache(cache));
+  return cache;
+}
+
+absl::StatusOr<CacheEntry> CacheEntry::Open(const Graph& graph,
+                                            const CompilerOptions& options,
+                                            const CacheOptions& cache) {
+  CacheEntry entry;
+  if (cache.folder.empty()) return entry;
+  WELDNN_RETURN_IF_ERROR(PrepareCache(cache));
+  WELDNN_ASSIGN_OR_RETURN(const auto pool,
+                          ThreadPool::Create(options.compile_threads));
+  entry.cache_ = cache;
+  entry.key_ = CacheKey(graph, options, *pool);
+  if (entry.key_) entry.programs_ = Find(entry.path(), *entry.key_, *pool);
+  return entry;
+}
+
+void CacheEntry::Store(absl::Span<const Program> programs) const {
+  if (!key_) return;
+  int64_t bytes = 0;
+  for (const Program& program : programs) {
+    bytes += std::ssize(program.code);
+    for (const Buffer& constant : program.constants) bytes += constant.size();
+  }
+  std::error_code error;
+  // A file is replaced, but a link or a pipe would be written through.
+  const fs::file_status there = fs::symlink_status(path(), error);
+  if (fs::exists(there) && !fs::is_regular_file(there))
+    fs::remove(path(), error);
+  if (bytes < cache_.max_bytes && weld::Write(path(), programs, *key_).ok()) {
+    // The file system's own clock is too coarse to order entries.
+    fs::last_write_time(path(), Clock::now(), error);
+  }
+  Trim(cache_);
+}
+
 absl::StatusOr<CachedProgram> CompileThroughCache(
     const Graph& graph, const CompilerOptions& options,
     const CacheOptions& cache) {
-  std::optional<std::string> key;
-  const auto path = [&] { return cache.folder / (*key + ".weld"); };
-  if (!cache.folder.empty()) {
-    WELDNN_RETURN_IF_ERROR(PrepareCache(cache));
-    WELDNN_ASSIGN_OR_RETURN(const auto pool,
-                            ThreadPool::Create(options.compile_threads));
-    key = CacheKey(graph, options, *pool);
-    if (auto found = key ? Find(path(), *key, *pool) : std::nullopt)
-      return CachedProgram{*std::move(found), true};
-  }
+  WELDNN_ASSIGN_OR_RETURN(CacheEntry entry,
+                          CacheEntry::Open(graph, options, cache));
+  if (!entry.programs().empty())
+    return CachedProgram{std::move(entry.programs()[0]), true};
   WELDNN_ASSIGN_OR_RETURN(Program program, CompileProgram(graph, options));
-  if (key) Store(path(), *key, program, cache);
+  entry.Store({&program, 1});
   return CachedProgram{std::move(program), false};
 }
 

@@ -7,6 +7,9 @@
 #define WELDNN_API_CACHE_CACHE_H_
 
 #include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "api/driver/driver.h"
@@ -17,13 +20,38 @@ namespace weldnn {
 // Creates the folder, and refuses one that another user could write to.
 absl::Status PrepareCache(const CacheOptions& cache);
 
+// The cache that the environment names for the CLI and for Python, prepared. It
+// has no folder if there is no home.
+absl::StatusOr<CacheOptions> UsersCache();
+
+// The place of one graph's programs. With no cache, it holds and takes nothing.
+class CacheEntry {
+ public:
+  static absl::StatusOr<CacheEntry> Open(const Graph& graph,
+                                         const CompilerOptions& options,
+                                         const CacheOptions& cache);
+
+  // What it held when it was opened: none, if it is missing or damaged.
+  std::vector<Program>& programs() { return programs_; }
+  // An entry that cannot be written is left out.
+  void Store(absl::Span<const Program> programs) const;
+
+ private:
+  std::filesystem::path path() const {
+    return cache_.folder / (*key_ + ".weld");
+  }
+
+  CacheOptions cache_;
+  std::optional<std::string> key_;
+  std::vector<Program> programs_;
+};
+
 struct CachedProgram {
   Program program;
   bool was_cached;
 };
 
-// CompileProgram, through the cache if that has a folder. An entry that is
-// damaged is replaced, and one that cannot be written is left out.
+// CompileProgram, through the cache if that has a folder.
 absl::StatusOr<CachedProgram> CompileThroughCache(
     const Graph& graph, const CompilerOptions& options,
     const CacheOptions& cache);

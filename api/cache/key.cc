@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <map>
 #include <string_view>
 #include <vector>
 
@@ -86,9 +87,14 @@ void AddGraph(const Graph& graph, ThreadPool& pool, Fields& fields) {
       constant->Evict();
     }
   });
-  for (size_t i = 0; i < contents.size(); ++i)
-    fields.Add("value", ToString(graph.values[i].type), contents[i][0],
-               contents[i][1]);
+  // Constants in the same memory are merged, which changes the kernels.
+  std::map<const std::byte*, size_t> first_at;
+  for (size_t i = 0; i < contents.size(); ++i) {
+    const auto& [type, constant] = graph.values[i];
+    fields.Add(
+        "value", ToString(type), contents[i][0], contents[i][1],
+        constant ? first_at.try_emplace(constant->data(), i).first->second : i);
+  }
   for (const auto& [op, operands, attributes, results, label] : graph.nodes) {
     fields.Add(Name(op), absl::StrJoin(operands, ","),
                absl::StrJoin(results, ","), label);
@@ -109,13 +115,13 @@ std::optional<std::string> CacheKey(const Graph& graph,
   const std::string_view build = BuildId();
   if (build.empty()) return std::nullopt;
   // A new member of either struct fails to compile here until it is named.
-  const auto& [fuse, strict, threads, target, in_place, compile_threads,
-               on_progress] = options;
+  const auto& [fuse, strict, threads, target, in_place, weights,
+               compile_threads, on_progress] = options;
   const auto [name, instructions, tuning, lanes, registers, has_fma,
               converts_float16, l1_bytes, l2_bytes, weight_rate] =
       target.value_or(codegen::HostTarget());
   Fields fields;
-  fields.Add(build, fuse, strict, threads, in_place);
+  fields.Add(build, fuse, strict, threads, in_place, weights != nullptr);
   fields.Add(name, instructions.architecture,
              absl::StrJoin(instructions.features, ","), tuning, lanes,
              registers, has_fma, converts_float16, l1_bytes, l2_bytes,

@@ -29,6 +29,7 @@ cc_library(
         ":runtime",
         "//api/cache",
         "//api/driver",
+        "//api/driver:shared_parts",
         "//api/driver:weld_file",
         "//base",
         "//graph",

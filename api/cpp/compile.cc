@@ -5,6 +5,7 @@
 
 #include "api/cache/cache.h"
 #include "api/cpp/internals.h"
+#include "api/driver/shared_parts.h"
 #include "api/driver/weld_file.h"
 #include "base/out_of_memory.h"
 #include "base/status.h"
@@ -42,7 +43,7 @@ absl::StatusOr<CompiledGraph> CompileAt(const Internals::Site& site,
 
 absl::StatusOr<Internals::Compiled> Internals::Compile(
     const Site& site, const Graph& graph, CompilerOptions options,
-    const CacheOptions& cache) {
+    const CacheOptions& cache, SharedParts* shared) {
   const MemoryBudget::Scope scope(site.budget.get());
   options.threads = site.pool->threads();
   options.on_progress =
@@ -51,6 +52,11 @@ absl::StatusOr<Internals::Compiled> Internals::Compile(
         return CheckNotLost(site.lost);
       };
   WELDNN_RETURN_IF_ERROR(options.on_progress({}));
+  if (shared != nullptr) {
+    WELDNN_ASSIGN_OR_RETURN(auto executable,
+                            shared->Compile(graph, options, cache, site.pool));
+    return Compiled{{std::move(executable), site.budget}, /*was_cached=*/false};
+  }
   WELDNN_ASSIGN_OR_RETURN(CachedProgram compiled,
                           CompileThroughCache(graph, options, cache));
   WELDNN_ASSIGN_OR_RETURN(CompiledGraph loaded,

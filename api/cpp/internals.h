@@ -13,6 +13,7 @@
 namespace weldnn {
 
 struct CompilerOptions;
+class SharedParts;
 namespace weld {
 class Reader;
 }
@@ -36,7 +37,8 @@ struct Internals {
   // For the site's threads, whatever `options` say of those.
   static absl::StatusOr<Compiled> Compile(const Site& site, const Graph& graph,
                                           CompilerOptions options,
-                                          const CacheOptions& cache = {});
+                                          const CacheOptions& cache = {},
+                                          SharedParts* shared = nullptr);
 
   static absl::StatusOr<CompiledGraph> Load(const Site& site,
                                             const weld::Reader& file);

@@ -9,9 +9,11 @@ cc_library(
     srcs = [
         "driver.cc",
         "phase.cc",
+    ],
+    hdrs = [
+        "driver.h",
         "phase.h",
     ],
-    hdrs = ["driver.h"],
     deps = [
         "//base",
         "//codegen",
@@ -50,5 +52,20 @@ cc_library(
         "//codegen/backend:wasm_linker",
         "//graph",
         "//runtime/wasm:writer",
+    ],
+)
+
+cc_library(
+    name = "shared_parts",
+    srcs = ["shared_parts.cc"],
+    hdrs = ["shared_parts.h"],
+    deps = [
+        ":driver",
+        "//api/cache",
+        "//base",
+        "//codegen",
+        "//codegen/backend",
+        "//passes/pack",
+        "//runtime",
     ],
 )

@@ -34,6 +34,7 @@ absl::StatusOr<Compilation> Compilation::Start(const Graph& graph,
   const passes::PipelineOptions pipeline = {
       .fusion = {*options.target, options.threads, options.fuse},
       .allow_winograd = !options.strict,
+      .weights = options.weights,
       .verify = IsVerifying()};
   WELDNN_ASSIGN_OR_RETURN(
       prim::FusedGraph kernels,
@@ -41,8 +42,12 @@ absl::StatusOr<Compilation> Compilation::Start(const Graph& graph,
   return Compilation(options, PortsOf(graph, options), std::move(kernels));
 }
 
+codegen::Outline Compilation::Outline() const {
+  return codegen::OutlineProgram(kernels_, ports_, *options_.target);
+}
+
 absl::StatusOr<Program> Compilation::Generate() const {
-  return codegen::GenerateProgram(kernels_, ports_, *options_.target,
+  return codegen::GenerateProgram(Outline(), *options_.target,
                                   Phase{"generating kernels", options_});
 }
 
@@ -50,8 +55,7 @@ absl::StatusOr<codegen::UnlinkedProgram> Compilation::GenerateForWasm(
     bool relaxed_simd) const {
   const Target& target = *options_.target;
   return codegen::GenerateForWasm(
-      kernels_, ports_,
-      relaxed_simd ? codegen::WithRelaxedSimd(target) : target,
+      Outline(), relaxed_simd ? codegen::WithRelaxedSimd(target) : target,
       Phase{relaxed_simd ? "generating relaxed kernels" : "generating kernels",
             options_});
 }
@@ -62,7 +66,8 @@ absl::StatusOr<std::string> Compilation::Print(Stage stage) const {
   const Language language = stage == Stage::kMlir   ? Language::kMlir
                             : stage == Stage::kLlvm ? Language::kLlvm
                                                     : Language::kAssembly;
-  return codegen::PrintKernels(kernels_, ports_, *options_.target, language);
+  return codegen::PrintFunctions(Outline(), kernels_.operators,
+                                 *options_.target, language);
 }
 
 absl::StatusOr<Program> CompileProgram(const Graph& graph,

@@ -21,7 +21,11 @@
 namespace weldnn {
 
 namespace codegen {
+struct Outline;
 struct UnlinkedProgram;
+}  // namespace codegen
+namespace passes {
+class WeightStore;
 }
 
 struct Progress {
@@ -40,6 +44,8 @@ struct CompilerOptions {
   std::optional<Target> target;  // By default, the host.
   // Lets a run write the first output over the first input, which has its type.
   bool in_place = false;
+  // Shared with the programs for other sizes; see shared_parts.h.
+  passes::WeightStore* weights = nullptr;
 
   // These do not change the program.
   int compile_threads = 0;  // 0 is all the usable CPUs.
@@ -58,6 +64,7 @@ class Compilation {
 
   prim::FusedGraph& kernels() { return kernels_; }
 
+  codegen::Outline Outline() const;
   absl::StatusOr<Program> Generate() const;
   // Either way, the weights and the steps are the same.
   absl::StatusOr<codegen::UnlinkedProgram> GenerateForWasm(

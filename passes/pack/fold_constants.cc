@@ -9,6 +9,7 @@
 #include "passes/common/constant_evaluator.h"
 #include "passes/common/constants.h"
 #include "passes/common/rewrite.h"
+#include "passes/pack/weight_store.h"
 
 namespace weldnn::passes {
 namespace {
@@ -62,14 +63,23 @@ std::vector<Id> FindRoots(const prim::Graph& graph) {
 }  // namespace
 
 absl::StatusOr<prim::Graph> FoldConstants(const prim::Graph& graph,
-                                          JobRunner run_jobs) {
-  const std::vector<Id> roots = FindRoots(graph);
+                                          JobRunner run_jobs,
+                                          WeightStore* store) {
+  std::map<Id, Buffer> folded;
+  std::vector<Id> roots;
+  for (Id root : FindRoots(graph)) {
+    if (auto found =
+            store != nullptr ? store->Find(graph, root) : std::nullopt) {
+      folded[root] = *std::move(found);
+    } else {
+      roots.push_back(root);
+    }
+  }
   std::vector<int64_t> offsets = {0};
   for (Id root : roots)
     offsets.push_back(offsets.back() + RoundUp(graph[root].type.byte_size(),
                                                Buffer::kAlignment));
   WELDNN_ASSIGN_OR_RETURN(const Buffer all, Buffer::Allocate(offsets.back()));
-  std::map<Id, Buffer> folded;
   for (size_t i = 0; i < roots.size(); ++i)
     folded[roots[i]] = all.Slice(offsets[i], graph[roots[i]].type.byte_size());
 
@@ -78,6 +88,9 @@ absl::StatusOr<prim::Graph> FoldConstants(const prim::Graph& graph,
     const Id root = roots[roots.size() - 1 - i];
     return EvaluateConstant(graph, root, folded.at(root));
   }));
+  if (store != nullptr) {
+    for (Id root : roots) folded[root] = store->Add(graph, root, folded[root]);
+  }
   return Rewrite(graph,
                  [&](prim::Builder& b, const prim::Node& node,
                      Id id) -> std::optional<Id> {

@@ -17,6 +17,9 @@ namespace {
 
 using prim::Id;
 
+// Every height of tile divides it.
+constexpr int64_t kRowsOfWholeTiles = 840;
+
 // Pads and crops `x` so that the windows start at 0 and all lie inside it.
 Id ExposePadding(prim::Builder& b, Id x, prim::Conv& conv,
                  const Shape& result) {
@@ -56,7 +59,7 @@ bool IsWorthPacking(const prim::Graph& graph, const prim::Node& matmul,
 }  // namespace
 
 prim::Graph PackWeights(const prim::Graph& graph, const Target& target,
-                        bool allow_winograd) {
+                        bool allow_winograd, bool for_any_rows) {
   const std::vector<Kind> kinds = Classify(graph);
   return Rewrite(
       graph,
@@ -68,8 +71,12 @@ prim::Graph PackWeights(const prim::Graph& graph, const Target& target,
         prim::Node old = graph[id];
         const Kind kind = kinds[old.operands[1]];
         const auto choose_panel = [&] {
-          return ChoosePanel(ContractionOf(graph, old), target,
-                             kind == Kind::kWidened);
+          prim::Contraction work = ContractionOf(graph, old);
+          if (for_any_rows && kind != Kind::kVariable) {
+            work.lines = kRowsOfWholeTiles;
+            work.line_rows = 1;
+          }
+          return ChoosePanel(work, target, kind == Kind::kWidened);
         };
         const auto pack = [&](const Panels& panels) {
           return kind == Kind::kWidened

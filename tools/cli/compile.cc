@@ -47,7 +47,7 @@ absl::Status Compile(const ModelFlags& model_flags,
   }
   ProgressLine progress(options);
   return CompileWeld(*model.graph, flags.output, targets, options,
-                     UsersCache(compiler));
+                     CacheOf(compiler));
 }
 
 }  // namespace weldnn::cli

@@ -1,46 +1,17 @@
 #include "tools/cli/compiler.h"
 
-#include <cstdlib>
-#include <filesystem>
-#include <string_view>
-
-#include "absl/strings/numbers.h"
 #include "api/driver/weld_file.h"
 #include "base/status.h"
 #include "tools/cli/print.h"
 #include "tools/cli/progress.h"
 
 namespace weldnn::cli {
-namespace {
 
-std::string_view Variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
-
-// Empty if the environment names none.
-std::filesystem::path CacheRoot() {
-  using std::filesystem::path;
-  if (const path own = Variable("WELDNN_CACHE"); !own.empty()) return own;
-  if (const path xdg = Variable("XDG_CACHE_HOME"); xdg.is_absolute())
-    return xdg / "weldnn";
-  const path home = Variable("HOME");
-  return home.empty() ? home : home / ".cache/weldnn";
-}
-
-}  // namespace
-
-CacheOptions UsersCache(const CompilerFlags& flags) {
-  const std::filesystem::path root = CacheRoot();
-  if (!flags.use_cache || root.empty()) return {};
-  CacheOptions cache = {.folder = root / "compiled"};
-  const std::string_view bytes = Variable("WELDNN_CACHE_BYTES");
-  const absl::Status status =
-      bytes.empty() || absl::SimpleAtoi(bytes, &cache.max_bytes)
-          ? PrepareCache(cache)
-          : Invalid("WELDNN_CACHE_BYTES is \"", bytes, "\", not a number");
-  if (status.ok()) return cache;
-  Notice(absl::StrCat(status.message(), "; going on without a cache"));
+CacheOptions CacheOf(const CompilerFlags& flags) {
+  if (!flags.use_cache) return {};
+  const absl::StatusOr<CacheOptions> cache = UsersCache();
+  if (cache.ok()) return *cache;
+  Notice(absl::StrCat(cache.status().message(), "; going on without a cache"));
   return {};
 }
 
@@ -62,7 +33,7 @@ absl::StatusOr<Internals::Compiled> Prepare(const Context& context,
     return Internals::Compiled{std::move(loaded), /*was_cached=*/true};
   }
   ProgressLine progress(options);
-  return Internals::Compile(site, *model.graph, options, UsersCache(flags));
+  return Internals::Compile(site, *model.graph, options, CacheOf(flags));
 }
 
 absl::StatusOr<Program> CompileForTarget(const Graph& graph,
@@ -71,9 +42,8 @@ absl::StatusOr<Program> CompileForTarget(const Graph& graph,
   CompilerOptions options = flags.options;
   options.target = targets.front();
   ProgressLine progress(options);
-  WELDNN_ASSIGN_OR_RETURN(
-      CachedProgram compiled,
-      CompileThroughCache(graph, options, UsersCache(flags)));
+  WELDNN_ASSIGN_OR_RETURN(CachedProgram compiled,
+                          CompileThroughCache(graph, options, CacheOf(flags)));
   return std::move(compiled.program);
 }
 

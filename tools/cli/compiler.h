@@ -22,7 +22,7 @@ struct CompilerFlags {
 };
 
 // One that cannot be used gets a notice, and is then no cache.
-CacheOptions UsersCache(const CompilerFlags& flags);
+CacheOptions CacheOf(const CompilerFlags& flags);
 
 absl::StatusOr<std::vector<Target>> TargetsOf(const CompilerFlags& flags);
 
