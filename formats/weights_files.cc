@@ -62,6 +62,10 @@ absl::StatusOr<Buffer> MapBeside(const fs::path& model,
         "the weights file is ", Quoted(name),
         ", but must be a relative path that stays in the model's folder");
   };
+  if (model.empty()) {
+    return Invalid("the weights are in the file ", Quoted(name),
+                   ", so the model must be opened by its path");
+  }
   const fs::path written = name;
   if (name.empty() || name.find('\0') != std::string::npos ||
       written.is_absolute() ||

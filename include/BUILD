@@ -89,6 +89,7 @@ cc_library(
         "weldnn/graph_json.h",
         "weldnn/npy.h",
         "weldnn/onnx.h",
+        "weldnn/signature.h",
     ],
     includes = ["."],
     deps = [":graph"],

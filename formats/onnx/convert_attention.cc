@@ -124,7 +124,7 @@ absl::StatusOr<Operand> Angles(NodeView& node, int input, int64_t pairs) {
   }
   Operand table = node.Input(input);
   if (node.Has(3)) {
-    WELDNN_RETURN_IF_ERROR(CheckKnownIndices(node, 3, {shape[0]}));
+    WELDNN_RETURN_IF_ERROR(CheckIndices(node, 3, {shape[0]}));
     WELDNN_ASSIGN_OR_RETURN(shape, node.ShapeOf(3, 2, 2));
     table = node.Gather(table, node.Input(3), 0);
   }

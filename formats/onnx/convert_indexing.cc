@@ -17,7 +17,7 @@ constexpr int64_t kMaxScatterSteps = 1024;
 Outputs Gather(NodeView& node) {
   const TensorType& input = node.Type(0);
   WELDNN_ASSIGN_OR_RETURN(const int64_t axis, node.Axis(0));
-  WELDNN_RETURN_IF_ERROR(CheckKnownIndices(node, 1, {input.shape[axis]}));
+  WELDNN_RETURN_IF_ERROR(CheckIndices(node, 1, {input.shape[axis]}));
   Shape shape = input.shape;
   const Shape& indices = node.Type(1).shape;
   shape.insert(shape.erase(shape.begin() + axis), indices.begin(),
@@ -32,8 +32,7 @@ Outputs GatherElements(NodeView& node) {
   const int rank = node.Type(0).rank();
   WELDNN_ASSIGN_OR_RETURN(const int64_t axis, node.Axis(0));
   WELDNN_ASSIGN_OR_RETURN(const Shape shape, node.ShapeOf(1, rank, rank));
-  WELDNN_RETURN_IF_ERROR(
-      CheckKnownIndices(node, 1, {node.Type(0).shape[axis]}));
+  WELDNN_RETURN_IF_ERROR(CheckIndices(node, 1, {node.Type(0).shape[axis]}));
   // The indices may cover only a corner of the data.
   Operand x = node.Input(0);
   for (int other = 0; other < rank; ++other) {
@@ -54,7 +53,7 @@ absl::StatusOr<Shape> CheckIndexRows(NodeView& node, int64_t batch) {
   }
   const auto first = data.begin() + batch;
   WELDNN_RETURN_IF_ERROR(
-      CheckKnownIndices(node, 1, Shape(first, first + shape.back())));
+      CheckIndices(node, 1, Shape(first, first + shape.back())));
   return shape;
 }
 
@@ -131,8 +130,7 @@ Outputs ScatterElements(NodeView& node) {
   }
   WELDNN_ASSIGN_OR_RETURN(const Shape shape, node.ShapeOf(1, rank, rank));
   WELDNN_RETURN_IF_ERROR(node.ExpectShape(2, shape));
-  WELDNN_RETURN_IF_ERROR(
-      CheckKnownIndices(node, 1, {node.Type(0).shape[axis]}));
+  WELDNN_RETURN_IF_ERROR(CheckIndices(node, 1, {node.Type(0).shape[axis]}));
   return ApplyScatter(node, {Op::kScatterElements,
                              Op::kGatherElements,
                              {{"axis", axis}},

@@ -83,9 +83,11 @@ void DeclareRest(std::vector<Binding>& outputs, const Sources& sources) {
   }
 }
 
+// Only a node whose inputs are all known can do without `unchecked`.
 Outputs RunConverter(const NodeDef& node, int64_t opset,
                      const std::vector<Binding*>& inputs, GraphBuilder& builder,
-                     Allowance& allowance) {
+                     Allowance& allowance,
+                     std::vector<RunTimeIndices>* unchecked = nullptr) {
   const Converter& converter = *FindConverter(node.op);
   WELDNN_RETURN_IF_ERROR(At(Place(node), CheckInputs(converter, inputs)));
   NodeView view(node, opset, inputs, builder, allowance, converter.float16);
@@ -95,6 +97,10 @@ Outputs RunConverter(const NodeDef& node, int64_t opset,
   WELDNN_RETURN_IF_ERROR(builder.status());
   WELDNN_RETURN_IF_ERROR(At(Place(node), outputs.status()));
   WELDNN_RETURN_IF_ERROR(At(Place(node), view.CheckAllAttributesRead()));
+  for (RunTimeIndices& use : view.unchecked()) {
+    use.place = Place(node);
+    unchecked->push_back(std::move(use));
+  }
   DeclareRest(*outputs, FindSources(inputs));
   return outputs;
 }
@@ -155,7 +161,8 @@ absl::StatusOr<std::optional<std::vector<Binding>>> Evaluate(
 
 Outputs ConvertNode(const NodeDef& node, int64_t opset,
                     const std::vector<Binding*>& inputs, GraphBuilder& builder,
-                    Allowance& allowance) {
+                    Allowance& allowance,
+                    std::vector<RunTimeIndices>& unchecked) {
   // CastLike reads only the type of its second input, so a constant that is
   // cast like a tensor computed at run time is still a constant.
   std::vector<Binding*> read = inputs;
@@ -175,7 +182,7 @@ Outputs ConvertNode(const NodeDef& node, int64_t opset,
                             Evaluate(node, opset, read, allowance));
     if (outputs) return *std::move(outputs);
   }
-  return RunConverter(node, opset, inputs, builder, allowance);
+  return RunConverter(node, opset, inputs, builder, allowance, &unchecked);
 }
 
 std::string Place(const NodeDef& node) {

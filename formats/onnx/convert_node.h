@@ -13,10 +13,11 @@
 namespace weldnn::onnx {
 
 // The node's operator must be supported. `inputs` holds null for an option that
-// was left out.
+// was left out. Indices that are not known are added to `unchecked`.
 Outputs ConvertNode(const NodeDef& node, int64_t opset,
                     const std::vector<Binding*>& inputs, GraphBuilder& builder,
-                    Allowance& allowance);
+                    Allowance& allowance,
+                    std::vector<RunTimeIndices>& unchecked);
 
 // Such as "Conv [stem]", to put ahead of an error.
 std::string Place(const NodeDef& node);

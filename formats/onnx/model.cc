@@ -225,9 +225,27 @@ InputDef ReadInput(const pb::ValueInfoProto& proto) {
   return input;
 }
 
-// Adds to `graph`, as protobuf merges the occurrences of a message.
+DeclaredPort ReadPort(const pb::ValueInfoProto& proto) {
+  const pb::TypeProto::Tensor& type = proto.type().tensor_type();
+  DeclaredPort port = {.name = proto.name(),
+                       .is_bool = IsBool(type.elem_type())};
+  if (const auto known = ToDataType(type.elem_type()); known.ok())
+    port.data_type = *known;
+  if (!type.has_shape()) return port;
+  port.shape.emplace();
+  for (const auto& dim : type.shape().dim()) {
+    const bool is_fixed = dim.has_dim_value() && dim.dim_value() >= 0;
+    port.shape->push_back(
+        {is_fixed ? std::optional(dim.dim_value()) : std::nullopt,
+         dim.dim_param()});
+  }
+  return port;
+}
+
+// Adds to `model`, as protobuf merges the occurrences of a message.
 absl::Status ReadGraph(const Buffer& bytes, WeightsFiles& external,
-                       GraphDef& graph) {
+                       ModelDef& model) {
+  GraphDef& graph = model.graph;
   pb::GraphProto proto;
   WELDNN_ASSIGN_OR_RETURN(
       std::vector<Buffer> initializers,
@@ -240,6 +258,13 @@ absl::Status ReadGraph(const Buffer& bytes, WeightsFiles& external,
     graph.initializers[tensor.name()] = ReadTensor(tensor, raw_data, external);
   }
   AddGraph(proto, external, graph);
+  auto& [inputs, optional_inputs, outputs, metadata] = model.signature;
+  for (const auto& input : proto.input())
+    (graph.initializers.contains(input.name()) ? optional_inputs : inputs)
+        .push_back(ReadPort(input));
+  for (const auto& output : proto.output()) outputs.push_back(ReadPort(output));
+  metadata.graph_name = proto.name();
+  metadata.graph_description = proto.doc_string();
   return absl::OkStatus();
 }
 
@@ -293,6 +318,13 @@ absl::StatusOr<ModelDef> ReadModel(const Buffer& file,
   if (graphs.empty() || proto.opset_import().empty()) return Damaged();
 
   ModelDef model{ReadOpset(proto).value_or(0)};
+  ModelMetadata& metadata = model.signature.metadata;
+  metadata = {.producer_name = proto.producer_name(),
+              .domain = proto.domain(),
+              .description = proto.doc_string(),
+              .version = proto.model_version()};
+  for (const auto& entry : proto.metadata_props())
+    metadata.custom[entry.key()] = entry.value();
   WeightsFiles external(path);
   for (const auto& function : proto.functions()) {
     model.functions[OperatorName(function.domain(), function.name(),
@@ -300,7 +332,7 @@ absl::StatusOr<ModelDef> ReadModel(const Buffer& file,
         ReadFunction(function, external);
   }
   for (const Buffer& graph : graphs) {
-    WELDNN_RETURN_IF_ERROR(ReadGraph(graph, external, model.graph));
+    WELDNN_RETURN_IF_ERROR(ReadGraph(graph, external, model));
   }
   model.file_bytes = file.size() + external.mapped_bytes();
   return model;

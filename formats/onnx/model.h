@@ -15,6 +15,7 @@
 
 #include "absl/status/statusor.h"
 #include "weldnn/buffer.h"
+#include "weldnn/signature.h"
 #include "weldnn/tensor.h"
 
 namespace weldnn::onnx {
@@ -75,10 +76,11 @@ struct ModelDef {
   GraphDef graph;
   NameMap<FunctionDef> functions;  // By the `op` that calls them.
   int64_t file_bytes = 0;          // With the external data.
+  ModelSignature signature;
 };
 
 // `file` is the content of `path`. Initializers refer to its bytes, and to the
-// mapped external data beside it.
+// mapped external data beside it. With no path there is none.
 absl::StatusOr<ModelDef> ReadModel(const Buffer& file,
                                    const std::filesystem::path& path);
 

@@ -181,8 +181,11 @@ absl::Status CheckIndex(int64_t index, int64_t size) {
   return Invalid("index ", index, " is out of range for size ", size);
 }
 
-absl::Status CheckKnownIndices(NodeView& node, int input, const Shape& sizes) {
-  if (!node.Bound(input).known) return absl::OkStatus();
+absl::Status CheckIndices(NodeView& node, int input, const Shape& sizes) {
+  if (!node.Bound(input).known) {
+    node.unchecked().push_back({.indices = node.Input(input), .sizes = sizes});
+    return absl::OkStatus();
+  }
   WELDNN_ASSIGN_OR_RETURN(const Tensor indices, node.Known(input));
   if (IsFloat(indices.type.data_type)) {
     return Invalid("the indices are ", ToString(indices.type),

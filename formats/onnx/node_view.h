@@ -17,6 +17,7 @@
 #include "formats/onnx/allowance.h"
 #include "formats/onnx/binding.h"
 #include "formats/onnx/emitter.h"
+#include "formats/onnx/index_ranges.h"
 #include "formats/onnx/model.h"
 
 namespace weldnn::onnx {
@@ -103,6 +104,9 @@ class NodeView : public Emitter {
   // Of the first input's data type.
   Operand Scalar(Number value);
 
+  // What CheckIndices has left to the run.
+  std::vector<RunTimeIndices>& unchecked() { return unchecked_; }
+
   // The first error in using an input or an attribute.
   const absl::Status& status() const { return status_; }
   absl::Status CheckAllAttributesRead() const;
@@ -115,6 +119,7 @@ class NodeView : public Emitter {
   std::vector<Binding*> inputs_;
   std::vector<TensorType> types_;  // Of the inputs, as the converter sees them.
   std::set<std::string, std::less<>> read_;
+  std::vector<RunTimeIndices> unchecked_;
   absl::Status status_;
 };
 
@@ -124,9 +129,9 @@ absl::StatusOr<int64_t> ResolveAxis(int64_t axis, int64_t rank);
 absl::StatusOr<Ints> ResolveAxes(Ints axes, int64_t rank);
 // A negative index counts from the end.
 absl::Status CheckIndex(int64_t index, int64_t size);
-// WebNN would clamp an index that ONNX calls an error. The indices of a known
+// WebNN would clamp an index that ONNX calls an error. The indices of an
 // input must fit `sizes`, each in turn.
-absl::Status CheckKnownIndices(NodeView& node, int input, const Shape& sizes);
+absl::Status CheckIndices(NodeView& node, int input, const Shape& sizes);
 // From `begin` up to, but not including, `end`.
 Ints AxisRange(int64_t begin, int64_t end);
 

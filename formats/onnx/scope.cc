@@ -57,6 +57,13 @@ absl::Status UnsupportedOperators(const ModelDef& model) {
 
 }  // namespace
 
+absl::Status CheckOpset(int64_t opset) {
+  if (opset >= kFirstOpset && opset <= kLastOpset) return absl::OkStatus();
+  return absl::UnimplementedError(
+      absl::StrCat("the model has opset ", opset, ", but only ", kFirstOpset,
+                   " to ", kLastOpset, " are supported"));
+}
+
 absl::Status CheckOperators(const ModelDef& model) {
   if (FindUnsupported(model, /*in_subgraphs=*/false).empty()) {
     return absl::OkStatus();
@@ -80,11 +87,7 @@ void Scope::Bind(const std::string& name, Binding binding) {
 }
 
 Outputs Scope::Convert() {
-  if (opset_ < kFirstOpset || opset_ > kLastOpset) {
-    return absl::UnimplementedError(
-        absl::StrCat("the model has opset ", opset_, ", but only ", kFirstOpset,
-                     " to ", kLastOpset, " are supported"));
-  }
+  WELDNN_RETURN_IF_ERROR(CheckOpset(opset_));
   if (depth_ > kMaxDepth) {
     return Unsupported("nesting functions and branches ", depth_, " deep");
   }
@@ -172,7 +175,8 @@ Outputs Scope::Dispatch(const NodeDef& node,
                         const std::vector<Binding*>& inputs) {
   if (node.op == "If") return TakeBranch(node, inputs);
   if (FindConverter(node.op) != nullptr) {
-    return ConvertNode(node, opset_, inputs, state_.builder, state_.allowance);
+    return ConvertNode(node, opset_, inputs, state_.builder, state_.allowance,
+                       state_.unchecked);
   }
   const auto function = state_.model.functions.find(node.op);
   if (function == state_.model.functions.end()) {

@@ -20,6 +20,7 @@ struct ImportState {
   Allowance allowance{model};
   GraphBuilder builder;
   Origins origins;
+  std::vector<RunTimeIndices> unchecked;
   int64_t node_count = 0;
   // After a failure, the model's inputs whose values would have avoided it.
   std::set<std::string> wanted;
@@ -57,6 +58,8 @@ class Scope {
   std::set<std::string> omitted_;
   NameMap<AttributeDef> arguments_;
 };
+
+absl::Status CheckOpset(int64_t opset);
 
 // Lists all unsupported operators, if one is sure to be needed.
 absl::Status CheckOperators(const ModelDef& model);

@@ -1,0 +1,56 @@
+// The two halves of LoadOnnx, for those who want several graphs of one model.
+
+#ifndef WELDNN_FORMATS_ONNX_IMPORT_H_
+#define WELDNN_FORMATS_ONNX_IMPORT_H_
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/statusor.h"
+#include "formats/onnx/index_ranges.h"
+#include "formats/onnx/model.h"
+#include "graph/graph.h"
+#include "weldnn/onnx.h"
+
+namespace weldnn::onnx {
+
+// As ReadModel. It also refuses a model that no inputs would help.
+absl::StatusOr<ModelDef> Parse(const Buffer& file,
+                               const std::filesystem::path& path);
+
+// What a caller takes care of beside the graph.
+struct Duties {
+  bool checks_indices = false;
+  bool makes_empty_outputs = false;
+};
+
+// A model at one size.
+struct Specialization {
+  Graph graph;
+  // If there are any, the graph's last output is kIndexRanges.
+  std::vector<RunTimeIndices> indices;
+  // The graph lacks these. If it would have no other, it has a stand-in.
+  std::map<std::string, TensorType> empty_outputs;
+};
+
+using Inputs = std::vector<std::pair<std::string, TensorType>>;
+// Asked only for an input that decides a shape, an axis or a branch.
+using ValueOf =
+    absl::FunctionRef<std::optional<Tensor>(const std::string& input)>;
+
+// `inputs` are taken as they are, whatever the model declares.
+absl::StatusOr<Specialization> Specialize(const ModelDef& model,
+                                          const Inputs& inputs,
+                                          ValueOf value_of, Duties duties);
+absl::StatusOr<Specialization> Specialize(const ModelDef& model,
+                                          OnnxOptions options,
+                                          Duties duties = {});
+
+}  // namespace weldnn::onnx
+
+#endif  // WELDNN_FORMATS_ONNX_IMPORT_H_

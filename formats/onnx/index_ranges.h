@@ -1,0 +1,39 @@
+// Finds out when a gather or a scatter is given an index out of range. ONNX
+// calls that an error, but WebNN's operators clamp it. So the graph gets one
+// more output, with the least and the greatest of each node's indices.
+
+#ifndef WELDNN_FORMATS_ONNX_INDEX_RANGES_H_
+#define WELDNN_FORMATS_ONNX_INDEX_RANGES_H_
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "weldnn/builder.h"
+
+namespace weldnn::onnx {
+
+inline constexpr std::string_view kIndexRanges = "weldnn: index ranges";
+
+// Indices that only a run will know, which must fit `sizes`, each in turn.
+struct RunTimeIndices {
+  std::string place;
+  Operand indices;
+  Shape sizes;
+};
+
+class Allowance;
+
+// The int64 tensor for that output. There must be some `uses`.
+Operand EmitIndexRanges(GraphBuilder& builder, Allowance& allowance,
+                        const std::vector<RunTimeIndices>& uses);
+
+// `ranges` are that tensor's elements.
+absl::Status CheckIndexRanges(const std::vector<RunTimeIndices>& uses,
+                              const int64_t* ranges);
+
+}  // namespace weldnn::onnx
+
+#endif  // WELDNN_FORMATS_ONNX_INDEX_RANGES_H_
