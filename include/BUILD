@@ -9,6 +9,7 @@ cc_library(
     deps = [
         "//api/cpp",
         "//api/normalization",
+        "//api/session",
         "//base",
         "//formats:graph_json",
         "//formats:npy",
@@ -101,9 +102,11 @@ cc_library(
         "weldnn/context.h",
         "weldnn/normalization.h",
         "weldnn/offline.h",
+        "weldnn/session.h",
     ],
     includes = ["."],
     deps = [
+        ":formats",
         ":graph",
         ":running",
     ],

@@ -55,7 +55,9 @@ absl::StatusOr<Internals::Compiled> Internals::Compile(
   if (shared != nullptr) {
     WELDNN_ASSIGN_OR_RETURN(auto executable,
                             shared->Compile(graph, options, cache, site.pool));
-    return Compiled{{std::move(executable), site.budget}, /*was_cached=*/false};
+    return Compiled{{std::move(executable), site.budget},
+                    /*was_cached=*/false,
+                    /*shares=*/true};
   }
   WELDNN_ASSIGN_OR_RETURN(CachedProgram compiled,
                           CompileThroughCache(graph, options, cache));

@@ -32,6 +32,7 @@ struct Internals {
   struct Compiled {
     CompiledGraph graph;
     bool was_cached;
+    bool shares = false;  // Then it keeps no workspace.
   };
 
   // For the site's threads, whatever `options` say of those.

@@ -12,6 +12,7 @@
 #include "weldnn/npy.h"
 #include "weldnn/offline.h"
 #include "weldnn/onnx.h"
+#include "weldnn/session.h"
 #include "weldnn/status.h"
 #include "weldnn/tensor.h"
 // IWYU pragma: end_exports
