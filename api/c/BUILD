@@ -25,11 +25,13 @@ cc_library(
         "builder.cc",
         "compile.cc",
         "normalization.cc",
+        "session.cc",
     ],
     deps = [
         ":runtime",
         "//api/cpp",
         "//api/normalization",
+        "//api/session",
         "//formats:graph_json",
         "//formats/onnx",
         "//graph",

@@ -17,12 +17,10 @@ struct weldnn_build {
   weldnn::Cancellation cancellation;
 };
 
-namespace {
-
-absl::StatusOr<CompileOptions> FromC(const weldnn_compile_options* given) {
-  WELDNN_ASSIGN_OR_RETURN(const auto known, c::ReadSized(given));
+absl::StatusOr<CompileOptions> c::FromC(const weldnn_compile_options* given) {
+  WELDNN_ASSIGN_OR_RETURN(const auto known, ReadSized(given));
   WELDNN_RETURN_IF_ERROR(
-      c::CheckFlags("flags", known.flags, WELDNN_NO_FUSE | WELDNN_STRICT));
+      CheckFlags("flags", known.flags, WELDNN_NO_FUSE | WELDNN_STRICT));
   CompileOptions options = {.fuse = (known.flags & WELDNN_NO_FUSE) == 0,
                             .strict = (known.flags & WELDNN_STRICT) != 0};
   if (known.cache_folder != nullptr) options.cache.folder = known.cache_folder;
@@ -30,14 +28,12 @@ absl::StatusOr<CompileOptions> FromC(const weldnn_compile_options* given) {
   return options;
 }
 
-}  // namespace
-
 weldnn_status weldnn_compile(weldnn_context* context, const weldnn_graph* graph,
                              const weldnn_compile_options* options,
                              weldnn_model** model) {
   return c::Create(model, [&]() -> absl::StatusOr<CompiledGraph> {
     WELDNN_REQUIRE(context, graph);
-    WELDNN_ASSIGN_OR_RETURN(const CompileOptions converted, FromC(options));
+    WELDNN_ASSIGN_OR_RETURN(const CompileOptions converted, c::FromC(options));
     return context->value.Compile(*graph->value, converted);
   });
 }
@@ -49,7 +45,7 @@ weldnn_status weldnn_compile_to_file(const weldnn_graph* graph,
                                      const weldnn_compile_options* options) {
   return c::Call([&] {
     WELDNN_REQUIRE(graph, path);
-    WELDNN_ASSIGN_OR_RETURN(const CompileOptions converted, FromC(options));
+    WELDNN_ASSIGN_OR_RETURN(const CompileOptions converted, c::FromC(options));
     WELDNN_ASSIGN_OR_RETURN(const auto given,
                             c::ToSpan("targets", targets, target_count));
     std::vector<std::string> names;
@@ -77,7 +73,7 @@ weldnn_status weldnn_compile_async(weldnn_context* context,
   return c::Call([&] {
     WELDNN_REQUIRE(context, graph);
     if (callback == nullptr) return weldnn::Invalid("callback is null");
-    WELDNN_ASSIGN_OR_RETURN(CompileOptions converted, FromC(options));
+    WELDNN_ASSIGN_OR_RETURN(CompileOptions converted, c::FromC(options));
     auto handle = std::make_unique<weldnn_build>();
     converted.cancellation = handle->cancellation;
     WELDNN_RETURN_IF_ERROR(

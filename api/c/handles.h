@@ -8,6 +8,13 @@
 #include "api/c/boundary.h"
 #include "weldnn/context.h"
 
+namespace weldnn::c {
+
+// Not in the runtime library.
+absl::StatusOr<CompileOptions> FromC(const weldnn_compile_options* given);
+
+}  // namespace weldnn::c
+
 // NOLINTBEGIN(readability-identifier-naming)
 
 struct weldnn_context {

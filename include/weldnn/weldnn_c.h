@@ -283,6 +283,101 @@ void weldnn_build_cancel(weldnn_build* build);
 /* The build goes on. */
 void weldnn_build_destroy(weldnn_build* build);
 
+/* A session: a model that takes any shape that it allows, as docs/sessions.md
+ * describes. It keeps its context. */
+
+typedef struct weldnn_session weldnn_session;
+
+typedef struct weldnn_session_options {
+  size_t size;
+  const weldnn_compile_options* compile; /* May be NULL. */
+  int64_t max_programs;                  /* 0: the default. */
+  /* NULL, or asked now and then while a call compiles, on that call's thread.
+   * Anything but 0 ends that call with WELDNN_CANCELLED. */
+  int32_t (*should_stop)(void* user);
+  void* user;
+} weldnn_session_options;
+
+/* A name that ends in .weld or .json is of that kind, and any other is ONNX. */
+weldnn_status weldnn_session_open(weldnn_context* context, const char* path,
+                                  const weldnn_session_options* options,
+                                  weldnn_session** session);
+/* Copies `data`. */
+weldnn_status weldnn_session_from_onnx(weldnn_context* context,
+                                       const void* data, size_t bytes,
+                                       const weldnn_session_options* options,
+                                       weldnn_session** session);
+weldnn_status weldnn_session_from_graph(weldnn_context* context,
+                                        const weldnn_graph* graph,
+                                        const weldnn_session_options* options,
+                                        weldnn_session** session);
+void weldnn_session_destroy(weldnn_session* session);
+
+enum { WELDNN_UNDECLARED = -1 };
+
+/* It lasts as long as its session. */
+typedef struct weldnn_declared_port {
+  const char* name;
+  weldnn_data_type data_type; /* Or WELDNN_UNDECLARED. */
+  int32_t is_bool;            /* Then its elements are uint8, and 0 or 1. */
+  int64_t rank;               /* Or WELDNN_UNDECLARED. */
+  /* An open size is WELDNN_UNDECLARED. A name is "" if there is none. */
+  const weldnn_dim* shape;
+} weldnn_declared_port;
+
+typedef struct weldnn_declared_ports {
+  size_t count;
+  const weldnn_declared_port* items;
+} weldnn_declared_ports;
+
+weldnn_declared_ports weldnn_session_inputs(const weldnn_session* session);
+weldnn_declared_ports weldnn_session_optional_inputs(
+    const weldnn_session* session);
+weldnn_declared_ports weldnn_session_outputs(const weldnn_session* session);
+
+typedef struct weldnn_property {
+  const char* key;
+  const char* value;
+} weldnn_property;
+
+typedef struct weldnn_metadata {
+  const char* producer_name;
+  const char* domain;
+  const char* description;
+  const char* graph_name;
+  const char* graph_description;
+  int64_t version;
+  size_t custom_count;
+  const weldnn_property* custom;
+} weldnn_metadata;
+
+/* It lasts as long as the session. */
+const weldnn_metadata* weldnn_session_metadata(const weldnn_session* session);
+
+/* A tensor in host memory: dense, row-major, and aligned to its elements. */
+typedef struct weldnn_value {
+  const char* name;
+  weldnn_tensor_type type;
+  const void* data;
+  size_t bytes;
+} weldnn_value;
+
+typedef struct weldnn_values {
+  size_t count;
+  const weldnn_value* items;
+} weldnn_values;
+
+typedef struct weldnn_results weldnn_results;
+
+/* Gives the `outputs` that are named, or with none all. */
+weldnn_status weldnn_session_run(const weldnn_session* session,
+                                 const weldnn_value* inputs, size_t input_count,
+                                 const char* const* outputs,
+                                 size_t output_count, weldnn_results** results);
+/* In that order. They last as long as `results`. */
+weldnn_values weldnn_results_values(const weldnn_results* results);
+void weldnn_results_destroy(weldnn_results* results);
+
 /* One normalization, as docs/normalization.md describes. */
 
 typedef struct weldnn_normalization weldnn_normalization;
