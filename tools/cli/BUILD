@@ -15,10 +15,10 @@ cc_library(
     deps = [
         ":outputs",
         "//api/cache",
-        "//api/cpp",
         "//api/driver",
         "//api/driver:wasm_folder",
         "//api/driver:weld_file",
+        "//api/session",
         "//base",
         "//formats:file_kind",
         "//formats:graph_json",

@@ -1,5 +1,6 @@
 // weldnn bench
 
+#include <utility>
 #include <vector>
 
 #include "base/status.h"
@@ -12,14 +13,15 @@ namespace weldnn::cli {
 absl::Status Bench(const ModelFlags& model_flags, const CompilerFlags& compiler,
                    const BenchFlags& flags) {
   WELDNN_ASSIGN_OR_RETURN(Model model, LoadModel(model_flags));
-  WELDNN_ASSIGN_OR_RETURN(Runner runner, Runner::Create(model, compiler));
+  const double read_ms = model.read_ms;
+  WELDNN_ASSIGN_OR_RETURN(Runner runner,
+                          Runner::Create(std::move(model), compiler));
   BenchReport report = {
       .program = Describe(runner.program(), compiler.options.threads),
       .profiled = flags.profile,
-      .read_ms = model.read_ms,
+      .read_ms = read_ms,
       .compile_ms = runner.compile_ms(),
       .cached = runner.was_cached()};
-  model = {};  // Frees the weights as they were read.
 
   WELDNN_ASSIGN_OR_RETURN(report.timing, TimeRuns(runner, flags.plan));
   if (flags.profile) {

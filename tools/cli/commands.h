@@ -6,6 +6,8 @@
 
 #include <filesystem>
 #include <optional>
+#include <string>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "api/driver/driver.h"
@@ -16,6 +18,7 @@
 namespace weldnn::cli {
 
 struct RunFlags {
+  std::vector<std::string> outputs;  // None means all.
   std::filesystem::path output_dir;  // Empty: write nothing.
   bool verify = false;
 };

@@ -35,18 +35,18 @@ absl::Status Compile(const ModelFlags& model_flags,
   WELDNN_RETURN_IF_ERROR(CheckHasGraph(model_flags, model, "to compile"));
   CompilerOptions options = compiler.options;
   if (std::ranges::count(compiler.targets, kWasmTargetName) > 0) {
-    if (flags.stage) return Emit(*model.graph, ForWasm(options), flags);
+    if (flags.stage) return Emit(*model.graph(), ForWasm(options), flags);
     ProgressLine progress(options);
-    return CompileWasm(*model.graph, flags.output, options);
+    return CompileWasm(*model.graph(), flags.output, options);
   }
   WELDNN_ASSIGN_OR_RETURN(const std::vector<Target> targets,
                           TargetsOf(compiler));
   if (flags.stage) {
     options.target = targets.front();
-    return Emit(*model.graph, options, flags);
+    return Emit(*model.graph(), options, flags);
   }
   ProgressLine progress(options);
-  return CompileWeld(*model.graph, flags.output, targets, options,
+  return CompileWeld(*model.graph(), flags.output, targets, options,
                      CacheOf(compiler));
 }
 

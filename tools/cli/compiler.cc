@@ -20,22 +20,6 @@ absl::StatusOr<std::vector<Target>> TargetsOf(const CompilerFlags& flags) {
                                            : flags.targets);
 }
 
-absl::StatusOr<Internals::Compiled> Prepare(const Context& context,
-                                            const Model& model,
-                                            const CompilerFlags& flags) {
-  const Internals::Site site(context);
-  CompilerOptions options = flags.options;
-  if (model.compiled) {
-    if (!options.fuse || options.strict)
-      Notice("--no-fuse and --strict do not change a model that is compiled");
-    WELDNN_ASSIGN_OR_RETURN(CompiledGraph loaded,
-                            Internals::Load(site, *model.compiled));
-    return Internals::Compiled{std::move(loaded), /*was_cached=*/true};
-  }
-  ProgressLine progress(options);
-  return Internals::Compile(site, *model.graph, options, CacheOf(flags));
-}
-
 absl::StatusOr<Program> CompileForTarget(const Graph& graph,
                                          const CompilerFlags& flags) {
   WELDNN_ASSIGN_OR_RETURN(const std::vector<Target> targets, TargetsOf(flags));

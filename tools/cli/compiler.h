@@ -9,7 +9,6 @@
 
 #include "absl/status/statusor.h"
 #include "api/cache/cache.h"
-#include "api/cpp/internals.h"
 #include "api/driver/driver.h"
 #include "tools/cli/model.h"
 
@@ -25,11 +24,6 @@ struct CompilerFlags {
 CacheOptions CacheOf(const CompilerFlags& flags);
 
 absl::StatusOr<std::vector<Target>> TargetsOf(const CompilerFlags& flags);
-
-// Compiles the model's graph, or loads its file.
-absl::StatusOr<Internals::Compiled> Prepare(const Context& context,
-                                            const Model& model,
-                                            const CompilerFlags& flags);
 
 // For the first of the targets, which need not be this CPU.
 absl::StatusOr<Program> CompileForTarget(const Graph& graph,

@@ -56,22 +56,22 @@ absl::StatusOr<Graph> BuildNetwork() {
 
 absl::Status Demo(const CompilerFlags& compiler) {
   const CompilerOptions& options = compiler.options;
-  Model model;
-  WELDNN_ASSIGN_OR_RETURN(model.graph, BuildNetwork());
+  WELDNN_ASSIGN_OR_RETURN(const Graph graph, BuildNetwork());
   // Without the cache, since it shows how long compiling takes.
   WELDNN_ASSIGN_OR_RETURN(
-      Runner runner, Runner::Create(model, {options, /*use_cache=*/false}));
+      Runner runner,
+      Runner::Create({SourceOf({graph})}, {options, /*use_cache=*/false}));
   const ProgramReport report = Describe(runner.program(), options.threads);
-  PrintLine(absl::StrFormat(
-      "A small residual network of %s compiled to %s in %s:\n",
-      FormatCount(std::ssize(model.graph->nodes), "WebNN operator"),
-      FormatCount(std::ssize(report.kernels), "kernel"),
-      FormatTime(runner.compile_ms())));
+  PrintLine(
+      absl::StrFormat("A small residual network of %s compiled to %s in %s:\n",
+                      FormatCount(std::ssize(graph.nodes), "WebNN operator"),
+                      FormatCount(std::ssize(report.kernels), "kernel"),
+                      FormatTime(runner.compile_ms())));
   PrintKernels(report);
   PrintLine();
 
   WELDNN_RETURN_IF_ERROR(runner.Run());
-  WELDNN_RETURN_IF_ERROR(Verify(*model.graph, runner));
+  WELDNN_RETURN_IF_ERROR(Verify(graph, runner));
   WELDNN_ASSIGN_OR_RETURN(const Timing timing,
                           TimeRuns(runner, {.seconds = 0.3}));
   PrintLine(absl::StrFormat(

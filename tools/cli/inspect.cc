@@ -37,11 +37,11 @@ absl::Status Inspect(const ModelFlags& model_flags,
   WELDNN_RETURN_IF_ERROR(CheckIsNotModel(model_flags, flags.html, "--html"));
   WELDNN_ASSIGN_OR_RETURN(const Model model, LoadModel(model_flags));
   WELDNN_ASSIGN_OR_RETURN(const Program program,
-                          model.compiled
-                              ? StoredProgram(*model.compiled, compiler)
-                              : CompileForTarget(*model.graph, compiler));
+                          model.compiled()
+                              ? StoredProgram(*model.compiled(), compiler)
+                              : CompileForTarget(*model.graph(), compiler));
   ProgramReport report = Describe(program, compiler.options.threads);
-  if (model.compiled) report.targets = model.compiled->targets();
+  if (model.compiled()) report.targets = model.compiled()->targets();
   if (!flags.html.empty()) {
     WELDNN_RETURN_IF_ERROR(WriteFile(
         flags.html,

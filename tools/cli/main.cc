@@ -133,6 +133,11 @@ CLI::App& AddModelCommand(CLI::App& app, const std::string& name,
 
 void AddRunFlags(CLI::App& command, RunFlags& flags) {
   command
+      .add_option("--output", flags.outputs,
+                  "Show and write only this output; may be repeated")
+      ->option_text("NAME")
+      ->allow_extra_args(false);
+  command
       .add_option("--output-dir", flags.output_dir,
                   "Write each output to DIR/NAME.npy")
       ->option_text("DIR");

@@ -11,9 +11,7 @@
 #include "formats/file_kind.h"
 #include "tools/cli/print.h"
 #include "tools/cli/timing.h"
-#include "weldnn/graph_json.h"
 #include "weldnn/npy.h"
-#include "weldnn/onnx.h"
 
 namespace weldnn::cli {
 namespace {
@@ -33,11 +31,14 @@ bool HasExtension(const std::filesystem::path& path, std::string_view wanted) {
   return absl::EqualsIgnoreCase(path.extension().string(), wanted);
 }
 
-absl::Status Read(const std::filesystem::path& path, const OnnxOptions& options,
-                  Model& model) {
+absl::StatusOr<Source> Read(const std::filesystem::path& path,
+                            const OnnxOptions& options, onnx::Duties duties) {
   if (HasExtension(path, ".onnx")) {
-    WELDNN_ASSIGN_OR_RETURN(model.graph, LoadOnnx(path, options));
-    return absl::OkStatus();
+    WELDNN_ASSIGN_OR_RETURN(const Source open, ReadSource(path));
+    absl::StatusOr<onnx::Specialization> graph =
+        Specialize(std::get<onnx::ModelDef>(open.content), options, duties);
+    WELDNN_RETURN_IF_ERROR(open.Locate(graph.status()));
+    return SourceOf(*std::move(graph));
   }
   const bool is_json = HasExtension(path, ".json");
   if (!is_json && !HasExtension(path, ".weld")) {
@@ -51,12 +52,7 @@ absl::Status Read(const std::filesystem::path& path, const OnnxOptions& options,
                    is_json ? "graph JSON" : "a .weld file",
                    " has no symbolic dimensions");
   }
-  if (is_json) {
-    WELDNN_ASSIGN_OR_RETURN(model.graph, ReadGraphJson(path));
-  } else {
-    WELDNN_ASSIGN_OR_RETURN(model.compiled, weld::Reader::Open(path));
-  }
-  return absl::OkStatus();
+  return ReadSource(path);
 }
 
 // Lets the importer specialize on `array`, if it is as small as shapes are.
@@ -92,7 +88,12 @@ absl::StatusOr<Tensor> FitInput(const std::vector<Port>& ports,
 
 }  // namespace
 
-absl::StatusOr<Model> LoadModel(const ModelFlags& flags) {
+const Graph* Model::graph() const {
+  const auto* specialized = std::get_if<onnx::Specialization>(&source.content);
+  return specialized != nullptr ? &specialized->graph : nullptr;
+}
+
+absl::StatusOr<Model> LoadModel(const ModelFlags& flags, onnx::Duties duties) {
   std::map<std::string, NpyArray> arrays;
   OnnxOptions options = {.dims = flags.dims};
   for (const auto& [name, path] : flags.inputs) {
@@ -102,11 +103,9 @@ absl::StatusOr<Model> LoadModel(const ModelFlags& flags) {
   }
 
   const Stopwatch stopwatch;
-  Model model;
-  if (const absl::Status status = Read(flags.path, options, model);
-      !status.ok())
-    return Explain(flags.path, status);
-  model.read_ms = stopwatch.ms();
+  absl::StatusOr<Source> source = Read(flags.path, options, duties);
+  if (!source.ok()) return Explain(flags.path, source.status());
+  Model model = {.source = *std::move(source), .read_ms = stopwatch.ms()};
 
   const std::vector<Port> ports = InputsOf(model);
   for (const auto& [name, array] : arrays) {
@@ -132,7 +131,7 @@ absl::StatusOr<Model> LoadModel(const ModelFlags& flags) {
 
 absl::Status CheckHasGraph(const ModelFlags& flags, const Model& model,
                            std::string_view purpose) {
-  if (model.graph) return absl::OkStatus();
+  if (model.graph()) return absl::OkStatus();
   return Invalid(flags.path.string(), ": is compiled already, and holds no ",
                  "graph ", purpose, "; give the .onnx or .json file");
 }
@@ -148,10 +147,10 @@ absl::Status CheckIsNotModel(const ModelFlags& flags,
 }
 
 std::vector<Port> InputsOf(const Model& model) {
-  if (model.compiled) return model.compiled->inputs();
+  if (model.compiled()) return model.compiled()->inputs();
   std::vector<Port> ports;
-  for (const auto& [name, value] : model.graph->inputs)
-    ports.push_back({name, model.graph->values[value].type});
+  for (const auto& [name, value] : model.graph()->inputs)
+    ports.push_back({name, model.graph()->values[value].type});
   return ports;
 }
 

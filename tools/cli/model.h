@@ -6,13 +6,11 @@
 #include <cstdint>
 #include <filesystem>
 #include <map>
-#include <optional>
 #include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "graph/graph.h"
-#include "runtime/weld/reader.h"
+#include "api/session/source.h"
 #include "weldnn/tensor.h"
 
 namespace weldnn::cli {
@@ -23,15 +21,20 @@ struct ModelFlags {
   std::map<std::string, int64_t> dims;
 };
 
-// One of the first two is set.
 struct Model {
-  std::optional<Graph> graph;
-  std::optional<weld::Reader> compiled;
+  Source source;                         // At the sizes that the flags settle.
   std::map<std::string, Tensor> inputs;  // Those given, in the model's types.
   double read_ms = 0;                    // Of the model's file alone.
+
+  // One of these is null.
+  const Graph* graph() const;
+  const weld::Reader* compiled() const {
+    return std::get_if<weld::Reader>(&source.content);
+  }
 };
 
-absl::StatusOr<Model> LoadModel(const ModelFlags& flags);
+absl::StatusOr<Model> LoadModel(const ModelFlags& flags,
+                                onnx::Duties duties = {});
 
 // For work that a .weld file cannot serve. `purpose` ends the error.
 absl::Status CheckHasGraph(const ModelFlags& flags, const Model& model,

@@ -1,6 +1,9 @@
 // weldnn run
 
+#include <algorithm>
+#include <numeric>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "base/folder.h"
@@ -24,20 +27,51 @@ absl::Status CheckInputsAreGiven(const Model& model, bool may_seed) {
     if (!may_seed) {
       return Invalid(
           fact, " is missing; give it with --input ", input.name, "=FILE.npy",
-          model.graph ? ", or add --verify to check the model on seeded values"
-                      : "");
+          model.graph()
+              ? ", or add --verify to check the model on seeded values"
+              : "");
     }
     Notice(absl::StrCat(fact, " is not given, so it gets seeded values"));
   }
   return absl::OkStatus();
 }
 
-absl::Status WriteOutputs(const Runner& runner,
+struct Outputs {
+  std::vector<Port> ports;
+  std::vector<Tensor> tensors;
+};
+
+absl::StatusOr<std::vector<size_t>> NumbersOf(
+    const std::vector<std::string>& names, const Runner& runner) {
+  std::vector<size_t> numbers;
+  for (const std::string& name : names) {
+    WELDNN_ASSIGN_OR_RETURN(const size_t number,
+                            runner.ports().FindOutput(name));
+    if (std::ranges::count(numbers, number) == 0) numbers.push_back(number);
+  }
+  return numbers;
+}
+
+// With no numbers, all.
+Outputs Choose(const Runner& runner, std::vector<size_t> numbers) {
+  if (numbers.empty()) {
+    numbers.resize(runner.outputs().size());
+    std::iota(numbers.begin(), numbers.end(), 0);
+  }
+  Outputs chosen;
+  for (const size_t number : numbers) {
+    chosen.ports.push_back(runner.program().outputs[number]);
+    chosen.tensors.push_back(runner.outputs()[number]);
+  }
+  return chosen;
+}
+
+absl::Status WriteOutputs(const Outputs& outputs,
                           const std::filesystem::path& folder) {
-  const std::vector<Port>& ports = runner.program().outputs;
+  const auto& [ports, tensors] = outputs;
   std::vector<FolderEntry> files;
   for (const std::string& name : FileNames(ports)) {
-    const Tensor& output = runner.outputs()[files.size()];
+    const Tensor& output = tensors[files.size()];
     files.push_back({name, [&output](const std::filesystem::path& path) {
                        return WriteNpy(path, output);
                      }});
@@ -54,26 +88,31 @@ absl::Status WriteOutputs(const Runner& runner,
 
 absl::Status Run(const ModelFlags& model_flags, const CompilerFlags& compiler,
                  const RunFlags& flags) {
-  WELDNN_ASSIGN_OR_RETURN(Model model, LoadModel(model_flags));
+  WELDNN_ASSIGN_OR_RETURN(Model model,
+                          LoadModel(model_flags, {.checks_indices = true}));
   if (flags.verify) {
     WELDNN_RETURN_IF_ERROR(
         CheckHasGraph(model_flags, model, "to verify it against"));
   }
   WELDNN_RETURN_IF_ERROR(CheckInputsAreGiven(model, flags.verify));
-  WELDNN_ASSIGN_OR_RETURN(Runner runner, Runner::Create(model, compiler));
-  if (!flags.verify) model = {};  // Frees the weights as they were read.
+  // Otherwise the weights as they were read go once they are compiled.
+  const Graph graph = flags.verify ? *model.graph() : Graph();
+  WELDNN_ASSIGN_OR_RETURN(Runner runner,
+                          Runner::Create(std::move(model), compiler));
+  WELDNN_ASSIGN_OR_RETURN(const auto numbers, NumbersOf(flags.outputs, runner));
   WELDNN_RETURN_IF_ERROR(runner.Run());
 
+  const Outputs outputs = Choose(runner, numbers);
   std::vector<Row> rows;
-  for (const Port& port : runner.program().outputs) {
+  for (const Port& port : outputs.ports) {
     rows.push_back({port.name, ToString(port.type),
-                    Summarize(runner.outputs()[rows.size()])});
+                    Summarize(outputs.tensors[rows.size()])});
   }
   PrintTable("<<<", rows);
   if (!flags.output_dir.empty()) {
-    WELDNN_RETURN_IF_ERROR(WriteOutputs(runner, flags.output_dir));
+    WELDNN_RETURN_IF_ERROR(WriteOutputs(outputs, flags.output_dir));
   }
-  return flags.verify ? Verify(*model.graph, runner) : absl::OkStatus();
+  return flags.verify ? Verify(graph, runner) : absl::OkStatus();
 }
 
 }  // namespace weldnn::cli

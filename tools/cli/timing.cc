@@ -38,11 +38,13 @@ bool IsDone(const TimingPlan& plan, int64_t runs, const Stopwatch& total) {
 }  // namespace
 
 absl::StatusOr<Timing> TimeRuns(Runner& runner, const TimingPlan& plan) {
-  for (int i = 0; i < plan.warmup; ++i) WELDNN_RETURN_IF_ERROR(runner.Run());
+  WELDNN_RETURN_IF_ERROR(runner.AllocateOutputs());
+  for (int i = 0; i < plan.warmup; ++i)
+    WELDNN_RETURN_IF_ERROR(runner.RunBare());
   std::vector<double> ms;
   for (const Stopwatch total; !IsDone(plan, std::ssize(ms), total);) {
     const Stopwatch stopwatch;
-    WELDNN_RETURN_IF_ERROR(runner.Run());
+    WELDNN_RETURN_IF_ERROR(runner.RunBare());
     ms.push_back(stopwatch.ms());
   }
   return Summarize(std::move(ms));
@@ -53,7 +55,7 @@ absl::StatusOr<std::vector<double>> TimeSteps(Runner& runner, int64_t runs) {
   std::vector<std::vector<double>> samples(steps);
   for (int64_t run = 0; run < std::min(runs, kMaxProfiledRuns); ++run) {
     std::vector<std::chrono::nanoseconds> times(steps);
-    WELDNN_RETURN_IF_ERROR(runner.Profile(absl::MakeSpan(times)));
+    WELDNN_RETURN_IF_ERROR(runner.RunBare(absl::MakeSpan(times)));
     for (size_t i = 0; i < steps; ++i) {
       samples[i].push_back(Milliseconds(times[i]).count());
     }

@@ -45,7 +45,7 @@ struct Timing {
 
 absl::StatusOr<Timing> TimeRuns(Runner& runner, const TimingPlan& plan);
 
-// Each step's median over at most `runs` further runs, in milliseconds.
+// After TimeRuns: each step's median over at most `runs` further runs, in ms.
 absl::StatusOr<std::vector<double>> TimeSteps(Runner& runner, int64_t runs);
 
 }  // namespace weldnn::cli

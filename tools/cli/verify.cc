@@ -30,7 +30,7 @@ absl::Status Verify(const Graph& graph, const Runner& runner) {
                           EvaluateReference(graph, runner.inputs()));
   const double tolerance = ToleranceFor(graph);
   std::vector<std::string> failures;
-  for (size_t i = 0; i < expected.size(); ++i) {
+  for (size_t i = 0; i < runner.outputs().size(); ++i) {
     const std::string& name = graph.outputs[i].name;
     const absl::StatusOr<std::string> verdict =
         Compare(runner.outputs()[i], expected[i], tolerance);
