@@ -1,8 +1,10 @@
 workspace(name = "weldnn")
 
 load("//:workspace.bzl", "weldnn_workspace")
-load("//third_party:toolchain.bzl", "aarch64_repository")
+load("//third_party:toolchain.bzl", "aarch64_repository", "version_repository")
 
 weldnn_workspace()
 
 aarch64_repository(name = "aarch64")
+
+version_repository(name = "version")

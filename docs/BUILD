@@ -1,6 +1,7 @@
 exports_files(
     glob(["*.md"]),
     visibility = [
+        "//python:__pkg__",
         "//tests:__subpackages__",
         "//web:__pkg__",
     ],

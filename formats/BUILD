@@ -8,6 +8,7 @@ cc_library(
     visibility = [
         "//api:__subpackages__",
         "//include:__pkg__",
+        "//python:__subpackages__",
         "//tests:__subpackages__",
         "//tools:__subpackages__",
     ],
@@ -32,6 +33,7 @@ cc_library(
     visibility = [
         "//api:__subpackages__",
         "//include:__pkg__",
+        "//python:__subpackages__",
         "//tests:__subpackages__",
         "//tools:__subpackages__",
     ],

@@ -8,6 +8,7 @@ cc_library(
         "//graph:__subpackages__",
         "//include:__pkg__",
         "//passes:__subpackages__",
+        "//python:__subpackages__",
         "//tests:__subpackages__",
         "//tools:__subpackages__",
         "//web:__subpackages__",

@@ -115,6 +115,7 @@ cc_library(
 exports_files(
     ["weldnn/weldnn_c.h"],
     visibility = [
+        "//python:__pkg__",
         "//tests/targets:__pkg__",
         "//web:__pkg__",
     ],

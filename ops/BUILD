@@ -13,6 +13,7 @@ cc_library(
         "//graph:__subpackages__",
         "//ops:__subpackages__",
         "//passes:__subpackages__",
+        "//python:__subpackages__",
         "//tests:__subpackages__",
         "//web:__subpackages__",
     ],

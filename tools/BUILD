@@ -1,5 +1,6 @@
 cc_binary(
     name = "weldnn",
+    srcs = ["main.cc"],
     visibility = ["//visibility:public"],
     deps = ["//tools/cli"],
 )

@@ -12,9 +12,12 @@ import hashlib
 import re
 import subprocess
 import sys
+import sysconfig
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+
+import numpy as np
 
 _JOBS = 2
 _GENERATED_HEADERS = ["//third_party:onnx_proto_sources", "//runtime/weld:schema"]
@@ -115,6 +118,7 @@ def main(prefix: Path, cache: Path, files: list[Path]) -> bool:
         subprocess.run(["tools/bazel", "build", *_GENERATED_HEADERS], check=True)
     c_flags = ["-xc", *_C_FLAGS, *_toolchain_includes(prefix, "c")]
     flags = _FLAGS + _toolchain_includes(prefix, "c++")
+    flags += [f"-isystem{x}" for x in (sysconfig.get_path("include"), np.get_include())]
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(_JOBS) as pool:
         header = _precompile(prefix, flags, Path(folder))
         cpp_flags = ["-xc++", *flags, "-include-pch", str(header)]

@@ -1,6 +1,7 @@
 package(default_visibility = [
     "//api:__subpackages__",
     "//include:__pkg__",
+    "//python:__subpackages__",
     "//tests:__subpackages__",
     "//tools:__subpackages__",
     "//web:__subpackages__",

@@ -5,6 +5,7 @@ cc_library(
     visibility = [
         "//api:__subpackages__",
         "//include:__pkg__",
+        "//python:__subpackages__",
         "//tests:__subpackages__",
         "//tools:__subpackages__",
     ],

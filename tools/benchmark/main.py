@@ -8,7 +8,7 @@ import catalog
 import chart
 import machine
 import peers
-import weldnn
+import weldnn_job
 from models import EXPORTERS, Model, ensure_exported
 from operators import benchmark as operators
 from process import BenchmarkError, build
@@ -68,7 +68,7 @@ def _parse_arguments() -> argparse.Namespace:
 
 
 def _result(cli: Path, model: Model, threads: int, args: argparse.Namespace) -> Result:
-    job = weldnn.Job(cli, model.onnx, model.inputs, threads)
+    job = weldnn_job.Job(cli, model.onnx, model.inputs, threads)
     error = model.check(job.infer())
     peak = job.load_peak_bytes() if args.memory else None
     if args.check_only:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from statistics import median
 
-import weldnn
+import weldnn_job
 from models import Model
 from peer_job import PeerJob
 from turns import Turn, take_turns
@@ -38,7 +38,7 @@ class Timing:
 
 
 def measure(
-    job: weldnn.Job, model: Model, peers: list[str], rounds: int, unfused: bool
+    job: weldnn_job.Job, model: Model, peers: list[str], rounds: int, unfused: bool
 ) -> Timing:
     loads: list[float] = []
 

@@ -1,4 +1,5 @@
 package(default_visibility = [
+    "//python:__subpackages__",
     "//tests/tools:__pkg__",
     "//tools:__pkg__",
 ])
@@ -6,11 +7,12 @@ package(default_visibility = [
 cc_library(
     name = "cli",
     srcs = glob(
-        [
-            "*.cc",
-            "*.h",
-        ],
-        exclude = ["outputs.*"],
+        ["*.cc"],
+        exclude = ["outputs.cc"],
+    ),
+    hdrs = glob(
+        ["*.h"],
+        exclude = ["outputs.h"],
     ),
     deps = [
         ":outputs",

@@ -112,7 +112,8 @@ std::vector<Row> SummaryRows(const ProgramReport& report) {
                         FormatCount(report.threads, "thread"), "; at most ",
                         FormatBytes(report.live_bytes), " live")},
           {"constants", FormatBytes(report.constant_bytes)},
-          {"code", FormatBytes(report.code_bytes)}};
+          {"code", report.code_bytes > 0 ? FormatBytes(report.code_bytes)
+                                         : "shared with other sizes"}};
 }
 
 void PrintKernels(const ProgramReport& report) {

@@ -12,20 +12,6 @@ import bundle
 
 _HERE = Path(__file__).parent
 _ROOT = _HERE.parents[1]
-_PACKAGES = [
-    "cli11",
-    "flatbuffers",
-    "libabseil",
-    "libprotobuf",
-    "libzlib",
-    "lld",
-    "llvmdev",
-    "mlir",
-    "nlohmann_json",
-    "onnx",
-    "xxhash",
-    "zstd",
-]
 
 
 def _copy_headers(folder: Path) -> None:
@@ -66,7 +52,9 @@ def main(
         # The C++ headers' inline code calls into the same ones as the runtime.
         abseil = bundle.needed_libraries(runtime, bundle.toolchain())
         _write_build_files(sdk / "lib", sorted(abseil))
-        (sdk / "THIRD_PARTY_NOTICES").write_text(bundle.notices(_PACKAGES), "utf-8")
+        (sdk / "THIRD_PARTY_NOTICES").write_text(
+            bundle.notices(bundle.CLI_PACKAGES), "utf-8"
+        )
         bundle.write_tarball(sdk, tarball)
 
 

@@ -2,6 +2,7 @@
 
 import io
 import os
+import posixpath
 import re
 import shutil
 import subprocess
@@ -21,6 +22,21 @@ _SYSTEM_LIBRARIES = (
     "librt.so",
     "libstdc++.so",
 )
+# Those of the toolchain that the CLI contains or loads.
+CLI_PACKAGES = [
+    "cli11",
+    "flatbuffers",
+    "libabseil",
+    "libprotobuf",
+    "libzlib",
+    "lld",
+    "llvmdev",
+    "mlir",
+    "nlohmann_json",
+    "onnx",
+    "xxhash",
+    "zstd",
+]
 
 
 def version() -> str:
@@ -96,6 +112,17 @@ def notices(package_names: Iterable[str]) -> str:
             if file.is_file():
                 text += "\n" + file.read_text("utf-8")
     return text
+
+
+def without_relative_links(page: str) -> str:
+    """A package has no other page of docs/, so each link becomes a path."""
+
+    def spell_out(link: re.Match[str]) -> str:
+        text, target = link.groups()
+        place = f"`{posixpath.normpath(f'docs/{target}')}` in WeldNN's sources"
+        return place if text == target else f"{text} ({place})"
+
+    return re.sub(r"\[([^\]]+)\]\((?!https:|#)([^)#]+)[^)]*\)", spell_out, page)
 
 
 def write_tarball(folder: Path, tarball: Path) -> None:

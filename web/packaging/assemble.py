@@ -4,8 +4,6 @@ Usage: assemble.py TARBALL ADDON README
 """
 
 import json
-import posixpath
-import re
 import shutil
 import subprocess
 import sys
@@ -38,17 +36,6 @@ def _generate(package: Path) -> None:
     shutil.rmtree(scripts)
 
 
-def _without_relative_links(page: str) -> str:
-    """The package has no other page of docs/, so each link becomes a path."""
-
-    def spell_out(link: re.Match[str]) -> str:
-        text, target = link.groups()
-        place = f"`{posixpath.normpath(f'docs/{target}')}` in WeldNN's sources"
-        return place if text == target else f"{text} ({place})"
-
-    return re.sub(r"\[([^\]]+)\]\((?!https:|#)([^)#]+)[^)]*\)", spell_out, page)
-
-
 def main(tarball: Path, addon: Path, readme: Path) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         package = Path(scratch, "package")
@@ -57,7 +44,7 @@ def main(tarball: Path, addon: Path, readme: Path) -> None:
         manifest = json.loads((_WEB / "package.json").read_text("utf-8"))
         manifest["version"] = bundle.version()
         (package / "package.json").write_text(json.dumps(manifest, indent=2), "utf-8")
-        page = _without_relative_links(readme.read_text("utf-8"))
+        page = bundle.without_relative_links(readme.read_text("utf-8"))
         (package / "README.md").write_text(page, "utf-8")
         native = package / "native"
         bundle.copy_with_libraries(addon, native / "weldnn.node", native)

@@ -7,7 +7,7 @@ from multiprocessing import get_context
 from pathlib import Path
 from statistics import geometric_mean
 
-import weldnn
+import weldnn_job
 from markdown_table import table
 from operators import worker
 from operators.cases import CHAIN, FAMILIES, Case
@@ -41,7 +41,7 @@ def _measure(
 ) -> _Result:
     files = Files(case.name)
     peer.submit(worker.ensure_generated, case).result()
-    job = weldnn.Job(cli, files.graph, files.inputs, threads)
+    job = weldnn_job.Job(cli, files.graph, files.inputs, threads)
     error = files.check(job.infer())
     if rounds == 0:
         return _Result(family, case, threads, error)

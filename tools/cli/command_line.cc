@@ -1,5 +1,4 @@
-// The `weldnn` program: its command line, and its exit status. Only this file
-// sees CLI11 and its exceptions.
+#include "tools/cli/command_line.h"
 
 #include <unistd.h>
 
@@ -257,7 +256,7 @@ int UsageError(const CLI::App& app, const CLI::ParseError& error) {
   return kBadUsage;
 }
 
-int Main(int argc, char** argv) {
+int RunCommand(int argc, char** argv) {
   // `bazel run` starts a program in its runfiles, not where the user is.
   if (const char* folder = std::getenv("BUILD_WORKING_DIRECTORY");
       folder != nullptr && chdir(folder) != 0) {
@@ -306,10 +305,10 @@ int Main(int argc, char** argv) {
 }
 
 }  // namespace
-}  // namespace weldnn::cli
 
-// NOLINTNEXTLINE(bugprone-exception-escape)
-int main(int argc, char** argv) {
-  std::set_terminate(weldnn::cli::ExitOnException);
-  return weldnn::cli::Main(argc, argv);
+int Main(int argc, char** argv) {
+  std::set_terminate(ExitOnException);
+  return RunCommand(argc, argv);
 }
+
+}  // namespace weldnn::cli

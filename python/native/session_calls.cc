@@ -1,0 +1,197 @@
+#include <algorithm>
+#include <numeric>
+
+#include "api/cache/cache.h"
+#include "api/session/core.h"
+#include "base/status.h"
+#include "python/native/arrays.h"
+#include "python/native/calls.h"
+#include "tools/cli/report_html.h"
+
+namespace weldnn::python {
+namespace {
+
+struct OpenedSession {
+  std::unique_ptr<SessionCore> core;
+  Ref convert;  // Makes an array that can be held of any other input.
+};
+
+Ref Member(PyObject* object, const char* name) {
+  return Own(PyObject_GetAttrString(object, name));
+}
+
+int ToCount(const Ref& number) {
+  return static_cast<int>(
+      std::clamp<int64_t>(ToInteger(number.get()), INT32_MIN, INT32_MAX));
+}
+
+Source ToSource(PyObject* model) {
+  if (PyCapsule_CheckExact(model)) return SourceOf({Unwrap<Graph>(model)});
+  absl::StatusOr<Source> source;
+  if (PyBytes_Check(model)) {
+    const Buffer bytes =
+        OrRaise(Buffer::CopyOf(PyBytes_AsString(model), PyBytes_Size(model)));
+    source = WithoutGil([&] { return SourceOfOnnx(bytes); });
+  } else {
+    const std::string path = ToPath(model);
+    source = WithoutGil([&] { return ReadSource(path); });
+  }
+  if (absl::IsInvalidArgument(source.status()))
+    Raise(source.status(), "InvalidProtobuf");
+  return OrRaise(std::move(source));
+}
+
+Ref FromPort(const DeclaredPort& port) {
+  const auto size = [](const DeclaredSize& declared) {
+    if (declared.size) return FromInteger(*declared.size);
+    return declared.name.empty() ? None() : FromText(declared.name);
+  };
+  const Ref type = port.is_bool     ? FromText("bool")
+                   : port.data_type ? FromText(Name(*port.data_type))
+                                    : None();
+  return Tuple(FromText(port.name), type,
+               port.shape ? List(*port.shape, size) : None());
+}
+
+HeldArray HoldInput(const OpenedSession& session, const DeclaredPort& port,
+                    PyObject* value) {
+  if (!port.data_type)
+    Raise(Invalid("input \"", port.name,
+                  "\" is of a type that is not supported"));
+  if (auto held = Hold(value, *port.data_type, port.is_bool))
+    return *std::move(held);
+  const Ref given =
+      Tuple(Share(value), FromText(port.name),
+            FromText(port.is_bool ? "bool" : Name(*port.data_type)));
+  const Ref converted =
+      Own(PyObject_CallObject(session.convert.get(), given.get()));
+  if (auto held = Hold(converted.get(), *port.data_type, port.is_bool))
+    return *std::move(held);
+  Raise(
+      Invalid("input \"", port.name, "\" cannot be made ", DescribeType(port)));
+}
+
+std::vector<Tensor> Run(const OpenedSession& session, PyObject* feed,
+                        SessionCore::Trace* trace = nullptr) {
+  const Ref dict = PyDict_Check(feed) ? Share(feed) : Own(PyDict_New());
+  if (dict.get() != feed && PyDict_Update(dict.get(), feed) < 0) throw Raised();
+  const Ports& ports = session.core->ports();
+  absl::InlinedVector<HeldArray, 8> arrays;
+  absl::InlinedVector<InputView, 8> views;
+  PyObject* name = nullptr;
+  PyObject* value = nullptr;
+  for (Py_ssize_t at = 0; PyDict_Next(dict.get(), &at, &name, &value) != 0;) {
+    const DeclaredPort& port =
+        ports.input(OrRaise(ports.FindInput(ToText(name))));
+    const HeldArray& held =
+        arrays.emplace_back(HoldInput(session, port, value));
+    views.push_back({port.name, *port.data_type, {}, held.data, held.bytes});
+  }
+  // The shapes have stopped moving.
+  for (size_t i = 0; i < views.size(); ++i) views[i].shape = arrays[i].shape;
+  return OrRaise(WithoutGil([&] { return session.core->Run(views, trace); }));
+}
+
+}  // namespace
+
+CompileOptions ToCompileOptions(PyObject* options) {
+  CompileOptions converted = {
+      .fuse = ToBool(Member(options, "fuse").get()),
+      .strict = ToBool(Member(options, "strict").get())};
+  if (!ToBool(Member(options, "use_cache").get())) return converted;
+  const absl::StatusOr<CacheOptions> cache = UsersCache();
+  if (cache.ok()) {
+    converted.cache = *cache;
+  } else if (PyErr_WarnFormat(PyExc_UserWarning, 2,
+                              "%U; going on without a cache",
+                              FromText(cache.status().message()).get()) < 0) {
+    throw Raised();
+  }
+  return converted;
+}
+
+Ref OpenSession(Arguments arguments) {
+  PyObject* options = arguments[1];
+  const int threads =
+      std::max(0, ToCount(Member(options, "intra_op_num_threads")));
+  const SessionOptions converted = {
+      .compile = ToCompileOptions(options),
+      .max_programs = ToCount(Member(options, "max_programs")),
+      .should_stop = IsInterrupted};
+  Source source = ToSource(arguments[0]);
+  auto core = WithoutGil([&]() -> absl::StatusOr<std::unique_ptr<SessionCore>> {
+    WELDNN_ASSIGN_OR_RETURN(const Context context, Context::Create({threads}));
+    return SessionCore::Open(context, std::move(source), {converted});
+  });
+  return Wrap(OpenedSession{OrRaise(std::move(core)), Share(arguments[2])});
+}
+
+Ref DescribeSession(Arguments arguments) {
+  const auto& [inputs, optional_inputs, outputs, metadata] =
+      Unwrap<OpenedSession>(arguments[0]).core->signature();
+  const auto property = [](const auto& entry) {
+    return Tuple(FromText(entry.first), FromText(entry.second));
+  };
+  return Tuple(
+      List(inputs, FromPort), List(optional_inputs, FromPort),
+      List(outputs, FromPort),
+      Tuple(FromText(metadata.producer_name), FromText(metadata.domain),
+            FromText(metadata.description), FromText(metadata.graph_name),
+            FromText(metadata.graph_description),
+            FromInteger(metadata.version)),
+      List(metadata.custom, property));
+}
+
+Ref RunSession(Arguments arguments) {
+  const OpenedSession& session = Unwrap<OpenedSession>(arguments[0]);
+  const std::vector<DeclaredPort>& ports = session.core->signature().outputs;
+  absl::InlinedVector<size_t, 8> numbers;
+  if (arguments[1] != Py_None) {
+    if (PyUnicode_Check(arguments[1])) {
+      PyErr_SetString(PyExc_TypeError,
+                      "output_names is one name, but must be a list of them");
+      throw Raised();
+    }
+    for (const Ref& name : ToItems(arguments[1]))
+      numbers.push_back(
+          OrRaise(session.core->ports().FindOutput(ToText(name.get()))));
+  }
+  const bool gives_all = numbers.empty();
+  if (gives_all) {
+    numbers.resize(ports.size());
+    std::iota(numbers.begin(), numbers.end(), 0);
+  }
+  std::vector<Tensor> outputs = Run(session, arguments[2]);
+  return List(numbers, [&](size_t i) {
+    // A name may be asked for twice.
+    return ToArray(gives_all ? std::move(outputs[i]) : Tensor(outputs[i]),
+                   ports[i].is_bool);
+  });
+}
+
+Ref ProfileSession(Arguments arguments) {
+  const OpenedSession& session = Unwrap<OpenedSession>(arguments[0]);
+  SessionCore::Trace trace;
+  Run(session, arguments[1], &trace);
+  const cli::ProgramReport report = cli::Describe(
+      trace.plan->executable().program(), session.core->context().threads());
+  size_t step = 0;
+  return List(report.kernels, [&](const cli::KernelReport& kernel) {
+    const StepSummary& summary = kernel.summary;
+    return Tuple(FromText(summary.kind), List(summary.operators, FromText),
+                 FromInteger(summary.flops), FromInteger(summary.bytes),
+                 FromInteger(trace.step_times[step++].count()));
+  });
+}
+
+Ref DrawSession(Arguments arguments) {
+  const SessionCore& core = *Unwrap<OpenedSession>(arguments[0]).core;
+  const auto plans = core.plans();
+  if (plans.empty()) return None();
+  const Program& program = plans.front()->executable().program();
+  return FromText(
+      cli::ToHtml(ToText(arguments[1]), program,
+                  cli::Describe(program, core.context().threads())));
+}
+
+}  // namespace weldnn::python
