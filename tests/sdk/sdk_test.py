@@ -11,6 +11,8 @@ import tempfile
 import unittest
 from pathlib import Path
 
+from snapshot import snapshot
+
 ROOT = Path(__file__).parents[2]
 TOOLCHAIN = Path(os.environ["CONDA_PREFIX"])
 EDGES = "edges: 0 4 4 0 0 0\n"
@@ -175,12 +177,7 @@ class BazelTest(unittest.TestCase):
     def test_a_workspace_can_depend_on_a_git_url(self):
         folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
         remote, project = folder / "weldnn.git", folder / "project"
-        # The files as they are now, committed or not.
-        git = ["git", f"--git-dir={remote}", f"--work-tree={ROOT}"]
-        run(["git", "init", "--bare", "--initial-branch=main", remote])
-        run([*git, "add", "--all"])
-        who = ["-c", "user.name=test", "-c", "user.email=test@localhost"]
-        run([*git, *who, "commit", "--message=Snapshot"])
+        snapshot(ROOT, remote)
 
         page = (ROOT / "docs/sdk.md").read_text()
         project.mkdir()

@@ -28,6 +28,25 @@ class CliTest(CliCase):
             y = np.load(self.folder / f"out/{n}/head_y.npy")
             np.testing.assert_allclose(y, np.maximum(X @ W, 0), atol=1e-4, strict=True)
 
+    def test_run_chooses_outputs_and_tells_of_a_clamped_index(self):
+        text = """
+            <ir_version: 8, opset_import: ["" : 17]>
+            g (float[4, 24] x, int64[1] i) => (float[1, 24] row, float[4, 24] y) {
+                row = Gather(x, i)
+                y = Neg(x)
+            }
+        """
+        onnx.save(onnx.parser.parse_model(text), self.folder / "g.onnx")
+        np.save(self.folder / "i.npy", np.array([4]))
+        line = "run g.onnx --input x=x.npy --input i=i.npy --output-dir out"
+        result = self.weldnn(f"{line} --output row --verify")
+        self.assertIn(
+            "index 4 is out of range for size 4; it is clamped", result.stderr
+        )
+        self.assertEqual([x.name for x in (self.folder / "out").iterdir()], ["row.npy"])
+        np.testing.assert_array_equal(np.load(self.folder / "out/row.npy"), X[3:])
+        self.assert_fails(f"{line} --output z", 1, 'no output "z"; it has "row", "y"')
+
     def test_run_says_when_it_converts_or_seeds(self):
         np.save(self.folder / "wide.npy", X.astype(np.float64))
         converted = self.weldnn("run m.json --input x=wide.npy")

@@ -22,6 +22,7 @@ cc_library(
         "models.h",
         "node_cases.h",
     ],
+    visibility = ["//tests:__subpackages__"],
     deps = [
         "//base",
         "//formats/onnx",

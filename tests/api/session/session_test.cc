@@ -1,0 +1,345 @@
+#include "weldnn/session.h"
+
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <future>
+#include <set>
+#include <thread>
+
+#include "absl/strings/str_join.h"
+#include "api/session/core.h"
+#include "gmock/gmock.h"
+#include "runtime/thread_pool.h"
+#include "tests/formats/onnx/models.h"
+#include "weldnn/weldnn.h"
+#include "weldnn/weldnn_c.h"
+
+namespace weldnn {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using enum DataType;
+
+constexpr int kOnnxInt64 = 7;
+
+// Its output is "y".
+std::string Model(const std::string& graph) {
+  return Serialize(
+      "ir_version: 8 producer_name: 'tests' opset_import { version: 20 } "
+      "metadata_props { key: 'k' value: 'v' } graph { name: 'g' " +
+      graph + " output { name: 'y' } }");
+}
+
+Buffer BytesOf(const std::string& text) {
+  return Buffer::CopyOf(text.data(), std::ssize(text)).value();
+}
+
+Session Open(const std::string& graph, const SessionOptions& options = {}) {
+  return Session::FromOnnx(Context::Create().value(), BytesOf(Model(graph)),
+                           options)
+      .value();
+}
+
+// The numbers repeat to fill it.
+Tensor Filled(const TensorType& type,
+              const std::vector<double>& numbers = {1}) {
+  Tensor tensor = Tensor::Zeros(type).value();
+  for (int64_t i = 0; i < type.element_count(); ++i)
+    tensor.Set(i, numbers[i % numbers.size()]);
+  return tensor;
+}
+
+// Such as "[2] 1 3", or the error.
+std::string Y(const Session& session, const NamedTensors& inputs) {
+  const absl::StatusOr<NamedTensors> outputs = session.Run(inputs);
+  if (!outputs.ok()) return std::string(outputs.status().message());
+  const Tensor& y = outputs->at("y");
+  std::string text = ToString(y.type.shape);
+  for (int64_t i = 0; i < y.type.element_count(); ++i)
+    text += " " + y.Get(i).ToString();
+  return text;
+}
+
+std::string Negate() { return Input("x", "n,2") + Call("y", "Neg", "x"); }
+
+NamedTensors Rows(int64_t count) {
+  return {{"x", Filled({kFloat32, {count, 2}}, {1, 2})}};
+}
+
+TEST(Session, TakesAnySizeAndNone) {
+  const Session session = Open(Negate());
+  EXPECT_EQ(Y(session, Rows(1)), "[1,2] -1 -2");
+  EXPECT_EQ(Y(session, Rows(0)), "[0,2]");
+  EXPECT_EQ(Y(session, Rows(2)), "[2,2] -1 -2 -1 -2");
+  EXPECT_EQ(Y(session, Rows(1)), "[1,2] -1 -2");
+}
+
+TEST(Session, KeysAProgramByWholeShapes) {
+  const Session session = Open(Input("x", "n,n") + Call("y", "Transpose", "x"));
+  const std::vector<double> numbers = {1, 2, 3, 4, 5, 6};
+  EXPECT_EQ(Y(session, {{"x", Filled({kFloat32, {2, 3}}, numbers)}}),
+            "[3,2] 1 4 2 5 3 6");
+  EXPECT_EQ(Y(session, {{"x", Filled({kFloat32, {3, 2}}, numbers)}}),
+            "[2,3] 1 3 5 2 4 6");
+}
+
+TEST(Session, FollowsAValueThatDecidesAShape) {
+  const Session session = Open(Input("x", "2") + Input("s", "2", kOnnxInt64) +
+                               Call("y", "Reshape", "x,s"));
+  const auto to = [&](const std::vector<double>& shape) {
+    return Y(session, {{"x", Filled({kFloat32, {2}})},
+                       {"s", Filled({kInt64, {2}}, shape)}});
+  };
+  EXPECT_EQ(to({1, 2}), "[1,2] 1 1");
+  EXPECT_EQ(to({2, 1}), "[2,1] 1 1");
+  EXPECT_THAT(to({3, 1}), HasSubstr("eshape"));
+  EXPECT_EQ(to({1, 2}), "[1,2] 1 1");
+}
+
+TEST(Session, LetsACallReplaceAWeight) {
+  const Session session =
+      Open(Input("x", "1") + Input("w", "1") + Floats("w", "1", "10") +
+           Call("y", "Add", "x,w"));
+  const Tensor one = Filled({kFloat32, {1}});
+  EXPECT_EQ(session.signature().optional_inputs.at(0).name, "w");
+  EXPECT_EQ(Y(session, {{"x", one}, {"w", one}}), "[1] 2");
+  EXPECT_EQ(Y(session, {{"x", one}}), "[1] 11");
+}
+
+TEST(Session, SaysWhatItExpected) {
+  const Session session = Open(Negate());
+  const std::string takes = ", but the model takes float32[n,2]";
+  EXPECT_EQ(Y(session, {{"x", Filled({kInt32, {1, 2}})}}),
+            "input \"x\" is int32[1,2]" + takes);
+  EXPECT_EQ(Y(session, {{"x", Filled({kFloat32, {2}})}}),
+            "input \"x\" is float32[2]" + takes);
+  EXPECT_EQ(Y(session, {{"x", Filled({kFloat32, {1, 3}})}}),
+            "input \"x\" is float32[1,3]" + takes);
+  EXPECT_EQ(Y(session, {}), "input \"x\" is missing; it is float32[n,2]");
+  EXPECT_EQ(Y(session, {{"z", Filled({})}}),
+            "the model has no input \"z\"; it has \"x\"");
+  EXPECT_EQ(session.Run(Rows(1), {"z"}).status().message(),
+            "the model has no output \"z\"; it has \"y\"");
+  for (int pass = 0; pass < 2; ++pass) {  // Without its program, and with it.
+    EXPECT_THAT(Y(session, {{"x", {{kFloat32, {1, 2}}, Filled({}).data}}}),
+                HasSubstr("has 4 bytes"));
+    EXPECT_EQ(Y(session, Rows(1)), "[1,2] -1 -2");
+  }
+}
+
+TEST(Session, RefusesAnIndexOutOfRange) {
+  const std::string table = Floats("t", "2,3", "1,2,3,4,5,6") +
+                            Floats("u", "1", "9") +
+                            Input("i", "1,2", kOnnxInt64);
+  const auto at = [&](const std::string& call,
+                      const std::vector<double>& indices) {
+    return Y(Open(table + call), {{"i", Filled({kInt64, {1, 2}}, indices)}});
+  };
+  const std::string gather = Call("y", "Gather", "t,i");
+  EXPECT_EQ(at(gather, {-2, 1}), "[1,2,3] 1 2 3 4 5 6");
+  EXPECT_EQ(at(gather, {0, 2}),
+            "Gather [y]: index 2 is out of range for size 2");
+  EXPECT_THAT(at(gather, {-3, 0}), HasSubstr("index -3 is out"));
+  EXPECT_THAT(at(gather, {0x1p32, 0}), HasSubstr("index 4294967296 is out"));
+  EXPECT_THAT(at(Call("y", "GatherElements", "t,i"), {0, 2}),
+              HasSubstr("index 2 is out"));
+  EXPECT_EQ(at(Call("y", "GatherND", "t,i"), {1, 2}), "[1] 6");
+  EXPECT_THAT(at(Call("y", "GatherND", "t,i"), {2, 1}),
+              HasSubstr("for size 2"));
+  EXPECT_THAT(at(Call("y", "ScatterND", "t,i,u"), {1, 3}),
+              HasSubstr("for size 3"));
+}
+
+TEST(Session, AGraphAndItsFileKeepClamping) {
+  GraphBuilder b;
+  const Graph graph =
+      b.Build({{"y", b.Gather(b.Constant({kFloat32, {2}}, {5, 7}),
+                              b.Input("i", {kInt32, {1}}))}})
+          .value();
+  const Context context = Context::Create().value();
+  const std::string path = testing::TempDir() + "/m.weld";
+  ASSERT_EQ(CompileToFile(graph, path), absl::OkStatus());
+  for (const Session& session : {Session::FromGraph(context, graph).value(),
+                                 Session::Open(context, path).value()}) {
+    EXPECT_EQ(Y(session, {{"i", Filled({kInt32, {1}}, {9})}}), "[1] 7");
+    EXPECT_EQ(session.signature().outputs.at(0).shape->at(0).size, 1);
+  }
+}
+
+// A packed weight, and a tensor in the workspace.
+class Layers : public testing::Test {
+ protected:
+  static constexpr int kWidth = 160;
+
+  void Start(const SessionOptions& options = {}) {
+    const std::string weights =
+        absl::StrJoin(std::vector<int>(kWidth * kWidth, 2), ",");
+    const std::string graph =
+        Input("x", "n,160") + Floats("w", "160,160", weights) +
+        Call("h", "MatMul", "x,w") + Call("y", "ReduceMax", "h");
+    core_ =
+        SessionCore::Open(context_, SourceOfOnnx(BytesOf(Model(graph))).value(),
+                          {options})
+            .value();
+  }
+
+  absl::Status Run(int64_t rows) {
+    const Tensor x =
+        Filled({kFloat32, {rows, kWidth}}, {static_cast<double>(rows)});
+    WELDNN_ASSIGN_OR_RETURN(const auto outputs, core_->Run({ViewOf("x", x)}));
+    EXPECT_EQ(outputs.at(0).Get(0).As<double>(), 2 * kWidth * rows);
+    return absl::OkStatus();
+  }
+
+  std::vector<int64_t> KeptRows() const {
+    std::vector<int64_t> rows;
+    for (const auto& plan : core_->plans())
+      rows.push_back(plan->guards[0]->type.shape[0]);
+    return rows;
+  }
+
+  const Context context_ = Context::Create().value();
+  std::unique_ptr<SessionCore> core_;
+};
+
+TEST_F(Layers, ShareOneCopyOfAWeight) {
+  Start();
+  for (const int64_t rows : {1, 2, 5, 64, 300})
+    ASSERT_EQ(Run(rows), absl::OkStatus());
+  std::set<const std::byte*> weights;
+  for (const auto& plan : core_->plans()) {
+    for (const Buffer& constant : plan->executable().program().constants)
+      weights.insert(constant.data());
+  }
+  EXPECT_EQ(weights.size(), 1U);
+}
+
+TEST(SharedParts, CompileOnlyTheKernelsThatAreNew) {
+  const auto graph = [](int64_t size) {
+    GraphBuilder b;
+    return b
+        .Build({{"a", b.Exp(b.Input("p", {kFloat32, {7}}))},
+                {"b", b.Neg(b.Input("q", {kFloat32, {size}}))}})
+        .value();
+  };
+  const std::shared_ptr<ThreadPool> pool = ThreadPool::Create(1).value();
+  const CacheOptions cache = {TestPath("cache")};
+  std::vector<std::unique_ptr<Executable>> kept;
+  const auto count = [&](SharedParts& shared, int64_t size) {
+    size_t kernels = 0;
+    const auto note = [&](const Progress& progress) {
+      if (progress.phase == "generating kernels") kernels = progress.total;
+      return absl::OkStatus();
+    };
+    kept.push_back(
+        shared.Compile(graph(size), {.on_progress = note}, cache, pool)
+            .value());
+    const std::vector<float> p(7), q(size, 3);
+    std::vector<float> a(7), b(size);
+    EXPECT_EQ(kept.back()->Run({{"p", p}, {"q", q}}, {{"a", a}, {"b", b}}),
+              absl::OkStatus());
+    EXPECT_THAT(a, testing::Each(1));
+    EXPECT_THAT(b, testing::Each(-3));
+    return kernels;
+  };
+  SharedParts first;
+  EXPECT_EQ(count(first, 3), 2U);
+  EXPECT_EQ(count(first, 4), 1U);
+  SharedParts later;
+  EXPECT_EQ(count(later, 4), 0U) << "The cache has both.";
+}
+
+TEST_F(Layers, DropTheProgramThatWasUsedLongestAgo) {
+  Start({.max_programs = 2});
+  for (const int64_t rows : {1, 2, 1, 3})
+    ASSERT_EQ(Run(rows), absl::OkStatus());
+  EXPECT_THAT(KeptRows(), ElementsAre(3, 1));
+  core_.reset();
+  EXPECT_EQ(context_.used_bytes(), 0);
+}
+
+TEST_F(Layers, ACompileHoldsUpNoCallThatHasItsProgramNorAForkedChild) {
+  std::promise<void> is_compiling;
+  std::promise<void> go_on;
+  std::atomic<bool> hold = false;
+  Start({.should_stop = [&] {
+    if (!hold.exchange(false)) return false;
+    is_compiling.set_value();
+    go_on.get_future().wait();
+    return true;
+  }});
+  ASSERT_EQ(Run(1), absl::OkStatus());
+  hold = true;
+  auto stopped = std::async(std::launch::async, [&] { return Run(2); });
+  is_compiling.get_future().wait();
+  EXPECT_EQ(Run(1), absl::OkStatus());
+  const pid_t child = fork();
+  if (child == 0) {
+    alarm(60);
+    _exit(Run(2).ok() && !HasFailure() ? 0 : 1);
+  }
+  int status = -1;
+  waitpid(child, &status, 0);
+  EXPECT_EQ(status, 0);
+  go_on.set_value();
+  EXPECT_TRUE(absl::IsCancelled(stopped.get()));
+  EXPECT_EQ(Run(2), absl::OkStatus());
+}
+
+TEST_F(Layers, ServeManyThreadsWhileProgramsComeAndGo) {
+  Start({.max_programs = 3});
+  std::vector<std::jthread> threads;
+  for (int thread = 0; thread < 4; ++thread) {
+    threads.emplace_back([&, thread] {
+      for (int i = 0; i < 60; ++i)
+        EXPECT_EQ(Run(1 + (thread + i / 20) % 5), absl::OkStatus());
+    });
+  }
+}
+
+TEST(CSession, DescribesItselfAndRuns) {
+  const std::string model = Model(Negate());
+  weldnn_context* context = nullptr;
+  weldnn_session* session = nullptr;
+  ASSERT_EQ(weldnn_context_create(nullptr, &context), WELDNN_OK);
+  EXPECT_EQ(weldnn_session_open(context, "absent.onnx", nullptr, &session),
+            WELDNN_NOT_FOUND);
+  ASSERT_EQ(weldnn_session_from_onnx(context, model.data(), model.size(),
+                                     nullptr, &session),
+            WELDNN_OK);
+  weldnn_context_destroy(context);
+
+  const weldnn_declared_port& port = weldnn_session_inputs(session).items[0];
+  ASSERT_EQ(port.rank, 2);
+  EXPECT_STREQ(port.shape[0].name, "n");
+  EXPECT_EQ(port.shape[0].size, WELDNN_UNDECLARED);
+  EXPECT_EQ(port.shape[1].size, 2);
+  EXPECT_EQ(weldnn_session_outputs(session).items[0].rank, WELDNN_UNDECLARED);
+  const weldnn_metadata& metadata = *weldnn_session_metadata(session);
+  EXPECT_STREQ(metadata.producer_name, "tests");
+  EXPECT_STREQ(metadata.graph_name, "g");
+  EXPECT_STREQ(metadata.custom[0].value, "v");
+
+  const int64_t shape[] = {1, 2};
+  const float x[] = {3, 4};
+  const weldnn_value input = {"x", {WELDNN_FLOAT32, 2, shape}, x, sizeof(x)};
+  weldnn_results* results = nullptr;
+  const char* absent = "z";
+  EXPECT_EQ(weldnn_session_run(session, &input, 1, &absent, 1, &results),
+            WELDNN_INVALID_ARGUMENT);
+  ASSERT_EQ(weldnn_session_run(session, &input, 1, nullptr, 0, &results),
+            WELDNN_OK)
+      << weldnn_last_error();
+  weldnn_session_destroy(session);
+  const weldnn_value& y = weldnn_results_values(results).items[0];
+  EXPECT_STREQ(y.name, "y");
+  EXPECT_THAT(absl::MakeSpan(y.type.shape, y.type.rank), ElementsAre(1, 2));
+  EXPECT_THAT(absl::MakeSpan(static_cast<const float*>(y.data), 2),
+              ElementsAre(-3, -4));
+  weldnn_results_destroy(results);
+}
+
+}  // namespace
+}  // namespace weldnn

@@ -1,0 +1,72 @@
+"""Building, saving and loading graphs."""
+
+import numpy as np
+from numpy.testing import assert_allclose, assert_array_equal
+
+import weldnn
+from models import FolderCase
+from weldnn import errors
+
+X = np.arange(6, dtype=np.float32).reshape(2, 3)
+
+
+class GraphTest(FolderCase):
+    def setUp(self):
+        super().setUp()
+        self.b = weldnn.GraphBuilder()
+        self.x = self.b.input("x", X.shape)
+
+    def result(self, operand):
+        return self.b.build({"y": operand}).compile().run(None, {"x": X})[0]
+
+    def test_a_graph_is_compiled_saved_and_loaded(self):
+        b, weights = self.b, np.asfortranarray(X - 3)
+        product = b.gemm(
+            self.x, b.constant(weights), b_transpose=True, alpha=np.float32(2)
+        )
+        self.assertEqual((product.data_type, product.shape), ("float32", [2, 2]))
+        graph = b.build({"y": b.relu(b.add(product, b.constant(0.5)))})
+        graph.save(self.folder / "m.weld", ["x86-64-v2", "aarch64"])
+        for session in graph.compile(), weldnn.InferenceSession(self.folder / "m.weld"):
+            self.assertEqual(session.get_outputs()[0].shape, [2, 2])
+            assert_allclose(
+                session.run(None, {"x": X})[0], np.maximum(2 * X @ weights.T + 0.5, 0)
+            )
+
+    def test_lists_of_operands_results_and_numbers(self):
+        b = self.b
+        left, right = b.split(self.x, np.array([1, 2]), axis=1)
+        padded = b.pad(b.concat([right, left], 1), (0, 0), (0, 1), value=-np.inf)
+        assert_array_equal(
+            self.result(padded), [[1, 2, 0, -np.inf], [4, 5, 3, -np.inf]]
+        )
+        assert_array_equal(self.result(b.is_nan(b.div(self.x, self.x))), X == 0)
+
+    def test_four_bit_constants(self):
+        b = self.b
+        y = b.dequantize_linear(
+            b.constant([-8, 7, -1], "int4"), b.constant([2.0]), b.constant([0], "int4")
+        )
+        assert_array_equal(self.result(y), [-16, 14, -2])
+        self.assertRaisesRegex(
+            errors.InvalidArgument, "0 to 15", b.constant, [16], "uint4"
+        )
+
+    def test_an_error_comes_at_its_call_and_building_goes_on(self):
+        b = self.b
+        with self.assertRaisesRegex(errors.InvalidArgument, r"softmax \[head\]"):
+            b.softmax(self.x, 2, label="head")
+        self.assertRaisesRegex(
+            errors.InvalidArgument, "float64", b.constant, np.ones(2)
+        )
+        self.assertRaisesRegex(TypeError, "constant", b.add, self.x, X)
+        self.assertRaisesRegex(
+            ValueError, "another builder", weldnn.GraphBuilder().relu, self.x
+        )
+        assert_array_equal(self.result(b.neg(self.x)), -X)
+
+    def test_reads_an_onnx_file_at_one_size(self):
+        path = self.folder / "m.onnx"
+        self.assertRaisesRegex(ValueError, "batch", weldnn.Graph.read, path)
+        session = weldnn.Graph.read(path, {"batch": 2, "x:1": 3}).compile()
+        assert_array_equal(session.run(None, {"x": X}), [-X])

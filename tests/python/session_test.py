@@ -1,0 +1,163 @@
+"""InferenceSession and its companions, as ONNX Runtime's users call them."""
+
+import collections
+import gc
+import html
+import queue
+
+import numpy as np
+from numpy.testing import assert_array_equal
+
+import weldnn
+from models import NEGATE, FolderCase, model
+from weldnn import errors
+
+X = np.arange(6, dtype=np.float32).reshape(2, 3)
+PICK = model("""
+    pick (int64[n] ids, bool[n] keep) => (float[n] y, bool[n] dropped) <float[2] t = {5, 7}> {
+        all = Gather(t, ids)
+        zero = Sub(all, all)
+        y = Where(keep, all, zero)
+        dropped = Not(keep)
+    }
+""")
+
+
+class SessionTest(FolderCase):
+    def setUp(self):
+        super().setUp()
+        self.session = weldnn.InferenceSession(NEGATE)
+
+    def test_opens_a_path_of_any_kind(self):
+        path = (self.folder / "m.onnx").rename(self.folder / "no extension")
+        for given in path, str(path):
+            (y,) = weldnn.InferenceSession(given).run(None, {"x": X})
+            assert_array_equal(y, -X, strict=True)
+
+    def test_describes_the_model(self):
+        (x,) = self.session.get_inputs()
+        self.assertEqual(
+            (x.name, x.type, x.shape), ("x", "tensor(float)", ["batch", None])
+        )
+        meta = self.session.get_modelmeta()
+        self.assertEqual(
+            (meta.producer_name, meta.graph_name, meta.version), ("tests", "negate", 3)
+        )
+        self.assertEqual(meta.custom_metadata_map, {"letters": "é"})
+
+    def test_takes_arrays_however_they_lie(self):
+        fixed = X.copy()
+        fixed.flags.writeable = False
+        unaligned = np.frombuffer(b"." + X.tobytes(), np.float32, offset=1).reshape(
+            2, 3
+        )
+        for x in (
+            np.asfortranarray(X),
+            X[::-1, ::2],
+            X.astype(">f4"),
+            fixed,
+            unaligned,
+            X[:0],
+            X.tolist(),
+            [[1, 2]],
+            weldnn.OrtValue.ortvalue_from_numpy(X),
+        ):
+            (y,) = self.session.run(["y"], collections.UserDict(x=x))
+            assert_array_equal(y, -np.asarray(x, np.float32), strict=True)
+
+    def test_an_output_is_the_callers_own(self):
+        (first,) = self.session.run([], {"x": X})
+        self.session.run(None, {"x": X + 1})
+        del self.session
+        gc.collect()
+        assert_array_equal(first, -X)
+        first += 1
+
+    def test_gives_the_outputs_that_are_asked_for_and_bools(self):
+        session = weldnn.InferenceSession(PICK)
+        self.assertEqual(session.get_outputs()[1].type, "tensor(bool)")
+        feed = {"keep": np.array([True, False]), "ids": np.array([1, 0], np.longlong)}
+        dropped, y, again = session.run(("dropped", "y", "y"), feed)
+        assert_array_equal(dropped, np.array([False, True]), strict=True)
+        assert_array_equal([y, again], [[7, 0]] * 2)
+
+    def test_bad_calls_say_what_was_expected(self):
+        session = weldnn.InferenceSession(PICK)
+        for feed, words in [
+            ({"ids": [2], "keep": [True]}, "index 2 is out of range for size 2"),
+            ({"ids": [0.5], "keep": [True]}, "float64, but the model takes int64"),
+            ({"ids": [2**63], "keep": [True]}, 'input "ids"'),
+            ({"ids": [[0], []], "keep": [True]}, 'input "ids"'),
+            (
+                {"ids": np.int32([0]), "keep": [True]},
+                "int32, but the model takes int64",
+            ),
+            ({"ids": None, "keep": [True]}, "object, but the model takes int64"),
+            ({"ids": [[0]], "keep": [True]}, r"takes int64\[n\]"),
+            ({"ids": [0], "keep": np.uint8([1])}, "takes bool"),
+            ({"ids": [0]}, '"keep" is missing'),
+            ({"id": [0]}, 'no input "id"; it has "ids", "keep"'),
+        ]:
+            with self.assertRaisesRegex(errors.InvalidArgument, words):
+                session.run(None, feed)
+        with self.assertRaisesRegex(ValueError, 'no output "z"'):
+            self.session.run(["z"], {"x": X})
+        with self.assertRaisesRegex(TypeError, "list"):
+            self.session.run("y", {"x": X})
+        with self.assertRaisesRegex(errors.Fail, "terminate"):
+            self.session.run(None, {"x": X}, weldnn.RunOptions(terminate=True))
+
+    def test_bad_models_raise_by_their_kind(self):
+        for given, error in [
+            (self.folder / "absent.onnx", errors.NoSuchFile),
+            (b"no model", errors.InvalidProtobuf),
+            (
+                model("g (float[n] x) => (float[n] y) { y = Unheard(x) }"),
+                errors.NotImplemented,
+            ),
+            (3, TypeError),
+        ]:
+            self.assertRaises(error, weldnn.InferenceSession, given)
+
+    def test_a_gpu_falls_back_with_a_warning(self):
+        with self.assertWarnsRegex(UserWarning, "CUDAExecutionProvider"):
+            session = weldnn.InferenceSession(
+                NEGATE, providers=[("CUDAExecutionProvider", {})]
+            )
+        self.assertEqual(session.get_providers(), weldnn.get_available_providers())
+
+    def test_a_binding_reads_and_fills_the_callers_memory(self):
+        x, y = X.copy(), np.zeros_like(X)
+        binding = self.session.io_binding()
+        binding.bind_input("x", "cpu", 0, np.float32, x.shape, x.ctypes.data)
+        binding.bind_ortvalue_output("y", weldnn.OrtValue.ortvalue_from_numpy(y))
+        x += 1
+        self.session.run_with_iobinding(binding)
+        assert_array_equal(y, -x)
+        binding.bind_cpu_input("x", X[:1])
+        with self.assertRaisesRegex(errors.InvalidArgument, "is bound to"):
+            self.session.run_with_iobinding(binding)
+        binding.bind_output("y")
+        self.session.run_with_iobinding(binding)
+        assert_array_equal(binding.copy_outputs_to_cpu(), [-X[:1]])
+
+    def test_runs_asynchronously(self):
+        results = queue.Queue()
+        self.session.run_async(
+            None, {"x": X}, lambda *given: results.put(given), "mine"
+        )
+        outputs, *rest = results.get(timeout=60)
+        assert_array_equal(outputs, [-X])
+        self.assertEqual(rest, ["mine", ""])
+
+    def test_profiles_and_draws_its_kernels(self):
+        self.assertIn("Run it once", self.session._repr_html_())
+        (kernel,) = self.session.profile({"x": X})
+        self.assertEqual(
+            (kernel.kind, kernel.operators, kernel.flops), ("map", ["neg [y]"], 6)
+        )
+        self.assertIn("neg [y]", self.session._repr_html_())
+        path = (self.folder / "m.onnx").rename(self.folder / '"><b>.onnx')
+        session = weldnn.InferenceSession(path)
+        session.run(None, {"x": X})
+        self.assertNotIn("<b>.onnx", html.unescape(session._repr_html_()))
