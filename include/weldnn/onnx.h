@@ -28,8 +28,8 @@ struct OnnxOptions {
 };
 
 // The graph's constants refer to the mapped file and to its external data,
-// which must lie in the model's folder. bool tensors become uint8, and an input
-// without elements is left out.
+// which must lie beside it; see docs/onnx.md. bool tensors become uint8, and an
+// input without elements is left out.
 absl::StatusOr<Graph> LoadOnnx(const std::filesystem::path& path,
                                const OnnxOptions& options = {});
 

@@ -108,6 +108,13 @@ Term Stack(std::vector<Term> parts) {
   return Concat(parts, 0);
 }
 
+// The float16 that `x` is a cast of, if it is one. Prepare widens it again.
+Term Unwidened(Term x) {
+  if (!x.node().Is(prim::Opcode::kCast)) return x;
+  const Term source = x.Sibling(x.node().operands[0]);
+  return source.data_type() == DataType::kFloat16 ? source : x;
+}
+
 // One direction's operand, as a cell takes it.
 Term Prepare(Term operand, int index) {
   const bool is_weight = index == kWeight || index == kRecurrentWeight;
@@ -143,7 +150,7 @@ Term Loop(const Call& call, int64_t direction, Term projected, Term states,
   };
   const auto parameters = [&](int index) -> std::optional<Term> {
     if (!call.operands[index]) return std::nullopt;
-    const prim::Node& node = call.stored(index).node();
+    const prim::Node& node = Unwidened(call.stored(index)).node();
     // Constants go inside, where they are folded and packed for their readers.
     if (node.Is<prim::Constant, prim::Splat>()) {
       const Term copy(body, body.Add(node.primitive, {}, node.type));

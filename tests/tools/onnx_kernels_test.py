@@ -61,6 +61,17 @@ class OnnxKernelsTest(CliCase):
                 )
                 self.assertLess(report["workspace_bytes"], weights.nbytes)
 
+    def test_large_float16_recurrent_weights_stay_narrow(self):
+        weights = np.random.default_rng(0).normal(size=(1, 512, 128)).astype(np.float16)
+        report = self.inspect(
+            "(float16[3,1,128] x) => (float16[3,1,1,128] y)"
+            "{ y = LSTM <hidden_size = 128> (x, w, r) }",
+            w=weights,
+            r=-weights,
+        )
+        self.assertLess(report["constant_bytes"], 2.1 * weights.nbytes)
+        self.assertLess(report["workspace_bytes"], weights.nbytes)
+
 
 if __name__ == "__main__":
     unittest.main()
