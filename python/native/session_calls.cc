@@ -76,8 +76,8 @@ std::vector<Tensor> Run(const OpenedSession& session, PyObject* feed,
   const Ref dict = PyDict_Check(feed) ? Share(feed) : Own(PyDict_New());
   if (dict.get() != feed && PyDict_Update(dict.get(), feed) < 0) throw Raised();
   const Ports& ports = session.core->ports();
-  absl::InlinedVector<HeldArray, 8> arrays;
-  absl::InlinedVector<InputView, 8> views;
+  absl::InlinedVector<HeldArray, 16> arrays;
+  absl::InlinedVector<InputView, 16> views;
   PyObject* name = nullptr;
   PyObject* value = nullptr;
   for (Py_ssize_t at = 0; PyDict_Next(dict.get(), &at, &name, &value) != 0;) {
@@ -145,7 +145,7 @@ Ref DescribeSession(Arguments arguments) {
 Ref RunSession(Arguments arguments) {
   const OpenedSession& session = Unwrap<OpenedSession>(arguments[0]);
   const std::vector<DeclaredPort>& ports = session.core->signature().outputs;
-  absl::InlinedVector<size_t, 8> numbers;
+  absl::InlinedVector<size_t, 16> numbers;
   if (arguments[1] != Py_None) {
     if (PyUnicode_Check(arguments[1])) {
       PyErr_SetString(PyExc_TypeError,
