@@ -57,6 +57,7 @@ class InstalledTest(unittest.TestCase):
         programs = self.fresh_environment(self.wheel)
         self.call(programs / "python", "-c", RUN_RESNET)
         self.assertIn("matches the reference", self.call(programs / "weldnn", "demo"))
+        self.assertIn(bundle.version(), self.call(programs / "weldnn", "--version"))
 
     def test_pip_builds_it_from_a_git_url(self):
         remote = self.folder / "weldnn.git"

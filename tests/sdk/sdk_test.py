@@ -66,6 +66,7 @@ class SdkTest(unittest.TestCase):
     def test_the_cli_runs(self):
         text = self.shell("moved/bin/weldnn demo").stdout
         self.assertIn("matches the reference", text)
+        self.assertIn("--verify", self.shell("moved/bin/weldnn run --help").stdout)
 
     def test_all_parts_have_one_version(self):
         version = self.shell("moved/bin/weldnn --version").stdout.split()[1]

@@ -9,6 +9,7 @@
 #include <exception>
 #include <map>
 #include <new>
+#include <sstream>
 #include <string>
 #include <vector>
 
@@ -274,7 +275,11 @@ int RunCommand(int argc, char** argv) {
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& help) {
-    app.exit(help);
+    // Not to std::cout, which our headers leave to libstdc++ to construct, and
+    // that of GCC 12 does not.
+    std::ostringstream text;
+    app.exit(help, text, text);
+    std::fputs(text.str().c_str(), stdout);
   } catch (const CLI::ParseError& error) {
     return UsageError(app, error);
   }
