@@ -38,6 +38,7 @@ class MemoryBudget : public std::enable_shared_from_this<MemoryBudget> {
   absl::StatusOr<Receipt> Charge(int64_t bytes);
 
   int64_t used() const { return used_; }
+  int64_t left() const { return limit_ - used_; }
 
  private:
   const int64_t limit_;

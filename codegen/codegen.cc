@@ -2,87 +2,164 @@
 
 #include <algorithm>
 #include <map>
+#include <tuple>
 #include <utility>
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_join.h"
 #include "base/arithmetic.h"
 #include "base/status.h"
+#include "codegen/figures.h"
 #include "codegen/kernels/kernels.h"
 #include "codegen/placement.h"
 #include "codegen/summary.h"
 #include "graph/prim/traits.h"
+#include "runtime/formula_table.h"
+#include "runtime/program_check.h"
 
 namespace weldnn::codegen {
 namespace {
 
 // A KernelBody, which tells how much scratch the function needs.
-auto BodyOf(const Function& function, int64_t& scratch_bytes) {
+auto BodyOf(const Function& function, Dim& scratch_bytes) {
   return [&](Emitter& emitter) {
-    scratch_bytes = EmitKernel(emitter, function.kernel, function.strides);
+    scratch_bytes = EmitKernel(emitter, function.kernel, function.strides,
+                               function.symbols);
   };
+}
+
+absl::Status TooLong() {
+  return Invalid(
+      "the formula of a size overflows or is too long; fix some of the open "
+      "sizes");
+}
+
+Function FunctionOf(const Call& call, const std::vector<Symbol>& symbols) {
+  Function function = {*call.kernel, call.strides};
+  if (symbols.empty()) return function;
+  Symbols used;
+  CollectSymbols(function.kernel, used);
+  for (const Dims& strides : function.strides) CollectSymbols(strides, used);
+  if (used.empty()) return function;
+  for (const Symbol& symbol : symbols) function.symbols.push_back(symbol.name);
+  return function;
 }
 
 }  // namespace
 
 bool Function::operator<(const Function& other) const {
   const std::strong_ordering order = Compare(kernel, other.kernel);
-  return order != 0 ? order < 0 : strides < other.strides;
+  return order != 0 ? order < 0
+                    : std::tie(strides, symbols) <
+                          std::tie(other.strides, other.symbols);
 }
 
-Outline OutlineProgram(const prim::FusedGraph& fused, Program ports,
+Outline OutlineProgram(const prim::FusedGraph& fused, const Ports& ports,
                        const Target& target) {
-  Outline outline = {std::move(ports)};
+  Outline outline = {{target.name, target.instructions}};
   auto& [program, functions] = outline;
-  const std::vector<Call> calls = Place(fused, program);
-  program.target = target.name;
-  program.instructions = target.instructions;
+  OpenSizes& open = program.open.emplace();
+  open.formulas.symbols = SymbolsOf(fused, ports);
+  FormulaWriter formulas(open.formulas);
+  const Formula zero = formulas.Add(0);
+  open.copy = open.scratch_bytes = zero;
+  AddChecks(fused, ports, formulas, program);
+  const std::vector<Call> calls = Place(fused, ports, formulas, program);
+
   std::vector<StepSummary> summaries = SummarizeSteps(fused);
   std::map<Function, int64_t> numbers;
   for (size_t i = 0; i < calls.size(); ++i) {
     const prim::Kernel& kernel = *calls[i].kernel;
-    const auto [entry, is_new] =
-        numbers.try_emplace({kernel, calls[i].strides}, std::ssize(functions));
+    const auto [entry, is_new] = numbers.try_emplace(
+        FunctionOf(calls[i], open.formulas.symbols), std::ssize(functions));
     if (is_new) functions.push_back(entry->first);
     const prim::Id anchor = AnchorOf(kernel.body);
     Step& step = program.steps[i];
     step.entry = entry->second;
-    step.tasks = kernel.schedule.tasks;
-    step.parallel = kernel.schedule.parallel;
     // Trained weights are often tiny, and subnormal products are slow on many
     // CPUs.
     step.flush_subnormals =
         anchor >= 0 && TraitsOf(kernel.body[anchor]).multiplies;
     step.summary = std::move(summaries[i]);
+
+    OpenSizes::Step& figures = open.steps[i];
+    figures.tasks = formulas.Add(kernel.schedule.tasks);
+    figures.parallel = formulas.Add(kernel.schedule.parallel);
+    const ValueType& result = LargestResult(kernel);
+    step.summary.result.data_type = result.data_type;
+    figures.result = formulas.AddAll(result.shape);
+    figures.flops = formulas.Add(CountFlops(kernel));
+    figures.bytes = formulas.Add(CountBytes(kernel));
+    if (!entry->first.symbols.empty()) {
+      step.arguments.push_back({Argument::Space::kSymbols});
+      figures.offsets.push_back(zero);
+      figures.strides.push_back(zero);
+    }
   }
+  StateFigures(program);
   return outline;
 }
 
 absl::StatusOr<Program> CompileFunction(const Function& function,
                                         const Target& target) {
   Program program = {target.name, target.instructions};
-  WELDNN_ASSIGN_OR_RETURN(
-      Code code, Compile(BodyOf(function, program.scratch_bytes), target));
+  Dim scratch_bytes;
+  WELDNN_ASSIGN_OR_RETURN(Code code,
+                          Compile(BodyOf(function, scratch_bytes), target));
+  if (HasNoValue(scratch_bytes)) return TooLong();
   program.code = std::move(code.bytes);
   program.steps = {{.entry = code.entry}};
+
+  OpenSizes& open = program.open.emplace();
+  Symbols symbols;
+  CollectSymbols(scratch_bytes, symbols);
+  open.formulas.symbols = InOrder(symbols);
+  FormulaWriter formulas(open.formulas);
+  open.copy = open.arena_bytes = formulas.Add(0);
+  open.steps = {{.tasks = formulas.Add(1), .parallel = formulas.Add(0)}};
+  open.scratch_bytes =
+      formulas.Add(RoundUp(scratch_bytes, Dim(Buffer::kAlignment)));
+  StateFigures(program);
   return program;
+}
+
+void SetScratch(absl::Span<const Program* const> functions, Program& program) {
+  int64_t fixed = 0;
+  for (const Program* function : functions) {
+    if (!function->open) fixed = std::max(fixed, function->scratch_bytes);
+  }
+  program.scratch_bytes = fixed;
+  if (!program.open) return;
+
+  FormulaWriter formulas(program.open->formulas);
+  Formula& most = program.open->scratch_bytes = formulas.Add(fixed);
+  for (const Program* function : functions) {
+    if (const std::optional<OpenSizes>& open = function->open) {
+      most = formulas.Apply(Operation::Kind::kMax, most,
+                            formulas.Copy(open->formulas, open->scratch_bytes));
+    }
+  }
+  StateFigures(program);
 }
 
 absl::StatusOr<Program> GenerateProgram(Outline outline, const Target& target,
                                         JobRunner run_jobs) {
   auto& [program, functions] = outline;
+  if (!HasValues(program)) return TooLong();
   std::vector<Program> parts(functions.size());
   WELDNN_RETURN_IF_ERROR(run_jobs(parts.size(), [&](size_t i) {
     WELDNN_ASSIGN_OR_RETURN(parts[i], CompileFunction(functions[i], target));
     return absl::OkStatus();
   }));
   std::vector<int64_t> entries;
+  std::vector<const Program*> compiled;
   for (const Program& part : parts) {
     program.code.resize(RoundUp(std::ssize(program.code), Code::kAlignment));
     entries.push_back(std::ssize(program.code) + part.steps[0].entry);
     program.code.insert(program.code.end(), part.code.begin(), part.code.end());
-    program.scratch_bytes = std::max(program.scratch_bytes, part.scratch_bytes);
+    compiled.push_back(&part);
   }
+  SetScratch(compiled, program);
   for (Step& step : program.steps) step.entry = entries[step.entry];
   return std::move(program);
 }
@@ -91,16 +168,18 @@ absl::StatusOr<UnlinkedProgram> GenerateForWasm(Outline outline,
                                                 const Target& target,
                                                 JobRunner run_jobs) {
   auto& [program, functions] = outline;
+  WELDNN_RETURN_IF_ERROR(CheckFixedForWasm(program));
   std::vector<std::string> objects(functions.size());
-  std::vector<int64_t> scratch(functions.size());
+  std::vector<Dim> scratch(functions.size());
   WELDNN_RETURN_IF_ERROR(run_jobs(objects.size(), [&](size_t i) {
     WELDNN_ASSIGN_OR_RETURN(
         objects[i],
         CompileForWasm(BodyOf(functions[i], scratch[i]), target, i));
     return absl::OkStatus();
   }));
-  for (const int64_t bytes : scratch)
-    program.scratch_bytes = std::max(program.scratch_bytes, bytes);
+  if (!Dims(scratch).is_fixed()) return TooLong();
+  for (const Dim& bytes : scratch)
+    program.scratch_bytes = std::max(program.scratch_bytes, bytes.number());
   return UnlinkedProgram{std::move(program), std::move(objects)};
 }
 
@@ -112,7 +191,7 @@ absl::StatusOr<std::string> PrintFunctions(
                                                       : "#";
   std::string text;
   for (const Function& function : outline.functions) {
-    int64_t scratch_bytes = 0;
+    Dim scratch_bytes;
     WELDNN_ASSIGN_OR_RETURN(
         const std::string code,
         Print(BodyOf(function, scratch_bytes), target, language));

@@ -3,11 +3,14 @@
 #ifndef WELDNN_CODEGEN_CODEGEN_H_
 #define WELDNN_CODEGEN_CODEGEN_H_
 
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "absl/types/span.h"
 #include "base/parallel.h"
+#include "base/value_type.h"
 #include "codegen/backend/backend.h"
 #include "graph/prim/kernel.h"
 #include "runtime/program.h"
@@ -18,7 +21,10 @@ namespace weldnn::codegen {
 // have equal functions.
 struct Function {
   prim::Kernel kernel;
-  std::vector<std::vector<int64_t>> strides;  // Of each argument, in elements.
+  std::vector<Dims> strides;  // Of each argument, in elements.
+  // The program's, in order, if the above have any. Their values are then one
+  // more argument.
+  std::vector<std::string> symbols;
 
   bool operator<(const Function& other) const;
 };
@@ -30,13 +36,29 @@ struct Outline {
   std::vector<Function> functions;
 };
 
-// `ports` has those, and the pair of them that may be in place.
-Outline OutlineProgram(const prim::FusedGraph& fused, Program ports,
+// A program's ports, as its callers see them. It is open if an input has a
+// symbol, and those give the bounds and hints.
+struct Ports {
+  struct Port {
+    std::string name;
+    ValueType type;  // In an input, each extent is a number or a symbol.
+    // Which of the graph's inputs or outputs it is. An empty one is none.
+    std::optional<int> index;
+  };
+  std::vector<Port> inputs;
+  std::vector<Port> outputs;
+  std::optional<InPlace> in_place;  // By positions in the above.
+};
+
+Outline OutlineProgram(const prim::FusedGraph& fused, const Ports& ports,
                        const Target& target);
 
 // A program with no ports, which has just its code, its scratch and one entry.
 absl::StatusOr<Program> CompileFunction(const Function& function,
                                         const Target& target);
+
+// Gives an outline's program the scratch that its compiled `functions` need.
+void SetScratch(absl::Span<const Program* const> functions, Program& program);
 
 absl::StatusOr<Program> GenerateProgram(Outline outline, const Target& target,
                                         JobRunner run_jobs);
@@ -48,6 +70,7 @@ struct UnlinkedProgram {
   std::vector<std::string> objects;
 };
 
+// An open program is an error.
 absl::StatusOr<UnlinkedProgram> GenerateForWasm(Outline outline,
                                                 const Target& target,
                                                 JobRunner run_jobs);

@@ -5,8 +5,10 @@
 
 #include <vector>
 
-#include "codegen/evaluation/evaluator.h"
+#include "base/dim.h"
+#include "codegen/codegen.h"
 #include "graph/prim/kernel.h"
+#include "runtime/formula_table.h"
 #include "runtime/program.h"
 
 namespace weldnn::codegen {
@@ -14,13 +16,16 @@ namespace weldnn::codegen {
 // One step's kernel, and how the tensors that it is called with are laid out.
 struct Call {
   const prim::Kernel* kernel;
-  ArgumentStrides strides;
+  std::vector<Dims> strides;
 };
 
-// Fills in the constants, repeats and arena of `program`, and a step with its
+// Fills in the constants, repeats and blocks of `program`, and a step with its
 // arguments for each of the calls that it returns. If the program is to run in
 // place but its steps cannot, the arena gets room for a copy of the input.
-std::vector<Call> Place(const prim::FusedGraph& fused, Program& program);
+//
+// All figures go to `program.open`, whose table `formulas` writes.
+std::vector<Call> Place(const prim::FusedGraph& fused, const Ports& ports,
+                        FormulaWriter& formulas, Program& program);
 
 }  // namespace weldnn::codegen
 

@@ -11,41 +11,58 @@
 namespace weldnn::codegen {
 namespace {
 
-// As a direct algorithm would count them. Padding can take it past any integer.
-double Flops(const prim::Graph& body, const prim::Node& node) {
-  const auto size = static_cast<double>(node.type.element_count());
-  if (node.Is<prim::Elementwise, prim::Scan>()) return size;
-  if (node.Is<prim::Softmax>()) return 5 * size;
-  if (!node.Is<prim::Reduce, prim::MatMul, prim::Scores, prim::Attention,
-               prim::Conv, prim::Pool>())
-    return 0;
-  const TensorType& input = body[node.operands[0]].type;
-  if (node.Is<prim::Reduce>())
-    return static_cast<double>(input.element_count());
-  if (!node.Is<prim::Conv, prim::Pool>()) return 2 * size * input.shape.back();
+// Counts stop here, as padding can take one past any integer.
+constexpr int64_t kMaxCount = int64_t{1} << 53;
+
+Dim Saturated(const Dim& count) {
+  if (HasNoValue(count)) return kMaxCount;
+  return count.is_number() ? Min(count, kMaxCount) : count;
+}
+
+Dim WindowFlops(const prim::Node& node, const Dim& depth) {
   const auto* conv = node.As<prim::Conv>();
-  double flops =
-      conv != nullptr ? 2 * size * input.shape.back() / conv->groups : size;
+  Dim each = conv != nullptr ? 2 * FloorDiv(depth, conv->groups) : 1;
+  int64_t phases = 1;
   for (const prim::WindowAxis& axis : WindowOf(node)) {
     int64_t taps = 0;
     for (const prim::WindowAxis::Phase& phase : axis.phases) taps += phase.taps;
-    flops = flops * taps / axis.phase_count();
+    each = Saturated(each * taps);
+    phases *= axis.phase_count();
   }
-  return flops;
+  // A formula that overflows would refuse the call.
+  Dim size = node.type.element_count();
+  if (UpperBound(each) > INT64_MAX / kMaxTensorBytes / 2)
+    size = Min(size, CeilDiv(kMaxCount, each));
+  return FloorDiv(size * each, phases);
+}
+
+// As a direct algorithm would count them.
+Dim Flops(const prim::Graph& body, const prim::Node& node) {
+  if (node.Is<prim::Elementwise, prim::Scan>())
+    return node.type.element_count();
+  if (node.Is<prim::Softmax>()) return 5 * node.type.element_count();
+  if (!node.Is<prim::Reduce, prim::MatMul, prim::Scores, prim::Attention,
+               prim::Conv, prim::Pool>())
+    return 0;
+  const ValueType& input = body[node.operands[0]].type;
+  if (node.Is<prim::Reduce>()) return input.element_count();
+  if (node.Is<prim::Conv, prim::Pool>())
+    return WindowFlops(node, input.shape.back());
+  return 2 * node.type.element_count() * input.shape.back();
 }
 
 // Of a table, only as much counts as is gathered from it.
-int64_t BytesRead(const prim::Graph& body) {
-  std::map<prim::Id, int64_t> gathered;
+Dim BytesRead(const prim::Graph& body) {
+  std::map<prim::Id, Dim> gathered;
   for (const prim::Node& node : body.nodes) {
     if (node.Is<prim::Gather>())
       gathered[SkipViews(body, node.operands[0])] += node.type.byte_size();
   }
-  int64_t bytes = 0;
+  Dim bytes = 0;
   for (prim::Id id = 0; id < body.size(); ++id) {
     if (!body[id].Is<prim::Input>()) continue;
-    const int64_t whole = body[id].type.byte_size();
-    bytes += gathered.contains(id) ? std::min(whole, gathered[id]) : whole;
+    const Dim whole = body[id].type.byte_size();
+    bytes += gathered.contains(id) ? Min(whole, gathered[id]) : whole;
   }
   return bytes;
 }
@@ -91,25 +108,37 @@ void AddSteps(const prim::FusedGraph& fused,
 
 }  // namespace
 
+const ValueType& LargestResult(const prim::Kernel& kernel) {
+  const prim::Graph& body = kernel.body;
+  const auto bytes = [&](prim::Id id) {
+    return Hint(body[id].type.byte_size());
+  };
+  return body[*std::ranges::max_element(body.outputs, {}, bytes)].type;
+}
+
+Dim CountFlops(const prim::Kernel& kernel) {
+  Dim flops = 0;
+  for (const prim::Node& node : kernel.body.nodes)
+    flops += Flops(kernel.body, node);
+  return Saturated(flops);
+}
+
+Dim CountBytes(const prim::Kernel& kernel) {
+  Dim bytes = BytesRead(kernel.body);
+  for (prim::Id output : kernel.body.outputs)
+    bytes += kernel.body[output].type.byte_size();
+  return Saturated(bytes);
+}
+
 StepSummary Summarize(const prim::Kernel& kernel,
                       const std::vector<std::string>& operators) {
   const prim::Graph& body = kernel.body;
-  StepSummary summary{.kind = std::string(Name(kernel.schedule.form)),
-                      .bytes = BytesRead(body)};
+  StepSummary summary{.kind = std::string(Name(kernel.schedule.form))};
   std::set<int> working;
   std::set<int> moving;
   for (const prim::Node& node : body.nodes) {
-    summary.flops = static_cast<int64_t>(
-        std::min(summary.flops + Flops(body, node), 0x1p53));
     if (node.origin != prim::kNoOrigin)
       (IsMovement(node) ? moving : working).insert(node.origin);
-  }
-  for (prim::Id output : body.outputs) {
-    const TensorType& type = body[output].type;
-    summary.bytes += type.byte_size();
-    if (output == body.outputs[0] ||
-        type.byte_size() > summary.result.byte_size())
-      summary.result = type;
   }
   // Views are named only where they are all that a kernel does.
   for (int origin : working.empty() ? moving : working)

@@ -6,12 +6,18 @@
 #include <string>
 #include <vector>
 
+#include "base/value_type.h"
 #include "graph/prim/kernel.h"
 #include "runtime/program.h"
 
 namespace weldnn::codegen {
 
-// `operators` has a name for each origin.
+// The figures of a summary.
+const ValueType& LargestResult(const prim::Kernel& kernel);  // At the hints.
+Dim CountFlops(const prim::Kernel& kernel);
+Dim CountBytes(const prim::Kernel& kernel);
+
+// The rest of one. `operators` has a name for each origin.
 StepSummary Summarize(const prim::Kernel& kernel,
                       const std::vector<std::string>& operators);
 

@@ -24,11 +24,13 @@ cc_library(
     srcs = [
         "graph_json.cc",
         "graph_json_parts.cc",
+        "graph_json_sizes.cc",
         "graph_json_syntax.cc",
         "graph_json_syntax.h",
     ],
     hdrs = [
         "graph_json_parts.h",
+        "graph_json_sizes.h",
     ],
     visibility = [
         "//api:__subpackages__",

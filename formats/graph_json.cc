@@ -1,5 +1,6 @@
 #include "weldnn/graph_json.h"
 
+#include <algorithm>
 #include <map>
 #include <optional>
 #include <utility>
@@ -8,8 +9,10 @@
 #include "base/out_of_memory.h"
 #include "formats/file_kind.h"
 #include "formats/graph_json_parts.h"
+#include "formats/graph_json_sizes.h"
 #include "formats/graph_json_syntax.h"
 #include "formats/weights_files.h"
+#include "graph/sizes.h"
 #include "ops/op_table.h"
 #include "ops/spelling.h"
 #include "ops/validate.h"
@@ -35,6 +38,7 @@ absl::StatusOr<Attribute> ToAttribute(AttributeKind kind, const Json& json) {
       return json::ToBool(json);
     case AttributeKind::kUnsigned:
     case AttributeKind::kSigned:
+    case AttributeKind::kLong:
       return json::ToInteger(json);
     case AttributeKind::kDouble:
     case AttributeKind::kNumber:
@@ -54,10 +58,40 @@ absl::StatusOr<Attribute> ToAttribute(AttributeKind kind, const Json& json) {
   return json::ToStrings(json);
 }
 
-absl::StatusOr<Attributes> ToAttributes(const OpInfo& info, const Json& args) {
+// Whether it is a string or a list that holds one.
+bool HasFormula(const Json& json) {
+  return json.is_string() ||
+         (json.is_array() && std::ranges::any_of(json, &Json::is_string));
+}
+
+absl::Status ReadSizes(std::string_view name, const Json& json,
+                       const Symbols& symbols, Attributes& attributes) {
+  const auto to_size = [&](const Json& item) -> absl::StatusOr<Dim> {
+    if (!item.is_string()) return json::ToInteger(item);
+    return ParseDim(item.get_ref<const std::string&>(), symbols);
+  };
+  if (json.is_array()) {
+    WELDNN_ASSIGN_OR_RETURN(Dims sizes, json::ToList(json, to_size));
+    attributes.SetSizes(name, std::move(sizes));
+  } else {
+    WELDNN_ASSIGN_OR_RETURN(Dim size, to_size(json));
+    attributes.SetSize(name, std::move(size));
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Attributes> ToAttributes(const OpInfo& info, const Json& args,
+                                        const Symbols& symbols) {
   Attributes attributes;
   for (const AttributeInfo& attribute : info.attributes) {
-    if (!args.contains(attribute.name)) continue;
+    const auto given = args.find(attribute.name);
+    if (given == args.end()) continue;
+    if (attribute.is_size && HasFormula(*given)) {
+      WELDNN_RETURN_IF_ERROR(
+          At(attribute.name,
+             ReadSizes(attribute.name, *given, symbols, attributes)));
+      continue;
+    }
     const auto convert = [&](const Json& json) {
       return ToAttribute(attribute.kind, json);
     };
@@ -100,7 +134,7 @@ class GraphReader {
 
   absl::StatusOr<Graph> Read(const Json& graph) {
     const absl::Status keys = json::CheckKeys(
-        graph, {"version", "inputs", "constants", "nodes", "outputs"});
+        graph, {"version", "dims", "inputs", "constants", "nodes", "outputs"});
     // The version comes first: another one may well have other keys.
     if (!graph.contains("version")) WELDNN_RETURN_IF_ERROR(keys);
     WELDNN_ASSIGN_OR_RETURN(const int64_t version,
@@ -109,8 +143,13 @@ class GraphReader {
       return Invalid("version is ", version,
                      ", but only version 1 can be read");
     WELDNN_RETURN_IF_ERROR(keys);
+    WELDNN_RETURN_IF_ERROR(ReadSection(graph, "dim", &GraphReader::ReadDim));
     WELDNN_RETURN_IF_ERROR(
         ReadSection(graph, "input", &GraphReader::ReadInput));
+    for (const auto& [name, options] : declared_) {
+      if (!symbols_.contains(name))
+        return Invalid("dim ", Quoted(name), ": no input has it");
+    }
     WELDNN_RETURN_IF_ERROR(
         ReadSection(graph, "constant", &GraphReader::ReadConstant));
     if (const auto nodes = graph.find("nodes"); nodes != graph.end()) {
@@ -136,7 +175,8 @@ class GraphReader {
   using ReadEntry = absl::Status (GraphReader::*)(const std::string& name,
                                                   const Json& json);
 
-  // "inputs" or "constants": an object of named entries, which may be left out.
+  // "dims", "inputs" or "constants": an object of named entries, which may be
+  // left out.
   absl::Status ReadSection(const Json& graph, const std::string& what,
                            ReadEntry read) {
     if (!graph.contains(what + "s")) return absl::OkStatus();
@@ -150,10 +190,17 @@ class GraphReader {
     return absl::OkStatus();
   }
 
+  absl::Status ReadDim(const std::string& name, const Json& json) {
+    WELDNN_ASSIGN_OR_RETURN(declared_[name], DimOptionsFromJson(json));
+    return CheckSymbol({name, declared_[name]});
+  }
+
   absl::Status ReadInput(const std::string& name, const Json& json) {
     WELDNN_RETURN_IF_ERROR(json::CheckKeys(json, {"dataType", "shape"}));
-    WELDNN_ASSIGN_OR_RETURN(const TensorType type, TensorTypeFromJson(json));
-    return Define(name, builder_.Input(name, type));
+    WELDNN_ASSIGN_OR_RETURN(const ValueType type,
+                            InputTypeFromJson(json, declared_));
+    CollectSymbols(type.shape, symbols_);
+    return Define(name, builder_.Input(name, type.data_type, type.shape));
   }
 
   absl::Status ReadConstant(const std::string& name, const Json& json) {
@@ -217,7 +264,7 @@ class GraphReader {
         At(place, json::CheckKeys(*args, ArgumentNames(info))));
     const absl::StatusOr<Operands> operands = ReadOperands(info, *args);
     WELDNN_RETURN_IF_ERROR(At(place, operands.status()));
-    absl::StatusOr<Attributes> attributes = ToAttributes(info, *args);
+    absl::StatusOr<Attributes> attributes = ToAttributes(info, *args, symbols_);
     WELDNN_RETURN_IF_ERROR(At(place, attributes.status()));
     const std::vector<Operand> results =
         builder_.Apply(op, *operands, *std::move(attributes), label);
@@ -276,6 +323,8 @@ class GraphReader {
 
   std::optional<WeightsFiles> weights_;
   int64_t filled_bytes_ = 0;
+  Symbols declared_;  // In "dims".
+  Symbols symbols_;   // Those of the inputs.
   GraphBuilder builder_;
   std::map<std::string, Operand> defined_;
 };
@@ -303,8 +352,8 @@ absl::StatusOr<Graph> ParseGraphJson(std::string_view text) {
   return ReadText(text, std::nullopt);
 }
 
-absl::StatusOr<LabelledAttributes> ParseAttributes(Op op,
-                                                   std::string_view text) {
+absl::StatusOr<LabelledAttributes> ParseAttributes(Op op, std::string_view text,
+                                                   const Symbols& symbols) {
   json::Document document;
   WELDNN_RETURN_IF_ERROR(At(Name(op), document.Parse(text)));
   const Json& args = document.root();
@@ -312,7 +361,8 @@ absl::StatusOr<LabelledAttributes> ParseAttributes(Op op,
   const std::string place = Describe(op, label);
   WELDNN_RETURN_IF_ERROR(
       At(place, json::CheckKeys(args, AttributeNames(InfoOf(op)))));
-  absl::StatusOr<Attributes> attributes = ToAttributes(InfoOf(op), args);
+  absl::StatusOr<Attributes> attributes =
+      ToAttributes(InfoOf(op), args, symbols);
   WELDNN_RETURN_IF_ERROR(At(place, attributes.status()));
   return LabelledAttributes{*std::move(attributes), label};
 }

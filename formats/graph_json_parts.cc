@@ -6,6 +6,7 @@
 
 #include "absl/strings/numbers.h"
 #include "base/element.h"
+#include "formats/graph_json_sizes.h"
 #include "formats/graph_json_syntax.h"
 #include "ops/spelling.h"
 
@@ -77,6 +78,35 @@ absl::StatusOr<TensorType> TensorTypeFromJson(const Json& json) {
                           json::Member(json, "shape", json::ToIntegers));
   WELDNN_RETURN_IF_ERROR(CheckLimits(type));
   return type;
+}
+
+absl::StatusOr<ValueType> InputTypeFromJson(const Json& json,
+                                            const Symbols& declared) {
+  const auto to_extent = [&](const Json& item) -> absl::StatusOr<Dim> {
+    if (!item.is_string()) return json::ToInteger(item);
+    return NamedDim(item.get_ref<const std::string&>(), declared);
+  };
+  ValueType type;
+  WELDNN_ASSIGN_OR_RETURN(type.data_type,
+                          json::Member(json, "dataType", ToDataType));
+  WELDNN_ASSIGN_OR_RETURN(type.shape,
+                          json::Member(json, "shape", [&](const Json& list) {
+                            return json::ToList(list, to_extent);
+                          }));
+  WELDNN_RETURN_IF_ERROR(type.CheckLimits());
+  return type;
+}
+
+absl::StatusOr<DimOptions> DimOptionsFromJson(const Json& json) {
+  WELDNN_RETURN_IF_ERROR(json::CheckKeys(json, {"min", "max", "hint"}));
+  DimOptions options;
+  for (const auto& [key, place] :
+       {std::pair("min", &options.min), std::pair("max", &options.max),
+        std::pair("hint", &options.hint)}) {
+    if (!json.contains(key)) continue;
+    WELDNN_ASSIGN_OR_RETURN(*place, json::Member(json, key, json::ToInteger));
+  }
+  return options;
 }
 
 absl::StatusOr<Tensor> TensorFromJson(const TensorType& type,

@@ -20,11 +20,18 @@ absl::StatusOr<Number> NumberFromJson(const nlohmann::json& json);
 // The "dataType" and "shape" of an object.
 absl::StatusOr<TensorType> TensorTypeFromJson(const nlohmann::json& json);
 
+// The same, of an input, whose extents may be names.
+absl::StatusOr<ValueType> InputTypeFromJson(const nlohmann::json& json,
+                                            const Symbols& declared);
+
+// An entry of "dims".
+absl::StatusOr<DimOptions> DimOptionsFromJson(const nlohmann::json& json);
+
 // `data` is a flat list, or one number that fills the tensor.
 absl::StatusOr<Tensor> TensorFromJson(const TensorType& type,
                                       const nlohmann::json& data);
 
-// {version, inputs, constants, nodes, outputs}, without weights files.
+// {version, dims, inputs, constants, nodes, outputs}, without weights files.
 absl::StatusOr<Graph> GraphFromJson(const nlohmann::json& json);
 
 struct LabelledAttributes {
@@ -32,9 +39,10 @@ struct LabelledAttributes {
   std::string label;
 };
 
-// A node's "args" without its operands, as text.
-absl::StatusOr<LabelledAttributes> ParseAttributes(Op op,
-                                                   std::string_view text);
+// A node's "args" without its operands, as text. Sizes may be formulas in
+// `symbols`.
+absl::StatusOr<LabelledAttributes> ParseAttributes(Op op, std::string_view text,
+                                                   const Symbols& symbols);
 
 }  // namespace weldnn
 

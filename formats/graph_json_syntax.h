@@ -8,6 +8,7 @@
 #include <nlohmann/json.hpp>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <vector>
 
 #include "base/status.h"
@@ -46,9 +47,9 @@ absl::StatusOr<bool> ToBool(const Json& json);
 absl::StatusOr<int64_t> ToInteger(const Json& json);
 absl::StatusOr<std::string> ToString(const Json& json);
 
-template <typename T>
-absl::StatusOr<std::vector<T>> ToList(
-    const Json& json, absl::StatusOr<T> (*convert)(const Json&)) {
+template <typename Convert,
+          typename T = std::invoke_result_t<Convert, const Json&>::value_type>
+absl::StatusOr<std::vector<T>> ToList(const Json& json, Convert convert) {
   if (!json.is_array()) return Expected("a list", json);
   std::vector<T> items;
   for (const Json& element : json) {

@@ -1,10 +1,12 @@
 #include "weldnn/builder.h"
 
+#include <algorithm>
 #include <atomic>
 
 #include "base/out_of_memory.h"
 #include "base/status.h"
 #include "graph/graph.h"
+#include "graph/sizes.h"
 #include "ops/op_table.h"
 #include "ops/spelling.h"
 #include "ops/validate.h"
@@ -30,23 +32,91 @@ absl::Status ClaimName(std::string_view what, const std::string& name,
   return absl::OkStatus();
 }
 
+// Adds the symbols of `dim` that are not `known` to `added`. A call tells
+// symbols apart by name alone, so all of one name must have the same options.
+absl::Status Declare(const Dim& dim, const Symbols& known, Symbols& added) {
+  if (dim.is_number() || HasNoValue(dim)) return absl::OkStatus();
+  const Symbol* symbol = AsSymbol(dim);
+  if (symbol == nullptr) {
+    const Operation operation = OperationOf(dim);
+    WELDNN_RETURN_IF_ERROR(Declare(operation.a, known, added));
+    return Declare(operation.b, known, added);
+  }
+  WELDNN_RETURN_IF_ERROR(CheckSymbol(*symbol));
+  auto first = known.find(symbol->name);
+  if (first == known.end())
+    first = added.try_emplace(symbol->name, symbol->options).first;
+  if (first->second == symbol->options) return absl::OkStatus();
+  return Invalid("two dimensions are named ", Quoted(symbol->name),
+                 ", but differ in min, max or hint");
+}
+
+absl::StatusOr<Symbols> NewSymbols(const Dims& dims, const Symbols& known) {
+  Symbols added;
+  for (const Dim& dim : dims)
+    WELDNN_RETURN_IF_ERROR(Declare(dim, known, added));
+  return added;
+}
+
+// A call's sizes are read from its inputs' shapes.
+absl::Status CheckInputShape(const Dims& shape) {
+  for (const Dim& extent : shape) {
+    if (extent.is_number() || AsSymbol(extent) != nullptr) continue;
+    return Invalid("a dimension is ", extent,
+                   ", but each must be a number or one name");
+  }
+  return absl::OkStatus();
+}
+
+absl::Status CheckSymbolsAreGiven(const Graph& graph, const Symbols& used) {
+  Symbols given;
+  for (const NamedValue& input : graph.inputs)
+    CollectSymbols(graph.values[input.value].type.shape, given);
+  for (const auto& [name, options] : used) {
+    if (given.contains(name)) continue;
+    return Invalid("the graph uses dimension ", Quoted(name),
+                   ", but no input has it, so no call could settle it");
+  }
+  return absl::OkStatus();
+}
+
+// The same for demands that say the same.
+Dims KeyOf(const Constraint& demand) {
+  const Dim excess = demand.left - demand.right;
+  if (HasNoValue(excess)) {
+    return {demand.left, static_cast<int>(demand.relation), demand.right};
+  }
+  if (demand.relation == Constraint::Relation::kAtLeast) return {excess};
+  return {std::max(excess, -excess, DimOrder()), 0};
+}
+
 }  // namespace
 
 GraphBuilder::GraphBuilder(int64_t max_tensor_bytes)
     : id_(NextBuilderId()), max_tensor_bytes_(max_tensor_bytes) {}
 
 Operand GraphBuilder::Input(std::string name, const TensorType& type) {
-  if (!Check(At("input " + Quoted(name), CheckRoomFor(type))) ||
+  return Input(std::move(name), type.data_type, type.shape);
+}
+
+Operand GraphBuilder::Input(std::string name, DataType data_type, Dims shape) {
+  const std::string place = "input " + Quoted(name);
+  if (!Check(At(place, CheckInputShape(shape)))) return {};
+  absl::StatusOr<Symbols> symbols = NewSymbols(shape, symbols_);
+  if (!Check(At(place, symbols.status())) ||
+      !Check(At(place, CheckRoomFor(data_type, shape))) ||
       !Check(ClaimName("input", name, input_names_))) {
     return {};
   }
-  const Operand input = AddValue({type});
+  symbols_.merge(*symbols);
+  const Operand input = AddValue({{data_type, std::move(shape)}});
   graph_.inputs.push_back({std::move(name), input.value_});
   return input;
 }
 
 Operand GraphBuilder::Constant(const TensorType& type, Buffer data) {
-  if (!Check(At("constant", CheckRoomFor(type)))) return {};
+  if (!Check(At("constant", CheckRoomFor(type.data_type, type.shape))))
+    return {};
   if (data.size() != type.byte_size()) {
     Check(Invalid("constant: the data has ", data.size(), " bytes, but ",
                   ToString(type), " needs ", type.byte_size()));
@@ -66,7 +136,8 @@ Operand GraphBuilder::Constant(DataType data_type, Number value) {
 
 Operand GraphBuilder::FillConstant(const TensorType& type, int64_t count,
                                    absl::FunctionRef<void(Tensor&)> fill) {
-  if (!Check(At("constant", CheckRoomFor(type)))) return {};
+  if (!Check(At("constant", CheckRoomFor(type.data_type, type.shape))))
+    return {};
   if (count != type.element_count()) {
     Check(Invalid("constant: the data has ", count, " elements, but ",
                   ToString(type), " needs ", type.element_count()));
@@ -99,23 +170,36 @@ absl::StatusOr<std::vector<Operand>> GraphBuilder::AddNode(
   const OpInfo& info = InfoOf(node.op);
   const size_t slots =
       info.takes_list() ? operands.size() : info.operands.size();
-  std::vector<const TensorType*> types;
+  std::vector<const ValueType*> types;
   for (const std::optional<Operand>& operand : operands) {
     // Validate reports operands beyond the slots, which have no name.
     if (operand && !Owns(*operand) && types.size() < slots) {
       return NotOwned(info.OperandName(types.size()), *operand);
     }
-    types.push_back(operand ? &TypeOf(*operand) : nullptr);
+    types.push_back(operand && Owns(*operand)
+                        ? &graph_.values[operand->value_].type
+                        : nullptr);
     node.operands.push_back(operand ? operand->value_ : kNoValue);
   }
-  WELDNN_ASSIGN_OR_RETURN(std::vector<TensorType> result_types,
-                          Validate(node.op, types, node.attributes));
-  for (const TensorType& type : result_types)
-    WELDNN_RETURN_IF_ERROR(CheckRoomFor(type));
+  WELDNN_ASSIGN_OR_RETURN(Symbols symbols,
+                          NewSymbols(OpenSizesOf(node.attributes), symbols_));
+  std::vector<Constraint> demands;
+  WELDNN_ASSIGN_OR_RETURN(std::vector<ValueType> result_types,
+                          Validate(node.op, types, node.attributes, demands));
+  for (const ValueType& type : result_types)
+    WELDNN_RETURN_IF_ERROR(CheckRoomFor(type.data_type, type.shape));
+
+  symbols_.merge(symbols);
+  for (Constraint& demand : demands) {
+    if (!demanded_.insert(KeyOf(demand)).second) continue;
+    demand.reason =
+        absl::StrCat(Describe(node.op, node.label), " ", demand.reason);
+    graph_.constraints.push_back(std::move(demand));
+  }
   node.operands.resize(slots, kNoValue);
 
   std::vector<Operand> results;
-  for (TensorType& type : result_types) {
+  for (ValueType& type : result_types) {
     results.push_back(AddValue({std::move(type)}));
     node.results.push_back(results.back().value_);
   }
@@ -128,6 +212,7 @@ absl::StatusOr<Graph> GraphBuilder::Build(const NamedOperands& outputs) const {
   return CatchOutOfMemory([&]() -> absl::StatusOr<Graph> {
     if (outputs.empty())
       return Invalid("the graph has no outputs, but needs at least one");
+    WELDNN_RETURN_IF_ERROR(CheckSymbolsAreGiven(graph_, symbols_));
     Graph graph = graph_;
     std::set<std::string> names;
     for (const auto& [name, operand] : outputs) {
@@ -141,6 +226,10 @@ absl::StatusOr<Graph> GraphBuilder::Build(const NamedOperands& outputs) const {
 
 const TensorType& GraphBuilder::TypeOf(Operand operand) const {
   return Owns(operand) ? types_[operand.value_] : placeholder_type_;
+}
+
+Dims GraphBuilder::ShapeOf(Operand operand) const {
+  return Owns(operand) ? graph_.values[operand.value_].type.shape : Dims();
 }
 
 bool GraphBuilder::Owns(Operand operand) const {
@@ -160,11 +249,13 @@ bool GraphBuilder::Check(const absl::Status& status) {
   return status_.ok();
 }
 
-absl::Status GraphBuilder::CheckRoomFor(const TensorType& type) const {
-  WELDNN_RETURN_IF_ERROR(CheckLimits(type));
-  if (type.byte_size() > max_tensor_bytes_) {
-    return Invalid(ToString(type), " is larger than the limit of ",
-                   max_tensor_bytes_, " bytes for a tensor");
+absl::Status GraphBuilder::CheckRoomFor(DataType data_type,
+                                        const Dims& shape) const {
+  const ValueType type(data_type, shape);
+  WELDNN_RETURN_IF_ERROR(type.CheckLimits());
+  if (LowerBound(type.byte_size()) > max_tensor_bytes_) {
+    return Invalid(type, " is larger than the limit of ", max_tensor_bytes_,
+                   " bytes for a tensor");
   }
   if (types_.size() >= kMaxGraphValues) {
     return Invalid("the graph has reached the limit of ", kMaxGraphValues,
@@ -174,7 +265,10 @@ absl::Status GraphBuilder::CheckRoomFor(const TensorType& type) const {
 }
 
 Operand GraphBuilder::AddValue(Value value) {
-  types_.push_back(value.type);
+  TensorType type = {value.type.data_type};
+  for (const Dim& extent : value.type.shape)
+    type.shape.push_back(extent.is_number() ? extent.number() : -1);
+  types_.push_back(std::move(type));
   graph_.values.push_back(std::move(value));
   return {id_, static_cast<ValueId>(types_.size() - 1)};
 }

@@ -97,4 +97,12 @@ Operand GraphBuilder::ReluBackward(Operand grad_output, Operand output,
   return Apply(Op::kReluBackward, {grad_output, output}, {}, options.label)[0];
 }
 
+Operand GraphBuilder::Range(Dim start, Dim count, int64_t step,
+                            const OperatorOptions& options) {
+  Attributes attributes = {{"step", step}};
+  attributes.SetSize("start", std::move(start));
+  attributes.SetSize("count", std::move(count));
+  return Apply(Op::kRange, {}, std::move(attributes), options.label)[0];
+}
+
 }  // namespace weldnn

@@ -14,6 +14,17 @@ void SetIfGiven(Attributes& attributes, std::string_view name,
   if (value) attributes.Set(name, *value);
 }
 
+Attributes WithSizes(std::string_view name, Dims sizes,
+                     Attributes attributes = {}) {
+  attributes.SetSizes(name, std::move(sizes));
+  return attributes;
+}
+
+Attributes WithSteps(Dim steps, Attributes attributes) {
+  attributes.SetSize("steps", std::move(steps));
+  return attributes;
+}
+
 Attributes ArgMinMaxAttributes(int64_t axis, const ArgMinMaxOptions& options) {
   return {{"axis", axis},
           {"keepDimensions", options.keep_dimensions},
@@ -216,27 +227,25 @@ Operand GraphBuilder::Concat(const std::vector<Operand>& inputs, int64_t axis,
                options.label)[0];
 }
 
-Operand GraphBuilder::Expand(Operand input, Shape new_shape,
+Operand GraphBuilder::Expand(Operand input, Dims new_shape,
                              const OperatorOptions& options) {
-  return Apply(Op::kExpand, {input}, {{"newShape", std::move(new_shape)}},
-               options.label)[0];
+  return Apply(Op::kExpand, {input},
+               WithSizes("newShape", std::move(new_shape)), options.label)[0];
 }
 
-Operand GraphBuilder::Reshape(Operand input, Shape new_shape,
+Operand GraphBuilder::Reshape(Operand input, Dims new_shape,
                               const OperatorOptions& options) {
-  return Apply(Op::kReshape, {input}, {{"newShape", std::move(new_shape)}},
-               options.label)[0];
+  return Apply(Op::kReshape, {input},
+               WithSizes("newShape", std::move(new_shape)), options.label)[0];
 }
 
-Operand GraphBuilder::Pad(Operand input, std::vector<int64_t> beginning_padding,
-                          std::vector<int64_t> ending_padding,
-                          const PadOptions& options) {
-  return Apply(Op::kPad, {input},
-               {{"beginningPadding", std::move(beginning_padding)},
-                {"endingPadding", std::move(ending_padding)},
-                Choice(Op::kPad, "mode", options.mode),
-                {"value", options.value}},
-               options.label)[0];
+Operand GraphBuilder::Pad(Operand input, Dims beginning_padding,
+                          Dims ending_padding, const PadOptions& options) {
+  Attributes attributes = {Choice(Op::kPad, "mode", options.mode),
+                           {"value", options.value}};
+  attributes.SetSizes("beginningPadding", std::move(beginning_padding));
+  attributes.SetSizes("endingPadding", std::move(ending_padding));
+  return Apply(Op::kPad, {input}, std::move(attributes), options.label)[0];
 }
 
 Operand GraphBuilder::Reverse(Operand input, const ReverseOptions& options) {
@@ -245,18 +254,19 @@ Operand GraphBuilder::Reverse(Operand input, const ReverseOptions& options) {
   return Apply(Op::kReverse, {input}, std::move(attributes), options.label)[0];
 }
 
-Operand GraphBuilder::Slice(Operand input, std::vector<int64_t> starts,
-                            std::vector<int64_t> sizes,
+Operand GraphBuilder::Slice(Operand input, Dims starts, Dims sizes,
                             const SliceOptions& options) {
-  Attributes attributes = {{"starts", std::move(starts)},
-                           {"sizes", std::move(sizes)}};
+  Attributes attributes;
+  attributes.SetSizes("starts", std::move(starts));
+  attributes.SetSizes("sizes", std::move(sizes));
   SetIfGiven(attributes, "strides", options.strides.list);
   return Apply(Op::kSlice, {input}, std::move(attributes), options.label)[0];
 }
 
-Operand GraphBuilder::Tile(Operand input, std::vector<int64_t> repetitions,
+Operand GraphBuilder::Tile(Operand input, Dims repetitions,
                            const OperatorOptions& options) {
-  return Apply(Op::kTile, {input}, {{"repetitions", std::move(repetitions)}},
+  return Apply(Op::kTile, {input},
+               WithSizes("repetitions", std::move(repetitions)),
                options.label)[0];
 }
 
@@ -281,18 +291,17 @@ std::vector<Operand> GraphBuilder::Split(Operand input, int64_t splits,
                {{"splits", splits}, {"axis", options.axis}}, options.label);
 }
 
-std::vector<Operand> GraphBuilder::Split(Operand input,
-                                         std::vector<int64_t> splits,
+std::vector<Operand> GraphBuilder::Split(Operand input, Dims splits,
                                          const AxisOptions& options) {
   return Apply(Op::kSplit, {input},
-               {{"splits", std::move(splits)}, {"axis", options.axis}},
+               WithSizes("splits", std::move(splits), {{"axis", options.axis}}),
                options.label);
 }
 
 std::vector<Operand> GraphBuilder::Split(Operand input,
                                          std::initializer_list<int64_t> splits,
                                          const AxisOptions& options) {
-  return Split(input, std::vector<int64_t>(splits), options);
+  return Split(input, Dims(Shape(splits)), options);
 }
 
 Operand GraphBuilder::Gather(Operand input, Operand indices,
@@ -325,20 +334,21 @@ Operand GraphBuilder::ScatterND(Operand input, Operand indices, Operand updates,
 }
 
 std::vector<Operand> GraphBuilder::Gru(Operand input, Operand weight,
-                                       Operand recurrent_weight, int64_t steps,
+                                       Operand recurrent_weight, Dim steps,
                                        int64_t hidden_size,
                                        const GruOptions& options) {
-  return Apply(Op::kGru,
-               {input, weight, recurrent_weight, options.bias,
-                options.recurrent_bias, options.initial_hidden_state},
-               {{"steps", steps},
-                {"hiddenSize", hidden_size},
-                {"resetAfter", options.reset_after},
-                {"returnSequence", options.return_sequence},
-                Choice(Op::kGru, "direction", options.direction),
-                Choice(Op::kGru, "layout", options.layout),
-                Choice(Op::kGru, "activations", options.activations)},
-               options.label);
+  return Apply(
+      Op::kGru,
+      {input, weight, recurrent_weight, options.bias, options.recurrent_bias,
+       options.initial_hidden_state},
+      WithSteps(std::move(steps),
+                {{"hiddenSize", hidden_size},
+                 {"resetAfter", options.reset_after},
+                 {"returnSequence", options.return_sequence},
+                 Choice(Op::kGru, "direction", options.direction),
+                 Choice(Op::kGru, "layout", options.layout),
+                 Choice(Op::kGru, "activations", options.activations)}),
+      options.label);
 }
 
 Operand GraphBuilder::GruCell(Operand input, Operand weight,
@@ -356,20 +366,21 @@ Operand GraphBuilder::GruCell(Operand input, Operand weight,
 }
 
 std::vector<Operand> GraphBuilder::Lstm(Operand input, Operand weight,
-                                        Operand recurrent_weight, int64_t steps,
+                                        Operand recurrent_weight, Dim steps,
                                         int64_t hidden_size,
                                         const LstmOptions& options) {
-  return Apply(Op::kLstm,
-               {input, weight, recurrent_weight, options.bias,
-                options.recurrent_bias, options.peephole_weight,
-                options.initial_hidden_state, options.initial_cell_state},
-               {{"steps", steps},
-                {"hiddenSize", hidden_size},
-                {"returnSequence", options.return_sequence},
-                Choice(Op::kLstm, "direction", options.direction),
-                Choice(Op::kLstm, "layout", options.layout),
-                Choice(Op::kLstm, "activations", options.activations)},
-               options.label);
+  return Apply(
+      Op::kLstm,
+      {input, weight, recurrent_weight, options.bias, options.recurrent_bias,
+       options.peephole_weight, options.initial_hidden_state,
+       options.initial_cell_state},
+      WithSteps(std::move(steps),
+                {{"hiddenSize", hidden_size},
+                 {"returnSequence", options.return_sequence},
+                 Choice(Op::kLstm, "direction", options.direction),
+                 Choice(Op::kLstm, "layout", options.layout),
+                 Choice(Op::kLstm, "activations", options.activations)}),
+      options.label);
 }
 
 std::vector<Operand> GraphBuilder::LstmCell(Operand input, Operand weight,

@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "base/constraint.h"
+#include "base/value_type.h"
 #include "weldnn/attributes.h"
 #include "weldnn/buffer.h"
 #include "weldnn/graph.h"
@@ -24,7 +26,7 @@ inline constexpr int kMaxGraphValues = 1 << 20;
 
 // An input, a constant, or a result of a node.
 struct Value {
-  TensorType type;
+  ValueType type;
   std::optional<Buffer> constant;  // Dense, row-major, and maybe unaligned.
 };
 

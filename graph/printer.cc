@@ -1,5 +1,6 @@
 #include "graph/printer.h"
 
+#include <variant>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
@@ -22,7 +23,7 @@ std::string Definition(const Graph& graph, const std::vector<ValueId>& ids,
                        std::string_view source) {
   const std::string types =
       absl::StrJoin(ids, ", ", [&](std::string* out, ValueId id) {
-        *out += ToString(graph.values[id].type);
+        *out += graph.values[id].type.ToString();
       });
   return absl::StrCat(Names(ids), " = ", source, " : ", types, "\n");
 }
@@ -57,9 +58,20 @@ std::string NodeText(const Graph& graph, const Node& node) {
           absl::StrCat(info.operand(i).name, "=%", node.operands[i]));
     }
   }
-  const DataType data_type = graph.values[node.operands[0]].type.data_type;
+  const DataType data_type =
+      graph.values[(node.operands.empty() ? node.results : node.operands)[0]]
+          .type.data_type;
   for (const AttributeInfo& attribute : info.attributes) {
     if (!node.attributes.Has(attribute.name)) continue;
+    if (const auto open = node.attributes.open_entries().find(attribute.name);
+        open != node.attributes.open_entries().end()) {
+      arguments.push_back(std::visit(
+          [&](const auto& sizes) {
+            return absl::StrCat(attribute.name, "=", sizes);
+          },
+          open->second));
+      continue;
+    }
     const Attribute& value =
         node.attributes.entries().find(attribute.name)->second;
     if (IsDefault(attribute, value, data_type)) continue;
@@ -79,13 +91,19 @@ std::string ToString(const Graph& graph) {
   for (ValueId id = 0; id < std::ssize(graph.values); ++id) {
     const auto& [type, constant] = graph.values[id];
     if (constant)
-      text += Definition(graph, {id}, ConstantText({type, *constant}));
+      text += Definition(graph, {id}, ConstantText({type.fixed(), *constant}));
   }
   for (const Node& node : graph.nodes) {
     text += Definition(graph, node.results, NodeText(graph, node));
   }
   for (const auto& [name, id] : graph.outputs) {
     absl::StrAppend(&text, "output ", Quoted(name), " = %", id, "\n");
+  }
+  for (const Constraint& constraint : graph.constraints) {
+    absl::StrAppend(
+        &text,
+        constraint.kind == Constraint::Kind::kGuard ? "guard " : "demand ",
+        constraint.ToString(), " : ", constraint.reason, "\n");
   }
   return text;
 }

@@ -5,6 +5,10 @@
 //   %2 = mul(a=%0, b=%1) : float32[2,3]
 //   %3 = softmax [head](input=%2, axis=1) : float32[2,3]
 //   output "y" = %3
+//
+// Each constraint follows, such as:
+//
+//   demand n >= 3 : slice needs to stay within its input
 
 #ifndef WELDNN_GRAPH_PRINTER_H_
 #define WELDNN_GRAPH_PRINTER_H_

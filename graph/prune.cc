@@ -4,6 +4,8 @@
 #include <utility>
 #include <vector>
 
+#include "graph/sizes.h"
+
 namespace weldnn {
 namespace {
 
@@ -21,11 +23,33 @@ std::vector<bool> FindNeeded(const Graph& graph) {
   return needed;
 }
 
+// Adds the first input that has it, for each symbol that needed inputs lack.
+void KeepSourcesOfSizes(const Graph& graph, std::vector<bool>& needed) {
+  Symbols lacking;
+  for (const Constraint& constraint : graph.constraints)
+    CollectSymbols(Dims{constraint.left, constraint.right}, lacking);
+  for (const Node& node : graph.nodes) {
+    if (needed[node.results.front()]) CollectSymbols(node.attributes, lacking);
+  }
+  for (const bool was_needed : {true, false}) {
+    for (const NamedValue& input : graph.inputs) {
+      if (needed[input.value] != was_needed) continue;
+      for (const Dim& extent : graph.values[input.value].type.shape) {
+        const Symbol* symbol = AsSymbol(extent);
+        if (symbol != nullptr && lacking.erase(symbol->name) > 0)
+          needed[input.value] = true;
+      }
+    }
+  }
+}
+
 }  // namespace
 
 Graph Prune(Graph graph) {
-  const std::vector<bool> needed = FindNeeded(graph);
+  std::vector<bool> needed = FindNeeded(graph);
+  KeepSourcesOfSizes(graph, needed);
   Graph pruned;
+  pruned.constraints = std::move(graph.constraints);
   std::vector<ValueId> new_ids(needed.size(), kNoValue);
   for (size_t i = 0; i < needed.size(); ++i) {
     if (!needed[i]) continue;

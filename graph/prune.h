@@ -7,8 +7,10 @@
 
 namespace weldnn {
 
-// Inputs go too: WebNN's graphs take only those that they read. A node that
-// stays keeps all of its results. Values are numbered anew, in the same order.
+// Inputs go too: WebNN's graphs take only those that they read. But all
+// constraints stay, and so does an input that settles a size which is needed. A
+// node that stays keeps all of its results. Values are numbered anew, in the
+// same order.
 Graph Prune(Graph graph);
 
 }  // namespace weldnn

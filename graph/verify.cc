@@ -1,5 +1,6 @@
 #include "graph/verify.h"
 
+#include <algorithm>
 #include <cmath>
 #include <vector>
 
@@ -22,16 +23,23 @@ Attributes AsGiven(const Node& node) {
   return attributes;
 }
 
+size_t Count(const Attributes& attributes) {
+  return attributes.entries().size() + attributes.open_entries().size();
+}
+
 class Verifier {
  public:
   explicit Verifier(const Graph& graph)
-      : graph_(graph), defined_(graph.values.size()) {}
+      : graph_(graph),
+        defined_(graph.values.size()),
+        serves_hints_(std::ranges::all_of(graph.constraints,
+                                          &Constraint::HoldsAtHints)) {}
 
   absl::Status Run() && {
     for (ValueId id = 0; id < std::ssize(graph_.values); ++id) {
       const auto& [type, constant] = graph_.values[id];
-      WELDNN_RETURN_IF_ERROR(CheckLimits(type));
-      if (constant && constant->size() != type.byte_size())
+      WELDNN_RETURN_IF_ERROR(type.CheckLimits());
+      if (constant && type.byte_size() != constant->size())
         return Invalid("value ", id, " has data of another size than its type");
       defined_[id] = constant.has_value();
     }
@@ -62,12 +70,12 @@ class Verifier {
   }
 
   absl::Status Check(const Node& node) {
-    std::vector<const TensorType*> operands;
+    std::vector<const ValueType*> operands;
     for (ValueId id : node.operands) {
       if (id != kNoValue) WELDNN_RETURN_IF_ERROR(Use(id));
       operands.push_back(id == kNoValue ? nullptr : &graph_.values[id].type);
     }
-    std::vector<TensorType> results;
+    std::vector<ValueType> results;
     for (ValueId id : node.results) {
       WELDNN_RETURN_IF_ERROR(Define(id));
       results.push_back(graph_.values[id].type);
@@ -83,17 +91,37 @@ class Verifier {
     if (!info.takes_list() && operands.size() != info.operands.size())
       return Invalid("it lacks a place for each operand of the table");
     Attributes attributes = AsGiven(node);
-    WELDNN_ASSIGN_OR_RETURN(const std::vector<TensorType> inferred,
-                            Validate(node.op, operands, attributes));
-    if (attributes.entries().size() != node.attributes.entries().size())
+    std::vector<Constraint> demands;
+    WELDNN_ASSIGN_OR_RETURN(const std::vector<ValueType> inferred,
+                            Validate(node.op, operands, attributes, demands));
+    if (Count(attributes) != Count(node.attributes))
       return Invalid("its attributes are not complete");
-    if (inferred != results)
+    if (!std::ranges::equal(
+            inferred, results,
+            [&](const auto& a, const auto& b) { return Agree(a, b); }))
       return Invalid("its results have other types than its operands give");
+    for (const Constraint& demand : demands) {
+      if (serves_hints_ && !demand.HoldsAtHints())
+        return Invalid("no constraint says that ", demand.ToString());
+    }
     return absl::OkStatus();
+  }
+
+  // Formulas that the constraints make equal may differ, so the hints serve as
+  // a sample, if they are a call that the graph takes.
+  bool Agree(const ValueType& a, const ValueType& b) const {
+    const auto agree = [&](const Dim& x, const Dim& y) {
+      if (x == y) return true;
+      if (serves_hints_) return Hint(x) == Hint(y);
+      return !Constraint{x, Constraint::Relation::kEqual, y}.IsImpossible();
+    };
+    return a.data_type == b.data_type &&
+           std::ranges::equal(a.shape, b.shape, agree);
   }
 
   const Graph& graph_;
   std::vector<bool> defined_;
+  bool serves_hints_;
 };
 
 }  // namespace

@@ -30,6 +30,7 @@ cc_library(
     includes = ["."],
     deps = [
         "//api/cpp:runtime",
+        "//api/session:runtime",
         "//base",
     ],
 )
@@ -42,6 +43,7 @@ cc_library(
     hdrs = [
         "weldnn/buffer.h",
         "weldnn/data_type.h",
+        "weldnn/dim.h",
         "weldnn/number.h",
         "weldnn/status.h",
         "weldnn/tensor.h",

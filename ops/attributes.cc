@@ -24,4 +24,26 @@ std::string ToString(const Attribute& attribute) {
   return std::visit([](const auto& value) { return Text(value); }, attribute);
 }
 
+void Attributes::SetSizes(std::string_view name, Dims sizes) {
+  if (sizes.is_fixed()) return Set(name, sizes.numbers());
+  open_.insert_or_assign(std::string(name), std::move(sizes));
+  map_.erase(std::string(name));
+}
+
+void Attributes::SetSize(std::string_view name, Dim size) {
+  if (size.is_number()) return Set(name, size.number());
+  open_.insert_or_assign(std::string(name), std::move(size));
+  map_.erase(std::string(name));
+}
+
+Dim Attributes::Size(std::string_view name) const {
+  const auto open = open_.find(name);
+  return open == open_.end() ? Dim(Int(name)) : std::get<Dim>(open->second);
+}
+
+Dims Attributes::Sizes(std::string_view name) const {
+  const auto open = open_.find(name);
+  return open == open_.end() ? Dims(Ints(name)) : std::get<Dims>(open->second);
+}
+
 }  // namespace weldnn

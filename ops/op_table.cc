@@ -77,10 +77,18 @@ AttributeInfo Axis() { return {"axis", kUnsigned}; }
 AttributeInfo AxisOption(int64_t axis = 0) {
   return Option("axis", kUnsigned, axis);
 }
-AttributeInfo List(std::string_view name) { return {name, kUnsignedList}; }
+// It may be open.
+AttributeInfo Size(AttributeInfo attribute) {
+  attribute.is_size = true;
+  return attribute;
+}
+
+AttributeInfo List(std::string_view name) {
+  return Size({name, kUnsignedList});
+}
 AttributeInfo Epsilon() { return Real("epsilon", 1e-5); }
 AttributeInfo Padding() {
-  return Option("padding", kUnsignedList, Ints{0, 0, 0, 0});
+  return Size(Option("padding", kUnsignedList, Ints{0, 0, 0, 0}));
 }
 AttributeInfo Strides() { return Option("strides", kUnsignedList, Ints{1, 1}); }
 AttributeInfo Dilations() {
@@ -143,10 +151,10 @@ Signature ArgMinMax() {
 Signature Pool2d(TypeSet types) {
   return Unary(
       types,
-      {Derived("windowDimensions", kUnsignedList, "the whole image"), Padding(),
-       Strides(), Dilations(), Layout("layout"),
+      {Size(Derived("windowDimensions", kUnsignedList, "the whole image")),
+       Padding(), Strides(), Dilations(), Layout("layout"),
        Choice("outputShapeRounding", {"floor", "ceil"}),
-       Derived("outputSizes", kUnsignedList, "by outputShapeRounding")},
+       Size(Derived("outputSizes", kUnsignedList, "by outputShapeRounding"))},
       InferPool2d, Rank(4));
 }
 
@@ -231,7 +239,7 @@ Signature LocalResponse(std::vector<TensorInfo> operands,
 std::vector<OpInfo> MakeTable() {
   const TensorInfo indices = {"indices", kIndices, AtLeast(1)};
   const AttributeInfo groups = {"groups", kUnsigned};
-  const AttributeInfo steps = {"steps", kUnsigned};
+  const AttributeInfo steps = Size({"steps", kUnsigned});
   const AttributeInfo hidden_size = {"hiddenSize", kUnsigned};
   const AttributeInfo reset_after = Option("resetAfter", kBool, true);
   const AttributeInfo gru_layout = Choice("layout", {"zrn", "rzn"});
@@ -334,8 +342,9 @@ std::vector<OpInfo> MakeTable() {
                  InferConv2d)},
     {kConvTranspose2d, "convTranspose2d",
      Convolution({Padding(), Strides(), Dilations(),
-                  Option("outputPadding", kUnsignedList, Ints{0, 0}),
-                  Derived("outputSizes", kUnsignedList, "by outputPadding"),
+                  Size(Option("outputPadding", kUnsignedList, Ints{0, 0})),
+                  Size(Derived("outputSizes", kUnsignedList,
+                               "by outputPadding")),
                   Groups(), Layout("inputLayout"),
                   Choice("filterLayout", {"iohw", "hwoi", "ohwi"})},
                  InferConvTranspose2d)},
@@ -346,7 +355,7 @@ std::vector<OpInfo> MakeTable() {
      Unary(kFloats | kBytes,
            {Choice("mode", {"nearest-neighbor", "linear"}),
             Option("scales", kFloatList, std::vector<double>{1, 1}),
-            Derived("sizes", kUnsignedList, "by scales"),
+            Size(Derived("sizes", kUnsignedList, "by scales")),
             Option("axes", kUnsignedList, Ints{2, 3})},
            InferResample2d, Rank(4))},
 
@@ -408,7 +417,8 @@ std::vector<OpInfo> MakeTable() {
      Unary(kAny, {Option("upper", kBool, true), Option("diagonal", kSigned, 0)},
            InferBroadcast, AtLeast(2))},
     {kSplit, "split",
-     {{Input(kAny, AtLeast(1))}, {{"splits", kUnsignedOrList}, AxisOption()},
+     {{Input(kAny, AtLeast(1))},
+      {Size({"splits", kUnsignedOrList}), AxisOption()},
       Outputs(AtLeast(1)), InferSplit}},
 
     // Indexing.
@@ -484,6 +494,13 @@ std::vector<OpInfo> MakeTable() {
     {kReluBackward, "reluBackward",
      Extension({{{"gradOutput", kFloats}, Like("gradOutput", "output")},
                 {}, Like("output", "gradInput"), InferReluBackward})},
+
+    // An extension that turns sizes into values.
+    {kRange, "range",
+     Extension({{},
+                {Size({"start", kLong}), Size({"count", kUnsigned}),
+                 Option("step", kLong, 1)},
+                {"output", {kInt64}, Rank(1)}, InferRange})},
   };
   // clang-format on
   std::ranges::sort(table, {}, &OpInfo::op);

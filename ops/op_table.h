@@ -14,6 +14,7 @@
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
 #include "weldnn/attributes.h"
+#include "weldnn/dim.h"
 #include "weldnn/op.h"
 #include "weldnn/tensor_type.h"
 
@@ -73,6 +74,7 @@ enum class AttributeKind : uint8_t {
   kBool,            // boolean: Bool.
   kUnsigned,        // unsigned long: Int.
   kSigned,          // long: Int.
+  kLong,            // long long: Int.
   kDouble,          // double, so finite: Scalar, cast to the operands' type.
   kNumber,          // MLNumber: Scalar, cast to the operands' type.
   kEnum,            // One of `choices`: String.
@@ -92,6 +94,8 @@ struct AttributeInfo {
   // Else, in words, what leaving the option out means.
   std::string_view when_absent;
   std::vector<std::string_view> choices;
+  // Whether it may be open, and so is read with Size or Sizes.
+  bool is_size = false;
 };
 
 class Call;
@@ -103,7 +107,7 @@ struct Signature {
   // The limits of every result. WebNN returns a list where it is a kList.
   TensorInfo result;
   // Checks what the members above cannot say, and gives the results' shapes.
-  absl::StatusOr<std::vector<Shape>> (*infer)(Call& call);
+  absl::StatusOr<std::vector<Dims>> (*infer)(Call& call);
   bool is_extension = false;  // WebNN has no such operator.
 };
 
@@ -114,7 +118,9 @@ struct OpInfo : Signature {
   const TensorInfo& operand(size_t index) const {
     return takes_list() ? operands.front() : operands[index];
   }
-  bool takes_list() const { return operands.front().passing == Passing::kList; }
+  bool takes_list() const {
+    return !operands.empty() && operands.front().passing == Passing::kList;
+  }
   // Such as "filter", or "inputs[2]".
   std::string OperandName(size_t index) const;
 

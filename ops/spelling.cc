@@ -5,14 +5,11 @@
 #include <utility>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/escaping.h"
 #include "base/status.h"
 
 namespace weldnn {
 namespace {
 
-// Bounds both a message's length and the cost of comparing two names.
-constexpr size_t kLongestName = 120;
 constexpr size_t kLongestListing = 20;
 
 // Levenshtein's, blind to case.
@@ -35,11 +32,6 @@ size_t EditDistance(std::string_view a, std::string_view b) {
 }
 
 }  // namespace
-
-std::string Quoted(std::string_view text) {
-  return absl::StrCat("\"", absl::Utf8SafeCEscape(text.substr(0, kLongestName)),
-                      text.size() > kLongestName ? "...\"" : "\"");
-}
 
 std::string Alternatives(const std::vector<std::string_view>& names) {
   std::string text;

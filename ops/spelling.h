@@ -8,11 +8,9 @@
 #include <vector>
 
 #include "absl/status/status.h"
+#include "base/quoted.h"  // IWYU pragma: export
 
 namespace weldnn {
-
-// In double quotes, with control characters escaped and a long text cut short.
-std::string Quoted(std::string_view text);
 
 // Such as "a, b or c".
 std::string Alternatives(const std::vector<std::string_view>& names);

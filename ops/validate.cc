@@ -4,6 +4,7 @@
 #include <cmath>
 #include <functional>
 #include <utility>
+#include <variant>
 
 #include "base/status.h"
 #include "ops/op_table.h"
@@ -13,19 +14,19 @@
 namespace weldnn {
 namespace {
 
-using Operands = absl::Span<const TensorType* const>;
+using Operands = absl::Span<const ValueType* const>;
 using Floats = std::vector<double>;
 using Strings = std::vector<std::string>;
 
 absl::Status CheckOperand(const OpInfo& info, Operands operands, size_t index) {
   const TensorInfo& limits = info.operand(index);
-  const TensorType* type = index < operands.size() ? operands[index] : nullptr;
+  const ValueType* type = index < operands.size() ? operands[index] : nullptr;
   if (type == nullptr) {
     if (limits.passing == Passing::kOption) return absl::OkStatus();
     return Invalid(info.OperandName(index), " is missing");
   }
   const auto refuse = [&](const auto&... expectation) {
-    return Invalid(info.OperandName(index), " is ", ToString(*type), ", but ",
+    return Invalid(info.OperandName(index), " is ", *type, ", but ",
                    expectation...);
   };
   // A source is a required operand that stands earlier, so it has been checked.
@@ -94,6 +95,9 @@ std::optional<std::string> Mismatch(const AttributeInfo& info,
     case AttributeKind::kSigned:
       if (Holds<int64_t>(value, is_signed)) break;
       return "an integer from -2147483648 to 2147483647";
+    case AttributeKind::kLong:
+      if (std::holds_alternative<int64_t>(value)) break;
+      return "an integer";
     case AttributeKind::kDouble:
       if (Holds<Number>(value, is_finite)) break;
       return "a finite number";
@@ -145,8 +149,46 @@ size_t Length(const Attribute& value) {
   return 0;
 }
 
+// An open attribute must pass where it is nearest to 0, and shape inference
+// demands the rest.
+absl::Status CheckOpenAttribute(const AttributeInfo& info,
+                                const std::variant<Dim, Dims>& value) {
+  const std::string text =
+      std::visit([](const auto& sizes) { return sizes.ToString(); }, value);
+  const auto refuse = [&](const auto&... expectation) {
+    return Invalid(info.name, " is ", text, ", but ", expectation...);
+  };
+  const Dim* size = std::get_if<Dim>(&value);
+  if (!info.is_size ||
+      (size != nullptr && info.kind == AttributeKind::kUnsignedOrList)) {
+    return refuse("must not be open");
+  }
+  Ints nearest;
+  for (const Dim& item :
+       size != nullptr ? Dims{*size} : std::get<Dims>(value)) {
+    if (HasNoValue(item)) {
+      return refuse(
+          "its formula must not overflow, divide by less than 1 or be too "
+          "long");
+    }
+    nearest.push_back(
+        std::min(std::max<int64_t>(LowerBound(item), 0), UpperBound(item)));
+  }
+  if (const auto expected =
+          Mismatch(info, size != nullptr ? Attribute(nearest[0]) : nearest)) {
+    return refuse("must be ", *expected);
+  }
+  if (info.default_value && nearest.size() != Length(*info.default_value))
+    return WrongLength(info.name, text, Length(*info.default_value));
+  return absl::OkStatus();
+}
+
 absl::Status CompleteAttribute(const AttributeInfo& info, DataType data_type,
                                Attributes& attributes) {
+  if (const auto open = attributes.open_entries().find(info.name);
+      open != attributes.open_entries().end()) {
+    return CheckOpenAttribute(info, open->second);
+  }
   const auto given = attributes.entries().find(info.name);
   const bool is_given = given != attributes.entries().end();
   if (!is_given && !info.default_value) {
@@ -160,7 +202,7 @@ absl::Status CompleteAttribute(const AttributeInfo& info, DataType data_type,
                    *expected);
   }
   if (info.default_value && Length(value) != Length(*info.default_value)) {
-    return WrongLength(info.name, value, Length(*info.default_value));
+    return WrongLength(info.name, ToString(value), Length(*info.default_value));
   }
   if (const auto* number = std::get_if<Number>(&value)) {
     // To an integer type NaN would be cast as 0, but where an option has no
@@ -173,15 +215,21 @@ absl::Status CompleteAttribute(const AttributeInfo& info, DataType data_type,
   return absl::OkStatus();
 }
 
-absl::Status CompleteAttributes(const OpInfo& info, DataType data_type,
-                                Attributes& attributes) {
-  for (const auto& [name, value] : attributes.entries()) {
+absl::Status CheckNames(const OpInfo& info, const auto& entries) {
+  for (const auto& [name, value] : entries) {
     if (info.FindAttribute(name) != nullptr) continue;
     std::vector<std::string_view> known(info.attributes.size());
     std::ranges::transform(info.attributes, known.begin(),
                            &AttributeInfo::name);
     return UnknownName("attribute", name, known);
   }
+  return absl::OkStatus();
+}
+
+absl::Status CompleteAttributes(const OpInfo& info, DataType data_type,
+                                Attributes& attributes) {
+  WELDNN_RETURN_IF_ERROR(CheckNames(info, attributes.entries()));
+  WELDNN_RETURN_IF_ERROR(CheckNames(info, attributes.open_entries()));
   for (const AttributeInfo& attribute : info.attributes) {
     WELDNN_RETURN_IF_ERROR(CompleteAttribute(attribute, data_type, attributes));
   }
@@ -200,22 +248,42 @@ DataType ResultDataType(const OpInfo& info, Operands operands,
                             [](DataType type) { return Name(type); });
 }
 
+absl::Status CheckResult(Call& call, const ValueType& type) {
+  WELDNN_RETURN_IF_ERROR(type.CheckLimits());
+  for (const Dim& extent : type.shape) {
+    const auto has_it = [&](const ValueType* operand) {
+      return operand != nullptr &&
+             std::ranges::count(operand->shape, extent) > 0;
+    };
+    if (extent.is_number() || std::ranges::any_of(call.operands(), has_it) ||
+        call.AtLeast(extent, 1, "a result that is not empty")) {
+      continue;
+    }
+    return Invalid(type, " has a dimension of ", extent,
+                   ", but each must be at least 1");
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace
 
-absl::StatusOr<std::vector<TensorType>> Validate(Op op, Operands operands,
-                                                 Attributes& attributes) {
+absl::StatusOr<std::vector<ValueType>> Validate(
+    Op op, Operands operands, Attributes& attributes,
+    std::vector<Constraint>& demands) {
   const OpInfo& info = InfoOf(op);
   WELDNN_RETURN_IF_ERROR(CheckOperands(info, operands));
-  WELDNN_RETURN_IF_ERROR(
-      CompleteAttributes(info, operands[0]->data_type, attributes));
-  Call call(info, operands, attributes);
+  WELDNN_RETURN_IF_ERROR(CompleteAttributes(
+      info, operands.empty() ? DataType::kInt64 : operands[0]->data_type,
+      attributes));
+  Call call(info, operands, attributes, demands);
   WELDNN_ASSIGN_OR_RETURN(Shapes shapes, info.infer(call));
 
   const DataType data_type = ResultDataType(info, operands, attributes);
-  std::vector<TensorType> results;
-  for (Shape& shape : shapes) {
-    results.push_back({data_type, std::move(shape)});
-    if (const absl::Status status = CheckLimits(results.back()); !status.ok()) {
+  std::vector<ValueType> results;
+  for (Dims& shape : shapes) {
+    results.emplace_back(data_type, std::move(shape));
+    if (const absl::Status status = CheckResult(call, results.back());
+        !status.ok()) {
       return Invalid("the result ", status.message());
     }
   }
@@ -242,6 +310,11 @@ size_t ResultCount(Op op, const Attributes& attributes) {
       const auto* parts = std::get_if<int64_t>(&value);
       count = parts != nullptr ? *parts : static_cast<int64_t>(Length(value));
     }
+  }
+  if (const auto open = attributes.open_entries().find("splits");
+      open != attributes.open_entries().end()) {
+    if (const auto* sizes = std::get_if<Dims>(&open->second))
+      count = std::ssize(*sizes);
   }
   return std::clamp<int64_t>(count, 1, kMaxTensorCount);
 }

@@ -10,9 +10,10 @@
 
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
+#include "base/constraint.h"
+#include "base/value_type.h"
 #include "weldnn/attributes.h"
 #include "weldnn/op.h"
-#include "weldnn/tensor_type.h"
 
 namespace weldnn {
 
@@ -23,12 +24,16 @@ namespace weldnn {
 // - Each is present and of its table's kind, but `outputSizes` and resample2d's
 //   `sizes` may be absent. Where they are given, the option that they override
 //   (`outputPadding`, `outputShapeRounding`, `scales`) is made to agree.
+//   With open sizes the last two cannot, so go by the result's shape.
 // - Scalars are cast to the first operand's data type. clamp's missing or NaN
 //   bound is the end of that type's range.
 // - split's `splits` is the list of sizes.
-absl::StatusOr<std::vector<TensorType>> Validate(
-    Op op, absl::Span<const TensorType* const> operands,
-    Attributes& attributes);
+//
+// What open sizes leave undecided is appended to `demands`, with reasons that
+// do not name the operator. Only what no size can satisfy is an error.
+absl::StatusOr<std::vector<ValueType>> Validate(
+    Op op, absl::Span<const ValueType* const> operands, Attributes& attributes,
+    std::vector<Constraint>& demands);
 
 // How many results a call asks for, valid or not. At least one.
 size_t ResultCount(Op op, const Attributes& attributes);

@@ -4,10 +4,14 @@
 #include <memory>
 #include <string_view>
 #include <utility>
+#include <vector>
 
+#include "base/constraint.h"
+#include "base/dim.h"
 #include "base/status.h"
 #include "graph/prim/verify.h"
 #include "graph/reference/computable.h"
+#include "graph/sizes.h"
 #include "graph/verify.h"
 #include "ops/validate.h"
 #include "passes/decompose/decompose.h"
@@ -15,6 +19,8 @@
 #include "passes/operators/fold_operators.h"
 #include "passes/operators/idioms.h"
 #include "passes/operators/limits.h"
+#include "passes/operators/merge_sizes.h"
+#include "passes/operators/settle_sizes.h"
 #include "passes/pack/fold_constants.h"
 #include "passes/pack/pack_weights.h"
 #include "passes/rewrite/attention.h"
@@ -58,11 +64,18 @@ absl::StatusOr<AnyGraph> RunInOrder(const std::vector<Pass<AnyGraph>>& passes,
   return graph;
 }
 
+// Appends what it assumes to `guards`.
 absl::StatusOr<Graph> RewriteOperators(const Graph& graph,
-                                       const PipelineOptions& options) {
+                                       const PipelineOptions& options,
+                                       std::vector<Constraint>& guards) {
+  const auto settle_sizes = [&](Graph x) {
+    return SettleSizes(std::move(x), SymbolsOf(graph), guards);
+  };
   const std::vector<Pass<Graph>> passes = {
+      {"merge_sizes", MergeSizes},
       {"fold_operators", FoldOperators},
       {"idioms", ReplaceIdioms, options.fusion.across_operators},
+      {"settle_sizes", settle_sizes},
   };
   return RunInOrder(passes, graph, options);
 }
@@ -114,9 +127,11 @@ absl::StatusOr<prim::FusedGraph> RunPipeline(const Graph& graph,
                                              const PipelineOptions& options,
                                              JobRunner run_jobs) {
   WELDNN_RETURN_IF_ERROR(VerifyAfter("building", graph, options));
-  for (const Node& node : graph.nodes)
-    WELDNN_RETURN_IF_ERROR(CheckComputable(graph, node));
-  WELDNN_ASSIGN_OR_RETURN(const Graph folded, RewriteOperators(graph, options));
+  std::vector<Constraint> constraints = graph.constraints;
+  WELDNN_ASSIGN_OR_RETURN(const Graph folded,
+                          RewriteOperators(graph, options, constraints));
+  for (const Node& node : folded.nodes)
+    WELDNN_RETURN_IF_ERROR(CheckComputable(folded, node));
   WELDNN_RETURN_IF_ERROR(CheckOperators(folded));
 
   prim::Graph primitives = Decompose(folded);
@@ -130,6 +145,7 @@ absl::StatusOr<prim::FusedGraph> RunPipeline(const Graph& graph,
   for (const Node& node : folded.nodes) {
     fused.operators.push_back(Describe(node.op, node.label));
   }
+  fused.constraints = std::move(constraints);
   return fused;
 }
 

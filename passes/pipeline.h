@@ -23,6 +23,10 @@ struct PipelineOptions {
   bool verify = false;
 };
 
+// The result's constraints are the graph's own and the guards of SettleSizes,
+// all in the graph's symbols. With those symbols' bounds they imply what the
+// result assumes: its symbols are some of them by name, maybe with narrower
+// bounds and other hints.
 absl::StatusOr<prim::FusedGraph> RunPipeline(const Graph& graph,
                                              const PipelineOptions& options,
                                              JobRunner run_jobs);

@@ -13,13 +13,18 @@ cc_library(
     name = "program",
     srcs = [
         "arena_planner.cc",
+        "formula_table.cc",
+        "program.cc",
         "program_check.cc",
+        "sizing.cc",
     ],
     hdrs = [
         "arena_planner.h",
+        "formula_table.h",
         "kernel_abi.h",
         "program.h",
         "program_check.h",
+        "sizing.h",
     ],
     visibility = USERS + ["//codegen:__pkg__"],
     deps = [

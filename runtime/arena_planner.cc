@@ -285,4 +285,34 @@ ArenaPlan PlanArena(absl::Span<const Lifetime> lifetimes) {
   return plan;
 }
 
+std::vector<Stacking> Stack(absl::Span<const Lifetime> lifetimes,
+                            const ArenaPlan& plan) {
+  Order order(lifetimes.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](int i) { return plan.offsets[i]; });
+
+  // The topmost tensor so far, from each of these steps up to the next.
+  constexpr int kNone = -1;
+  std::map<int64_t, int> skyline = {{INT64_MIN, kNone}};
+  const auto cut_at = [&](int64_t step) {
+    return skyline
+        .try_emplace(step, std::prev(skyline.upper_bound(step))->second)
+        .first;
+  };
+  std::vector<Stacking> stack;
+  for (const int tensor : order) {
+    const auto [bytes, first, last] = lifetimes[tensor];
+    if (first > last) continue;
+    const auto begin = cut_at(first);
+    const auto end = cut_at(int64_t{last} + 1);
+    std::vector<int>& supports = stack.emplace_back(tensor).supports;
+    for (auto at = begin; at != end; ++at) {
+      if (at->second != kNone) supports.push_back(at->second);
+    }
+    skyline.erase(std::next(begin), end);
+    begin->second = tensor;
+  }
+  return stack;
+}
+
 }  // namespace weldnn

@@ -25,6 +25,20 @@ struct ArenaPlan {
 
 ArenaPlan PlanArena(absl::Span<const Lifetime> lifetimes);
 
+// A plan that holds at any sizes: each tensor lies on top of those that were
+// below it and alive with it.
+struct Stacking {
+  int tensor;
+  // Clearing these clears the rest. There are at most three for each tensor, on
+  // average.
+  std::vector<int> supports;
+};
+
+// From the bottom up. At the sizes that were planned, it takes no more room
+// than the plan. Tensors that are alive at no step are left out.
+std::vector<Stacking> Stack(absl::Span<const Lifetime> lifetimes,
+                            const ArenaPlan& plan);
+
 }  // namespace weldnn
 
 #endif  // WELDNN_RUNTIME_ARENA_PLANNER_H_

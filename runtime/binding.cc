@@ -48,6 +48,7 @@ absl::Status CheckBuffer(const NamedBuffer<Void>& buffer,
     return Invalid(Describe(buffer), " has ", buffer.bytes, " bytes, but ",
                    ToString(type), " needs ", type.byte_size());
   }
+  if (buffer.bytes == 0) return absl::OkStatus();
   if (buffer.data == nullptr) {
     return Invalid(Describe(buffer), " is a null pointer");
   }
@@ -60,9 +61,12 @@ absl::Status CheckBuffer(const NamedBuffer<Void>& buffer,
 }
 
 template <typename Void>
-absl::Status Bind(absl::Span<const Port> ports,
+absl::Status Bind(const Sizing& sizing, absl::Span<const Port> ports,
                   absl::Span<const NamedBuffer<Void>> buffers,
                   void** addresses) {
+  const auto type_of = [&](size_t port) -> const TensorType& {
+    return std::is_const_v<Void> ? sizing.input(port) : sizing.output(port);
+  };
   std::fill_n(addresses, ports.size(), nullptr);
   for (size_t i = 0; i < buffers.size(); ++i) {
     const NamedBuffer<Void>& buffer = buffers[i];
@@ -74,13 +78,15 @@ absl::Status Bind(absl::Span<const Port> ports,
     if (addresses[*port] != nullptr) {
       return Invalid(Describe(buffer), " is given twice");
     }
-    WELDNN_RETURN_IF_ERROR(CheckBuffer(buffer, ports[*port].type));
-    addresses[*port] = const_cast<void*>(buffer.data);
+    WELDNN_RETURN_IF_ERROR(CheckBuffer(buffer, type_of(*port)));
+    // Nothing follows an empty one's address, but null would mean "not given".
+    addresses[*port] = buffer.bytes == 0 ? static_cast<void*>(addresses)
+                                         : const_cast<void*>(buffer.data);
   }
   for (size_t i = 0; i < ports.size(); ++i) {
     if (addresses[i] == nullptr) {
       return Invalid(kRole<Void>, " \"", ports[i].name, "\" is missing; it is ",
-                     ToString(ports[i].type));
+                     ToString(type_of(i)));
     }
   }
   return absl::OkStatus();
@@ -96,7 +102,8 @@ std::optional<std::string> FindOverlap(
   for (const NamedBuffer<Void>& buffer : buffers) {
     if (buffer.data == data && !twin.empty() && buffer.name == twin) continue;
     const auto other = reinterpret_cast<uintptr_t>(buffer.data);
-    if (begin < other + buffer.bytes && other < begin + bytes) {
+    if (std::max(begin, other) <
+        std::min(begin + bytes, other + buffer.bytes)) {
       return Describe(buffer);
     }
   }
@@ -122,13 +129,14 @@ constexpr std::string_view kNeedsOwnMemory = ", but needs memory of its own";
 
 }  // namespace
 
-absl::Status BindPorts(const Program& program,
+absl::Status BindPorts(const Sizing& sizing,
                        absl::Span<const InputBuffer> inputs,
                        absl::Span<const OutputBuffer> outputs,
                        void** addresses) {
-  WELDNN_RETURN_IF_ERROR(Bind(program.inputs, inputs, addresses));
-  WELDNN_RETURN_IF_ERROR(
-      Bind(program.outputs, outputs, addresses + program.inputs.size()));
+  const Program& program = sizing.program();
+  WELDNN_RETURN_IF_ERROR(Bind(sizing, program.inputs, inputs, addresses));
+  WELDNN_RETURN_IF_ERROR(Bind(sizing, program.outputs, outputs,
+                              addresses + program.inputs.size()));
   for (size_t i = 0; i < outputs.size(); ++i) {
     const OutputBuffer& output = outputs[i];
     if (const auto other = FindOverlap(inputs, outputs.first(i), output.data,

@@ -9,14 +9,14 @@
 
 #include "absl/status/status.h"
 #include "absl/types/span.h"
-#include "runtime/program.h"
+#include "runtime/sizing.h"
 #include "weldnn/port.h"
 
 namespace weldnn {
 
 // Fills `addresses` with one for each of the program's inputs, and then one for
-// each of its outputs.
-absl::Status BindPorts(const Program& program,
+// each of its outputs. The buffer of an empty port may be null.
+absl::Status BindPorts(const Sizing& sizing,
                        absl::Span<const InputBuffer> inputs,
                        absl::Span<const OutputBuffer> outputs,
                        void** addresses);

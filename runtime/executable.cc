@@ -5,7 +5,6 @@
 #include <iterator>
 #include <utility>
 
-#include "absl/cleanup/cleanup.h"
 #include "base/status.h"
 #include "runtime/binding.h"
 #include "runtime/code_loader.h"
@@ -23,9 +22,17 @@ constexpr int64_t kMaxStackTable = 512;
 // About what a Step holds.
 constexpr int64_t kStepBytes = 512;
 
-int64_t TableSize(const Program& program) {
-  return std::ssize(program.inputs) + std::ssize(program.outputs) +
-         MostArguments(program);
+// What the table takes of the workspace.
+int64_t TableBytes(const Program& program) {
+  const int64_t size = std::ssize(program.inputs) +
+                       std::ssize(program.outputs) + MostArguments(program);
+  return size > kMaxStackTable ? size * int64_t{sizeof(void*)} : 0;
+}
+
+int64_t WorkspaceBytes(const Sizing& sizing, int threads, int64_t table_bytes) {
+  const int64_t bytes =
+      sizing.arena_bytes() + threads * sizing.scratch_bytes() + table_bytes;
+  return bytes == 0 ? 0 : bytes + Buffer::kAlignment;  // Room to align it.
 }
 
 std::byte* AlignUp(std::byte* address) {
@@ -34,16 +41,13 @@ std::byte* AlignUp(std::byte* address) {
 
 }  // namespace
 
-int64_t WorkspaceBytes(const Program& program, int threads) {
-  int64_t bytes = program.arena_bytes + threads * program.scratch_bytes;
-  if (const int64_t table = TableSize(program); table > kMaxStackTable) {
-    bytes += table * int64_t{sizeof(void*)};
-  }
-  return bytes == 0 ? 0 : bytes + Buffer::kAlignment;  // Room to align it.
+int64_t WorkspaceBytes(const Sizing& sizing, int threads) {
+  return WorkspaceBytes(sizing, threads, TableBytes(sizing.program()));
 }
 
 // The state of one run.
 struct Executable::Frame {
+  const Sizing& sizing;
   std::byte* arena;
   std::byte* scratch;
   void* const* inputs;
@@ -58,9 +62,14 @@ Executable::Executable(Program program, Kernels kernels,
     : program_(std::move(program)),
       kernels_(std::move(kernels)),
       pool_(std::move(pool)),
-      workspace_bytes_(WorkspaceBytes(program_, pool_->threads())),
-      table_in_workspace_(TableSize(program_) > kMaxStackTable),
-      workspaces_(workspace_bytes_) {}
+      table_bytes_(TableBytes(program_)),
+      workspaces_(MemoryBudget::Current(), program_.open
+                                               ? WorkspacePool::kPatience
+                                               : WorkspacePool::kForever) {}
+
+int64_t Executable::workspace_bytes(const Sizing& sizing) const {
+  return WorkspaceBytes(sizing, pool_->threads(), table_bytes_);
+}
 
 absl::StatusOr<Kernels> LoadKernels(const Program& program) {
   Kernels kernels;
@@ -94,49 +103,55 @@ absl::StatusOr<std::unique_ptr<Executable>> Executable::Create(
     bool keeps_workspace) {
   std::unique_ptr<Executable> executable(
       new Executable(std::move(program), std::move(kernels), std::move(pool)));
-  if (!keeps_workspace) return executable;
+  if (!keeps_workspace || executable->program_.open) return executable;
   // So that even the first run allocates nothing. Its pages are not touched,
   // and cost nothing if callers always bring their own workspace.
-  WELDNN_ASSIGN_OR_RETURN(std::byte * first, executable->workspaces_.Borrow());
-  executable->workspaces_.Return(first);
+  WELDNN_RETURN_IF_ERROR(
+      executable->workspaces_.Borrow(executable->workspace_bytes()).status());
   return executable;
 }
 
-absl::Status Executable::Run(absl::Span<const InputBuffer> inputs,
+absl::Status Executable::Run(const Sizing& sizing,
+                             absl::Span<const InputBuffer> inputs,
                              absl::Span<const OutputBuffer> outputs,
                              absl::Span<std::byte> workspace,
                              absl::Span<std::chrono::nanoseconds> step_times,
                              const Cancellation* stop) const {
-  if (workspace.data() != nullptr || workspace_bytes_ == 0) {
-    WELDNN_RETURN_IF_ERROR(
-        CheckWorkspace(workspace, workspace_bytes_, inputs, outputs));
-    return RunIn(AlignUp(workspace.data()), inputs, outputs, step_times, stop);
+  if (&sizing.program() != &program_ || !sizing.can_run())
+    return Invalid("the program's sizes are open, so a run must give shapes");
+  const int64_t bytes = workspace_bytes(sizing);
+  WorkspacePool::Loan loan;
+  if (workspace.data() != nullptr) {
+    WELDNN_RETURN_IF_ERROR(CheckWorkspace(workspace, bytes, inputs, outputs));
+  } else {
+    WELDNN_ASSIGN_OR_RETURN(loan, workspaces_.Borrow(bytes));
+    workspace = loan.bytes();
   }
-  WELDNN_ASSIGN_OR_RETURN(std::byte * borrowed, workspaces_.Borrow());
-  const absl::Cleanup give_back = [&] { workspaces_.Return(borrowed); };
-  return RunIn(borrowed, inputs, outputs, step_times, stop);
+  return RunIn(AlignUp(workspace.data()), sizing, inputs, outputs, step_times,
+               stop);
 }
 
-absl::Status Executable::RunIn(std::byte* workspace,
+absl::Status Executable::RunIn(std::byte* workspace, const Sizing& sizing,
                                absl::Span<const InputBuffer> inputs,
                                absl::Span<const OutputBuffer> outputs,
                                absl::Span<std::chrono::nanoseconds> step_times,
                                const Cancellation* stop) const {
-  std::byte* scratch = workspace + program_.arena_bytes;
+  std::byte* scratch = workspace + sizing.arena_bytes();
   std::array<void*, kMaxStackTable> stack_table;
-  void** table = table_in_workspace_
+  void** table = table_bytes_ > 0
                      ? reinterpret_cast<void**>(
-                           scratch + pool_->threads() * program_.scratch_bytes)
+                           scratch + pool_->threads() * sizing.scratch_bytes())
                      : stack_table.data();
-  WELDNN_RETURN_IF_ERROR(BindPorts(program_, inputs, outputs, table));
+  WELDNN_RETURN_IF_ERROR(BindPorts(sizing, inputs, outputs, table));
   if (const std::optional<InPlace>& pair = program_.in_place;
       pair && pair->copy &&
       table[pair->input] == table[inputs.size() + pair->output]) {
     table[pair->input] =
-        std::memcpy(workspace + *pair->copy, table[pair->input],
-                    program_.inputs[pair->input].type.byte_size());
+        std::memcpy(workspace + sizing.copy_offset(), table[pair->input],
+                    sizing.input(pair->input).byte_size());
   }
-  const Frame frame = {.arena = workspace,
+  const Frame frame = {.sizing = sizing,
+                       .arena = workspace,
                        .scratch = scratch,
                        .inputs = table,
                        .outputs = table + inputs.size(),
@@ -153,9 +168,10 @@ absl::Status Executable::RunIn(std::byte* workspace,
 
 bool Executable::RunAll(const Frame& frame) const {
   int next = 0;
-  for (const Repeat& repeat : program_.repeats) {
+  for (size_t i = 0; i < program_.repeats.size(); ++i) {
+    const Repeat& repeat = program_.repeats[i];
     if (!RunSteps(frame, next, repeat.begin, 0)) return false;
-    for (int64_t turn = 0; turn < repeat.count; ++turn) {
+    for (int64_t turn = 0; turn < frame.sizing.turns(i); ++turn) {
       if (!RunSteps(frame, repeat.begin, repeat.end, turn)) return false;
     }
     next = repeat.end;
@@ -181,23 +197,25 @@ bool Executable::RunSteps(const Frame& frame, int begin, int end,
 void Executable::RunStep(const Frame& frame, int index, int64_t turn) const {
   const Step& step = program_.steps[index];
   void** slot = frame.arguments;
-  for (const Argument& argument : step.arguments) {
+  for (size_t i = 0; i < step.arguments.size(); ++i) {
+    const Argument argument = frame.sizing.argument(index, i);
     *slot++ = static_cast<std::byte*>(AddressOf(frame, argument)) +
               argument.offset + turn * argument.stride;
   }
   // By value, so that a worker finds it all in one cache line.
   const auto work = [kernel = kernels_.functions[index],
                      arguments = frame.arguments, scratch = frame.scratch,
-                     scratch_bytes = program_.scratch_bytes,
+                     scratch_bytes = frame.sizing.scratch_bytes(),
                      mode = KernelFloatMode(step.flush_subnormals)](
                         int thread, int64_t begin, int64_t end) {
     SetFloatMode(mode);
     kernel(arguments, scratch + thread * scratch_bytes, begin, end);
   };
-  if (step.parallel) {
-    pool_->ParallelFor(step.tasks, work);
-  } else if (step.tasks > 0) {
-    work(0, 0, step.tasks);
+  const int64_t tasks = frame.sizing.tasks(index);
+  if (frame.sizing.is_parallel(index)) {
+    pool_->ParallelFor(tasks, work);
+  } else if (tasks > 0) {
+    work(0, 0, tasks);
   }
 }
 
@@ -210,6 +228,8 @@ void* Executable::AddressOf(const Frame& frame,
       return frame.outputs[argument.index];
     case Argument::Space::kConstant:
       return const_cast<std::byte*>(program_.constants[argument.index].data());
+    case Argument::Space::kSymbols:
+      return const_cast<int64_t*>(frame.sizing.values().data());
     case Argument::Space::kWorkspace:
       break;
   }

@@ -15,6 +15,7 @@
 #include "base/memory_budget.h"
 #include "runtime/kernel_abi.h"
 #include "runtime/program.h"
+#include "runtime/sizing.h"
 #include "runtime/thread_pool.h"
 #include "runtime/workspace_pool.h"
 #include "weldnn/buffer.h"
@@ -33,8 +34,12 @@ struct Kernels {
 // The program's own code, charged to the current budget.
 absl::StatusOr<Kernels> LoadKernels(const Program& program);
 
-// What a run of `program` on `threads` threads needs, at any alignment.
-int64_t WorkspaceBytes(const Program& program, int threads);
+// What a run on `threads` threads needs, at any alignment.
+int64_t WorkspaceBytes(const Sizing& sizing, int threads);
+// For an open program, that is at its hints.
+inline int64_t WorkspaceBytes(const Program& program, int threads) {
+  return WorkspaceBytes(Sizing(program), threads);
+}
 
 // Any number of threads may run one at once.
 class Executable {
@@ -50,16 +55,26 @@ class Executable {
       bool keeps_workspace = true);
 
   const Program& program() const { return program_; }
-  int64_t workspace_bytes() const { return workspace_bytes_; }
+  int64_t workspace_bytes() const { return workspace_bytes(Sizing(program_)); }
+  int64_t workspace_bytes(const Sizing& sizing) const;
 
-  // As CompiledGraph::Run. Unless `step_times` is empty it has an entry for
+  // As CompiledGraph::Run, with a `sizing` of program().
+  // Unless `step_times` is empty it has an entry for
   // each step, to which the step's time is added. Once `stop` is cancelled no
   // further step starts, and the result is kCancelled.
-  absl::Status Run(absl::Span<const InputBuffer> inputs,
+  absl::Status Run(const Sizing& sizing, absl::Span<const InputBuffer> inputs,
                    absl::Span<const OutputBuffer> outputs,
                    absl::Span<std::byte> workspace = {},
                    absl::Span<std::chrono::nanoseconds> step_times = {},
                    const Cancellation* stop = nullptr) const;
+  // Of a fixed program. For an open one it is an error.
+  absl::Status Run(absl::Span<const InputBuffer> inputs,
+                   absl::Span<const OutputBuffer> outputs,
+                   absl::Span<std::byte> workspace = {},
+                   absl::Span<std::chrono::nanoseconds> step_times = {},
+                   const Cancellation* stop = nullptr) const {
+    return Run(Sizing(program_), inputs, outputs, workspace, step_times, stop);
+  }
 
  private:
   struct Frame;
@@ -67,7 +82,8 @@ class Executable {
   Executable(Program program, Kernels kernels,
              std::shared_ptr<ThreadPool> pool);
 
-  absl::Status RunIn(std::byte* workspace, absl::Span<const InputBuffer> inputs,
+  absl::Status RunIn(std::byte* workspace, const Sizing& sizing,
+                     absl::Span<const InputBuffer> inputs,
                      absl::Span<const OutputBuffer> outputs,
                      absl::Span<std::chrono::nanoseconds> step_times,
                      const Cancellation* stop) const;
@@ -80,8 +96,7 @@ class Executable {
   Program program_;
   Kernels kernels_;
   std::shared_ptr<ThreadPool> pool_;
-  int64_t workspace_bytes_;
-  bool table_in_workspace_;
+  int64_t table_bytes_;  // In the workspace.
   mutable WorkspacePool workspaces_;
 };
 

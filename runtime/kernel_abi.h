@@ -14,6 +14,8 @@ namespace weldnn {
 // long ranges are best.
 //
 // `arguments` points to the step's tensors, each aligned to its element type.
+// If the kernel has open sizes, one more follows: the call's value of each of
+// the program's symbols, as int64.
 // `scratch` is the calling thread's own, aligned to 64 bytes, and holds nothing
 // from one call to the next. A kernel calls nothing and keeps no state.
 using KernelFunction = void (*)(void* const* arguments, void* scratch,

@@ -1,4 +1,7 @@
 // A compiled graph as plain data: all that the runtime needs to run it.
+//
+// The figures of an open program are those at its hints, and are for people.
+// A run takes them from `open`, through a Sizing.
 
 #ifndef WELDNN_RUNTIME_PROGRAM_H_
 #define WELDNN_RUNTIME_PROGRAM_H_
@@ -10,7 +13,10 @@
 #include <string>
 #include <vector>
 
+#include "base/constraint.h"
 #include "base/cpu_features.h"
+#include "base/value_type.h"
+#include "runtime/formula_table.h"
 #include "weldnn/buffer.h"
 #include "weldnn/port.h"
 #include "weldnn/tensor_type.h"
@@ -19,7 +25,13 @@ namespace weldnn {
 
 // Where one of a kernel's tensors starts.
 struct Argument {
-  enum class Space : uint8_t { kInput, kOutput, kConstant, kWorkspace };
+  enum class Space : uint8_t {
+    kInput,
+    kOutput,
+    kConstant,
+    kWorkspace,
+    kSymbols,  // Their values in this call, as int64.
+  };
   Space space;
   int index = 0;       // Which input, output or constant.
   int64_t offset = 0;  // In bytes.
@@ -79,12 +91,56 @@ struct InPlace {
   std::optional<int64_t> copy;
 };
 
+// The formula behind each figure of an open program. Its lists run parallel to
+// the program's.
+struct OpenSizes {
+  struct Step {
+    Formula tasks = 0;
+    Formula parallel = 0;  // True if positive.
+    Formulas offsets;      // Of its arguments.
+    Formulas strides;
+    Formulas result;  // The shape in its summary.
+    Formula flops = 0;
+    Formula bytes = 0;
+  };
+  struct Block {
+    Formula offset;
+    Formula bytes;
+  };
+  // A Constraint.
+  struct Condition {
+    Formula left;
+    Constraint::Relation relation;
+    Formula right;
+    Constraint::Kind kind;
+    std::string reason;
+  };
+  // One that kernels index, stored or not, and that must be within the limits.
+  struct Tensor {
+    DataType data_type;
+    Formulas shape;
+  };
+
+  FormulaTable formulas;
+  std::vector<Condition> conditions;
+  std::vector<Tensor> tensors;
+  std::vector<Formulas> inputs;  // Each extent is a number or a symbol.
+  std::vector<Formulas> outputs;
+  std::vector<Step> steps;
+  Formulas turns;  // Of the repeats.
+  std::vector<Block> blocks;
+  Formula copy = 0;  // Of InPlace, if it has one.
+  Formula arena_bytes = 0;
+  Formula scratch_bytes = 0;
+};
+
 struct Program {
   std::string target;  // Its name, for people.
   InstructionSet instructions;
   // Position-independent, with its read-only data; needs 64-byte alignment.
   std::vector<std::byte> code;
   std::vector<Buffer> constants;
+  // As the caller sees them. No step touches one that is empty.
   std::vector<Port> inputs;
   std::vector<Port> outputs;
   std::vector<Step> steps;
@@ -98,7 +154,15 @@ struct Program {
   // The most that is alive in the arena at once: no plan can be smaller.
   int64_t live_bytes = 0;
   std::vector<Block> blocks;  // For people.
+
+  std::optional<OpenSizes> open;
 };
+
+// For people, with formulas where a program is open.
+ValueType InputType(const Program& program, size_t input);
+ValueType OutputType(const Program& program, size_t output);
+ValueType ResultType(const Program& program, size_t step);
+std::vector<Constraint> ConstraintsOf(const Program& program);
 
 // The length of the longest list that a step takes.
 inline int64_t MostArguments(const Program& program) {

@@ -5,14 +5,17 @@ cc_library(
     srcs = [
         "boundary.cc",
         "model.cc",
+        "session.cc",
         "timeline.cc",
     ],
     hdrs = [
         "boundary.h",
         "handles.h",
+        "session_handle.h",
     ],
     deps = [
         "//api/cpp:runtime",
+        "//api/session:core",
         "//base",
         "//include:c",
         "//runtime:program",
@@ -25,7 +28,6 @@ cc_library(
         "builder.cc",
         "compile.cc",
         "normalization.cc",
-        "session.cc",
     ],
     deps = [
         ":runtime",

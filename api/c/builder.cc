@@ -5,11 +5,14 @@
 #include <atomic>
 #include <memory>
 #include <optional>
+#include <set>
+#include <string>
 #include <utility>
 #include <vector>
 
 #include "api/c/handles.h"
 #include "formats/graph_json_parts.h"
+#include "formats/graph_json_sizes.h"
 #include "ops/op_table.h"
 #include "ops/validate.h"
 #include "weldnn/graph_json.h"
@@ -26,6 +29,8 @@ struct weldnn_builder {
   uint64_t tag;
   weldnn::GraphBuilder value;
   std::vector<Operand> operands;
+  weldnn::Symbols symbols;         // Those of its inputs.
+  std::set<std::string> formulas;  // Those that it has handed out.
 
   absl::StatusOr<Operand> Find(weldnn_operand operand) const {
     if (operand - tag < operands.size()) return operands[operand - tag];
@@ -52,6 +57,20 @@ SharedGraph Share(absl::StatusOr<Graph> graph) {
   return std::make_shared<const Graph>(*std::move(graph));
 }
 
+absl::Status Open(const weldnn_open_axis& open, weldnn::Dims& shape) {
+  WELDNN_RETURN_IF_ERROR(weldnn::CheckDimName(open.name));
+  if (open.axis >= shape.size())
+    return Invalid("axes names axis ", open.axis, ", but the rank is ",
+                   shape.size());
+  if (!shape[open.axis].is_number())
+    return Invalid("axes names axis ", open.axis, " twice");
+  weldnn::DimOptions options = {.hint = open.hint};
+  if (open.min != 0) options.min = open.min;
+  if (open.max != 0) options.max = open.max;
+  shape[open.axis] = weldnn::Dim::Named(open.name, options);
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 weldnn_status weldnn_builder_create(weldnn_builder** builder) {
@@ -66,10 +85,24 @@ void weldnn_builder_destroy(weldnn_builder* builder) { delete builder; }
 weldnn_status weldnn_builder_input(weldnn_builder* builder, const char* name,
                                    weldnn_tensor_type type,
                                    weldnn_operand* operand) {
+  return weldnn_builder_open_input(builder, name, type, nullptr, 0, operand);
+}
+
+weldnn_status weldnn_builder_open_input(
+    weldnn_builder* builder, const char* name, weldnn_tensor_type type,
+    const weldnn_open_axis* axes, size_t axis_count, weldnn_operand* operand) {
   return c::Call([&] {
     WELDNN_REQUIRE(builder, name, operand);
     WELDNN_ASSIGN_OR_RETURN(const auto converted, c::FromC(type));
-    return builder->Keep({builder->value.Input(name, converted)}, operand);
+    WELDNN_ASSIGN_OR_RETURN(const auto given,
+                            c::ToNamed("axes", axes, axis_count));
+    weldnn::Dims shape = converted.shape;
+    for (const weldnn_open_axis& open : given)
+      WELDNN_RETURN_IF_ERROR(Open(open, shape));
+    WELDNN_RETURN_IF_ERROR(builder->Keep(
+        {builder->value.Input(name, converted.data_type, shape)}, operand));
+    CollectSymbols(shape, builder->symbols);
+    return absl::OkStatus();
   });
 }
 
@@ -117,7 +150,8 @@ weldnn_status weldnn_builder_apply(weldnn_builder* builder, const char* op,
     }
     WELDNN_ASSIGN_OR_RETURN(
         weldnn::LabelledAttributes parsed,
-        ParseAttributes(known, attributes != nullptr ? attributes : "{}"));
+        ParseAttributes(known, attributes != nullptr ? attributes : "{}",
+                        builder->symbols));
     if (const size_t count = ResultCount(known, parsed.attributes);
         count != result_count) {
       return Invalid(Describe(known, parsed.label), ": result_count is ",
@@ -137,6 +171,20 @@ weldnn_status weldnn_builder_type_of(const weldnn_builder* builder,
     WELDNN_REQUIRE(builder, type);
     WELDNN_ASSIGN_OR_RETURN(const Operand found, builder->Find(operand));
     *type = c::ToC(builder->value.TypeOf(found));
+    return absl::OkStatus();
+  });
+}
+
+weldnn_status weldnn_builder_formula_of(weldnn_builder* builder,
+                                        weldnn_operand operand, size_t axis,
+                                        const char** formula) {
+  return c::Call([&] {
+    WELDNN_REQUIRE(builder, formula);
+    WELDNN_ASSIGN_OR_RETURN(const Operand found, builder->Find(operand));
+    const weldnn::Dims shape = builder->value.ShapeOf(found);
+    if (axis >= shape.size())
+      return Invalid("axis is ", axis, ", but the shape is ", shape);
+    *formula = builder->formulas.insert(shape[axis].ToString()).first->c_str();
     return absl::OkStatus();
   });
 }

@@ -1,4 +1,4 @@
-// The C ABI's ways to compile a graph.
+// The C ABI's ways to compile a graph or a model.
 
 #include <memory>
 #include <string>
@@ -6,27 +6,19 @@
 #include <vector>
 
 #include "api/c/handles.h"
+#include "api/c/session_handle.h"
 #include "weldnn/offline.h"
 
 using weldnn::CompiledGraph;
 using weldnn::CompileOptions;
+using weldnn::Session;
+using weldnn::SessionOptions;
 namespace c = weldnn::c;
 
 // NOLINTNEXTLINE(readability-identifier-naming)
 struct weldnn_build {
   weldnn::Cancellation cancellation;
 };
-
-absl::StatusOr<CompileOptions> c::FromC(const weldnn_compile_options* given) {
-  WELDNN_ASSIGN_OR_RETURN(const auto known, ReadSized(given));
-  WELDNN_RETURN_IF_ERROR(
-      CheckFlags("flags", known.flags, WELDNN_NO_FUSE | WELDNN_STRICT));
-  CompileOptions options = {.fuse = (known.flags & WELDNN_NO_FUSE) == 0,
-                            .strict = (known.flags & WELDNN_STRICT) != 0};
-  if (known.cache_folder != nullptr) options.cache.folder = known.cache_folder;
-  if (known.cache_bytes != 0) options.cache.max_bytes = known.cache_bytes;
-  return options;
-}
 
 weldnn_status weldnn_compile(weldnn_context* context, const weldnn_graph* graph,
                              const weldnn_compile_options* options,
@@ -88,3 +80,31 @@ void weldnn_build_cancel(weldnn_build* build) {
 }
 
 void weldnn_build_destroy(weldnn_build* build) { delete build; }
+
+weldnn_status weldnn_session_from_onnx(weldnn_context* context,
+                                       const void* data, size_t bytes,
+                                       const weldnn_session_options* options,
+                                       weldnn_session** session) {
+  return c::Create(session, [&]() -> absl::StatusOr<Session> {
+    WELDNN_REQUIRE(context, data);
+    if (bytes > INT32_MAX)
+      return weldnn::Invalid("bytes is ", bytes,
+                             ", but a model above 2 GiB needs external data");
+    WELDNN_ASSIGN_OR_RETURN(const SessionOptions converted, c::FromC(options));
+    WELDNN_ASSIGN_OR_RETURN(
+        const weldnn::Buffer copy,
+        weldnn::Buffer::CopyOf(data, static_cast<int64_t>(bytes)));
+    return Session::FromOnnx(context->value, copy, converted);
+  });
+}
+
+weldnn_status weldnn_session_from_graph(weldnn_context* context,
+                                        const weldnn_graph* graph,
+                                        const weldnn_session_options* options,
+                                        weldnn_session** session) {
+  return c::Create(session, [&]() -> absl::StatusOr<Session> {
+    WELDNN_REQUIRE(context, graph);
+    WELDNN_ASSIGN_OR_RETURN(const SessionOptions converted, c::FromC(options));
+    return Session::FromGraph(context->value, *graph->value, converted);
+  });
+}

@@ -10,7 +10,6 @@
 
 namespace weldnn::c {
 
-// Not in the runtime library.
 absl::StatusOr<CompileOptions> FromC(const weldnn_compile_options* given);
 
 }  // namespace weldnn::c

@@ -1,66 +1,21 @@
-// The C ABI's sessions.
+// The C ABI's sessions, but for the ways to open one that need the compiler.
 
 #include "weldnn/session.h"
 
 #include <algorithm>
-#include <deque>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "api/c/handles.h"
+#include "api/c/session_handle.h"
 
+using weldnn::CompileOptions;
 using weldnn::DeclaredPort;
 using weldnn::Session;
 using weldnn::SessionOptions;
 namespace c = weldnn::c;
 
 namespace {
-
-// It refers to `ports`.
-class DeclaredPorts {
- public:
-  explicit DeclaredPorts(const std::vector<DeclaredPort>& ports) {
-    for (const auto& [name, data_type, is_bool, shape] : ports) {
-      std::vector<weldnn_dim>& dims = shapes_.emplace_back();
-      for (size_t i = 0; shape && i < shape->size(); ++i)
-        dims.push_back({(*shape)[i].name.c_str(),
-                        (*shape)[i].size.value_or(WELDNN_UNDECLARED)});
-      items_.push_back({name.c_str(),
-                        data_type ? static_cast<weldnn_data_type>(*data_type)
-                                  : WELDNN_UNDECLARED,
-                        is_bool ? 1 : 0,
-                        shape ? std::ssize(dims) : WELDNN_UNDECLARED,
-                        dims.data()});
-    }
-  }
-
-  weldnn_declared_ports view() const { return {items_.size(), items_.data()}; }
-
- private:
-  std::deque<std::vector<weldnn_dim>> shapes_;
-  std::vector<weldnn_declared_port> items_;
-};
-
-// It refers to `metadata`.
-class Metadata {
- public:
-  explicit Metadata(const weldnn::ModelMetadata& metadata) {
-    const auto& [producer, domain, about, graph, about_graph, version, custom] =
-        metadata;
-    for (const auto& [key, value] : custom)
-      custom_.push_back({key.c_str(), value.c_str()});
-    view_ = {producer.c_str(), domain.c_str(),      about.c_str(),
-             graph.c_str(),    about_graph.c_str(), version,
-             custom_.size(),   custom_.data()};
-  }
-
-  const weldnn_metadata* view() const { return &view_; }
-
- private:
-  std::vector<weldnn_property> custom_;
-  weldnn_metadata view_;
-};
 
 struct Results {
   std::vector<std::string> names;
@@ -75,10 +30,32 @@ struct Results {
   }
 };
 
-absl::StatusOr<SessionOptions> FromC(const weldnn_session_options* given) {
-  WELDNN_ASSIGN_OR_RETURN(const auto known, c::ReadSized(given));
+}  // namespace
+
+// NOLINTBEGIN(readability-identifier-naming)
+
+struct weldnn_results {
+  Results value;
+  std::vector<weldnn_value> views = value.Views();
+};
+
+// NOLINTEND(readability-identifier-naming)
+
+absl::StatusOr<CompileOptions> c::FromC(const weldnn_compile_options* given) {
+  WELDNN_ASSIGN_OR_RETURN(const auto known, ReadSized(given));
+  WELDNN_RETURN_IF_ERROR(
+      CheckFlags("flags", known.flags, WELDNN_NO_FUSE | WELDNN_STRICT));
+  CompileOptions options = {.fuse = (known.flags & WELDNN_NO_FUSE) == 0,
+                            .strict = (known.flags & WELDNN_STRICT) != 0};
+  if (known.cache_folder != nullptr) options.cache.folder = known.cache_folder;
+  if (known.cache_bytes != 0) options.cache.max_bytes = known.cache_bytes;
+  return options;
+}
+
+absl::StatusOr<SessionOptions> c::FromC(const weldnn_session_options* given) {
+  WELDNN_ASSIGN_OR_RETURN(const auto known, ReadSized(given));
   SessionOptions options;
-  WELDNN_ASSIGN_OR_RETURN(options.compile, c::FromC(known.compile));
+  WELDNN_ASSIGN_OR_RETURN(options.compile, FromC(known.compile));
   if (known.max_programs != 0)
     options.max_programs = static_cast<int>(
         std::clamp<int64_t>(known.max_programs, INT32_MIN, INT32_MAX));
@@ -89,60 +66,13 @@ absl::StatusOr<SessionOptions> FromC(const weldnn_session_options* given) {
   return options;
 }
 
-}  // namespace
-
-// NOLINTBEGIN(readability-identifier-naming)
-
-struct weldnn_session {
-  Session value;
-  DeclaredPorts inputs{value.signature().inputs};
-  DeclaredPorts optional_inputs{value.signature().optional_inputs};
-  DeclaredPorts outputs{value.signature().outputs};
-  Metadata metadata{value.signature().metadata};
-};
-
-struct weldnn_results {
-  Results value;
-  std::vector<weldnn_value> views = value.Views();
-};
-
-// NOLINTEND(readability-identifier-naming)
-
 weldnn_status weldnn_session_open(weldnn_context* context, const char* path,
                                   const weldnn_session_options* options,
                                   weldnn_session** session) {
   return c::Create(session, [&]() -> absl::StatusOr<Session> {
     WELDNN_REQUIRE(context, path);
-    WELDNN_ASSIGN_OR_RETURN(const SessionOptions converted, FromC(options));
+    WELDNN_ASSIGN_OR_RETURN(const SessionOptions converted, c::FromC(options));
     return Session::Open(context->value, path, converted);
-  });
-}
-
-weldnn_status weldnn_session_from_onnx(weldnn_context* context,
-                                       const void* data, size_t bytes,
-                                       const weldnn_session_options* options,
-                                       weldnn_session** session) {
-  return c::Create(session, [&]() -> absl::StatusOr<Session> {
-    WELDNN_REQUIRE(context, data);
-    if (bytes > INT32_MAX)
-      return weldnn::Invalid("bytes is ", bytes,
-                             ", but a model above 2 GiB needs external data");
-    WELDNN_ASSIGN_OR_RETURN(const SessionOptions converted, FromC(options));
-    WELDNN_ASSIGN_OR_RETURN(
-        const weldnn::Buffer copy,
-        weldnn::Buffer::CopyOf(data, static_cast<int64_t>(bytes)));
-    return Session::FromOnnx(context->value, copy, converted);
-  });
-}
-
-weldnn_status weldnn_session_from_graph(weldnn_context* context,
-                                        const weldnn_graph* graph,
-                                        const weldnn_session_options* options,
-                                        weldnn_session** session) {
-  return c::Create(session, [&]() -> absl::StatusOr<Session> {
-    WELDNN_REQUIRE(context, graph);
-    WELDNN_ASSIGN_OR_RETURN(const SessionOptions converted, FromC(options));
-    return Session::FromGraph(context->value, *graph->value, converted);
   });
 }
 

@@ -139,6 +139,7 @@ absl::StatusOr<CacheOptions> UsersCache() {
 
 absl::StatusOr<CacheEntry> CacheEntry::Open(const Graph& graph,
                                             const CompilerOptions& options,
+                                            Stored stored,
                                             const CacheOptions& cache) {
   CacheEntry entry;
   if (cache.folder.empty()) return entry;
@@ -146,7 +147,7 @@ absl::StatusOr<CacheEntry> CacheEntry::Open(const Graph& graph,
   WELDNN_ASSIGN_OR_RETURN(const auto pool,
                           ThreadPool::Create(options.compile_threads));
   entry.cache_ = cache;
-  entry.key_ = CacheKey(graph, options, *pool);
+  entry.key_ = CacheKey(graph, options, stored, *pool);
   if (entry.key_) entry.programs_ = Find(entry.path(), *entry.key_, *pool);
   return entry;
 }
@@ -173,8 +174,9 @@ void CacheEntry::Store(absl::Span<const Program> programs) const {
 absl::StatusOr<CachedProgram> CompileThroughCache(
     const Graph& graph, const CompilerOptions& options,
     const CacheOptions& cache) {
-  WELDNN_ASSIGN_OR_RETURN(CacheEntry entry,
-                          CacheEntry::Open(graph, options, cache));
+  WELDNN_ASSIGN_OR_RETURN(
+      CacheEntry entry,
+      CacheEntry::Open(graph, options, Stored::kProgram, cache));
   if (!entry.programs().empty())
     return CachedProgram{std::move(entry.programs()[0]), true};
   WELDNN_ASSIGN_OR_RETURN(Program program, CompileProgram(graph, options));

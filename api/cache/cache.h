@@ -6,6 +6,7 @@
 #ifndef WELDNN_API_CACHE_CACHE_H_
 #define WELDNN_API_CACHE_CACHE_H_
 
+#include <cstdint>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -24,11 +25,15 @@ absl::Status PrepareCache(const CacheOptions& cache);
 // has no folder if there is no home.
 absl::StatusOr<CacheOptions> UsersCache();
 
+// What an entry holds of a graph: its program, or one for each of its kernels.
+enum class Stored : uint8_t { kProgram, kKernels };
+
 // The place of one graph's programs. With no cache, it holds and takes nothing.
 class CacheEntry {
  public:
   static absl::StatusOr<CacheEntry> Open(const Graph& graph,
                                          const CompilerOptions& options,
+                                         Stored stored,
                                          const CacheOptions& cache);
 
   // What it held when it was opened: none, if it is missing or damaged.

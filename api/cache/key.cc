@@ -7,11 +7,13 @@
 #include <cstring>
 #include <map>
 #include <string_view>
+#include <variant>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "base/arithmetic.h"
+#include "base/dim.h"
 #include "base/file.h"
 #include "base/fork.h"
 #include "codegen/backend/targets.h"
@@ -70,6 +72,26 @@ class Fields {
       absl::StrAppend(&text_, field.size(), ":", field);
     text_ += '\n';
   }
+  // Not as it is printed, since a name may look like a formula.
+  void AddSize(const Dim& size) {
+    if (size.is_number()) {
+      Add(size.number());
+    } else if (const Symbol* symbol = AsSymbol(size)) {
+      const auto& [min, max, hint] = symbol->options;
+      Add("symbol", symbol->name, min, max, hint);
+    } else if (HasNoValue(size)) {
+      Add("no value");
+    } else {
+      const auto [kind, a, b] = OperationOf(size);
+      Add("operation", static_cast<int>(kind));
+      AddSize(a);
+      AddSize(b);
+    }
+  }
+  void AddSizes(const Dims& sizes) {
+    Add("sizes", sizes.size());
+    for (const Dim& size : sizes) AddSize(size);
+  }
   const std::string& text() const { return text_; }
 
  private:
@@ -92,14 +114,25 @@ void AddGraph(const Graph& graph, ThreadPool& pool, Fields& fields) {
   for (size_t i = 0; i < contents.size(); ++i) {
     const auto& [type, constant] = graph.values[i];
     fields.Add(
-        "value", ToString(type), contents[i][0], contents[i][1],
+        "value", Name(type.data_type), contents[i][0], contents[i][1],
         constant ? first_at.try_emplace(constant->data(), i).first->second : i);
+    fields.AddSizes(type.shape);
   }
   for (const auto& [op, operands, attributes, results, label] : graph.nodes) {
     fields.Add(Name(op), absl::StrJoin(operands, ","),
                absl::StrJoin(results, ","), label);
     for (const auto& [name, value] : attributes.entries())
       fields.Add(name, value.index(), ToString(value));
+    for (const auto& [name, value] : attributes.open_entries()) {
+      fields.Add("open", name, value.index());
+      const Dim* size = std::get_if<Dim>(&value);
+      fields.AddSizes(size != nullptr ? Dims{*size} : std::get<Dims>(value));
+    }
+  }
+  for (const auto& [left, relation, right, kind, reason] : graph.constraints) {
+    fields.Add("constraint", static_cast<int>(relation), static_cast<int>(kind),
+               reason);
+    fields.AddSizes({left, right});
   }
   for (const auto& [name, value] : graph.inputs)
     fields.Add("input", name, value);
@@ -107,26 +140,37 @@ void AddGraph(const Graph& graph, ThreadPool& pool, Fields& fields) {
     fields.Add("output", name, value);
 }
 
+void AddPorts(const PortTypes& ports, Fields& fields) {
+  fields.Add("ports", ports.size());
+  for (const auto& [name, type] : ports) {
+    fields.Add(name, Name(type.data_type));
+    fields.AddSizes(type.shape);
+  }
+}
+
 }  // namespace
 
 std::optional<std::string> CacheKey(const Graph& graph,
                                     const CompilerOptions& options,
-                                    ThreadPool& pool) {
+                                    Stored stored, ThreadPool& pool) {
   const std::string_view build = BuildId();
   if (build.empty()) return std::nullopt;
   // A new member of either struct fails to compile here until it is named.
-  const auto& [fuse, strict, threads, target, in_place, weights,
+  const auto& [fuse, strict, threads, target, ports, in_place, weights,
                compile_threads, on_progress] = options;
   const auto [name, instructions, tuning, lanes, registers, has_fma,
               converts_float16, l1_bytes, l2_bytes, weight_rate] =
       target.value_or(codegen::HostTarget());
   Fields fields;
-  fields.Add(build, fuse, strict, threads, in_place, weights != nullptr);
+  fields.Add(build, fuse, strict, threads, in_place, static_cast<int>(stored));
   fields.Add(name, instructions.architecture,
              absl::StrJoin(instructions.features, ","), tuning, lanes,
              registers, has_fma, converts_float16, l1_bytes, l2_bytes,
              weight_rate);
   AddGraph(graph, pool, fields);
+  const auto [inputs, outputs] = ports ? *ports : InterfaceOf(graph);
+  AddPorts(inputs, fields);
+  AddPorts(outputs, fields);
   const auto [high, low] = Fingerprint(fields.text());
   return absl::StrCat(absl::Hex(high, absl::kZeroPad16),
                       absl::Hex(low, absl::kZeroPad16));

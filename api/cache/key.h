@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 
+#include "api/cache/cache.h"
 #include "api/driver/driver.h"
 #include "runtime/thread_pool.h"
 
@@ -14,11 +15,12 @@ namespace weldnn {
 
 inline constexpr size_t kCacheKeyDigits = 32;
 
-// A hash of the graph with its weights, the target, the options, and the build
-// of this compiler. There is none if the linker gave that build no ID.
+// A hash of the graph with its weights and the bounds and hints of its sizes,
+// the target, the options, and the build of this compiler. There is none if the
+// linker gave that build no ID.
 std::optional<std::string> CacheKey(const Graph& graph,
                                     const CompilerOptions& options,
-                                    ThreadPool& pool);
+                                    Stored stored, ThreadPool& pool);
 
 }  // namespace weldnn
 

@@ -9,6 +9,7 @@
 #include "api/driver/weld_file.h"
 #include "base/out_of_memory.h"
 #include "base/status.h"
+#include "graph/sizes.h"
 #include "runtime/timeline.h"
 #include "weldnn/context.h"
 #include "weldnn/offline.h"
@@ -30,6 +31,11 @@ absl::StatusOr<CompiledGraph> CompileAt(const Internals::Site& site,
                                         const Graph& graph,
                                         const CompileOptions& options) {
   return CatchOutOfMemory([&]() -> absl::StatusOr<CompiledGraph> {
+    if (const Symbols open = SymbolsOf(graph); !open.empty()) {
+      return Invalid("the graph's size \"", open.begin()->first,
+                     "\" is open, but a CompiledGraph has fixed shapes; run it "
+                     "with a Session");
+    }
     CompilerOptions compiler = ForCompiler(options);
     compiler.compile_threads = site.pool->threads();
     WELDNN_ASSIGN_OR_RETURN(
@@ -53,10 +59,10 @@ absl::StatusOr<Internals::Compiled> Internals::Compile(
       };
   WELDNN_RETURN_IF_ERROR(options.on_progress({}));
   if (shared != nullptr) {
-    WELDNN_ASSIGN_OR_RETURN(auto executable,
+    WELDNN_ASSIGN_OR_RETURN(SharedParts::Result made,
                             shared->Compile(graph, options, cache, site.pool));
-    return Compiled{{std::move(executable), site.budget},
-                    /*was_cached=*/false,
+    return Compiled{{std::move(made.executable), site.budget},
+                    made.was_cached,
                     /*shares=*/true};
   }
   WELDNN_ASSIGN_OR_RETURN(CachedProgram compiled,

@@ -49,17 +49,14 @@ Internals::Site::Site(const Context& context)
       budget(context.timeline_->budget()),
       lost(context.timeline_->lost()) {}
 
-absl::StatusOr<CompiledGraph> Internals::Load(const Site& site,
-                                              const weld::Reader& file) {
-  WELDNN_ASSIGN_OR_RETURN(Program program, file.ReadForHost(*site.pool));
-  return Load(site, std::move(program));
-}
-
-absl::StatusOr<CompiledGraph> Internals::Load(const Site& site,
-                                              Program program) {
+absl::StatusOr<CompiledGraph> Internals::Load(const Site& site, Program program,
+                                              bool shares) {
   const MemoryBudget::Scope scope(site.budget.get());
-  WELDNN_ASSIGN_OR_RETURN(auto executable,
-                          Executable::Load(std::move(program), site.pool));
+  WELDNN_ASSIGN_OR_RETURN(Kernels kernels, LoadKernels(program));
+  WELDNN_ASSIGN_OR_RETURN(
+      auto executable,
+      Executable::Create(std::move(program), std::move(kernels), site.pool,
+                         /*keeps_workspace=*/!shares));
   return CompiledGraph(std::move(executable), site.budget);
 }
 
@@ -112,7 +109,13 @@ absl::StatusOr<CompiledGraph> Context::Load(
     WELDNN_RETURN_IF_ERROR(CheckNotLost(timeline_->lost()));
     const MemoryBudget::Scope scope(timeline_->budget().get());
     WELDNN_ASSIGN_OR_RETURN(const auto file, weld::Reader::Open(path));
-    return Internals::Load(Internals::Site(*this), file);
+    if (file.is_open()) {
+      return Invalid(path.string(),
+                     ": has open sizes, but a CompiledGraph has fixed shapes; "
+                     "open it as a Session");
+    }
+    WELDNN_ASSIGN_OR_RETURN(Program program, file.ReadForHost(*pool_));
+    return Internals::Load(Internals::Site(*this), std::move(program));
   });
 }
 

@@ -14,9 +14,6 @@ namespace weldnn {
 
 struct CompilerOptions;
 class SharedParts;
-namespace weld {
-class Reader;
-}
 
 struct Internals {
   // What loading and compiling need of a context. Queued work holds this, since
@@ -41,15 +38,13 @@ struct Internals {
                                           const CacheOptions& cache = {},
                                           SharedParts* shared = nullptr);
 
-  static absl::StatusOr<CompiledGraph> Load(const Site& site,
-                                            const weld::Reader& file);
+  // As Compiled::shares.
+  static absl::StatusOr<CompiledGraph> Load(const Site& site, Program program,
+                                            bool shares = false);
 
   static const Executable& ExecutableOf(const CompiledGraph& graph) {
     return *graph.executable_;
   }
-
- private:
-  static absl::StatusOr<CompiledGraph> Load(const Site& site, Program program);
 };
 
 }  // namespace weldnn

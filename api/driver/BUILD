@@ -28,14 +28,41 @@ cc_library(
 )
 
 cc_library(
+    name = "model",
+    srcs = [
+        "input_sizes.cc",
+        "likely_sizes.cc",
+        "model.cc",
+    ],
+    hdrs = [
+        "input_sizes.h",
+        "likely_sizes.h",
+        "model.h",
+    ],
+    deps = [
+        ":driver",
+        "//base",
+        "//formats/onnx",
+        "//graph",
+    ],
+)
+
+cc_library(
     name = "weld_file",
-    srcs = ["weld_file.cc"],
+    srcs = [
+        "probes.cc",
+        "probes.h",
+        "weld_file.cc",
+    ],
     hdrs = ["weld_file.h"],
     deps = [
         ":driver",
+        ":model",
         "//api/cache",
         "//base",
         "//codegen/backend",
+        "//passes/pack",
+        "//runtime:program",
         "//runtime/weld",
     ],
 )

@@ -1,6 +1,7 @@
 #include "api/driver/driver.h"
 
 #include <cstdlib>
+#include <map>
 
 #include "api/driver/phase.h"
 #include "base/status.h"
@@ -11,14 +12,17 @@
 namespace weldnn {
 namespace {
 
-Program PortsOf(const Graph& graph, const CompilerOptions& options) {
-  Program program;
-  for (const auto& [name, value] : graph.inputs)
-    program.inputs.push_back({name, graph.values[value].type});
-  for (const auto& [name, value] : graph.outputs)
-    program.outputs.push_back({name, graph.values[value].type});
-  if (options.in_place) program.in_place = {.input = 0, .output = 0};
-  return program;
+std::vector<codegen::Ports::Port> Match(const PortTypes& callers,
+                                        const PortTypes& own) {
+  std::map<std::string_view, int> indices;
+  for (int i = 0; i < std::ssize(own); ++i) indices.emplace(own[i].first, i);
+  std::vector<codegen::Ports::Port> ports;
+  for (const auto& [name, type] : callers) {
+    ports.push_back({name, type});
+    if (const auto found = indices.find(name); found != indices.end())
+      ports.back().index = found->second;
+  }
+  return ports;
 }
 
 bool IsVerifying() {
@@ -28,9 +32,21 @@ bool IsVerifying() {
 
 }  // namespace
 
+Interface InterfaceOf(const Graph& graph) {
+  Interface ports;
+  for (const auto& [name, value] : graph.inputs)
+    ports.inputs.emplace_back(name, graph.values[value].type);
+  for (const auto& [name, value] : graph.outputs)
+    ports.outputs.emplace_back(name, graph.values[value].type);
+  return ports;
+}
+
 absl::StatusOr<Compilation> Compilation::Start(const Graph& graph,
                                                CompilerOptions options) {
   if (!options.target) options.target = codegen::HostTarget();
+  // That is all that is left of a model whose outputs are empty.
+  if (graph.outputs.empty())
+    return Compilation(options, {}, {.constraints = graph.constraints});
   const passes::PipelineOptions pipeline = {
       .fusion = {*options.target, options.threads, options.fuse},
       .allow_winograd = !options.strict,
@@ -39,11 +55,15 @@ absl::StatusOr<Compilation> Compilation::Start(const Graph& graph,
   WELDNN_ASSIGN_OR_RETURN(
       prim::FusedGraph kernels,
       passes::RunPipeline(graph, pipeline, Phase{"packing weights", options}));
-  return Compilation(options, PortsOf(graph, options), std::move(kernels));
+  return Compilation(options, InterfaceOf(graph), std::move(kernels));
 }
 
 codegen::Outline Compilation::Outline() const {
-  return codegen::OutlineProgram(kernels_, ports_, *options_.target);
+  const Interface& callers = options_.ports ? *options_.ports : own_;
+  codegen::Ports ports = {Match(callers.inputs, own_.inputs),
+                          Match(callers.outputs, own_.outputs)};
+  if (options_.in_place) ports.in_place = {.input = 0, .output = 0};
+  return codegen::OutlineProgram(kernels_, ports, *options_.target);
 }
 
 absl::StatusOr<Program> Compilation::Generate() const {

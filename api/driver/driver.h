@@ -11,8 +11,10 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "absl/status/statusor.h"
+#include "base/value_type.h"
 #include "graph/graph.h"
 #include "graph/prim/kernel.h"
 #include "graph/prim/target.h"
@@ -34,6 +36,17 @@ struct Progress {
   size_t total;
 };
 
+using PortTypes = std::vector<std::pair<std::string, ValueType>>;
+
+// A program's inputs and outputs, as its callers see them. They hold the
+// graph's own, by name, and may have more: those that are empty or unused.
+struct Interface {
+  PortTypes inputs;  // Each extent is a number or a symbol.
+  PortTypes outputs;
+};
+
+Interface InterfaceOf(const Graph& graph);
+
 struct CompilerOptions {
   // Off, each operator gets kernels of its own.
   bool fuse = true;
@@ -41,7 +54,8 @@ struct CompilerOptions {
   bool strict = false;
   // How many threads the tasks are cut for. Any number gives the same bits.
   int threads = 1;
-  std::optional<Target> target;  // By default, the host.
+  std::optional<Target> target;    // By default, the host.
+  std::optional<Interface> ports;  // By default, the graph's own.
   // Lets a run write the first output over the first input, which has its type.
   bool in_place = false;
   // Shared with the programs for other sizes; see shared_parts.h.
@@ -72,13 +86,13 @@ class Compilation {
   absl::StatusOr<std::string> Print(Stage stage) const;
 
  private:
-  Compilation(CompilerOptions options, Program ports, prim::FusedGraph kernels)
+  Compilation(CompilerOptions options, Interface own, prim::FusedGraph kernels)
       : options_(std::move(options)),
-        ports_(std::move(ports)),
+        own_(std::move(own)),
         kernels_(std::move(kernels)) {}
 
   CompilerOptions options_;  // With a target.
-  Program ports_;
+  Interface own_;            // The graph's.
   prim::FusedGraph kernels_;
 };
 

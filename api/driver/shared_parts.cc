@@ -1,6 +1,5 @@
 #include "api/driver/shared_parts.h"
 
-#include <algorithm>
 #include <map>
 #include <utility>
 #include <vector>
@@ -24,20 +23,25 @@ struct LoadedFunction {
 // By their numbers in an outline.
 using Functions = std::vector<std::shared_ptr<const LoadedFunction>>;
 
-// Loads those that are null, from the cache or else from the compiler.
-absl::Status LoadMissing(const Graph& graph, const codegen::Outline& outline,
-                         const CompilerOptions& options,
-                         const CacheOptions& cache, Functions& functions) {
+// Loads those that are null, from the cache or else from the compiler. True if
+// none was compiled.
+absl::StatusOr<bool> LoadMissing(const Graph& graph,
+                                 const codegen::Outline& outline,
+                                 const CompilerOptions& options,
+                                 const CacheOptions& cache,
+                                 Functions& functions) {
   std::vector<size_t> missing;
   for (size_t i = 0; i < functions.size(); ++i) {
     if (!functions[i]) missing.push_back(i);
   }
-  if (missing.empty()) return absl::OkStatus();
+  if (missing.empty()) return true;
 
-  WELDNN_ASSIGN_OR_RETURN(CacheEntry entry,
-                          CacheEntry::Open(graph, options, cache));
+  WELDNN_ASSIGN_OR_RETURN(
+      CacheEntry entry,
+      CacheEntry::Open(graph, options, Stored::kKernels, cache));
   std::vector<Program>& compiled = entry.programs();
-  if (compiled.size() != functions.size()) {
+  const bool is_cached = compiled.size() == functions.size();
+  if (!is_cached) {
     compiled.clear();
     for (const auto& function : functions)
       compiled.push_back(function ? function->compiled : Program());
@@ -61,7 +65,7 @@ absl::Status LoadMissing(const Graph& graph, const codegen::Outline& outline,
     functions[step.entry] = std::make_shared<LoadedFunction>(
         std::move(program), std::move(kernels));
   }
-  return absl::OkStatus();
+  return is_cached;
 }
 
 }  // namespace
@@ -93,7 +97,7 @@ SharedParts::SharedParts() : stores_(std::make_unique<Stores>()) {}
 
 SharedParts::~SharedParts() = default;
 
-absl::StatusOr<std::unique_ptr<Executable>> SharedParts::Compile(
+absl::StatusOr<SharedParts::Result> SharedParts::Compile(
     const Graph& graph, CompilerOptions options, const CacheOptions& cache,
     std::shared_ptr<ThreadPool> pool) {
   stores_->weights.Sweep();
@@ -104,7 +108,8 @@ absl::StatusOr<std::unique_ptr<Executable>> SharedParts::Compile(
   codegen::Outline outline = compilation.Outline();
   const auto functions =
       std::make_shared<Functions>(stores_->Find(outline.functions));
-  WELDNN_RETURN_IF_ERROR(
+  WELDNN_ASSIGN_OR_RETURN(
+      const bool was_cached,
       LoadMissing(graph, outline, options, cache, *functions));
   stores_->Add(outline.functions, *functions);
 
@@ -113,11 +118,16 @@ absl::StatusOr<std::unique_ptr<Executable>> SharedParts::Compile(
   for (const Step& step : program.steps) {
     const LoadedFunction& function = *(*functions)[step.entry];
     kernels.functions.push_back(function.kernels.functions[0]);
-    program.scratch_bytes =
-        std::max(program.scratch_bytes, function.compiled.scratch_bytes);
   }
-  return Executable::Create(std::move(program), std::move(kernels),
-                            std::move(pool), /*keeps_workspace=*/false);
+  std::vector<const Program*> compiled;
+  for (const auto& function : *functions)
+    compiled.push_back(&function->compiled);
+  codegen::SetScratch(compiled, program);
+  WELDNN_ASSIGN_OR_RETURN(
+      auto executable,
+      Executable::Create(std::move(program), std::move(kernels),
+                         std::move(pool), /*keeps_workspace=*/false));
+  return Result{std::move(executable), was_cached};
 }
 
 }  // namespace weldnn

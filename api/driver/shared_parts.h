@@ -1,5 +1,5 @@
-// Compiles one model for one size after another, with one copy of each packed
-// weight and of each equal kernel between all the programs.
+// Compiles one model's programs one after another, with one copy of each packed
+// weight and of each equal kernel between them.
 
 #ifndef WELDNN_API_DRIVER_SHARED_PARTS_H_
 #define WELDNN_API_DRIVER_SHARED_PARTS_H_
@@ -19,11 +19,15 @@ class SharedParts {
   SharedParts();
   ~SharedParts();
 
+  struct Result {
+    std::unique_ptr<Executable> executable;
+    bool was_cached;  // No kernel had to be compiled.
+  };
   // For the host. The result keeps no workspace. Its entry of the cache has
   // only its kernels, since the weights would be the same in all.
-  absl::StatusOr<std::unique_ptr<Executable>> Compile(
-      const Graph& graph, CompilerOptions options, const CacheOptions& cache,
-      std::shared_ptr<ThreadPool> pool);
+  absl::StatusOr<Result> Compile(const Graph& graph, CompilerOptions options,
+                                 const CacheOptions& cache,
+                                 std::shared_ptr<ThreadPool> pool);
 
  private:
   struct Stores;

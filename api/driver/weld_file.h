@@ -9,6 +9,7 @@
 
 #include "absl/status/statusor.h"
 #include "api/driver/driver.h"
+#include "api/driver/model.h"
 #include "weldnn/context.h"
 
 namespace weldnn {
@@ -20,9 +21,17 @@ inline constexpr int kMinStoredThreads = 8;
 // Without repeats, and in an order that does not depend on that of `names`.
 absl::StatusOr<std::vector<Target>> FindTargets(std::vector<std::string> names);
 
+// The file has a program for the model's `first` graph, and more for the valid
+// sizes that this one is found not to serve. It is an error if a size cannot be
+// left open. Says which valid calls were found, and got no program.
+absl::StatusOr<std::vector<std::string>> CompileWeld(
+    const OpenModel& model, ModelGraph first, const std::filesystem::path& path,
+    const std::vector<Target>& targets, CompilerOptions options,
+    const CacheOptions& cache);
 absl::Status CompileWeld(const Graph& graph, const std::filesystem::path& path,
                          const std::vector<Target>& targets,
-                         CompilerOptions options, const CacheOptions& cache);
+                         const CompilerOptions& options,
+                         const CacheOptions& cache);
 
 }  // namespace weldnn
 

@@ -1,23 +1,70 @@
+package(default_visibility = [
+    "//api:__subpackages__",
+    "//include:__pkg__",
+    "//python:__subpackages__",
+    "//tests:__subpackages__",
+    "//tools:__subpackages__",
+])
+
+# All of a session but the ways to open one. It needs no compiler.
 cc_library(
-    name = "session",
-    srcs = glob(["*.cc"]),
-    hdrs = glob(["*.h"]),
-    visibility = [
-        "//api:__subpackages__",
-        "//include:__pkg__",
-        "//python:__subpackages__",
-        "//tests:__subpackages__",
-        "//tools:__subpackages__",
+    name = "core",
+    srcs = [
+        "core.cc",
+        "plan.cc",
+        "ports.cc",
+        "session.cc",
+        "stored.cc",
+    ],
+    hdrs = [
+        "core.h",
+        "plan.h",
+        "ports.h",
+        "stored.h",
     ],
     deps = [
+        "//api/cpp:runtime",
+        "//base",
+        "//include:api",
+        "//runtime",
+        "//runtime:program",
+        "//runtime/weld",
+    ],
+)
+
+# A program links one of these two, as each defines Session::Open.
+
+cc_library(
+    name = "runtime",
+    srcs = ["open_stored.cc"],
+    deps = [
+        ":core",
+        "//base",
+    ],
+)
+
+cc_library(
+    name = "session",
+    srcs = [
+        "compiling_planner.cc",
+        "open.cc",
+        "source.cc",
+        "start.cc",
+    ],
+    hdrs = [
+        "compiling_planner.h",
+        "source.h",
+        "start.h",
+    ],
+    deps = [
+        ":core",
         "//api/cpp",
         "//api/driver",
+        "//api/driver:model",
         "//api/driver:shared_parts",
         "//base",
         "//formats:graph_json",
         "//formats/onnx",
-        "//ops",
-        "//runtime",
         "//runtime/weld",
     ],
 )

@@ -1,92 +1,109 @@
-// A Session, with what the CLI and Python need beyond its public calls.
+// A Session, with what the CLI and Python need beyond its public calls. It
+// needs no compiler: that is behind a Planner, if the session has one.
 //
 // A call runs the first of the session's plans that serves it. If none does, it
-// takes its turn at the compiler, while calls that have their plan go on.
+// takes its turn at the planner, while calls that have their plan go on.
 
 #ifndef WELDNN_API_SESSION_CORE_H_
 #define WELDNN_API_SESSION_CORE_H_
 
 #include <atomic>
 #include <chrono>
+#include <cstdint>
 #include <functional>
 #include <list>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "api/driver/driver.h"
-#include "api/driver/shared_parts.h"
 #include "api/session/plan.h"
 #include "api/session/ports.h"
-#include "api/session/source.h"
+#include "runtime/workspace_pool.h"
 
 namespace weldnn {
+
+class Planner {
+ public:
+  virtual ~Planner() = default;
+
+  // A plan that serves a call that `ports` have checked. Unless `refusal` is
+  // OK, it is a plan's reason to take the call for an error. For one thread at
+  // a time.
+  virtual absl::StatusOr<Plan> PlanFor(const Ports& ports, const Feed& feed,
+                                       const absl::Status& refusal) = 0;
+};
+
+// kCancelled if `options` say that compiling is to stop.
+absl::Status CheckNotStopped(const SessionOptions& options);
 
 class SessionCore {
  public:
   struct Settings {
     SessionOptions options;
-    // For compiling. Left out, as many as the context has.
-    std::optional<int> compile_threads;
-    std::function<absl::Status(const Progress&)> on_progress;
     // If it is set, an index out of range goes here, and is no error.
     std::function<void(const absl::Status&)> on_bad_index;
   };
 
-  static absl::StatusOr<std::unique_ptr<SessionCore>> Open(
-      const Context& context, Source source, Settings settings);
+  // With no `planner`, the plans are those that it is given, in their order.
+  static absl::StatusOr<std::unique_ptr<SessionCore>> Create(
+      const Context& context, ModelSignature signature, Settings settings,
+      std::unique_ptr<Planner> planner = nullptr);
+  // Only before the first call.
+  void AddPlan(Plan plan);
 
   const Context& context() const { return context_; }
-  const ModelSignature& signature() const { return source_.signature; }
-  const Ports& ports() const { return *ports_; }
+  const ModelSignature& signature() const { return signature_; }
+  const Ports& ports() const { return ports_; }
 
-  // What a call ran, and how long each step took.
-  struct Trace {
+  // A plan, and its figures at the sizes of a call.
+  struct Choice {
     std::shared_ptr<const Plan> plan;
+    Sizing sizing;
+  };
+  // Compiles, if no plan serves the call.
+  absl::StatusOr<Choice> Choose(const Feed& feed);
+
+  // What a call ran, at its sizes, and how long each step took.
+  struct Trace {
+    Program program;
     std::vector<std::chrono::nanoseconds> step_times;
   };
   // Gives all the outputs.
   absl::StatusOr<std::vector<Tensor>> Run(absl::Span<const InputView> inputs,
                                           Trace* trace = nullptr);
 
-  // The latest first.
+  // In the order in which a call tries them. With a planner, that is the latest
+  // first.
   std::vector<std::shared_ptr<const Plan>> plans() const;
+  // How many plans calls have had made, whether or not the cache had their
+  // code.
+  int64_t compiles() const { return compiles_; }
 
  private:
-  using PlanPointer = std::shared_ptr<const Plan>;
-  using Guards = std::vector<std::optional<Plan::Guard>>;
+  SessionCore(const Context& context, ModelSignature signature,
+              Settings settings, std::unique_ptr<Planner> planner);
 
-  SessionCore(Context context, Source source, Settings settings);
-
-  absl::Status CompileIfFixed();
-  PlanPointer FindPlan(const Feed& feed);
-  absl::StatusOr<PlanPointer> MakePlan(const Feed& feed);
-  // `value_of` gives an input by its number.
-  absl::StatusOr<onnx::Specialization> Specialize(
-      const Guards& guards,
-      absl::FunctionRef<std::optional<Tensor>(size_t)> value_of) const;
-  absl::StatusOr<Internals::Compiled> Compile(const Graph& graph, bool shares);
-  absl::StatusOr<PlanPointer> AddPlan(Guards guards,
-                                      Internals::Compiled compiled,
-                                      const onnx::Specialization& graph);
-  absl::Status CheckNotStopped() const;
-
-  absl::StatusOr<Buffer> BorrowWorkspace(int64_t bytes);
+  // Leaves in `refusal` why the call is in error, if a plan knows that it is.
+  std::optional<Choice> Find(const Feed& feed, absl::Status& refusal);
+  absl::StatusOr<Choice> Make(const Feed& feed, absl::Status refusal);
+  absl::Status WhyNoneServes(const Feed& feed) const;
+  void Keep(std::shared_ptr<const Plan> plan);
 
   const Context context_;
   const Settings settings_;
-  Source source_;
-  std::optional<Ports> ports_;
+  const ModelSignature signature_;
+  const Ports ports_{signature_};
 
   // The ProcessGeneration of the call whose turn it is to compile, or 0.
   std::atomic<uint32_t> compiling_in_ = 0;
-  SharedParts shared_;
+  std::atomic<int64_t> compiles_ = 0;
+  const std::unique_ptr<Planner> planner_;
 
   mutable std::mutex mutex_;
-  std::list<PlanPointer> plans_;
-  // The plans share these too, or each size would keep its own.
-  std::vector<Buffer> spare_workspaces_;
+  std::list<std::shared_ptr<const Plan>> plans_;
+  WorkspacePool workspaces_;  // For all the plans that share.
 };
 
 }  // namespace weldnn

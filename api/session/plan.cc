@@ -6,44 +6,33 @@
 
 #include "base/arithmetic.h"
 #include "base/status.h"
-#include "runtime/executable.h"
 
 namespace weldnn {
 namespace {
-
-bool Holds(const std::optional<Plan::Guard>& guard, const InputView* view) {
-  if (!guard || view == nullptr) return !guard && view == nullptr;
-  const auto& [type, value] = *guard;
-  if (view->data_type != type.data_type ||
-      !std::ranges::equal(view->shape, type.shape))
-    return false;
-  return !value || (view->bytes == value->size() && view->data != nullptr &&
-                    std::memcmp(view->data, value->data(), value->size()) == 0);
-}
 
 using Buffers = absl::InlinedVector<Buffer, 16>;
 
 // Allocating takes longer than computing a small output does, so those share
 // one block. A larger one has its own, and keeps no other alive.
-absl::StatusOr<Buffers> AllocateFor(const std::vector<Port>& ports) {
+absl::StatusOr<Buffers> AllocateOutputs(const Sizing& sizing) {
   const auto share_of = [](int64_t bytes) {
     constexpr int64_t kMaxSmallBytes = 1024;
     return bytes <= kMaxSmallBytes ? RoundUp(bytes, Buffer::kAlignment) : 0;
   };
+  Buffers buffers(sizing.program().outputs.size());
   int64_t shared_bytes = 0;
-  for (const Port& port : ports)
-    shared_bytes += share_of(port.type.byte_size());
+  for (size_t i = 0; i < buffers.size(); ++i)
+    shared_bytes += share_of(sizing.output(i).byte_size());
   WELDNN_ASSIGN_OR_RETURN(
       const Buffer block,
       shared_bytes > 0 ? Buffer::Allocate(shared_bytes) : Buffer());
-  Buffers buffers(ports.size());
   int64_t offset = 0;
-  for (size_t i = 0; i < ports.size(); ++i) {
-    const int64_t bytes = ports[i].type.byte_size();
+  for (size_t i = 0; i < buffers.size(); ++i) {
+    const int64_t bytes = sizing.output(i).byte_size();
     if (share_of(bytes) > 0) {
       buffers[i] = block.Slice(offset, bytes);
       offset += share_of(bytes);
-    } else {
+    } else if (bytes > 0) {
       WELDNN_ASSIGN_OR_RETURN(buffers[i], Buffer::Allocate(bytes));
     }
   }
@@ -52,34 +41,70 @@ absl::StatusOr<Buffers> AllocateFor(const std::vector<Port>& ports) {
 
 }  // namespace
 
-bool Plan::Serves(const Feed& feed) const {
-  return std::ranges::equal(guards, feed, Holds);
+absl::StatusOr<Plan> Plan::Of(Internals::Compiled compiled,
+                              const Ports& ports) {
+  Plan plan = {std::move(compiled)};
+  for (const Port& port : plan.program().inputs) {
+    WELDNN_ASSIGN_OR_RETURN(plan.inputs.emplace_back(),
+                            ports.FindInput(port.name));
+  }
+  return plan;
+}
+
+bool Plan::Takes(const Feed& feed) const {
+  if (feed.size() - std::ranges::count(feed, nullptr) != inputs.size())
+    return false;
+  const auto has_type = [&](size_t number, const Port& port) {
+    return number < feed.size() && feed[number] != nullptr &&
+           feed[number]->data_type == port.type.data_type;
+  };
+  const auto has_value = [&](const std::pair<size_t, Buffer>& entry) {
+    const InputView& view = *feed[entry.first];
+    const Buffer& value = entry.second;
+    return view.bytes == value.size() && view.data != nullptr &&
+           std::memcmp(view.data, value.data(), value.size()) == 0;
+  };
+  return std::ranges::equal(inputs, program().inputs, has_type) &&
+         std::ranges::all_of(values, has_value);
+}
+
+bool Plan::HasShapesOf(const Feed& feed) const {
+  return std::ranges::equal(
+      inputs, program().inputs, [&](size_t number, const Port& port) {
+        return std::ranges::equal(feed[number]->shape, port.type.shape);
+      });
+}
+
+absl::StatusOr<Sizing> Plan::SizingOf(const Feed& feed) const {
+  absl::InlinedVector<absl::Span<const int64_t>, 16> shapes;
+  for (const size_t number : inputs) shapes.push_back(feed[number]->shape);
+  return Sizing::Of(program(), shapes);
 }
 
 absl::StatusOr<Plan::Results> Plan::Run(
-    const Feed& feed, absl::Span<std::byte> workspace,
+    const Feed& feed, const Sizing& sizing, absl::Span<std::byte> workspace,
     absl::Span<std::chrono::nanoseconds> step_times) const {
-  const Program& program = executable().program();
   absl::InlinedVector<InputBuffer, 16> reads;
   for (const size_t number : inputs)
     reads.emplace_back(feed[number]->name, feed[number]->data,
                        feed[number]->bytes);
-  WELDNN_ASSIGN_OR_RETURN(Buffers buffers, AllocateFor(program.outputs));
+  WELDNN_ASSIGN_OR_RETURN(Buffers buffers, AllocateOutputs(sizing));
   absl::InlinedVector<OutputBuffer, 16> writes;
   for (Buffer& buffer : buffers)
-    writes.emplace_back(program.outputs[writes.size()].name,
+    writes.emplace_back(program().outputs[writes.size()].name,
                         buffer.mutable_data(), buffer.size());
   WELDNN_RETURN_IF_ERROR(
-      executable().Run(reads, writes, workspace, step_times));
+      executable().Run(sizing, reads, writes, workspace, step_times));
 
   Results results;
-  if (!indices.empty())
-    results.indices = CheckIndexRanges(
-        indices, reinterpret_cast<const int64_t*>(buffers.back().data()));
-  results.outputs.reserve(outputs.size());
-  for (const auto& [type, port] : outputs)
-    results.outputs.push_back(
-        {type, port ? std::move(buffers[*port]) : Buffer()});
+  if (check_indices) {
+    results.indices = check_indices(
+        sizing, reinterpret_cast<const int64_t*>(buffers.back().data()));
+    buffers.pop_back();
+  }
+  results.outputs.reserve(buffers.size());
+  for (size_t i = 0; i < buffers.size(); ++i)
+    results.outputs.push_back({sizing.output(i), std::move(buffers[i])});
   return results;
 }
 

@@ -5,40 +5,45 @@
 
 #include <chrono>
 #include <cstddef>
-#include <optional>
+#include <cstdint>
+#include <functional>
+#include <utility>
 #include <vector>
 
 #include "absl/status/statusor.h"
 #include "api/cpp/internals.h"
 #include "api/session/ports.h"
-#include "formats/onnx/index_ranges.h"
+#include "runtime/executable.h"
+#include "runtime/sizing.h"
 
 namespace weldnn {
 
 struct Plan {
-  // What a call must give for an input.
-  struct Guard {
-    TensorType type;
-    std::optional<Buffer> value;  // If that is built into the program.
-  };
-  struct Output {
-    TensorType type;
-    std::optional<size_t> port;  // Of the program. An empty tensor has none.
-  };
-
-  // By the session's numbers. An optional input that was left out has no guard.
-  std::vector<std::optional<Guard>> guards;
-  std::vector<Output> outputs;
-  // The session's number for each input of the program.
-  std::vector<size_t> inputs;
-  std::vector<onnx::RunTimeIndices> indices;
   Internals::Compiled compiled;
+  // The session's number for each input of the program. It serves only calls
+  // that give just these.
+  std::vector<size_t> inputs;
+  // Those whose values are built into it, by the session's numbers.
+  std::vector<std::pair<size_t, Buffer>> values;
+  // The program's outputs are the session's. With this, it has one more, which
+  // tells whether an index was out of range.
+  std::function<absl::Status(const Sizing&, const int64_t* ranges)>
+      check_indices;
+
+  static absl::StatusOr<Plan> Of(Internals::Compiled compiled,
+                                 const Ports& ports);
 
   const Executable& executable() const {
     return Internals::ExecutableOf(compiled.graph);
   }
+  const Program& program() const { return executable().program(); }
 
-  bool Serves(const Feed& feed) const;
+  // Whether the call has its inputs, data types and values.
+  bool Takes(const Feed& feed) const;
+  // These two are for a call that it takes. The first is the quicker way to ask
+  // a fixed program.
+  bool HasShapesOf(const Feed& feed) const;
+  absl::StatusOr<Sizing> SizingOf(const Feed& feed) const;
 
   struct Results {
     std::vector<Tensor> outputs;
@@ -46,7 +51,7 @@ struct Plan {
   };
   // With no `workspace`, the program's own serves. See Executable::Run.
   absl::StatusOr<Results> Run(
-      const Feed& feed, absl::Span<std::byte> workspace,
+      const Feed& feed, const Sizing& sizing, absl::Span<std::byte> workspace,
       absl::Span<std::chrono::nanoseconds> step_times) const;
 };
 

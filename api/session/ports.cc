@@ -3,9 +3,8 @@
 #include <algorithm>
 
 #include "absl/strings/str_join.h"
+#include "base/quoted.h"
 #include "base/status.h"
-#include "formats/onnx/binding.h"
-#include "ops/spelling.h"
 
 namespace weldnn {
 namespace {
@@ -34,7 +33,9 @@ absl::Status CheckInput(const InputView& view, const DeclaredPort& port) {
   if (!Fits(type, port))
     return Invalid(place, " is ", ToString(type), ", but the model takes ",
                    DescribeType(port));
-  WELDNN_RETURN_IF_ERROR(At(place, onnx::CheckLimitsAllowingEmpty(type)));
+  TensorType filled = type;  // An input may be empty.
+  std::ranges::replace(filled.shape, 0, 1);
+  WELDNN_RETURN_IF_ERROR(At(place, CheckLimits(filled)));
   if (view.bytes != type.byte_size())
     return Invalid(place, " has ", view.bytes, " bytes, but ", ToString(type),
                    " needs ", type.byte_size());
@@ -93,6 +94,19 @@ absl::Status Ports::Check(const Feed& feed) const {
     }
   }
   return absl::OkStatus();
+}
+
+DeclaredPort Declare(const std::string& name, const ValueType& type) {
+  DeclaredPort port = {name, type.data_type};
+  port.shape.emplace();
+  for (const Dim& extent : type.shape) {
+    const Symbol* symbol = AsSymbol(extent);
+    port.shape->push_back(
+        extent.is_number()
+            ? DeclaredSize{extent.number()}
+            : DeclaredSize{.name = symbol ? symbol->name : extent.ToString()});
+  }
+  return port;
 }
 
 std::string DescribeType(const DeclaredPort& port) {

@@ -12,6 +12,7 @@
 #include "absl/container/inlined_vector.h"
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
+#include "base/value_type.h"
 #include "weldnn/session.h"
 
 namespace weldnn {
@@ -39,6 +40,9 @@ class Ports {
   std::unordered_map<std::string_view, size_t> inputs_;
   std::unordered_map<std::string_view, size_t> outputs_;
 };
+
+// An open extent has its formula as its name.
+DeclaredPort Declare(const std::string& name, const ValueType& type);
 
 // Such as "int64[batch,?,3]".
 std::string DescribeType(const DeclaredPort& port);

@@ -8,19 +8,18 @@
 #include <variant>
 
 #include "absl/status/statusor.h"
+#include "api/driver/model.h"
 #include "formats/onnx/import.h"
 #include "runtime/weld/reader.h"
-#include "weldnn/port.h"
 #include "weldnn/signature.h"
 
 namespace weldnn {
 
 struct Source {
   std::string name;  // Of its file, for errors. It may have none.
-  // A file's outputs are known only once it is loaded.
+  // A .weld file's is known only once it is loaded.
   ModelSignature signature;
-  // Any graph counts as a specialization.
-  std::variant<onnx::Specialization, onnx::ModelDef, weld::Reader> content;
+  std::variant<ModelGraph, onnx::ModelDef, weld::Reader> content;
 
   // Puts the name ahead of an error.
   absl::Status Locate(const absl::Status& status) const;
@@ -30,10 +29,8 @@ struct Source {
 absl::StatusOr<Source> ReadSource(const std::filesystem::path& path);
 absl::StatusOr<Source> SourceOfOnnx(const Buffer& bytes,
                                     const std::filesystem::path& path = {});
-Source SourceOf(onnx::Specialization graph);
-
-// Fills in what `port` leaves out or open.
-void Settle(DeclaredPort& port, const TensorType& type);
+Source SourceOf(ModelGraph graph);
+Source SourceOf(Graph graph);
 
 }  // namespace weldnn
 

@@ -215,6 +215,17 @@ Value Emitter::Argument(int index) {
               true);
 }
 
+Value Emitter::AtEntry(absl::FunctionRef<Value()> code) {
+  const mlir::OpBuilder::InsertionGuard guard(builder_);
+  const mlir::Block* entry = Ir::Of(parameters_[0]).getParentBlock();
+  while (builder_.getBlock() != entry)
+    builder_.setInsertionPoint(builder_.getBlock()->getParentOp());
+  std::vector<int> scopes = std::exchange(open_scopes_, {0});
+  const Value value = code();
+  open_scopes_ = std::move(scopes);
+  return value;
+}
+
 Value Emitter::Constant(Scalar scalar, Number value, int lanes) {
   const Ir ir(*this);
   mlir::TypedAttr attribute = ir.Attribute(scalar, value);

@@ -93,6 +93,9 @@ class Emitter {
   Values If(Value condition, absl::FunctionRef<Values()> then,
             absl::FunctionRef<Values()> otherwise);
   void If(Value condition, absl::FunctionRef<void()> then);
+  // Emits `code` ahead of all loops and branches, so that its value is visible
+  // everywhere. It may use only the parameters, and other such values.
+  Value AtEntry(absl::FunctionRef<Value()> code);
   // Emits `count` pieces of code, with the instructions of a few pieces in
   // turns, so what one stores no other may read, or store with other bits. A
   // core looks too little ahead to overlap long chains, such as exponentials,

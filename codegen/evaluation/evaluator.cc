@@ -12,20 +12,20 @@ using prim::Id;
 using prim::Node;
 using prim::Opcode;
 
-Evaluator::Evaluator(Emitter& emitter, const prim::Kernel& kernel,
+Evaluator::Evaluator(SizeValues& sizes, const prim::Kernel& kernel,
                      const ArgumentStrides& strides)
-    : emitter_(emitter),
+    : emitter_(sizes.emitter()),
       kernel_(kernel),
-      indexer_(emitter),
+      indexer_(sizes),
       positions_(kernel.body, indexer_),
       readers_(kernel.body.size()),
       values_(kernel.body.size()),
       memories_(kernel.body.size()) {
-  const int64_t tasks = kernel.schedule.tasks;
-  tasks_ = {indexer_.Of(emitter.begin(), 0, tasks - 1),
-            indexer_.Of(emitter.end(), 1, tasks)};
+  const Dim& tasks = kernel.schedule.tasks;
+  tasks_ = {indexer_.Of(emitter_.begin(), 0, tasks - 1),
+            indexer_.Of(emitter_.end(), 1, tasks)};
   const auto argument = [&](int index, Id id, bool read_only) {
-    return Memory(indexer_, emitter.Argument(index),
+    return Memory(indexer_, emitter_.Argument(index),
                   ScalarOf(graph()[id].type.data_type), strides[index],
                   read_only);
   };
@@ -64,6 +64,8 @@ Value Evaluator::Compute(Id id, const Position& position) {
   if (node.Is<prim::ToNibbles>()) return ComputeToNibbles(node, position);
   if (const auto* splat = node.As<prim::Splat>())
     return EmitConstant(emitter_, type, splat->value);
+  if (const auto* size = node.As<prim::Size>())
+    return indexer_.EmitLanes(size->value, ScalarOf(type));
   if (const auto* iota = node.As<prim::Iota>())
     return indexer_.EmitLanes(position[iota->axis], ScalarOf(type));
   return Recall(node.operands[0], positions_.OfOperand(node, position));
@@ -123,7 +125,7 @@ Value Evaluator::ComputeElementwise(const Node& node,
 Value Evaluator::ComputePad(const Node& node, const Position& position) {
   const prim::Pad& pad = *node.As<prim::Pad>();
   const Id operand = node.operands[0];
-  const Shape& shape = graph()[operand].shape();
+  const Dims& shape = graph()[operand].shape();
   const int lanes = LanesOf(position);
   const Position source = positions_.OfOperand(node, position);
 
@@ -135,10 +137,12 @@ Value Evaluator::ComputePad(const Node& node, const Position& position) {
     folded[axis] = pad.mode == prim::Pad::Mode::kReflection
                        ? clamped * 2 - source[axis]
                        : clamped;
-    const Scalar counter =
-        node.shape()[axis] <= INT32_MAX ? Scalar::kU32 : Scalar::kU64;
-    const Value beyond =
-        indexer_.EmitLanes(source[axis], counter) >= shape[axis];
+    // An open extent is held to the limit on a dimension.
+    const Scalar counter = IsAtLeast(node.shape()[axis], kMaxDimension + 1)
+                               ? Scalar::kU64
+                               : Scalar::kU32;
+    const Value beyond = indexer_.EmitLanes(source[axis], counter) >=
+                         indexer_.EmitLanes(shape[axis], counter);
     outside = outside.visible() ? outside | beyond : beyond;
   }
   if (!outside.visible()) return Evaluate(operand, source);
@@ -160,7 +164,7 @@ Value Evaluator::ComputePad(const Node& node, const Position& position) {
 
 Value Evaluator::ComputeGather(const Node& node, Position position) {
   const int axis = node.As<prim::Gather>()->axis;
-  const int64_t last = graph()[node.operands[0]].shape()[axis] - 1;
+  const Dim last = graph()[node.operands[0]].shape()[axis] - 1;
   position[axis] = ClampedIndex(Evaluate(node.operands[1], position), last);
   return Evaluate(node.operands[0], position);
 }
@@ -195,9 +199,10 @@ Value Evaluator::ComputeToNibbles(const Node& node, const Position& position) {
   return word;
 }
 
-Index Evaluator::ClampedIndex(Value index, int64_t last) {
-  const Number limit = Number(last).CastTo(
-      ByteSize(index.scalar()) == 8 ? DataType::kInt64 : DataType::kInt32);
+Index Evaluator::ClampedIndex(Value index, const Dim& last) {
+  const bool is_wide = ByteSize(index.scalar()) == 8;
+  const Value limit = indexer_.EmitLanes(
+      is_wide ? last : weldnn::Min(last, INT32_MAX), index.scalar());
   return indexer_.Of(Min(Max(index, 0), limit), 0, last);
 }
 
@@ -224,25 +229,26 @@ void Evaluator::Unroll(size_t count, absl::FunctionRef<void(size_t)> piece) {
   for (size_t i = 0; i < count; ++i) piece(i);
 }
 
-Memory Evaluator::AllocateScratch(DataType type, const Shape& shape,
-                                  std::vector<int64_t> strides) {
+Memory Evaluator::AllocateScratch(DataType type, const Dims& shape,
+                                  Dims strides) {
   const Scalar element = ScalarOf(type);
-  int64_t elements = 1;
+  Dim elements = 1;
   for (size_t axis = 0; axis < shape.size(); ++axis)
     elements += (shape[axis] - 1) * strides[axis];
-  const Value base = Advance(emitter_.scratch(), Scalar::kU8, scratch_bytes_);
+  const Value base =
+      Advance(emitter_.scratch(), Scalar::kU8, indexer_.Emit(scratch_bytes_));
   scratch_bytes_ += RoundUp(elements * ByteSize(element), Buffer::kAlignment);
   return {indexer_, base, element, std::move(strides)};
 }
 
-std::pair<Index, Index> Evaluator::Share(int64_t units) {
+std::pair<Index, Index> Evaluator::Share(const Dim& units) {
   const auto bound = [&](const Index& task) {
     return indexer_.Div(task * units, schedule().tasks);
   };
   return {bound(tasks_.first), bound(tasks_.second)};
 }
 
-void Evaluator::IfStartsBand(const Index& task, int64_t band_tasks,
+void Evaluator::IfStartsBand(const Index& task, const Dim& band_tasks,
                              absl::FunctionRef<void()> prepare) {
   if (band_tasks == 1) return prepare();
   const Value earlier = indexer_.Emit(indexer_.DivMod(task, band_tasks).second);

@@ -13,7 +13,6 @@
 #include <utility>
 #include <vector>
 
-#include "base/strides.h"
 #include "codegen/backend/emitter.h"
 #include "codegen/evaluation/indexer.h"
 #include "codegen/evaluation/memory.h"
@@ -23,11 +22,11 @@
 namespace weldnn::codegen {
 
 // For each of a kernel's arguments, in elements.
-using ArgumentStrides = std::vector<std::vector<int64_t>>;
+using ArgumentStrides = std::vector<Dims>;
 
 class Evaluator {
  public:
-  Evaluator(Emitter& emitter, const prim::Kernel& kernel,
+  Evaluator(SizeValues& sizes, const prim::Kernel& kernel,
             const ArgumentStrides& strides);
 
   Emitter& emitter() const { return emitter_; }
@@ -46,7 +45,7 @@ class Evaluator {
                 const Position& position);
 
   // Indices from data, kept within [0, last].
-  Index ClampedIndex(Value index, int64_t last);
+  Index ClampedIndex(Value index, const Dim& last);
 
   // Makes `value` that of the node at whatever position is asked for. Fusion
   // has seen to it that only one can be.
@@ -65,19 +64,18 @@ class Evaluator {
   bool HasCostlyWork() const;
 
   // A tensor in the thread's scratch.
-  Memory AllocateScratch(DataType type, const Shape& shape,
-                         std::vector<int64_t> strides);
-  Memory AllocateScratch(DataType type, const Shape& shape) {
-    return AllocateScratch(type, shape, RowMajorStrides(shape));
+  Memory AllocateScratch(DataType type, const Dims& shape, Dims strides);
+  Memory AllocateScratch(DataType type, const Dims& shape) {
+    return AllocateScratch(type, shape, StridesOf(shape));
   }
-  int64_t scratch_bytes() const { return scratch_bytes_; }
+  const Dim& scratch_bytes() const { return scratch_bytes_; }
 
   // This call's tasks, and its share of `units` of work spread over all tasks.
   std::pair<Index, Index> Tasks() const { return tasks_; }
-  std::pair<Index, Index> Share(int64_t units);
+  std::pair<Index, Index> Share(const Dim& units);
   // For what `band_tasks` tasks in a row share in scratch: runs `prepare` in
   // the first of them that this call takes.
-  void IfStartsBand(const Index& task, int64_t band_tasks,
+  void IfStartsBand(const Index& task, const Dim& band_tasks,
                     absl::FunctionRef<void()> prepare);
 
  private:
@@ -96,7 +94,7 @@ class Evaluator {
   Indexer indexer_;
   Positions positions_;
   std::pair<Index, Index> tasks_;
-  int64_t scratch_bytes_ = 0;
+  Dim scratch_bytes_ = 0;
   std::vector<Memory> outputs_;
   // By node.
   std::vector<int> readers_;

@@ -7,18 +7,17 @@
 #include <compare>
 #include <cstdint>
 #include <optional>
-#include <tuple>
 #include <vector>
 
-#include "weldnn/tensor_type.h"
+#include "base/dim.h"
 
 namespace weldnn::codegen {
 
 // An integer that is known only at run time. An Indexer makes them.
 struct Variable {
   int id;
-  int64_t low;
-  int64_t high;
+  Dim low;
+  Dim high;
   int lanes = 1;
   // Whether it is a quotient or a clamp of another index.
   bool derived = false;
@@ -32,19 +31,22 @@ struct Variable {
 };
 
 // constant + Σ factor·variable + an offset for each lane, with a range that it
-// is known to stay in.
+// is known to stay in. All but the variables are constant during a call, and
+// may be open sizes.
 class Index {
  public:
   struct Term {
     Variable variable;
-    int64_t factor;
+    Dim factor;
     friend auto operator<=>(const Term&, const Term&) = default;
   };
 
-  Index(int64_t constant = 0)  // NOLINT(google-explicit-constructor)
+  // NOLINTBEGIN(google-explicit-constructor)
+  Index(int64_t constant = 0) : Index(Dim(constant)) {}
+  Index(const Dim& constant)
       : constant_(constant), low_(constant), high_(constant) {}
-  Index(std::vector<Term> terms, int64_t constant,
-        std::vector<int64_t> offsets = {});
+  // NOLINTEND(google-explicit-constructor)
+  Index(std::vector<Term> terms, Dim constant, Dims offsets = {});
   // 0, 1, … count - 1 across the lanes.
   static Index Lanes(int64_t count);
   // 0, 1, … count - 1 in vectors of `lanes`, of which the last may be narrower.
@@ -52,14 +54,12 @@ class Index {
 
   // Ordered by variable, so those of outer loops come first.
   const std::vector<Term>& terms() const { return terms_; }
-  int64_t constant() const { return constant_; }
+  const Dim& constant() const { return constant_; }
   // Empty if they are all 0. The first one always is.
-  const std::vector<int64_t>& offsets() const { return offsets_; }
-  int64_t offset(int lane) const {
-    return offsets_.empty() ? 0 : offsets_[lane];
-  }
-  int64_t low() const { return low_; }
-  int64_t high() const { return high_; }
+  const Dims& offsets() const { return offsets_; }
+  Dim offset(int lane) const { return offsets_.empty() ? 0 : offsets_[lane]; }
+  const Dim& low() const { return low_; }
+  const Dim& high() const { return high_; }
 
   // 1 if every lane has the same value.
   int lanes() const;
@@ -68,34 +68,34 @@ class Index {
   // The difference from each lane to the next, if it is one number.
   std::optional<int64_t> LaneStep() const;
   std::optional<int64_t> AsConstant() const;
-  bool IsInside(int64_t extent) const { return low_ >= 0 && high_ < extent; }
+  // Whether that is certain.
+  bool IsInside(const Dim& extent) const {
+    return IsAtLeast(low_, 0) && IsAtLeast(extent, high_ + 1);
+  }
+  // Whether an open size is a part of it or of its variables' ranges.
+  bool IsOpen() const;
 
   // The same index, where the caller knows a narrower range.
-  Index Within(int64_t low, int64_t high) const;
+  Index Within(const Dim& low, const Dim& high) const;
 
   friend Index operator+(const Index& a, const Index& b);
-  friend Index operator*(const Index& a, int64_t factor);
+  friend Index operator*(const Index& a, const Dim& factor);
   friend Index operator-(const Index& a, const Index& b) { return a + b * -1; }
 
   // Ranges take no part in comparisons.
-  friend auto operator<=>(const Index& a, const Index& b) {
-    return a.Key() <=> b.Key();
-  }
+  friend std::strong_ordering operator<=>(const Index& a, const Index& b);
   friend bool operator==(const Index& a, const Index& b) {
-    return a.Key() == b.Key();
+    return (a <=> b) == 0;
   }
 
  private:
-  std::tuple<int64_t, const std::vector<Term>&, const std::vector<int64_t>&>
-  Key() const {
-    return {constant_, terms_, offsets_};
-  }
+  void DeriveRange();
 
   std::vector<Term> terms_;
-  int64_t constant_;
-  std::vector<int64_t> offsets_;
-  int64_t low_;
-  int64_t high_;
+  Dim constant_;
+  Dims offsets_;
+  Dim low_;
+  Dim high_;
 };
 
 // One index for each axis of a tensor: one element, or one for each lane.
@@ -103,7 +103,7 @@ using Position = std::vector<Index>;
 
 int LanesOf(const Position& position);
 // The same position, where the caller knows it to lie in `shape`.
-Position Inside(Position position, const Shape& shape);
+Position Inside(Position position, const Dims& shape);
 
 }  // namespace weldnn::codegen
 

@@ -15,19 +15,30 @@ Index Unassuming(const Index& index) {
   return {index.terms(), index.constant(), index.offsets()};
 }
 
-// No partial sum of the index's terms is larger.
+// No partial sum of the index's terms is larger, at the hints.
 double Magnitude(const Index& index) {
-  const auto size = [](int64_t x) { return std::abs(static_cast<double>(x)); };
+  const auto size = [](const Dim& x) {
+    return std::abs(static_cast<double>(Hint(x)));
+  };
   double sum = size(index.constant());
   for (const auto& [variable, factor] : index.terms())
     sum += size(factor) * std::max(size(variable.low), size(variable.high));
   return sum;
 }
 
+// The part that no size changes.
+int64_t ConstantTerm(const Dim& dim) {
+  if (dim.is_number()) return dim.number();
+  if (HasNoValue(dim) || AsSymbol(dim)) return 0;
+  const Operation sum = OperationOf(dim);
+  return sum.kind == Operation::Kind::kAdd && sum.b.is_number() ? sum.b.number()
+                                                                : 0;
+}
+
 // Applies `f` to the constant part of each lane.
 template <typename F>
 Index MapLanes(const Index& index, F f) {
-  std::vector<int64_t> lanes;
+  Dims lanes;
   for (int lane = 0; lane < std::max<int64_t>(1, std::ssize(index.offsets()));
        ++lane) {
     lanes.push_back(f(index.constant() + index.offset(lane)));
@@ -35,22 +46,81 @@ Index MapLanes(const Index& index, F f) {
   return {{}, 0, lanes};
 }
 
+// The ends of the index's quotient.
+std::pair<Dim, Dim> QuotientRange(const Index& index, const Dim& divisor) {
+  const Dim& high = index.high();
+  const std::optional<Dim> count = DivideExactly(high + 1, divisor);
+  return {FloorDiv(index.low(), divisor),
+          count ? *count - 1 : FloorDiv(high, divisor)};
+}
+
+// The quotient, if the range leaves only one.
+std::optional<Dim> OnlyQuotient(const Index& index, const Dim& divisor) {
+  const Dim& low = index.low();
+  const Dim quotient = low.is_number() && divisor.is_number()
+                           ? FloorDiv(low, divisor)
+                           : WholeMultiples(low, divisor);
+  const Dim start = quotient * divisor;
+  if (IsAtMost(index.high() + 1, start + divisor) && IsAtLeast(low, start))
+    return quotient;
+  return std::nullopt;
+}
+
+// index = divisor·whole + rest.
+struct Parts {
+  Index whole;
+  Index rest;
+};
+
+Parts TakeMultiples(const Index& index, const Dim& divisor) {
+  std::vector<Index::Term> whole;
+  std::vector<Index::Term> rest;
+  for (const Index::Term& term : index.terms()) {
+    if (const std::optional<Dim> factor = DivideExactly(term.factor, divisor)) {
+      whole.push_back({term.variable, *factor});
+    } else {
+      rest.push_back(term);
+    }
+  }
+  const Dim& constant = index.constant();
+  const Dim carried = constant.is_number() && divisor.is_number()
+                          ? FloorDiv(constant, divisor)
+                          : WholeMultiples(constant, divisor);
+  Dims offsets = index.offsets();
+  Dims whole_offsets;
+  if (!offsets.is_fixed()) {
+    for (Dim& offset : offsets) {
+      whole_offsets.push_back(DivideExactly(offset, divisor).value_or(0));
+      offset -= whole_offsets.back() * divisor;
+    }
+  }
+  return {{whole, carried, whole_offsets},
+          {rest, constant - carried * divisor, offsets}};
+}
+
+// Whether a part of the index is no larger than the whole and its constant.
+bool OnlyAdds(const Index& index) {
+  return std::ranges::all_of(index.terms(), [](const Index::Term& term) {
+    return IsAtLeast(term.factor, 0) && IsAtLeast(term.variable.low, 0);
+  });
+}
+
 }  // namespace
 
-Index Indexer::Define(Definition definition, int64_t low, int64_t high,
+Index Indexer::Define(Definition definition, const Dim& low, const Dim& high,
                       int lanes) {
-  if (low >= high) return low;
+  if (low == high || LowerBound(low) >= UpperBound(high)) return low;
   const Variable variable{static_cast<int>(definitions_.size()), low, high,
                           lanes, definition.formula != nullptr};
   definitions_.push_back(definition);
   return {{{variable, 1}}, 0};
 }
 
-Index Indexer::Of(Value value, int64_t low, int64_t high) {
+Index Indexer::Of(Value value, const Dim& low, const Dim& high) {
   return Define({.value = value}, low, high, value.lanes());
 }
 
-Index Indexer::Unknown(int64_t extent, int lanes) {
+Index Indexer::Unknown(const Dim& extent, int lanes) {
   return Define({}, 0, extent - 1, lanes);
 }
 
@@ -66,116 +136,177 @@ Index Indexer::Lookup(const std::vector<int64_t>& table, const Index& index) {
 
 Index Indexer::Derive(const Formula& formula) {
   const auto [entry, is_new] = derived_.try_emplace(formula);
-  if (is_new) {
-    const auto apply = [&](int64_t x) {
-      return formula.divisor == 0 ? std::clamp(x, formula.low, formula.high)
-                                  : FloorDiv(x, formula.divisor);
-    };
-    const Index& operand = formula.operand;
-    entry->second = Define({.formula = &entry->first}, apply(operand.low()),
-                           apply(operand.high()), operand.lanes());
-  }
-  return entry->second;
+  if (!is_new) return entry->second;
+  const Index& operand = formula.operand;
+  // An end of a clamp's range: the operand's own, if the clamp keeps that.
+  const auto end = [&](const Dim& own, const Dim& limit) {
+    if (formula.low == INT64_MIN && limit == INT64_MIN)
+      return weldnn::Min(own, formula.high);
+    if (IsAtLeast(own, formula.high)) return formula.high;
+    if (IsAtMost(own, formula.low)) return formula.low;
+    return IsAtLeast(own, formula.low) && IsAtMost(own, formula.high) ? own
+                                                                      : limit;
+  };
+  const auto [low, high] = formula.divisor == 0
+                               ? std::pair(end(operand.low(), formula.low),
+                                           end(operand.high(), formula.high))
+                               : QuotientRange(operand, formula.divisor);
+  return entry->second =
+             Define({.formula = &entry->first}, low, high, operand.lanes());
 }
 
-Index Indexer::Div(const Index& index, int64_t divisor) {
+Index Indexer::Div(const Index& index, const Dim& divisor) {
   if (divisor == 1) return index;
-  const int64_t low = FloorDiv(index.low(), divisor);
-  const int64_t high = FloorDiv(index.high(), divisor);
-  if (low == high) return low;
+  if (const std::optional<Dim> only = OnlyQuotient(index, divisor))
+    return *only;
+  if (index.terms().empty() && index.offsets().empty())
+    return FloorDiv(index.constant(), divisor);
+  const auto [low, high] = QuotientRange(index, divisor);
+  const auto [whole, rest] = TakeMultiples(index, divisor);
+  if (!index.IsOpen() && divisor.is_number())
+    return (whole + DivRest(rest, divisor)).Within(low, high);
 
-  std::vector<Index::Term> whole;
-  std::vector<Index::Term> rest;
+  if (const std::optional<Dim> only = OnlyQuotient(rest, divisor))
+    return (whole + *only).Within(low, high);
+  if (const std::optional<Index> quotient = DivInTwoSteps(rest, divisor))
+    return (whole + *quotient).Within(low, high);
+  // The index fits 64 bits in every call, but parts that cancel may not.
+  return (OnlyAdds(index) ? whole + DivRest(rest, divisor)
+                          : DivRest(Unassuming(index), divisor))
+      .Within(low, high);
+}
+
+// (n·i + j) / (n·m) is i / m if j is below n.
+std::optional<Index> Indexer::DivInTwoSteps(const Index& index,
+                                            const Dim& divisor) {
   for (const Index::Term& term : index.terms()) {
-    if (term.factor % divisor == 0) {
-      whole.push_back({term.variable, term.factor / divisor});
-    } else {
-      rest.push_back(term);
+    const Dim& first = term.factor;
+    const std::optional<Dim> second = DivideExactly(divisor, first);
+    if (!second || first == 1 || !IsAtLeast(first, 1)) continue;
+    const auto [whole, rest] = TakeMultiples(index, first);
+    if (const std::optional<Dim> only = OnlyQuotient(rest, first);
+        only && OnlyAdds(whole)) {
+      return Div(whole + *only, *second);
     }
   }
-  const int64_t carried = FloorDiv(index.constant(), divisor);
-  const Index remainder(rest, index.constant() - carried * divisor,
-                        index.offsets());
-  return (Index(whole, carried) + DivRest(remainder, divisor))
-      .Within(low, high);
+  return std::nullopt;
 }
 
 // Divides out what the divisor shares with all factors. If the lanes then
 // agree, no vector crosses a multiple of the divisor, and the quotient is a
 // scalar.
-Index Indexer::DivRest(const Index& rest, int64_t divisor) {
-  int64_t common = divisor;
+Index Indexer::DivRest(const Index& rest, const Dim& divisor) {
+  if (rest.terms().empty())
+    return MapLanes(rest, [&](const Dim& x) { return FloorDiv(x, divisor); });
+  int64_t common = CommonFactor(divisor);
   for (const Index::Term& term : rest.terms())
-    common = std::gcd(common, term.factor);
+    common = std::gcd(common, CommonFactor(term.factor));
   std::vector<Index::Term> terms = rest.terms();
-  for (Index::Term& term : terms) term.factor /= common;
-  const Index reduced = Index(terms, 0) + MapLanes(rest, [&](int64_t x) {
+  for (Index::Term& term : terms) term.factor = FloorDiv(term.factor, common);
+  const Index reduced = Index(terms, 0) + MapLanes(rest, [&](const Dim& x) {
                           return FloorDiv(x, common);
                         });
-  return common == divisor ? reduced : Derive({reduced, divisor / common});
+  return divisor == common ? reduced
+                           : Derive({reduced, FloorDiv(divisor, common)});
 }
 
 // The remainder is spelled index - divisor·quotient, so that the quotient
 // cancels when a position is made flat again.
-std::pair<Index, Index> Indexer::DivMod(const Index& index, int64_t divisor) {
+std::pair<Index, Index> Indexer::DivMod(const Index& index,
+                                        const Dim& divisor) {
   const Index quotient = Div(index, divisor);
   return {quotient, (index - quotient * divisor).Within(0, divisor - 1)};
 }
 
-Index Indexer::Clamp(const Index& index, int64_t low, int64_t high) {
-  if (index.low() >= low && index.high() <= high) return index;
-  if (index.high() <= low) return low;
-  if (index.low() >= high) return high;
-  if (index.terms().empty())
-    return MapLanes(index, [&](int64_t x) { return std::clamp(x, low, high); });
-  return Derive({Unassuming(index), 0, low, high})
-      .Within(index.low(), index.high());
+Index Indexer::Clamp(const Index& index, const Dim& low, const Dim& high) {
+  const bool keeps_low = IsAtLeast(index.low(), low);
+  const bool keeps_high = IsAtMost(index.high(), high);
+  if (keeps_low && keeps_high) return index;
+  if (IsAtMost(index.high(), low)) return low;
+  if (IsAtLeast(index.low(), high)) return high;
+  if (index.terms().empty()) {
+    return MapLanes(index, [&](const Dim& x) {
+      return weldnn::Min(weldnn::Max(x, low), high);
+    });
+  }
+  const Index clamped = Derive({Unassuming(index), 0, low, high});
+  return clamped.Within(
+      IsAtMost(index.low(), high) ? index.low() : clamped.low(),
+      IsAtLeast(index.high(), low) ? index.high() : clamped.high());
+}
+
+Index Indexer::Min(const Index& index, const Dim& limit) {
+  const bool is_fixed =
+      !index.IsOpen() && index.low().is_number() && limit.is_number();
+  return Clamp(index, is_fixed ? weldnn::Min(index.low(), limit) : INT64_MIN,
+               limit);
 }
 
 // A remainder is small, but its terms are not, and they grow with each reshape
 // that does not cancel. In time they are replaced by one variable.
-Index Indexer::Scale(const Index& index, int64_t factor) {
+Index Indexer::Scale(const Index& index, const Dim& factor) {
   // Leaves room to add up all axes, and to take a remainder of that.
   constexpr double kMaxMagnitude = 0x1p57;
-  if (Magnitude(index) * std::abs(factor) <= kMaxMagnitude)
+  // Formulas grow with the terms too.
+  constexpr size_t kMaxOpenTerms = 8;
+  if (Magnitude(index) * std::abs(Hint(factor)) <= kMaxMagnitude &&
+      (index.terms().size() <= kMaxOpenTerms || !index.IsOpen())) {
     return index * factor;
-  const int64_t low = index.low();
-  const int64_t high = index.high();
+  }
+  const Dim& low = index.low();
+  const Dim& high = index.high();
   const Index lanes = index.IsIrregular() ? 0 : Index({}, 0, index.offsets());
   const Index whole = Derive({(index - lanes).Within(low, high), 1, low, high});
   return (whole + lanes).Within(low, high) * factor;
 }
 
-Index Indexer::Dot(const Position& position,
-                   const std::vector<int64_t>& strides) {
+Index Indexer::Dot(const Position& position, const Dims& strides) {
   Index sum;
   for (size_t axis = 0; axis < position.size(); ++axis)
     sum = sum + Scale(position[axis], strides[axis]);
   return sum;
 }
 
-Position Indexer::Locate(Index flat, const Shape& shape) {
-  flat = flat.Within(0, ElementCount(shape) - 1);
+Position Indexer::Locate(Index flat, const Dims& shape) {
+  if (shape.empty()) return {};
+  flat = flat.Within(0, Product(shape) - 1);
   Position position(shape.size());
-  for (size_t axis = shape.size(); axis-- > 0;)
+  const auto outermost = static_cast<size_t>(
+      std::find_if(shape.begin(), shape.end() - 1,
+                   [](const Dim& extent) { return extent != 1; }) -
+      shape.begin());
+  for (size_t axis = shape.size() - 1; axis > outermost; --axis)
     std::tie(flat, position[axis]) = DivMod(flat, shape[axis]);
+  position[outermost] =
+      shape[outermost] == 1 ? 0 : flat.Within(0, shape[outermost] - 1);
   return position;
 }
 
 Value Indexer::EmitVariable(const Variable& variable, int lane) {
   const auto [value, formula] = definitions_[variable.id];
   if (formula == nullptr) return Convert(Extract(value, lane), Scalar::kI64);
+  if (formula->divisor != 0) return EmitQuotient(variable, lane);
   const Index& operand = formula->operand;
-  if (formula->divisor == 0) {
-    Value x = Emit(operand, lane);
-    if (operand.low() < formula->low) x = codegen::Max(x, formula->low);
-    return operand.high() > formula->high ? codegen::Min(x, formula->high) : x;
+  Value x = Emit(operand, lane);
+  if (!IsAtLeast(operand.low(), formula->low))
+    x = codegen::Max(x, sizes_.Of(formula->low));
+  return IsAtMost(operand.high(), formula->high)
+             ? x
+             : codegen::Min(x, sizes_.Of(formula->high));
+}
+
+Value Indexer::EmitQuotient(const Variable& variable, int lane) {
+  const Index& operand = definitions_[variable.id].formula->operand;
+  const Dim& divisor = definitions_[variable.id].formula->divisor;
+  if (divisor == 1) return Emit(operand, lane);
+  if (!divisor.is_number() || !variable.low.is_number()) {
+    return sizes_.Divide(Emit(operand, lane), divisor,
+                         /*may_be_negative=*/!IsAtLeast(operand.low(), 0));
   }
   // Unsigned division is cheaper, and rounds down.
-  const int64_t shift = std::min<int64_t>(0, variable.low);
-  const Value x =
-      BitCast(Emit(operand - shift * formula->divisor, lane), Scalar::kU64);
-  const Value quotient = BitCast(x / formula->divisor, Scalar::kI64);
+  const int64_t shift = std::min<int64_t>(0, variable.low.number());
+  const Value x = BitCast(Emit(operand - shift * divisor, lane), Scalar::kU64);
+  const Value quotient = BitCast(x / divisor.number(), Scalar::kI64);
   return shift == 0 ? quotient : quotient + shift;
 }
 
@@ -193,24 +324,24 @@ Value Indexer::EmitTerms(std::vector<Index::Term> terms, int lane) {
     value = outer + EmitTerms({{variable, factor}}, lane);
   } else {
     value = factor == 1 ? EmitVariable(variable, lane)
-                        : EmitTerms({{variable, 1}}, lane) * factor;
+                        : EmitTerms({{variable, 1}}, lane) * sizes_.Of(factor);
   }
   return value;
 }
 
 Value Indexer::Emit(const Index& index, int lane) {
-  const int64_t constant = index.constant() + index.offset(lane);
-  if (index.terms().empty()) return emitter_.Int(constant);
+  const Dim constant = index.constant() + index.offset(lane);
+  if (index.terms().empty()) return sizes_.Of(constant);
   const Value sum = EmitTerms(index.terms(), lane);
-  return constant == 0 ? sum : sum + constant;
+  return constant == 0 ? sum : sum + sizes_.Of(constant);
 }
 
 Value Indexer::EmitLanes(const Index& index, Scalar scalar) {
-  if (!index.IsIrregular()) {
+  if (!index.IsIrregular() && index.offsets().is_fixed()) {
     const Value first = Convert(Emit(index), scalar);
     return index.lanes() == 1
                ? first
-               : first + emitter_.Vector(scalar, index.offsets());
+               : first + emitter_.Vector(scalar, index.offsets().numbers());
   }
   Values lanes;
   for (int lane = 0; lane < index.lanes(); ++lane)
@@ -222,14 +353,19 @@ Value Indexer::Address(Value base, Scalar element, const Index& index,
                        int lane) {
   if (!index.terms().empty())
     base = Advance(base, element, EmitTerms(index.terms(), lane));
-  return Advance(base, element, index.constant() + index.offset(lane));
+  const Dim constant = index.constant() + index.offset(lane);
+  const int64_t number = ConstantTerm(constant);
+  // Neighbours then share the open part, and differ by an immediate.
+  if (constant != number)
+    base = Advance(base, element, sizes_.Of(constant - number));
+  return Advance(base, element, number);
 }
 
 Values Indexer::For(
     const Index& begin, const Index& end, const Values& initial,
     absl::FunctionRef<Values(const Index&, const Values&)> body) {
   const Index turns = end - begin;
-  if (turns.high() <= 0) return initial;
+  if (IsAtMost(turns.high(), 0)) return initial;
   if (turns.AsConstant() == 1) return body(begin, initial);
   const Value first = Emit(begin);
   return emitter_.For(
@@ -246,6 +382,37 @@ void Indexer::For(const Index& begin, const Index& end,
   });
 }
 
+Values Indexer::ForTail(
+    const Dim& extent, int lanes, const Values& initial,
+    absl::FunctionRef<Values(const Index&, const Values&)> body) {
+  Dim done = FloorDiv(extent, lanes) * lanes;
+  if (const Dim rest = extent - done; rest.is_number()) {
+    return rest == 0 ? initial
+                     : body(done + Index::Lanes(rest.number()), initial);
+  }
+  const auto cover = [&](int64_t width, const Values& values) {
+    const Dim end = FloorDiv(extent, width);
+    const Dim begin = FloorDiv(std::exchange(done, end * width), width);
+    return For(begin, end, values, [&](const Index& i, const Values& carried) {
+      return body(i * width + Index::Lanes(width), carried);
+    });
+  };
+  // Each width costs a copy of the body, which pays only for a long tail.
+  constexpr int kNarrow = 4;
+  const bool takes_narrow =
+      lanes > 2 * kNarrow ||
+      (lanes > kNarrow && CommonFactor(extent) % kNarrow == 0);
+  return cover(1, takes_narrow ? cover(kNarrow, initial) : initial);
+}
+
+void Indexer::ForTail(const Dim& extent, int lanes,
+                      absl::FunctionRef<void(const Index&)> body) {
+  ForTail(extent, lanes, {}, [&](const Index& tail, const Values& /*carried*/) {
+    body(tail);
+    return Values();
+  });
+}
+
 void Indexer::IfLess(const Index& a, const Index& b,
                      absl::FunctionRef<void()> then) {
   IfLess(a, b, then, [] {});
@@ -255,15 +422,16 @@ void Indexer::IfLess(const Index& a, const Index& b,
                      absl::FunctionRef<void()> then,
                      absl::FunctionRef<void()> otherwise) {
   const Index difference = a - b;
-  if (difference.high() < 0) return then();
-  if (difference.low() >= 0) return otherwise();
+  if (IsAtMost(difference.high(), -1)) return then();
+  if (IsAtLeast(difference.low(), 0)) return otherwise();
   const auto run = [](absl::FunctionRef<void()> branch) {
     return [branch] {
       branch();
       return Values();
     };
   };
-  emitter_.If(Emit(difference - difference.constant()) < -difference.constant(),
+  emitter_.If(Emit(difference - difference.constant()) <
+                  sizes_.Of(-difference.constant()),
               run(then), run(otherwise));
 }
 

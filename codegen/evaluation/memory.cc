@@ -13,12 +13,13 @@ namespace {
 constexpr int64_t kMaxShuffledVectors = 4;
 
 int64_t VectorsSpanned(const Index& offset) {
-  const auto [low, high] = std::ranges::minmax(offset.offsets());
+  const auto [low, high] = std::ranges::minmax(offset.offsets().numbers());
   return CeilDiv(high - low + 1, offset.lanes());
 }
 
 bool IsShuffled(const Index& offset) {
-  return !offset.IsIrregular() && VectorsSpanned(offset) <= kMaxShuffledVectors;
+  return !offset.IsIrregular() && offset.offsets().is_fixed() &&
+         VectorsSpanned(offset) <= kMaxShuffledVectors;
 }
 
 bool IsOneRun(const Index& offset) {
@@ -46,8 +47,8 @@ void Transpose(Values& rows) {
 
 }  // namespace
 
-int64_t SpreadStride(int64_t length) {
-  return (CeilDiv(length, kLine) | 1) * kLine;
+Dim SpreadStride(const Dim& length) {
+  return (FloorDiv(CeilDiv(length, kLine), 2) * 2 + 1) * kLine;
 }
 
 Memory Memory::At(const Position& origin) const {
@@ -80,16 +81,16 @@ Value Memory::LoadRun(const Index& first, int lanes, int lane) {
 }
 
 Value Memory::LoadAndShuffle(const Index& offset) {
-  const auto [low, high] = std::ranges::minmax(offset.offsets());
+  const auto [low, high] = std::ranges::minmax(offset.offsets().numbers());
   const int lanes = offset.lanes();
   const int width = static_cast<int>(std::min<int64_t>(lanes, high - low + 1));
   Value result;
-  std::vector<int64_t> picks = offset.offsets();
+  std::vector<int64_t> picks(lanes);
   for (int64_t next = low; next <= high; next += width) {
     const int64_t start = std::min(next, high + 1 - width);
     const Value run = LoadRun(offset + start, width);
     for (int lane = 0; lane < lanes; ++lane) {
-      const int64_t within = offset.offset(lane) - start;
+      const int64_t within = offset.offset(lane).number() - start;
       if (next == low) {
         picks[lane] = std::min<int64_t>(within, width - 1);
       } else {

@@ -18,14 +18,14 @@ inline constexpr int64_t kLine = 16;
 
 // The distance for rows of `length` floats that spreads them over all cache
 // sets: an odd number of lines.
-int64_t SpreadStride(int64_t length);
+Dim SpreadStride(const Dim& length);
 
 class Memory {
  public:
   // The element at `position` lies Dot(position, strides) + `start` after
   // `base`.
-  Memory(Indexer& indexer, Value base, Scalar element,
-         std::vector<int64_t> strides, bool read_only = false)
+  Memory(Indexer& indexer, Value base, Scalar element, Dims strides,
+         bool read_only = false)
       : indexer_(&indexer),
         base_(base),
         element_(element),
@@ -64,7 +64,7 @@ class Memory {
   Indexer* indexer_;
   Value base_;
   Scalar element_;
-  std::vector<int64_t> strides_;
+  Dims strides_;
   bool read_only_;
   bool streams_ = false;
   Index start_;

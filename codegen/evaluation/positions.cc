@@ -1,8 +1,8 @@
 #include "codegen/evaluation/positions.h"
 
 #include <algorithm>
+#include <iterator>
 
-#include "base/strides.h"
 #include "graph/prim/kernel.h"
 #include "graph/prim/traits.h"
 #include "graph/prim/views.h"
@@ -11,6 +11,30 @@ namespace weldnn::codegen {
 
 using prim::Id;
 using prim::Node;
+
+namespace {
+
+// The same element in another shape. The leading and trailing axes that two
+// open shapes share keep their indices, and so their ranges.
+Position Reshape(Indexer& indexer, const Position& position, const Dims& from,
+                 const Dims& to) {
+  if (from.is_fixed() && to.is_fixed())
+    return indexer.Locate(indexer.Dot(position, StridesOf(from)), to);
+  const auto [from_begin, to_begin] = std::ranges::mismatch(from, to);
+  const auto [from_end, to_end] =
+      std::mismatch(from.rbegin(), std::reverse_iterator(from_begin),
+                    to.rbegin(), std::reverse_iterator(to_begin));
+  const auto begin = position.begin() + (from_begin - from.begin());
+  const auto end = position.begin() + (from_end.base() - from.begin());
+  Position result = indexer.Locate(
+      indexer.Dot({begin, end}, StridesOf(Dims(from_begin, from_end.base()))),
+      Dims(to_begin, to_end.base()));
+  result.insert(result.begin(), position.begin(), begin);
+  result.insert(result.end(), end, position.end());
+  return Inside(result, to);
+}
+
+}  // namespace
 
 Positions::Positions(const prim::Graph& graph, Indexer& indexer)
     : graph_(graph), indexer_(indexer), follows_anchor_(graph.size()) {
@@ -24,10 +48,9 @@ Positions::Positions(const prim::Graph& graph, Indexer& indexer)
 
 Position Positions::OfOperand(const Node& node,
                               const Position& position) const {
-  const Shape& shape = graph_[node.operands[0]].shape();
+  const Dims& shape = graph_[node.operands[0]].shape();
   if (node.Is<prim::Reshape>())
-    return indexer_.Locate(
-        indexer_.Dot(position, RowMajorStrides(node.shape())), shape);
+    return Reshape(indexer_, position, node.shape(), shape);
   if (const auto* pad = node.As<prim::Pad>()) {
     Position source = position;
     for (size_t axis = 0; axis < shape.size(); ++axis)
@@ -37,14 +60,15 @@ Position Positions::OfOperand(const Node& node,
   if (const auto* nibbles = node.As<prim::FromNibbles>()) {
     const int axis = nibbles->axis;
     Position word = position;
-    word[axis] = indexer_.Div(position[axis], node.shape()[axis] / shape[axis]);
+    word[axis] = indexer_.Div(
+        position[axis], BitWidth(graph_[node.operands[0]].type.data_type) / 4);
     return word;
   }
   const prim::View& view = *node.As<prim::View>();
   Position source(view.origin.begin(), view.origin.end());
   for (size_t axis = 0; axis < position.size(); ++axis) {
     const auto [from, step] = view.axes[axis];
-    if (from != prim::View::kBroadcast && node.shape()[axis] > 1)
+    if (from != prim::View::kBroadcast && node.shape()[axis] != 1)
       source[from] = source[from] + indexer_.Scale(position[axis], step);
   }
   return source;
@@ -57,11 +81,10 @@ Position Positions::FromAnchor(Id id, const Position& position) const {
   if (IsAnchor(node)) return position;
   const Id operand = *std::ranges::find_if(
       node.operands, [&](Id x) { return follows_anchor_[x]; });
-  const Shape& shape = graph_[operand].shape();
+  const Dims& shape = graph_[operand].shape();
   Position source = FromAnchor(operand, position);
   if (node.Is<prim::Reshape>())
-    return indexer_.Locate(indexer_.Dot(source, RowMajorStrides(shape)),
-                           node.shape());
+    return Reshape(indexer_, source, shape, node.shape());
   if (const auto* view = node.As<prim::View>()) {
     return prim::Permute(source, AxisOrder(*view, node.shape()).value());
   }

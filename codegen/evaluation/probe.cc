@@ -57,7 +57,7 @@ class Visitor {
   }
 
   void VisitPad(const prim::Node& node, const Position& position) {
-    const Shape& shape = graph_[node.operands[0]].shape();
+    const Dims& shape = graph_[node.operands[0]].shape();
     const Position source = evaluator_.positions().OfOperand(node, position);
     for (size_t axis = 0; axis < shape.size(); ++axis) {
       if (!source[axis].IsInside(shape[axis]))

@@ -1,10 +1,10 @@
 #include "codegen/evaluation/walk.h"
 
 #include <algorithm>
+#include <optional>
 #include <set>
 
 #include "base/arithmetic.h"
-#include "base/strides.h"
 #include "codegen/evaluation/probe.h"
 #include "graph/prim/traits.h"
 
@@ -23,17 +23,16 @@ void SplitAtReshapes(const prim::Graph& graph,
         graph[pending.extract(std::prev(pending.end())).value()];
     if (ReadsInOrder(node))
       pending.insert(node.operands.begin(), node.operands.end());
-    for (int64_t boundary : RowMajorStrides(node.shape())) {
-      const auto axis = std::ranges::find_if(axes, [&](const Walk::Axis& axis) {
-        const int64_t size = axis.extent * axis.stride;
-        return axis.stride < boundary && boundary < size &&
-               boundary % axis.stride == 0 && size % boundary == 0;
-      });
-      if (axis == axes.end()) continue;
-      const Walk::Axis outer{axis->extent * axis->stride / boundary, boundary,
-                             axis->reduced};
-      axis->extent /= outer.extent;
-      axes.insert(axis, outer);
+    for (const Dim& boundary : StridesOf(node.shape())) {
+      for (auto axis = axes.begin(); axis != axes.end(); ++axis) {
+        const std::optional<Dim> inner = DivideExactly(boundary, axis->stride);
+        if (!inner || *inner == 1) continue;
+        const std::optional<Dim> outer = DivideExactly(axis->extent, *inner);
+        if (!outer || *outer == 1) continue;
+        axis->extent = *inner;
+        axes.insert(axis, {*outer, boundary, axis->reduced});
+        break;
+      }
     }
   }
 }
@@ -45,10 +44,10 @@ Index AnyVector(Evaluator& evaluator, const Axes& axes, int lane_axis,
   for (int axis = 0; axis < std::ssize(axes); ++axis) {
     const int64_t width =
         axis == lane_axis || axis == tile_axis
-            ? std::min<int64_t>(evaluator.lanes(), axes[axis].extent)
+            ? std::clamp<int64_t>(Hint(axes[axis].extent), 1, evaluator.lanes())
             : 1;
     Index index =
-        evaluator.indexer().Unknown(axes[axis].extent / width) * width;
+        evaluator.indexer().Unknown(FloorDiv(axes[axis].extent, width)) * width;
     if (axis == lane_axis) index = index + Index::Lanes(width);
     flat = flat + index * axes[axis].stride;
   }
@@ -91,7 +90,7 @@ void MergeAxes(Evaluator& evaluator, Axes& axes, Prober probe) {
 
 // The loads at `flat` that are costly by themselves, but whose rows along
 // `stride` are neighbours in memory. The others go into `rest`.
-std::vector<Access> TransposableLoads(const Index& flat, int64_t stride,
+std::vector<Access> TransposableLoads(const Index& flat, const Dim& stride,
                                       Prober probe,
                                       std::vector<Access>* rest = nullptr) {
   std::vector<std::vector<Access>> rows;
@@ -124,10 +123,11 @@ double CostOf(Evaluator& evaluator, const Walk& walk, Prober probe) {
   constexpr int64_t kShortLoopCycles = 2;
   const Index flat =
       AnyVector(evaluator, walk.axes, walk.lane_axis, walk.tile_axis);
-  int64_t cycles = evaluator.graph().size() / kNodesPerCycle +
-                   (walk.axes[walk.lane_axis].extent < 2 * evaluator.lanes()
-                        ? kShortLoopCycles
-                        : 0);
+  int64_t cycles =
+      evaluator.graph().size() / kNodesPerCycle +
+      (Hint(walk.axes[walk.lane_axis].extent) < 2 * evaluator.lanes()
+           ? kShortLoopCycles
+           : 0);
   std::vector<Access> accesses;
   if (walk.tile_axis < 0) {
     accesses = probe(flat);
@@ -150,19 +150,117 @@ void Nest(Indexer& indexer, const Axes& axes, size_t depth, const Index& flat,
 }
 
 // Where vector number `i` starts if the last one overlaps the one before it.
-Index OverlappingStart(Evaluator& evaluator, const Index& i, int64_t extent) {
-  return evaluator.indexer().Min(i * evaluator.lanes(),
-                                 extent - evaluator.lanes());
+Index OverlappingStart(Evaluator& evaluator, const Index& i,
+                       const Dim& extent) {
+  const Dim last = extent - evaluator.lanes();
+  return evaluator.indexer().Min(i * evaluator.lanes(), last).Within(0, last);
+}
+
+// The loop that the tasks share: the outermost axes, merged, and then the
+// chunks of the lanes' axis.
+struct Units {
+  Dims extents;
+  Dim chunk;  // In vectors.
+};
+
+// Takes as few axes as give each task an even share. If all are too few, the
+// lanes' axis is cut into chunks too. Transposing always cuts it, so that the
+// source's cache lines last until their other half is read.
+Units ChooseUnits(const Axes& outer, const Dim& vectors, int64_t wanted,
+                  int64_t unroll, std::optional<int64_t> tile_chunk) {
+  Units units;
+  const auto are_few = [&] { return Hint(Product(units.extents)) < wanted; };
+  while (units.extents.size() < outer.size() && (tile_chunk || are_few()))
+    units.extents.push_back(outer[units.extents.size()].extent);
+  const Dim chunks = are_few() ? CeilDiv(wanted, Product(units.extents)) : 1;
+  units.chunk =
+      tile_chunk ? *tile_chunk
+                 : Max(1, CeilDiv(CeilDiv(vectors, chunks), unroll)) * unroll;
+  units.extents.push_back(
+      chunks == 1 && !tile_chunk ? 1 : Max(1, CeilDiv(vectors, units.chunk)));
+  return units;
+}
+
+void EmitLoops(Evaluator& evaluator, const Walk& walk, bool shared,
+               Prober probe, absl::FunctionRef<void(const Index& flat)> body) {
+  Indexer& indexer = evaluator.indexer();
+  const int lanes = evaluator.lanes();
+  const bool tiled = walk.tile_axis >= 0;
+  const auto& [extent, stride, reduced] = walk.axes[walk.lane_axis];
+  const Dim vectors = tiled ? CeilDiv(extent, lanes) : FloorDiv(extent, lanes);
+
+  Axes outer;
+  for (int axis = 0; axis < std::ssize(walk.axes); ++axis) {
+    if (axis != walk.lane_axis && axis != walk.tile_axis)
+      outer.push_back(walk.axes[axis]);
+  }
+  const int64_t tasks = shared ? Hint(evaluator.schedule().tasks) : 1;
+  // Short rows are not worth the code.
+  const int64_t unroll =
+      evaluator.HasCostlyWork() && Hint(vectors) >= 8 ? 4 : 1;
+  const auto [units, chunk] =
+      ChooseUnits(outer, vectors, tasks > 1 ? 4 * tasks : 1, unroll,
+                  tiled ? std::optional(64 / lanes) : std::nullopt);
+  const size_t merged = units.size() - 1;
+  const Dim& chunks = units.back();
+
+  const auto row = [&](const Index& start, const Index& piece) {
+    const Index end =
+        chunks == 1 ? vectors : indexer.Min((piece + 1) * chunk, vectors);
+    if (!tiled) {
+      const auto vector = [&](const Index& v) {
+        body(start + (v * lanes + Index::Lanes(lanes)) * stride);
+      };
+      indexer.For(piece * FloorDiv(chunk, unroll), indexer.Div(end, unroll),
+                  [&](const Index& turn) {
+                    evaluator.Unroll(unroll, [&](size_t i) {
+                      vector(turn * unroll + static_cast<int64_t>(i));
+                    });
+                  });
+      indexer.For(vectors - Mod(vectors, unroll), end, vector);
+      if (Mod(extent, lanes) == 0) return;
+      return indexer.IfLess(chunks - 2, piece, [&] {
+        indexer.ForTail(extent, lanes, [&](const Index& tail) {
+          body(start + tail * stride);
+        });
+      });
+    }
+    const Walk::Axis& across = walk.axes[walk.tile_axis];
+    indexer.For(0, CeilDiv(across.extent, lanes), [&](const Index& t) {
+      indexer.For(piece * chunk, end, [&](const Index& v) {
+        const Index corner =
+            start +
+            OverlappingStart(evaluator, t, across.extent) * across.stride +
+            (OverlappingStart(evaluator, v, extent) + Index::Lanes(lanes)) *
+                stride;
+        for (const Access& load :
+             TransposableLoads(corner, across.stride, probe))
+          load.memory->LoadTransposed(load.offset);
+        for (int i = 0; i < lanes; ++i) body(corner + i * across.stride);
+      });
+    });
+  };
+
+  const auto [begin, end] = shared ? evaluator.Share(Product(units))
+                                   : std::pair<Index, Index>(0, Product(units));
+  indexer.For(begin, end, [&](const Index& unit) {
+    const Position position = indexer.Locate(unit, units);
+    Index start;
+    for (size_t axis = 0; axis < merged; ++axis)
+      start = start + position[axis] * outer[axis].stride;
+    Nest(indexer, outer, merged, start,
+         [&](const Index& flat) { row(flat, position.back()); });
+  });
 }
 
 }  // namespace
 
-Walk PlanWalk(Evaluator& evaluator, const Shape& shape,
+Walk PlanWalk(Evaluator& evaluator, const Dims& shape,
               const WalkOptions& options, Prober probe) {
   Axes axes;
-  const std::vector<int64_t> strides = RowMajorStrides(shape);
+  const Dims strides = StridesOf(shape);
   for (int axis = 0; axis < std::ssize(shape); ++axis) {
-    if (shape[axis] > 1)
+    if (shape[axis] != 1)
       axes.push_back({shape[axis], strides[axis],
                       std::ranges::count(options.reduced_axes, axis) > 0});
   }
@@ -183,7 +281,7 @@ Walk PlanWalk(Evaluator& evaluator, const Shape& shape,
     }
   };
   const auto is_long = [&](int axis) {
-    return axes[axis].extent >= evaluator.lanes();
+    return Hint(axes[axis].extent) >= evaluator.lanes();
   };
   for (int axis = count - 2; axis >= 0; --axis) {
     if (axis >= count - 3) consider({axes, axis});
@@ -193,95 +291,32 @@ Walk PlanWalk(Evaluator& evaluator, const Shape& shape,
   return best;
 }
 
-bool IsWorthStreaming(const Walk& walk, const TensorType& type) {
+bool IsWorthStreaming(const Walk& walk, const ValueType& type) {
   constexpr int64_t kBeyondCaches = 24 << 20;
   // Only whole cache lines, written in order, gain.
   const Walk::Axis& lanes = walk.axes[walk.lane_axis];
-  return type.byte_size() >= kBeyondCaches && BitWidth(type.data_type) >= 32 &&
-         walk.tile_axis < 0 && lanes.stride == 1 && lanes.extent % 16 == 0;
+  return Hint(type.byte_size()) >= kBeyondCaches &&
+         BitWidth(type.data_type) >= 32 && walk.tile_axis < 0 &&
+         lanes.stride == 1 && CommonFactor(lanes.extent) % 16 == 0;
 }
 
 void ForEachVector(Evaluator& evaluator, const Walk& walk, bool shared,
                    Prober probe,
                    absl::FunctionRef<void(const Index& flat)> body) {
-  Indexer& indexer = evaluator.indexer();
-  const int lanes = evaluator.lanes();
-  const bool tiled = walk.tile_axis >= 0;
-  const auto [extent, stride, reduced] = walk.axes[walk.lane_axis];
-  const int64_t vectors = tiled ? CeilDiv(extent, lanes) : extent / lanes;
-
-  Axes outer;
-  for (int axis = 0; axis < std::ssize(walk.axes); ++axis) {
-    if (axis != walk.lane_axis && axis != walk.tile_axis)
-      outer.push_back(walk.axes[axis]);
-  }
-  // The outermost loops merge into one that the tasks share evenly. If they are
-  // too few, the lanes' axis is cut into chunks too. Transposing always cuts
-  // it, so that the source's cache lines last until their other half is read.
-  const int64_t wanted = shared && evaluator.schedule().tasks > 1
-                             ? 4 * evaluator.schedule().tasks
-                             : 1;
-  Shape units;
-  while (units.size() < outer.size() && (tiled || ElementCount(units) < wanted))
-    units.push_back(outer[units.size()].extent);
-  const size_t merged = units.size();
-  // Short rows are not worth the code.
-  const int64_t unroll = evaluator.HasCostlyWork() && vectors >= 8 ? 4 : 1;
-  const int64_t chunk = std::max<int64_t>(
-      1, tiled ? 64 / lanes
-               : RoundUp(CeilDiv(vectors, CeilDiv(wanted, ElementCount(units))),
-                         unroll));
-  const int64_t chunks = std::max<int64_t>(1, CeilDiv(vectors, chunk));
-  units.push_back(chunks);
-
-  const auto row = [&](const Index& start, const Index& piece) {
-    const Index end = indexer.Min((piece + 1) * chunk, vectors);
-    if (!tiled) {
-      const auto vector = [&](const Index& v) {
-        body(start + (v * lanes + Index::Lanes(lanes)) * stride);
-      };
-      indexer.For(piece * (chunk / unroll), indexer.Div(end, unroll),
-                  [&](const Index& turn) {
-                    evaluator.Unroll(unroll, [&](size_t i) {
-                      vector(turn * unroll + static_cast<int64_t>(i));
-                    });
-                  });
-      indexer.For(vectors - vectors % unroll, end, vector);
-      if (extent % lanes == 0) return;
-      return indexer.IfLess(chunks - 2, piece, [&] {
-        body(start + (vectors * lanes + Index::Lanes(extent % lanes)) * stride);
-      });
-    }
-    const Walk::Axis& across = walk.axes[walk.tile_axis];
-    indexer.For(0, CeilDiv(across.extent, lanes), [&](const Index& t) {
-      indexer.For(piece * chunk, end, [&](const Index& v) {
-        const Index corner =
-            start +
-            OverlappingStart(evaluator, t, across.extent) * across.stride +
-            (OverlappingStart(evaluator, v, extent) + Index::Lanes(lanes)) *
-                stride;
-        for (const Access& load :
-             TransposableLoads(corner, across.stride, probe))
-          load.memory->LoadTransposed(load.offset);
-        for (int i = 0; i < lanes; ++i) body(corner + i * across.stride);
-      });
-    });
+  const auto loops = [&](const Walk& chosen) {
+    EmitLoops(evaluator, chosen, shared, probe, body);
   };
-  const auto [begin, end] =
-      shared ? evaluator.Share(ElementCount(units))
-             : std::pair<Index, Index>(0, ElementCount(units));
-  indexer.For(begin, end, [&](const Index& unit) {
-    const Position position = indexer.Locate(unit, units);
-    Index start;
-    for (size_t axis = 0; axis < merged; ++axis)
-      start = start + position[axis] * outer[axis].stride;
-    Nest(indexer, outer, merged, start,
-         [&](const Index& flat) { row(flat, position.back()); });
-  });
+  if (walk.tile_axis < 0) return loops(walk);
+  // Open extents may turn out too short for a square.
+  const Dim side =
+      Min(walk.axes[walk.lane_axis].extent, walk.axes[walk.tile_axis].extent);
+  evaluator.indexer().IfLess(
+      side, evaluator.lanes(), [&] { loops({walk.axes, walk.lane_axis}); },
+      [&] { loops(walk); });
 }
 
 void StageBox(Evaluator& evaluator, prim::Id id, const Position& origin,
-              const Shape& box, Memory& memory) {
+              const Dims& box, Memory& memory) {
   const auto locate = [&](const Index& flat) {
     Position position = evaluator.indexer().Locate(flat, box);
     for (size_t axis = 0; axis < box.size(); ++axis)

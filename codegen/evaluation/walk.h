@@ -19,8 +19,8 @@ using Prober = absl::FunctionRef<std::vector<Access>(const Index& flat)>;
 
 struct Walk {
   struct Axis {
-    int64_t extent;
-    int64_t stride;  // In `flat`.
+    Dim extent;
+    Dim stride;  // In `flat`.
     bool reduced = false;
   };
   std::vector<Axis> axes;  // At least one.
@@ -36,12 +36,12 @@ struct WalkOptions {
   bool may_transpose = false;
 };
 
-Walk PlanWalk(Evaluator& evaluator, const Shape& shape,
+Walk PlanWalk(Evaluator& evaluator, const Dims& shape,
               const WalkOptions& options, Prober probe);
 
 // Whether a result of `type` is so large that it is better stored past the
 // caches, and not read before it is written.
-bool IsWorthStreaming(const Walk& walk, const TensorType& type);
+bool IsWorthStreaming(const Walk& walk, const ValueType& type);
 
 // Calls `body` with vectors that cover the walk. If `shared`, it is spread over
 // the kernel's tasks. A walk that transposes may visit an element twice.
@@ -52,7 +52,7 @@ void ForEachVector(Evaluator& evaluator, const Walk& walk, bool shared,
 // Computes the box of node `id` that starts at `origin` into `memory`, which is
 // addressed by the node's own positions.
 void StageBox(Evaluator& evaluator, prim::Id id, const Position& origin,
-              const Shape& box, Memory& memory);
+              const Dims& box, Memory& memory);
 
 }  // namespace weldnn::codegen
 

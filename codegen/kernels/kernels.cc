@@ -4,9 +4,11 @@
 
 namespace weldnn::codegen {
 
-int64_t EmitKernel(Emitter& emitter, const prim::Kernel& kernel,
-                   const ArgumentStrides& strides) {
-  Evaluator evaluator(emitter, kernel, strides);
+Dim EmitKernel(Emitter& emitter, const prim::Kernel& kernel,
+               const ArgumentStrides& strides,
+               const std::vector<std::string>& symbols) {
+  SizeValues sizes(emitter, symbols, static_cast<int>(strides.size()));
+  Evaluator evaluator(sizes, kernel, strides);
   for (prim::Id id : kernel.hoisted) {
     const auto& [data_type, shape] = kernel.body[id].type;
     Memory memory = evaluator.AllocateScratch(data_type, shape);
@@ -39,7 +41,7 @@ int64_t EmitKernel(Emitter& emitter, const prim::Kernel& kernel,
       EmitAttention(evaluator);
       break;
   }
-  return evaluator.scratch_bytes();
+  return sizes.failure().value_or(evaluator.scratch_bytes());
 }
 
 }  // namespace weldnn::codegen

@@ -3,15 +3,19 @@
 #ifndef WELDNN_CODEGEN_KERNELS_KERNELS_H_
 #define WELDNN_CODEGEN_KERNELS_KERNELS_H_
 
-#include <cstdint>
+#include <string>
+#include <vector>
 
 #include "codegen/evaluation/evaluator.h"
 
 namespace weldnn::codegen {
 
-// Emits a whole kernel, and returns how many bytes of scratch it needs.
-int64_t EmitKernel(Emitter& emitter, const prim::Kernel& kernel,
-                   const ArgumentStrides& strides);
+// Emits a whole kernel, and returns how many bytes of scratch it needs: no
+// value, if a formula has grown too long. If there are `symbols`, the argument
+// after the tensors holds their values.
+Dim EmitKernel(Emitter& emitter, const prim::Kernel& kernel,
+               const ArgumentStrides& strides,
+               const std::vector<std::string>& symbols);
 
 void EmitMap(Evaluator& evaluator);
 void EmitReduce(Evaluator& evaluator);

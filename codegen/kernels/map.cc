@@ -21,7 +21,7 @@ void EmitMap(Evaluator& evaluator) {
     }
     return accesses;
   };
-  const TensorType& type = graph[outputs.back()].type;
+  const ValueType& type = graph[outputs.back()].type;
   const Walk walk = PlanWalk(evaluator, type.shape,
                              {.roots = outputs, .may_transpose = true}, probe);
   // Two streams crowd each other out of the write buffers.

@@ -17,8 +17,9 @@ Position Join(Position first, const Position& rest) {
 
 void StagePanel(Evaluator& evaluator, prim::Id weights, const Position& panel) {
   Indexer& indexer = evaluator.indexer();
-  const Shape& shape = evaluator.graph()[weights].shape();
-  const Shape box(shape.begin() + std::ssize(panel), shape.end());
+  const Dims& shape = evaluator.graph()[weights].shape();
+  const Shape box =
+      Dims(shape.begin() + std::ssize(panel), shape.end()).numbers();
   const Shape steps(box.begin(), box.end() - 1);
   Memory memory =
       evaluator.AllocateScratch(DataType::kFloat32, box).WithRank(shape.size());
@@ -41,13 +42,14 @@ void StagePanel(Evaluator& evaluator, prim::Id weights, const Position& panel) {
 bool HasScaledWords(Evaluator& evaluator, prim::Id weights) {
   const prim::Node& product = evaluator.graph()[weights];
   const int axis = product.type.rank() - 2;
-  const int64_t depth = product.shape()[axis];
-  if (!product.Is(prim::Opcode::kMul) || depth % kWordSteps != 0) return false;
+  const Dim& depth = product.shape()[axis];
+  if (!product.Is(prim::Opcode::kMul) || Mod(depth, kWordSteps) != 0)
+    return false;
   Position position;
-  for (int64_t extent : product.shape())
+  for (const Dim& extent : product.shape())
     position.push_back(evaluator.indexer().Unknown(extent));
   const Index first =
-      evaluator.indexer().Unknown(depth / kWordSteps) * kWordSteps;
+      evaluator.indexer().Unknown(FloorDiv(depth, kWordSteps)) * kWordSteps;
   const auto scale_at = [&](int64_t step) {
     position[axis] = first + step;
     std::vector<Access> accesses;
@@ -83,8 +85,9 @@ Values MultiplyScaledWords(Evaluator& evaluator, prim::Id weights,
     }
     return sums;
   };
-  return evaluator.indexer().For(0, product.shape()[panel.size()] / kWordSteps,
-                                 tile.Zeros(evaluator.emitter()), add_word);
+  return evaluator.indexer().For(
+      0, FloorDiv(product.shape()[panel.size()], kWordSteps),
+      tile.Zeros(evaluator.emitter()), add_word);
 }
 
 }  // namespace weldnn::codegen

@@ -8,14 +8,16 @@
 
 #include <algorithm>
 #include <map>
-#include <numeric>
+#include <optional>
+#include <vector>
 
 #include "base/arithmetic.h"
-#include "base/strides.h"
+#include "base/dim.h"
 #include "codegen/evaluation/elementwise.h"
 #include "codegen/evaluation/probe.h"
 #include "codegen/evaluation/walk.h"
 #include "codegen/kernels/kernels.h"
+#include "codegen/kernels/strips.h"
 
 namespace weldnn::codegen {
 namespace {
@@ -24,6 +26,10 @@ using prim::Id;
 
 // Independent accumulators, enough to hide the latency of combining.
 constexpr int kStreams = 4;
+// No pass cuts an open extent that is short at the hints, yet it may be long in
+// a call. Summing it in blocks of so many steps keeps the rounding errors
+// small.
+constexpr int64_t kBlockSteps = 1024;
 
 // `x` in the first lanes, and `filler` in the others.
 Value Widen(Value x, Value filler) {
@@ -68,8 +74,8 @@ class ReduceEmitter {
 
  private:
   void EmitTasks() {
-    Shape kept;
-    std::vector<int64_t> strides;
+    Dims kept;
+    Dims strides;
     int lane_axis = -1;
     for (int axis = 0; axis < std::ssize(walk_.axes); ++axis) {
       if (walk_.axes[axis].reduced) continue;
@@ -78,31 +84,26 @@ class ReduceEmitter {
       strides.push_back(walk_.axes[axis].stride);
     }
     const int64_t width = int64_t{kStreams} * evaluator_.lanes();
-    Shape units = kept;
+    Dims units = kept;
     if (!along_rows()) units[lane_axis] = CeilDiv(kept[lane_axis], width);
 
-    const auto [begin, end] = evaluator_.Share(ElementCount(units));
+    const auto [begin, end] = evaluator_.Share(Product(units));
     indexer_.For(begin, end, [&](const Index& unit) {
       const Position position = indexer_.Locate(unit, units);
       const auto row_at = [&](const Position& p) {
-        return Row{indexer_.Dot(p, RowMajorStrides(kept)),
-                   indexer_.Dot(p, strides)};
+        return Row{indexer_.Dot(p, StridesOf(kept)), indexer_.Dot(p, strides)};
       };
       if (along_rows()) return EmitRows({row_at(position)});
-      const auto strip = [&](const Index& number, int64_t count) {
-        std::vector<Row> rows;
-        for (const Index& column : Index::Vectors(count, evaluator_.lanes())) {
-          Position p = position;
-          p[lane_axis] = number * width + column;
-          rows.push_back(row_at(p));
-        }
-        EmitRows(rows);
-      };
-      const int64_t whole = kept[lane_axis] / width;
-      indexer_.IfLess(
-          position[lane_axis], whole,
-          [&] { strip(position[lane_axis].Within(0, whole - 1), width); },
-          [&] { strip(whole, kept[lane_axis] % width); });
+      CoverStrip(evaluator_, position[lane_axis], kept[lane_axis], width,
+                 [&](const Index& first, const std::vector<Index>& columns) {
+                   std::vector<Row> rows;
+                   for (const Index& column : columns) {
+                     Position p = position;
+                     p[lane_axis] = first + column;
+                     rows.push_back(row_at(p));
+                   }
+                   EmitRows(rows);
+                 });
     });
   }
 
@@ -164,9 +165,8 @@ class ReduceEmitter {
   // A costly value that two sweeps read, as softmax does its exponentials, is
   // computed in the first.
   void ChooseWhatToKeep() {
-    const int64_t row_bytes =
-        4 * ElementCount(shape_) / anchor_.type.element_count();
-    if (row_bytes > evaluator_.emitter().target().l2_bytes / 2) return;
+    const int64_t most = evaluator_.emitter().target().l2_bytes / 2 / 4;
+    if (Hint(Product(RowShape())) > most) return;
     std::vector<std::vector<bool>> sweeps(graph_.size(),
                                           std::vector<bool>(stages_.size()));
     for (size_t stage = 0; stage < stages_.size(); ++stage) {
@@ -191,12 +191,18 @@ class ReduceEmitter {
     }
   }
 
-  Memory AllocateRow(DataType type) {
-    Shape row(shape_.size(), 1);
+  Dims RowShape() const {
+    Dims row(shape_.size(), 1);
     for (int axis : anchor_.As<prim::Reduce>()->axes) row[axis] = shape_[axis];
-    std::vector<int64_t> strides = RowMajorStrides(row);
-    for (size_t axis = 0; axis < row.size(); ++axis)
-      strides[axis] *= row[axis] > 1 ? 1 : 0;
+    return row;
+  }
+
+  Memory AllocateRow(DataType type) {
+    const Dims row = RowShape();
+    Dims strides = StridesOf(row);
+    for (size_t axis = 0; axis < row.size(); ++axis) {
+      if (row[axis] == 1) strides[axis] = 0;
+    }
     return evaluator_.AllocateScratch(type, row, strides);
   }
 
@@ -204,91 +210,171 @@ class ReduceEmitter {
     for (const auto& [id, value] : row.known) evaluator_.Bind(id, value);
   }
 
-  // Gets a vector of the full shape, and updates the sums of its stream.
-  using Visitor =
-      absl::FunctionRef<void(const Index& flat, int stream, Values& sums)>;
+  // Gets a vector of the full shape, and updates the sums of its stream. If it
+  // overlaps the one before it, only its `fresh` lanes count.
+  using Visitor = absl::FunctionRef<void(
+      const Index& flat, int stream, Values& sums, std::optional<Value> fresh)>;
 
-  // Visits every element of `rows`, from the walk's axis `depth` on.
-  Values Sweep(const std::vector<Row>& rows, int streams, Values sums,
-               Visitor visit, int depth = 0, const Index& offset = 0) {
+  // One pass over some rows. Its sums go by reduction, then by stream.
+  struct Pass {
+    const std::vector<Row>& rows;
+    const std::vector<Id>& reductions;
+    int streams;
+    Visitor visit;
+  };
+
+  prim::Opcode CombineOf(Id id) const {
+    return graph_[id].As<prim::Reduce>()->combine;
+  }
+
+  Value Identity(Id id, int lanes) {
+    return EmitIdentity(evaluator_.emitter(), CombineOf(id),
+                        graph_[id].type.data_type, lanes);
+  }
+
+  Values Identities(const Pass& pass) {
+    Values sums;
+    for (Id id : pass.reductions) {
+      for (int stream = 0; stream < pass.streams; ++stream) {
+        sums.push_back(Identity(id, along_rows()
+                                        ? evaluator_.lanes()
+                                        : pass.rows[stream].start.lanes()));
+      }
+    }
+    return sums;
+  }
+
+  // Loops over `steps`, in blocks if they may be too many for one sum.
+  Values Repeat(const Pass& pass, const Dim& steps, const Values& sums,
+                absl::FunctionRef<Values(const Index&, const Values&)> step) {
+    const bool rounds = std::ranges::any_of(pass.reductions, [&](Id id) {
+      return CombineOf(id) == prim::Opcode::kAdd &&
+             IsFloat(graph_[id].type.data_type);
+    });
+    if (!rounds || steps.is_number() || IsAtMost(steps, kBlockSteps))
+      return indexer_.For(0, steps, sums, step);
+    return indexer_.For(0, CeilDiv(steps, kBlockSteps), sums,
+                        [&](const Index& block, Values totals) {
+                          const Values part = indexer_.For(
+                              block * kBlockSteps,
+                              indexer_.Min((block + 1) * kBlockSteps, steps),
+                              Identities(pass), step);
+                          for (size_t i = 0; i < totals.size(); ++i) {
+                            totals[i] = EmitElementwise(
+                                CombineOf(pass.reductions[i / pass.streams]),
+                                {totals[i], part[i]});
+                          }
+                          return totals;
+                        });
+  }
+
+  // Visits every element of the rows once, from the walk's axis `depth` on.
+  Values Sweep(const Pass& pass, Values sums, int depth = 0,
+               const Index& offset = 0) {
     for (; depth < std::ssize(walk_.axes); ++depth) {
       const Walk::Axis& axis = walk_.axes[depth];
       if (!axis.reduced || depth == walk_.lane_axis) continue;
-      return indexer_.For(0, axis.extent, sums,
-                          [&](const Index& i, const Values& carried) {
-                            return Sweep(rows, streams, carried, visit,
-                                         depth + 1, offset + i * axis.stride);
-                          });
+      return Repeat(
+          pass, axis.extent, sums, [&](const Index& i, const Values& carried) {
+            return Sweep(pass, carried, depth + 1, offset + i * axis.stride);
+          });
     }
     if (!along_rows()) {
-      for (int stream = 0; stream < std::ssize(rows); ++stream) {
-        Select(rows[stream]);
-        visit(rows[stream].start + offset, stream, sums);
+      for (int stream = 0; stream < std::ssize(pass.rows); ++stream) {
+        Select(pass.rows[stream]);
+        pass.visit(pass.rows[stream].start + offset, stream, sums,
+                   std::nullopt);
       }
       return sums;
     }
+    return SweepLanes(pass, pass.rows[0].start + offset, sums);
+  }
+
+  Values IfLess(const Dim& a, const Dim& b, absl::FunctionRef<Values()> then,
+                absl::FunctionRef<Values()> otherwise) {
+    if (IsAtLeast(a, b)) return otherwise();
+    if (IsAtLeast(b, a + 1)) return then();
+    return evaluator_.emitter().If(indexer_.Emit(a) < indexer_.Emit(b), then,
+                                   otherwise);
+  }
+
+  // Along the lanes' axis, from `start` on.
+  Values SweepLanes(const Pass& pass, const Index& start, Values sums) {
+    const int lanes = evaluator_.lanes();
     const Walk::Axis& axis = walk_.axes[walk_.lane_axis];
-    const auto run = [&](const Index& first, int64_t count, Values carried) {
-      const std::vector<Index> vectors =
-          Index::Vectors(count, evaluator_.lanes());
+    const auto run = [&](const Index& first, int64_t count, Values carried,
+                         std::optional<Value> fresh = std::nullopt) {
+      const std::vector<Index> vectors = Index::Vectors(count, lanes);
       evaluator_.Unroll(vectors.size(), [&](size_t stream) {
-        visit(rows[0].start + offset + (first + vectors[stream]) * axis.stride,
-              static_cast<int>(stream), carried);
+        pass.visit(start + (first + vectors[stream]) * axis.stride,
+                   static_cast<int>(stream), carried, fresh);
       });
       return carried;
     };
-    const int64_t width = int64_t{streams} * evaluator_.lanes();
-    sums = indexer_.For(0, axis.extent / width, sums,
-                        [&](const Index& i, const Values& carried) {
-                          return run(i * width, width, carried);
+    const int64_t width = int64_t{pass.streams} * lanes;
+    const Dim strips = FloorDiv(axis.extent, width);
+    sums =
+        Repeat(pass, strips, sums, [&](const Index& i, const Values& carried) {
+          return run(i * width, width, carried);
+        });
+    if (const Dim rest = Mod(axis.extent, width); rest.is_number())
+      return run(strips * width, rest.number(), sums);
+
+    sums = indexer_.For(strips * pass.streams, FloorDiv(axis.extent, lanes),
+                        sums, [&](const Index& v, const Values& carried) {
+                          return run(v * lanes, lanes, carried);
                         });
-    return run(axis.extent / width * width, axis.extent % width, sums);
+    const Dim tail = Mod(axis.extent, lanes);
+    if (tail == 0) return sums;
+    const auto step_back = [&] {
+      return run(axis.extent - lanes, lanes, sums,
+                 indexer_.EmitLanes(Index::Lanes(lanes), Scalar::kI32) >=
+                     indexer_.EmitLanes(lanes - tail, Scalar::kI32));
+    };
+    const auto one_by_one = [&] {
+      return indexer_.For(0, axis.extent, sums,
+                          [&](const Index& i, const Values& carried) {
+                            return run(i, 1, carried);
+                          });
+    };
+    return IfLess(
+        0, tail,
+        [&] { return IfLess(axis.extent, lanes, one_by_one, step_back); },
+        [&] { return sums; });
   }
 
   void EmitStage(const Stage& stage, std::vector<Row>& rows) {
-    const auto combine = [&](Id id) {
-      return graph_[id].As<prim::Reduce>()->combine;
-    };
-    const auto identity = [&](Id id, int lanes) {
-      return EmitIdentity(evaluator_.emitter(), combine(id),
-                          graph_[id].type.data_type, lanes);
-    };
     const int64_t row_streams = std::min<int64_t>(
-        kStreams,
-        CeilDiv(walk_.axes[walk_.lane_axis].extent, evaluator_.lanes()));
+        kStreams, UpperBound(CeilDiv(walk_.axes[walk_.lane_axis].extent,
+                                     evaluator_.lanes())));
     const int streams =
         static_cast<int>(along_rows() ? row_streams : std::ssize(rows));
-    Values sums;  // By reduction, then by stream.
-    for (Id id : stage.reductions) {
-      for (int stream = 0; stream < streams; ++stream) {
-        sums.push_back(identity(id, along_rows() ? evaluator_.lanes()
-                                                 : rows[stream].start.lanes()));
-      }
-    }
     std::map<Id, Memory> kept;
     for (Id id : stage.kept)
       kept.emplace(id, AllocateRow(graph_[id].type.data_type));
 
-    sums = Sweep(
-        rows, streams, sums,
-        [&](const Index& flat, int stream, Values& running) {
-          const Position position = indexer_.Locate(flat, shape_);
-          for (auto& [id, memory] : kept)
-            memory.Store(position, evaluator_.Evaluate(id, position));
-          for (size_t i = 0; i < stage.reductions.size(); ++i) {
-            const Id id = stage.reductions[i];
-            Value& sum = running[i * streams + stream];
-            if (flat.lanes() == sum.lanes()) {
-              sum = evaluator_.Combine(combine(id), sum, stage.swept[i],
-                                       position);
-            } else {
-              const Value tail = Splat(
-                  evaluator_.Evaluate(stage.swept[i], position), flat.lanes());
-              sum = EmitElementwise(
-                  combine(id), {sum, Widen(tail, identity(id, sum.lanes()))});
-            }
-          }
-        });
+    const auto visit = [&](const Index& flat, int stream, Values& running,
+                           std::optional<Value> fresh) {
+      const Position position = indexer_.Locate(flat, shape_);
+      for (auto& [id, memory] : kept)
+        memory.Store(position, evaluator_.Evaluate(id, position));
+      for (size_t i = 0; i < stage.reductions.size(); ++i) {
+        const Id id = stage.reductions[i];
+        Value& sum = running[i * streams + stream];
+        if (flat.lanes() == sum.lanes()) {
+          const Value next =
+              evaluator_.Combine(CombineOf(id), sum, stage.swept[i], position);
+          sum = fresh ? codegen::Select(*fresh, next, sum) : next;
+        } else {
+          const Value tail = Splat(
+              evaluator_.Evaluate(stage.swept[i], position), flat.lanes());
+          sum = EmitElementwise(CombineOf(id),
+                                {sum, Widen(tail, Identity(id, sum.lanes()))});
+        }
+      }
+    };
+    const Pass pass{rows, stage.reductions, streams, visit};
+    const Values sums = Sweep(pass, Identities(pass));
     for (const auto& [id, memory] : kept) evaluator_.Bind(id, memory);
 
     for (size_t r = 0; r < rows.size(); ++r) {
@@ -297,9 +383,9 @@ class ReduceEmitter {
         Value total = sums[i * streams + r];
         if (along_rows()) {
           for (int stream = 1; stream < streams; ++stream)
-            total = EmitElementwise(combine(id),
+            total = EmitElementwise(CombineOf(id),
                                     {total, sums[i * streams + stream]});
-          total = CombineLanes(combine(id), total);
+          total = CombineLanes(CombineOf(id), total);
         }
         rows[r].known[id] = total;
       }
@@ -330,17 +416,18 @@ class ReduceEmitter {
       Store(/*per_row=*/true, row.number);
     }
     if (stages_.back().swept.empty()) return;
-    Sweep(rows, evaluator_.HasCostlyWork() ? kStreams : 2, {},
-          [&](const Index& flat, int /*stream*/, Values& /*sums*/) {
-            Store(/*per_row=*/false, flat);
-          });
+    const auto store = [&](const Index& flat, int /*stream*/, Values& /*sums*/,
+                           std::optional<Value> /*fresh*/) {
+      Store(/*per_row=*/false, flat);
+    };
+    Sweep({rows, {}, evaluator_.HasCostlyWork() ? kStreams : 2, store}, {});
   }
 
   Evaluator& evaluator_;
   Indexer& indexer_;
   const prim::Graph& graph_;
   const prim::Node& anchor_;
-  const Shape& shape_;
+  const Dims& shape_;
   std::vector<Stage> stages_;
   Walk walk_;
 };

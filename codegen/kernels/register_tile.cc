@@ -1,5 +1,7 @@
 #include "codegen/kernels/register_tile.h"
 
+#include <algorithm>
+
 #include "base/arithmetic.h"
 
 namespace weldnn::codegen {
@@ -23,7 +25,7 @@ Values RegisterTile::Zeros(Emitter& emitter) const {
   return zeros;
 }
 
-Values RegisterTile::Accumulate(Indexer& indexer, Values sums, int64_t depth,
+Values RegisterTile::Accumulate(Indexer& indexer, Values sums, const Dim& depth,
                                 const Operands& operands) const {
   const auto steps = [&](const Index& first, int64_t count, Values running) {
     operands.prefetch(first, count);
@@ -44,12 +46,23 @@ Values RegisterTile::Accumulate(Indexer& indexer, Values sums, int64_t depth,
   };
   const int64_t turn =
       unroll.value_or(StepsPerTurn(sums[0].emitter().target()));
-  sums = indexer.For(0, depth / turn, sums,
+  sums = indexer.For(0, FloorDiv(depth, turn), sums,
                      [&](const Index& i, const Values& running) {
                        return steps(i * turn, turn, running);
                      });
-  return depth % turn == 0 ? sums
-                           : steps(depth - depth % turn, depth % turn, sums);
+  const Dim rest = Mod(depth, turn);
+  if (rest.is_number())
+    return rest == 0 ? sums : steps(depth - rest, rest.number(), sums);
+  return indexer.For(depth - rest, depth, sums,
+                     [&](const Index& k, const Values& running) {
+                       return steps(k, 1, running);
+                     });
+}
+
+int64_t WeightPrefetch::Passes(const Dim& rows, int tile_rows) {
+  constexpr int64_t kSeveral = 4;
+  const Dim passes = CeilDiv(rows, tile_rows);
+  return std::min(UpperBound(passes), std::max(Hint(passes), kSeveral));
 }
 
 void WeightPrefetch::Emit(Memory& weights, const Index& start,

@@ -31,7 +31,7 @@ struct RegisterTile {
     absl::FunctionRef<void(const Index& k, int64_t count)> prefetch;
   };
   // Adds scalar(row, k) · vector(k, column) for each k below `depth`, in order.
-  Values Accumulate(Indexer& indexer, Values sums, int64_t depth,
+  Values Accumulate(Indexer& indexer, Values sums, const Dim& depth,
                     const Operands& operands) const;
 };
 
@@ -40,9 +40,12 @@ struct RegisterTile {
 // present ones. Memory then works while they do.
 struct WeightPrefetch {
   int64_t panel;
-  int64_t depth;
-  int64_t distance;
+  Dim depth;
+  Dim distance;
   int64_t passes;
+
+  // The passes over a band of `rows`. Open ones are taken to be several.
+  static int64_t Passes(const Dim& rows, int tile_rows);
 
   // For the steps [k, k + count) of one pass over the panel at `start`.
   void Emit(Memory& weights, const Index& start, const Index& pass,

@@ -1,10 +1,11 @@
 // Running sums. The tensor is taken as [outer, length, inner].
 
-#include <algorithm>
+#include <utility>
+#include <vector>
 
-#include "base/arithmetic.h"
-#include "base/strides.h"
+#include "base/dim.h"
 #include "codegen/kernels/kernels.h"
+#include "codegen/kernels/strips.h"
 
 namespace weldnn::codegen {
 namespace {
@@ -27,22 +28,28 @@ class ScanEmitter {
       : evaluator_(evaluator),
         indexer_(evaluator.indexer()),
         scan_(evaluator.graph()[AnchorOf(evaluator.graph())]),
-        length_(scan_.shape()[scan_.As<prim::Scan>()->axis]),
-        inner_(RowMajorStrides(scan_.shape())[scan_.As<prim::Scan>()->axis]) {}
+        axis_(scan_.As<prim::Scan>()->axis),
+        length_(scan_.shape()[axis_]),
+        inner_(StridesOf(scan_.shape())[axis_]) {}
 
   void Emit() {
     // Four vectors hide the latency of an addition, and use whole cache lines.
     const int64_t width = int64_t{4} * evaluator_.lanes();
-    const int64_t strips = CeilDiv(inner_, width);
-    const auto [begin, end] = evaluator_.Share(scan_.type.element_count() /
-                                               length_ / inner_ * strips);
+    const Dim strips = CeilDiv(inner_, width);
+    const Dims& shape = scan_.shape();
+    const auto [begin, end] = evaluator_.Share(
+        Product(Dims(shape.begin(), shape.begin() + axis_)) * strips);
     indexer_.For(begin, end, [&](const Index& unit) {
-      const auto [outer, strip] = indexer_.DivMod(unit, strips);
-      const Index start = outer * (length_ * inner_) + strip * width;
+      const std::pair<Index, Index> place = indexer_.DivMod(unit, strips);
+      const Index start = place.first * (length_ * inner_);
       if (inner_ == 1) return Row(start);
-      indexer_.IfLess(
-          strip, inner_ / width, [&] { Columns(start, width); },
-          [&] { Columns(start, inner_ % width); });
+      CoverStrip(
+          evaluator_, place.second, inner_, width,
+          [&](const Index& first, const std::vector<Index>& columns) {
+            // Only an open strip can start anywhere but at its place.
+            Columns(start + (inner_.is_number() ? place.second * width : first),
+                    columns);
+          });
     });
   }
 
@@ -63,22 +70,21 @@ class ScanEmitter {
 
   void Row(const Index& start) {
     const int lanes = evaluator_.lanes();
-    const auto piece = [&](const Index& flat, Value carry) {
-      return Extract(
-          Step(flat, [&](Value x) { return SumAcrossLanes(x) + carry; }),
-          flat.lanes() - 1);
+    const auto piece = [&](const Index& vector, const Values& carry) {
+      const Value sums = Step(start + vector, [&](Value x) {
+        return SumAcrossLanes(x) + carry[0];
+      });
+      return Values{Extract(sums, vector.lanes() - 1)};
     };
-    const Values carry = indexer_.For(
-        0, length_ / lanes, {Zero(1)}, [&](const Index& v, const Values& sum) {
-          return Values{piece(start + v * lanes + Index::Lanes(lanes), sum[0])};
-        });
-    if (const int64_t tail = length_ % lanes; tail > 0)
-      piece(start + (length_ - tail) + Index::Lanes(tail), carry[0]);
+    const Values carry =
+        indexer_.For(0, FloorDiv(length_, lanes), {Zero(1)},
+                     [&](const Index& v, const Values& sum) {
+                       return piece(v * lanes + Index::Lanes(lanes), sum);
+                     });
+    indexer_.ForTail(length_, lanes, carry, piece);
   }
 
-  void Columns(const Index& start, int64_t width) {
-    const std::vector<Index> columns =
-        Index::Vectors(width, evaluator_.lanes());
+  void Columns(const Index& start, const std::vector<Index>& columns) {
     Values zeros;
     for (const Index& column : columns) zeros.push_back(Zero(column.lanes()));
     indexer_.For(0, length_, zeros, [&](const Index& i, Values sums) {
@@ -93,8 +99,9 @@ class ScanEmitter {
   Evaluator& evaluator_;
   Indexer& indexer_;
   const prim::Node& scan_;
-  const int64_t length_;
-  const int64_t inner_;
+  const int axis_;
+  const Dim length_;
+  const Dim inner_;
 };
 
 }  // namespace

@@ -12,7 +12,7 @@ void EmitScatter(Evaluator& evaluator) {
   const int axis = scatter.As<prim::Scatter>()->axis;
   const prim::Id indices = scatter.operands[1];
   const prim::Id updates = scatter.operands[2];
-  const Shape& shape = evaluator.graph()[updates].shape();
+  const Dims& shape = evaluator.graph()[updates].shape();
 
   const auto probe = [&](const Index& flat) {
     const Position position = evaluator.indexer().Locate(flat, shape);

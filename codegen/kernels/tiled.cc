@@ -3,13 +3,14 @@
 // The rows of a tile are rows of a matmul or pixels of a conv. They run on
 // across the ends of an image's lines, so a 7×7 map wastes no more than a large
 // one. The last tile of a band steps back to end with it, and stores some rows
-// again with the same bits; one copy of the code then serves all tiles.
+// again with the same bits; one copy of the code then serves all tiles. An open
+// count of rows may be less than one tile, so there the spare rows repeat the
+// last one instead.
 
 #include <algorithm>
 #include <optional>
 
 #include "base/arithmetic.h"
-#include "base/strides.h"
 #include "codegen/evaluation/probe.h"
 #include "codegen/evaluation/walk.h"
 #include "codegen/kernels/kernels.h"
@@ -37,14 +38,15 @@ class TiledEmitter {
         group_panels_(CeilDiv(work_.columns, tiling_.panel)) {}
 
   void Emit() {
-    const int64_t panels = work_.groups * group_panels_;
-    const Shape grid = {work_.batches, CeilDiv(work_.lines, tiling_.band_lines),
-                        work_.phases, CeilDiv(panels, tiling_.block_panels)};
+    const Dim panels = work_.groups * group_panels_;
+    const Dims grid = {work_.batches, CeilDiv(work_.lines, tiling_.band_lines),
+                       work_.phases, CeilDiv(panels, tiling_.block_panels)};
     if (tiling_.depth_parts > 1) {
       waiting_ = evaluator_.AllocateScratch(
           DataType::kFloat32,
-          {tiling_.block_panels, CeilDiv(tiling_.band_lines, tiling_.rows),
-           tiling_.rows, tiling_.panel});
+          {UpperBound(tiling_.block_panels),
+           CeilDiv(UpperBound(tiling_.band_lines), tiling_.rows), tiling_.rows,
+           tiling_.panel});
     }
     const auto [begin, end] = evaluator_.Tasks();
     indexer_.For(begin, end, [&](const Index& task) {
@@ -89,28 +91,28 @@ class TiledEmitter {
   // The leading axes of a matmul's tensors, followed by `rest`.
   Position InBatch(const Index& batch, const Position& rest) {
     Position position = indexer_.Locate(
-        batch, Shape(node_.shape().begin(), node_.shape().end() - 2));
+        batch, Dims(node_.shape().begin(), node_.shape().end() - 2));
     position.insert(position.end(), rest.begin(), rest.end());
     return position;
   }
 
   // Computes the part of the input that a band reads into scratch: its padding,
   // any work ahead of the contraction, and a layout that suits the tiles.
-  void Stage(const Index& task, int64_t band_tasks, const Index& batch,
+  void Stage(const Index& task, const Dim& band_tasks, const Index& batch,
              const Index& first_line) {
-    const Shape box = prim::InputBox(graph_, node_, tiling_.band_lines);
+    const Dims box = prim::InputBox(graph_, node_, tiling_.band_lines);
     const Position origin =
         conv_ != nullptr
             ? Position{batch, first_line * conv_->window[0].stride, 0, 0}
             : InBatch(batch, {first_line, 0});
-    Shape spaced = box;
+    Dims spaced = box;
     // Rows a multiple of 1 KiB apart would crowd into a few cache sets.
-    if (box.back() % 256 == 0) spaced.back() += kLine;
-    std::vector<int64_t> strides = RowMajorStrides(spaced);
+    if (CommonFactor(box.back()) % 256 == 0) spaced.back() += kLine;
+    Dims strides = StridesOf(spaced);
     // Tiles read the input by scalars, so a few planes can stay planes.
     const prim::Id source =
         graph_[input_].Is<prim::Pad>() ? graph_[input_].operands[0] : input_;
-    if (conv_ != nullptr && box[3] < evaluator_.lanes() &&
+    if (conv_ != nullptr && box[3].number() < evaluator_.lanes() &&
         !HasContiguousRows(graph_, source)) {
       strides = {0, box[2], 1, box[1] * box[2]};
     }
@@ -128,6 +130,17 @@ class TiledEmitter {
   }
 
   void EmitBlock(const Band& band) {
+    const auto tiles = [&] { EmitTiles(band); };
+    if (!tiling_.lone_row) return tiles();
+    const auto row = [&] {
+      indexer_.For(band.first_panel, band.end_panel, [&](const Index& panel) {
+        EmitPanel(band, {.places = {{0, 0}}, .is_only = true}, panel);
+      });
+    };
+    indexer_.IfLess(work_.rows(), 2, row, tiles);
+  }
+
+  void EmitTiles(const Band& band) {
     const Index tiles = indexer_.Div(
         band.end_row - band.first_row + (tiling_.rows - 1), tiling_.rows);
     if (tiling_.rows_outermost) {
@@ -153,49 +166,90 @@ class TiledEmitter {
   struct Rows {
     Index number;                                 // Of the tile in its band.
     std::vector<std::pair<Index, Index>> places;  // Line, and row in the line.
+    bool is_only = false;  // Whether the result has just this one row.
   };
 
   Rows RowsOf(const Band& band, const Index& number) {
-    const auto overhang = [&](int64_t lines) {
+    const Dim all = work_.rows();
+    const Index wanted = band.first_row + number * tiling_.rows;
+    const Index first = all.is_number() ? StepBack(band, wanted) : wanted;
+    Rows rows{.number = number, .is_only = all == 1};
+    for (int row = 0; row < tiling_.rows; ++row) {
+      const Index step = all.is_number() || row == 0
+                             ? row
+                             : indexer_.Min(band.end_row - 1 - first, row);
+      rows.places.push_back(
+          indexer_.DivMod((first + step).Within(0, all - 1), work_.line_rows));
+    }
+    return rows;
+  }
+
+  // Where a tile starts so as not to leave its band.
+  Index StepBack(const Band& band, const Index& wanted) {
+    const auto overhang = [&](const Dim& lines) {
       return RoundUp(lines * work_.line_rows, tiling_.rows) -
              lines * work_.line_rows;
     };
-    const int64_t most = std::max(overhang(tiling_.band_lines),
-                                  overhang(work_.lines % tiling_.band_lines));
-    const Index wanted = band.first_row + number * tiling_.rows;
+    const Dim most = Max(overhang(tiling_.band_lines),
+                         overhang(Mod(work_.lines, tiling_.band_lines)));
     const Index back =
         most == 0
             ? 0
             : indexer_.Clamp(wanted + tiling_.rows - band.end_row, 0, most);
-    Rows rows{number};
-    const Index first =
-        (wanted - back).Within(0, work_.lines * work_.line_rows - tiling_.rows);
-    for (int row = 0; row < tiling_.rows; ++row)
-      rows.places.push_back(indexer_.DivMod(first + row, work_.line_rows));
-    return rows;
+    return (wanted - back).Within(0, work_.rows() - tiling_.rows);
   }
+
+  // The columns of a tile.
+  struct Columns {
+    Index group;
+    Index number;  // Of the panel in its group.
+    Index first;   // In that panel.
+    int64_t width;
+  };
 
   void EmitPanel(const Band& band, const Rows& rows, const Index& panel) {
     const auto [group, number] = indexer_.DivMod(panel, group_panels_);
-    const int64_t whole = work_.columns / tiling_.panel;
-    const auto tile = [&](const Index& place, int64_t width) {
-      EmitTile(band, rows, group, place, width);
-    };
+    const Dim whole = FloorDiv(work_.columns, tiling_.panel);
     indexer_.IfLess(
         number, whole,
-        [&] { tile(number.Within(0, whole - 1), tiling_.panel); },
-        [&] { tile(whole, work_.columns % tiling_.panel); });
+        [&] {
+          EmitTile(band, rows,
+                   {group, number.Within(0, whole - 1), 0, tiling_.panel});
+        },
+        [&] { EmitLastPanel(band, rows, {group, whole}); });
   }
 
-  // `number` counts the group's panels.
-  void EmitTile(const Band& band, const Rows& rows, const Index& group,
-                const Index& number, int64_t width) {
+  // What whole panels leave. An open count of columns is covered a vector at a
+  // time, and the last vector steps back where that stays inside the weights.
+  void EmitLastPanel(const Band& band, const Rows& rows, Columns columns) {
+    const Dim rest = Mod(work_.columns, tiling_.panel);
+    const auto tile = [&](const Index& first, int64_t width) {
+      columns.first = first;
+      columns.width = width;
+      EmitTile(band, rows, columns);
+    };
+    if (rest.is_number()) return tile(0, rest.number());
     const int lanes = evaluator_.lanes();
+    indexer_.IfLess(
+        work_.packed ? rest : work_.columns, lanes,
+        [&] { indexer_.For(0, rest, [&](const Index& i) { tile(i, 1); }); },
+        [&] {
+          indexer_.For(0, CeilDiv(rest, lanes), [&](const Index& v) {
+            tile(indexer_.Min(v * lanes, rest - lanes), lanes);
+          });
+        });
+  }
+
+  void EmitTile(const Band& band, const Rows& rows, const Columns& place) {
+    const int lanes = evaluator_.lanes();
+    const auto& [group, number, first, width] = place;
     // Packed weights are filled up, so that even a narrow tile loads whole
     // vectors.
+    const bool fills = work_.packed && first == 0;
     RegisterTile tile{
-        tiling_.rows,
-        Index::Vectors(work_.packed ? RoundUp(width, lanes) : width, lanes)};
+        static_cast<int>(rows.places.size()),
+        Index::Vectors(fills ? RoundUp(width, lanes) : width, lanes)};
+    for (Index& column : tile.columns) column = first + column;
     if (work_.packed && !evaluator_.IsInMemory(weights_))
       tile.unroll = kWordSteps;
     const Index panel = group * group_panels_ + number;
@@ -203,15 +257,16 @@ class TiledEmitter {
     const auto result = [&](int row, const Index& within) {
       const auto& [line, x] = rows.places[row];
       const Index column =
-          group * work_.columns + number * tiling_.panel + within;
+          group * work_.columns + number * tiling_.panel + first + within;
       return conv_ != nullptr
                  ? Position{band.batch, band.phases[0].Result(line),
                             band.phases[1].Result(x), column}
                  : InBatch(band.batch, {line, column});
     };
+
     const int64_t last_part = tiling_.depth_parts - 1;
     indexer_.IfLess(last_part - 1, band.part,
-                    [&] { PrefetchEpilogue(width, result); });
+                    [&] { PrefetchEpilogue(tile.rows, width, result); });
     const Values sums = conv_ != nullptr
                             ? Convolve(band, rows, tile, group, panel)
                             : Multiply(band, rows, tile, panel);
@@ -231,10 +286,10 @@ class TiledEmitter {
   // The lines of a residual and of the result can arrive while a tile is
   // summed. What all rows share, such as a bias, is near already.
   void PrefetchEpilogue(
-      int64_t width,
+      int rows, int64_t width,
       absl::FunctionRef<Position(int row, const Index& column)> result) {
-    if (tiling_.rows == 1 ||
-        node_.type.byte_size() < evaluator_.emitter().target().l2_bytes / 2)
+    if (rows == 1 || Hint(node_.type.byte_size()) <
+                         evaluator_.emitter().target().l2_bytes / 2)
       return;
     const std::vector<Access> first = ProbeOutputs(evaluator_, result(0, 0));
     const std::vector<Access> second = ProbeOutputs(evaluator_, result(1, 0));
@@ -245,7 +300,7 @@ class TiledEmitter {
       return std::ranges::any_of(first, same) &&
              std::ranges::any_of(second, same);
     };
-    for (int row = 0; row < tiling_.rows; ++row) {
+    for (int row = 0; row < rows; ++row) {
       for (const Access& access : ProbeOutputs(evaluator_, result(row, 0))) {
         if ((access.kind != Access::Kind::kLoad &&
              access.kind != Access::Kind::kStore) ||
@@ -262,14 +317,14 @@ class TiledEmitter {
                ? x
                : Shuffle(x, x,
                          lanes == 1 ? std::vector<int64_t>{0}
-                                    : Index::Lanes(lanes).offsets());
+                                    : Index::Lanes(lanes).offsets().numbers());
   }
 
   // The last windows of some phases lie beyond the result.
   void StoreInside(Position position, Value sum, int axis = 1) {
     if (work_.phases == 1 || axis == 3)
       return evaluator_.StoreOutputs(position, sum);
-    const int64_t extent = node_.shape()[axis];
+    const Dim& extent = node_.shape()[axis];
     indexer_.IfLess(position[axis], extent, [&] {
       position[axis] = position[axis].Within(0, extent - 1);
       StoreInside(position, sum, axis + 1);
@@ -282,12 +337,12 @@ class TiledEmitter {
     if (!work_.packed || tiling_.rows_outermost ||
         !graph_[weights_].Is<prim::Input>())
       return;
-    const int64_t passes =
-        CeilDiv(tiling_.band_lines * work_.line_rows, tiling_.rows);
+    const int64_t passes = WeightPrefetch::Passes(
+        tiling_.band_lines * work_.line_rows, tiling_.rows);
     Memory& weights = evaluator_.MemoryOf(weights_);
-    const int64_t depth = work_.depth * work_.phases;
-    if (passes == 1) return;
-    WeightPrefetch{tiling_.panel, depth / tiling_.depth_parts,
+    const Dim depth = work_.depth * work_.phases;
+    if (passes == 1 || rows.is_only) return;
+    WeightPrefetch{tiling_.panel, FloorDiv(depth, tiling_.depth_parts),
                    depth * tiling_.panel, passes}
         .Emit(weights, weights.OffsetOf(first), rows.number, k, count);
   }
@@ -302,13 +357,12 @@ class TiledEmitter {
 
   Values Multiply(const Band& band, const Rows& rows, const RegisterTile& tile,
                   const Index& panel) {
-    const int64_t depth = work_.depth / tiling_.depth_parts;
+    const Dim depth = FloorDiv(work_.depth, tiling_.depth_parts);
     const auto input = [&](int row, const Index& k) {
       return Input(
           InBatch(band.batch, {rows.places[row].first, band.part * depth + k}));
     };
-    if (work_.lines == 1 && work_.packed &&
-        HasScaledWords(evaluator_, weights_)) {
+    if (rows.is_only && work_.packed && HasScaledWords(evaluator_, weights_)) {
       return MultiplyScaledWords(evaluator_, weights_,
                                  InBatch(band.batch, {panel}), tile,
                                  [&](const Index& k) { return input(0, k); });
@@ -347,7 +401,7 @@ class TiledEmitter {
                   const Index& group, const Index& panel) {
     const Phase& y = band.phases[0];
     const Phase& x = band.phases[1];
-    const int64_t channels = graph_[input_].shape()[3] / work_.groups;
+    const int64_t channels = graph_[input_].shape()[3].number() / work_.groups;
     const auto tap = [&](const Index& tap_y, const Index& tap_x,
                          const Values& sums) {
       const Index first_k = (y.FilterTap(tap_y) * graph_[weights_].shape()[2] +
@@ -396,7 +450,7 @@ class TiledEmitter {
   const prim::Id weights_;
   const prim::Tiling& tiling_;
   const prim::Contraction work_;
-  const int64_t group_panels_;
+  const Dim group_panels_;
   std::optional<Memory> staged_;
   std::optional<Memory> waiting_;
 };

@@ -2,13 +2,20 @@
 //
 // The lanes are channels, or in a channel-first image neighbouring pixels. A
 // run of vectors along a line is computed together and shares its loads.
-// Padding is never stored or tested for: the code just leaves out the taps in
-// it.
+// Padding is never stored: the code just leaves out the taps in it. In a line
+// of fixed width, the runs on the borders have their own code for that. In an
+// open one, all runs of a length share theirs, and test the few loads at its
+// ends.
 
 #include <algorithm>
-#include <tuple>
+#include <array>
+#include <optional>
+#include <utility>
+#include <vector>
 
+#include "absl/types/span.h"
 #include "base/arithmetic.h"
+#include "base/dim.h"
 #include "codegen/evaluation/elementwise.h"
 #include "codegen/evaluation/probe.h"
 #include "codegen/kernels/kernels.h"
@@ -23,6 +30,12 @@ constexpr int64_t kMaxRun = 8;
 // Beyond these, unrolling costs more to compile than it saves.
 constexpr int64_t kMaxUnrolledTaps = 16;
 constexpr int64_t kMaxBorderRuns = 2;
+constexpr int64_t kMaxOverhang = 3;
+
+// Of the runs that cut a line of `vectors` most evenly.
+int64_t RunLength(int64_t vectors) {
+  return CeilDiv(vectors, CeilDiv(vectors, kMaxRun));
+}
 
 class WindowEmitter {
  public:
@@ -36,9 +49,9 @@ class WindowEmitter {
         planar_(ReadsPlanes(evaluator.graph(), node_, evaluator.lanes())) {}
 
   void Emit() {
-    const Shape lines = {node_.shape()[0], planar_ ? node_.shape()[3] : 1,
-                         node_.shape()[1]};
-    const auto [begin, end] = evaluator_.Share(ElementCount(lines));
+    const Dims lines = {node_.shape()[0], planar_ ? node_.shape()[3] : 1,
+                        node_.shape()[1]};
+    const auto [begin, end] = evaluator_.Share(Product(lines));
     indexer_.For(begin, end, [&](const Index& number) {
       const Position at = indexer_.Locate(number, lines);
       EmitLine({at[0], at[1], Place(1, at[2])});
@@ -58,6 +71,15 @@ class WindowEmitter {
     Index plane;
     Placed y;
   };
+  // A tap along the line of the window of one of a run's vectors.
+  struct RunTap {
+    Index source;
+    size_t vector;
+    int64_t tap;
+
+    friend auto operator<=>(const RunTap&, const RunTap&) = default;
+  };
+
   // Adds the taps of one of the window's rows to the sums.
   using RowOfTaps = absl::FunctionRef<Values(
       const Index& tap_y, const Index& channel, Values sums)>;
@@ -66,7 +88,7 @@ class WindowEmitter {
     const prim::WindowAxis& window = window_[axis - 1];
     const auto [q, number] = indexer_.DivMod(result, window.phase_count());
     const Phase phase(indexer_, window, number);
-    const auto taps_before = [&](int64_t limit) {
+    const auto taps_before = [&](const Dim& limit) {
       return indexer_.Div(limit + window.dilation - 1 - phase.Source(q, 0),
                           window.dilation);
     };
@@ -77,19 +99,32 @@ class WindowEmitter {
     return {phase, q, indexer_.Clamp(taps_before(0), 0, most), end};
   }
 
-  // Runs on the borders are emitted one by one, and the others share a loop.
+  // How many pixels a vector holds.
+  int64_t Step() const { return planar_ ? evaluator_.lanes() : 1; }
+  // From the first pixel that a vector's tap reads to the last.
+  int64_t Span() const { return (Step() - 1) * window_[1].stride; }
+
   void EmitLine(const Line& line) {
     const prim::WindowAxis& window = window_[1];
-    const int64_t width = node_.shape()[2];
+    const Dim& width = node_.shape()[2];
     if (window.phase_count() > 1 || window.max_taps() > kMaxUnrolledTaps)
       return EmitPixels(line, 0, width);
+    if (IsOpen()) return EmitOpenLine(line, width);
+    EmitFixedLine(line, width.number());
+  }
 
-    const int64_t step = planar_ ? evaluator_.lanes() : 1;
-    const int64_t run =
-        step * CeilDiv(CeilDiv(width, step), CeilDiv(width, kMaxRun * step));
+  bool IsOpen() const {
+    return !node_.shape()[2].is_number() || !input_[2].is_number();
+  }
+
+  // Runs on the borders are emitted one by one, and the others share a loop.
+  void EmitFixedLine(const Line& line, int64_t width) {
+    const prim::WindowAxis& window = window_[1];
+    const int64_t step = Step();
+    const int64_t run = step * RunLength(CeilDiv(width, step));
     const int64_t first_inside = CeilDiv(-window.first(), window.stride);
-    const int64_t last_inside =
-        FloorDiv(input_[2] - window.reach() - window.first(), window.stride);
+    const int64_t last_inside = FloorDiv(
+        input_[2].number() - window.reach() - window.first(), window.stride);
     const int64_t first_run =
         std::clamp<int64_t>(CeilDiv(first_inside, run), 0, CeilDiv(width, run));
     const int64_t end_run =
@@ -114,8 +149,44 @@ class WindowEmitter {
     border(end_run * run, width);
   }
 
+  // Long runs, then short ones, then single vectors. Each kind leaves what one
+  // of the next can do, and steps back where it would pass the line's end.
+  void EmitOpenLine(const Line& line, const Dim& width) {
+    const int64_t step = Step();
+    const int64_t suited =
+        RunLength(std::max<int64_t>(1, Hint(CeilDiv(width, step))));
+    const std::array<int64_t, 4> lengths = {
+        suited > kMaxRun / 2 ? suited : kMaxRun,
+        suited > 1 && suited <= kMaxRun / 2 ? suited : 3, 1, 0};
+    Emitter& emitter = evaluator_.emitter();
+    Value done = emitter.Int(0);
+    for (size_t kind = 0; lengths[kind] > 0; ++kind) {
+      const int64_t run = lengths[kind] * step;
+      if (IsAtMost(width, run - 1)) continue;
+      const Value last = indexer_.Emit(width - run);
+      const Value fits =
+          indexer_.Emit(Min(width - run, input_[2] - 1 - Span())) >= 0;
+      const Value left = indexer_.Emit(width - lengths[kind + 1] * step) - done;
+      const Value runs = Select(fits, Max(left + (run - 1), 0) / run, 0);
+      emitter.For(emitter.Int(0), runs, {}, [&](Value i, const Values& none) {
+        const Index first =
+            indexer_.Of(Min(done + i * run, last), 0, width - run);
+        std::vector<Index> xs;
+        for (const Index& x : Index::Vectors(run, static_cast<int>(step)))
+          xs.push_back(first + x);
+        EmitRun(line, xs);
+        return none;
+      });
+      done = done + runs * run;
+    }
+    // A plane may be narrower than a vector.
+    if (planar_)
+      EmitPixels(line, indexer_.Of(Min(done, indexer_.Emit(width)), 0, width),
+                 width);
+  }
+
   // For any window: loops over the pixels and over their taps.
-  void EmitPixels(const Line& line, int64_t from, int64_t to) {
+  void EmitPixels(const Line& line, const Index& from, const Index& to) {
     indexer_.For(from, to, [&](const Index& result) {
       const Placed x = Place(2, result);
       Sum(line, {result},
@@ -131,38 +202,108 @@ class WindowEmitter {
     });
   }
 
-  // Which of these windows' taps lie in the input must be known now.
   void EmitRun(const Line& line, const std::vector<Index>& xs) {
     const Phase phase(indexer_, window_[1], 0);
     // In the order of the input, so that each vector is loaded, used and done.
-    std::vector<std::tuple<Index, size_t, int64_t>> taps;
+    std::vector<RunTap> taps;
     for (size_t i = 0; i < xs.size(); ++i) {
       for (int64_t tap = 0; tap < window_[1].max_taps(); ++tap) {
         const Index source = phase.Source(xs[i], tap);
-        if (source.high() >= 0 && source.low() < input_[2])
-          taps.emplace_back(source, i, tap);
+        if (!IsAtMost(source.high(), -1) && !IsAtLeast(source.low(), input_[2]))
+          taps.push_back({source, i, tap});
       }
     }
     std::ranges::sort(taps);
     Sum(line, xs, [&](const Index& tap_y, const Index& channel, Values sums) {
-      for (const auto& [source, i, tap] : taps) {
-        const Value sum =
-            Tap(line, tap_y, tap, indexer_.Clamp(source, 0, input_[2] - 1),
-                channel, sums[i]);
-        sums[i] =
-            source.IsInside(input_[2])
-                ? sum
-                : Select(indexer_.EmitLanes(source, Scalar::kU32) < input_[2],
-                         sum, sums[i]);
+      for (auto first = taps.begin(); first != taps.end();) {
+        const auto end =
+            std::ranges::upper_bound(taps, first->source, {}, &RunTap::source);
+        sums = AddSource(
+            {line, tap_y, channel, {&*first, static_cast<size_t>(end - first)}},
+            sums);
+        first = end;
       }
       return sums;
     });
   }
 
+  // The taps of a run that read one vector of the input.
+  struct Source {
+    const Line& line;
+    const Index& tap_y;
+    const Index& channel;
+    absl::Span<const RunTap> taps;
+  };
+
+  // Reads the vector at `x`, and leaves out the lanes that are not `inside`.
+  Values AddAt(const Source& source, const Index& x, Values sums,
+               std::optional<Value> inside = std::nullopt) {
+    for (const RunTap& tap : source.taps) {
+      Value& sum = sums[tap.vector];
+      const Value added =
+          Tap(source.line, source.tap_y, tap.tap, x, source.channel, sum);
+      sum = inside ? Select(*inside, added, sum) : added;
+    }
+    return sums;
+  }
+
+  // Reads the lanes of `x` that lie in [0, extent), from `origin` on.
+  Values AddClamped(const Source& source, const Dim& origin, const Index& x,
+                    const Dim& extent, const Values& sums) {
+    return AddAt(source, origin + indexer_.Clamp(x, 0, extent - 1), sums,
+                 indexer_.EmitLanes(x, Scalar::kU32) <
+                     indexer_.EmitLanes(extent, Scalar::kU32));
+  }
+
+  Values AddSource(const Source& source, const Values& sums) {
+    const Index& x = source.taps[0].source;
+    if (x.IsInside(input_[2])) return AddAt(source, x, sums);
+    if (!IsOpen()) return AddClamped(source, 0, x, input_[2], sums);
+    // Ahead of the branch, so that later taps find them.
+    for (const RunTap& tap : source.taps) {
+      if (pool_ == nullptr)
+        Weight(source.line, source.tap_y, tap.tap, source.channel);
+    }
+    return evaluator_.emitter().If(
+        BitCast(indexer_.Emit(x), Scalar::kU64) <
+            BitCast(indexer_.Emit(input_[2] - Span()), Scalar::kU64),
+        [&] { return AddAt(source, x.Within(0, input_[2] - 1), sums); },
+        [&] { return planar_ ? AddOverhanging(source, sums) : sums; });
+  }
+
+  // A vector of pixels that hangs over one end of an open line. If it can do so
+  // in only a few ways, each gets a shuffle of its own.
+  Values AddOverhanging(const Source& source, const Values& sums) {
+    const Index& x = source.taps[0].source;
+    if (!(x + kMaxOverhang).IsInside(input_[2] + 2 * kMaxOverhang))
+      return AddClamped(source, 0, x, input_[2], sums);
+    // Where the nearest vector that is inside starts, and how far off `x` is.
+    std::vector<std::pair<Dim, int64_t>> ways;
+    for (int64_t by = 1; by <= kMaxOverhang; ++by) {
+      if (!IsAtLeast(x.low(), 1 - by)) ways.emplace_back(0, -by);
+      if (!IsAtMost(x.high(), input_[2] - 2 + by))
+        ways.emplace_back(input_[2] - 1 - Span(), by);
+    }
+    Values result = sums;
+    for (const std::pair<Dim, int64_t>& way : ways) {
+      const auto add = [&] {
+        return AddClamped(source, way.first, Index({}, way.second, x.offsets()),
+                          Span() + 1, result);
+      };
+      result = ways.size() == 1
+                   ? add()
+                   : evaluator_.emitter().If(
+                         Equal(indexer_.Emit(x),
+                               indexer_.Emit(way.first + way.second)),
+                         add, [&] { return result; });
+    }
+    return result;
+  }
+
   // Computes and stores the pixels `xs`, in the line's plane or in all
   // channels.
   void Sum(const Line& line, const std::vector<Index>& xs, RowOfTaps add_row) {
-    const int64_t channels = planar_ ? 1 : node_.shape()[3];
+    const int64_t channels = planar_ ? 1 : node_.shape()[3].number();
     const int lanes =
         static_cast<int>(std::min<int64_t>(evaluator_.lanes(), channels));
     const prim::Opcode combine =
@@ -194,8 +335,8 @@ class WindowEmitter {
   void PrefetchNextRun(const Line& line, const std::vector<Index>& xs,
                        const Index& v) {
     const Target& target = evaluator_.emitter().target();
-    if (planar_ || xs.size() == 1 || input_[3] < target.lanes ||
-        4 * ElementCount(input_) < target.l2_bytes)
+    if (planar_ || xs.size() == 1 || input_[3].number() < target.lanes ||
+        Hint(4 * Product(input_)) < target.l2_bytes)
       return;
     const auto fetch = [&](const Access& access, int64_t pixels) {
       const int64_t part = pixels * target.lanes;
@@ -220,6 +361,13 @@ class WindowEmitter {
           std::ssize(xs));
   }
 
+  Value Weight(const Line& line, const Index& tap_y, const Index& filter_x,
+               const Index& channel) {
+    return evaluator_.Evaluate(
+        node_.operands[1],
+        {line.y.phase.FilterTap(tap_y), filter_x, 0, channel});
+  }
+
   Value Tap(const Line& line, const Index& tap_y, const Index& filter_x,
             const Index& x, const Index& channel, Value sum) {
     const Position source = {
@@ -228,9 +376,7 @@ class WindowEmitter {
         channel};
     if (pool_ != nullptr)
       return evaluator_.Combine(pool_->combine, sum, node_.operands[0], source);
-    const Value weight = evaluator_.Evaluate(
-        node_.operands[1],
-        {line.y.phase.FilterTap(tap_y), filter_x, 0, channel});
+    const Value weight = Weight(line, tap_y, filter_x, channel);
     return Fma(evaluator_.Evaluate(node_.operands[0], source), weight, sum);
   }
 
@@ -239,7 +385,7 @@ class WindowEmitter {
   const prim::Node& node_;
   const prim::Pool* pool_;
   const std::array<prim::WindowAxis, 2>& window_;
-  const Shape& input_;
+  const Dims& input_;
   const bool planar_;
 };
 

@@ -52,17 +52,19 @@ class WinogradEmitter {
         node_(evaluator.graph()[AnchorOf(evaluator.graph())]),
         tiling_(evaluator.schedule().tiling),
         work_(prim::ContractionOf(evaluator.graph(), node_)),
+        depth_(work_.depth.number()),
         tile_(node_.As<prim::Conv>()->winograd),
         side_(tile_ + 2),
-        patches_(AllocatePoints(RoundUp(tiling_.band_lines, tiling_.rows),
-                                work_.depth)),
-        sums_(AllocatePoints(RoundUp(tiling_.band_lines, tiling_.rows),
-                             tiling_.panel)),
-        halfway_(AllocatePoints(1, std::max(work_.depth, tiling_.panel))) {}
+        patches_(AllocatePoints(
+            RoundUp(UpperBound(tiling_.band_lines), tiling_.rows), depth_)),
+        sums_(AllocatePoints(
+            RoundUp(UpperBound(tiling_.band_lines), tiling_.rows),
+            tiling_.panel)),
+        halfway_(AllocatePoints(1, std::max(depth_, tiling_.panel))) {}
 
   void Emit() {
-    const int64_t panels = CeilDiv(work_.columns, tiling_.panel);
-    const int64_t blocks = CeilDiv(panels, tiling_.block_panels);
+    const Dim panels = CeilDiv(work_.columns, tiling_.panel);
+    const Dim blocks = CeilDiv(panels, tiling_.block_panels);
     const auto [begin, end] = evaluator_.Tasks();
     indexer_.For(begin, end, [&](const Index& task) {
       const auto [band, block] = indexer_.DivMod(task, blocks);
@@ -89,7 +91,7 @@ class WinogradEmitter {
   // [side, side, rows, width]
   Memory AllocatePoints(int64_t rows, int64_t width) {
     const int64_t row = width % 256 == 0 ? width + kLine : width;
-    const int64_t point = SpreadStride(rows * row);
+    const Dim point = SpreadStride(rows * row);
     return evaluator_.AllocateScratch(DataType::kFloat32,
                                       {side_, side_, rows, width},
                                       {side_ * point, point, row, 1});
@@ -97,7 +99,7 @@ class WinogradEmitter {
 
   // Image, y and x of a tile's first pixel, which are those of its patch too.
   Position Corner(const Index& number) {
-    const Shape& shape = node_.shape();
+    const Dims& shape = node_.shape();
     const Position at = indexer_.Locate(
         number, {shape[0], CeilDiv(shape[1], tile_), CeilDiv(shape[2], tile_)});
     return {at[0], at[1] * tile_, at[2] * tile_};
@@ -114,8 +116,8 @@ class WinogradEmitter {
     const auto for_each_vector =
         [&](absl::FunctionRef<void(const Index&, const Index&)> body) {
           indexer_.For(0, side_, [&](const Index& line) {
-            indexer_.For(0, CeilDiv(work_.depth, lanes), [&](const Index& v) {
-              body(line, indexer_.Min(v * lanes, work_.depth - lanes) +
+            indexer_.For(0, CeilDiv(depth_, lanes), [&](const Index& v) {
+              body(line, indexer_.Min(v * lanes, depth_ - lanes) +
                              Index::Lanes(lanes));
             });
           });
@@ -139,9 +141,9 @@ class WinogradEmitter {
   void Multiply(const Index& panel, const Index& count) {
     const RegisterTile tile{tiling_.rows,
                             Index::Vectors(tiling_.panel, evaluator_.lanes())};
-    const WeightPrefetch prefetch{tiling_.panel, work_.depth,
-                                  work_.depth * tiling_.panel,
-                                  CeilDiv(tiling_.band_lines, tiling_.rows)};
+    const WeightPrefetch prefetch{
+        tiling_.panel, depth_, depth_ * tiling_.panel,
+        WeightPrefetch::Passes(tiling_.band_lines, tiling_.rows)};
     Memory& weights = evaluator_.MemoryOf(node_.operands[1]);
     indexer_.For(0, side_ * side_, [&](const Index& point) {
       const auto [y, x] = indexer_.DivMod(point, side_);
@@ -149,7 +151,7 @@ class WinogradEmitter {
           0, indexer_.Div(count + (tile.rows - 1), tile.rows),
           [&](const Index& pass) {
             const Values sums = tile.Accumulate(
-                indexer_, tile.Zeros(evaluator_.emitter()), work_.depth,
+                indexer_, tile.Zeros(evaluator_.emitter()), depth_,
                 {[&](int row, const Index& k) {
                    return patches_.Load({y, x, pass * tile.rows + row, k});
                  },
@@ -172,7 +174,7 @@ class WinogradEmitter {
   void FinishTile(const Position& corner, const Index& row,
                   const Index& panel) {
     const int lanes = evaluator_.lanes();
-    const Shape& shape = node_.shape();
+    const Dims& shape = node_.shape();
     const std::vector<Index> columns = Index::Vectors(tiling_.panel, lanes);
     indexer_.For(0, side_, [&](const Index& x) {
       for (const Index& c : columns) {
@@ -182,9 +184,9 @@ class WinogradEmitter {
           halfway_.Store({y, x, 0, c}, half[y]);
       }
     });
-    const Index vectors =
-        indexer_.Min(work_.columns / lanes - panel * std::ssize(columns),
-                     std::ssize(columns));
+    const Index vectors = indexer_.Min(
+        FloorDiv(work_.columns, lanes) - panel * std::ssize(columns),
+        std::ssize(columns));
     indexer_.For(
         0, indexer_.Min(shape[1] - corner[1], tile_), [&](const Index& y) {
           indexer_.For(0, vectors, [&](const Index& v) {
@@ -209,6 +211,7 @@ class WinogradEmitter {
   const prim::Node& node_;
   const prim::Tiling& tiling_;
   const prim::Contraction work_;
+  const int64_t depth_;
   const int64_t tile_;
   const int64_t side_;
   Memory patches_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <string_view>
 
 namespace weldnn::onnx {
 namespace {
@@ -13,10 +14,10 @@ constexpr int kValidKeys = 6;
 constexpr double kHidden = -std::numeric_limits<double>::infinity();
 
 struct Extent {
-  int64_t batch;
-  int64_t queries;
-  int64_t keys;
-  int64_t past;
+  Dim batch;
+  Dim queries;
+  Dim keys;
+  Dim past;
   bool causal;
   // With a cache outside the node, the last query belongs to the last valid
   // key.
@@ -28,23 +29,27 @@ Operand Bias(NodeView& node, Operand visible) {
 }
 
 // What the mask adds to the scores.
-absl::StatusOr<Operand> MaskBias(NodeView& node, int64_t keys) {
-  WELDNN_ASSIGN_OR_RETURN(const Shape shape, node.ShapeOf(kMask, 1, 4));
-  if (shape.back() > keys) {
-    return Invalid("the mask is ", ToString(shape), ", but there are ", keys,
-                   " keys");
+absl::StatusOr<Operand> MaskBias(NodeView& node, const Dim& keys) {
+  constexpr std::string_view kReason =
+      "pads a mask that is shorter than the keys";
+  Assumptions& sizes = node.sizes();
+  WELDNN_ASSIGN_OR_RETURN(const Dims shape, node.ShapeOf(kMask, 1, 4));
+  const Dim& width = shape.back();
+  if (!sizes.DemandAtLeast(keys, width,
+                           "needs a mask no longer than the keys")) {
+    return Invalid("the mask is ", shape, ", but there are ", keys, " keys");
   }
   const Operand mask = node.Input(kMask);
   const Operand bias = node.Bound(kMask).is_bool
                            ? Bias(node, mask)
                            : node.Cast(mask, node.Type(0).data_type);
+  if (width != 1 && sizes.Equal(width, keys, kReason)) return bias;
   // A short mask is padded, but one of a single key could also broadcast.
   // Only the latter was allowed before opset 24.
-  if (shape.back() > 1) {
-    return node.Pad(bias, std::ssize(shape) - 1, 0, keys - shape.back(),
-                    kHidden);
+  if (sizes.AtLeast(width, 2, kReason)) {
+    return node.Pad(bias, std::ssize(shape) - 1, 0, keys - width, kHidden);
   }
-  if (keys > 1 && node.opset() >= 24) {
+  if (node.opset() >= 24 && sizes.AtLeast(keys, 2, kReason)) {
     return Unsupported("a mask of one key, for ", keys, " keys,");
   }
   return bias;
@@ -58,18 +63,18 @@ std::optional<Operand> End(NodeView& node, const Extent& extent) {
   if (!extent.causal) return valid;
   const Operand query = node.Iota(extent.queries, 1);
   if (extent.ends_at_valid_keys) {
-    return node.Add(*valid, node.Add(query, 1 - extent.queries));
+    return node.Add(*valid, node.Add(query, node.Size(1 - extent.queries)));
   }
-  const Operand end = node.Add(query, extent.past + 1);
+  const Operand end = node.Add(query, node.Size(extent.past + 1));
   return valid ? node.Binary(Op::kMin, end, *valid) : end;
 }
 
-// The least End of a query in the batch, if no row has fewer `valid` keys.
-int64_t LeastEnd(const Extent& extent, int64_t query, int64_t valid) {
-  if (!extent.causal) return valid;
-  const int64_t offset =
+// The least End of a query in any call, if no row has fewer `valid` keys.
+int64_t LeastEnd(const Extent& extent, int64_t query, const Dim& valid) {
+  if (!extent.causal) return LowerBound(valid);
+  const Dim offset =
       extent.ends_at_valid_keys ? valid - extent.queries : extent.past;
-  return std::min(valid, query + 1 + offset);
+  return std::min(LowerBound(valid), query + 1 + LowerBound(offset));
 }
 
 // Whether what is known at import shows that every query sees a key.
@@ -77,10 +82,11 @@ absl::StatusOr<bool> AllSeeAKey(NodeView& node, const Extent& extent) {
   for (int input : {kMask, kValidKeys}) {
     if (node.Has(input) && !node.Bound(input).known) return false;
   }
-  int64_t valid = extent.keys;
+  Dim valid = extent.keys;
   if (node.Has(kValidKeys)) {
     WELDNN_ASSIGN_OR_RETURN(const Ints counts, node.KnownInts(kValidKeys));
-    for (int64_t count : counts) valid = std::clamp<int64_t>(count, 0, valid);
+    for (int64_t count : counts)
+      valid = Min(std::max<int64_t>(count, 0), valid);
   }
   if (!node.Has(kMask)) return LeastEnd(extent, 0, valid) > 0;
 
@@ -103,9 +109,9 @@ absl::StatusOr<bool> AllSeeAKey(NodeView& node, const Extent& extent) {
 }  // namespace
 
 absl::StatusOr<MaskedScores> MaskScores(NodeView& node, Operand scores,
-                                        int64_t past) {
+                                        const Dim& past) {
   WELDNN_RETURN_IF_ERROR(node.builder().status());
-  const Shape& shape = node.TypeOf(scores).shape;
+  const Dims shape = node.TypeOf(scores).shape;
   const Extent extent{
       .batch = shape[0],
       .queries = shape[2],

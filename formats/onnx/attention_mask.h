@@ -4,7 +4,6 @@
 #ifndef WELDNN_FORMATS_ONNX_ATTENTION_MASK_H_
 #define WELDNN_FORMATS_ONNX_ATTENTION_MASK_H_
 
-#include <cstdint>
 #include <optional>
 
 #include "absl/status/statusor.h"
@@ -20,7 +19,7 @@ struct MaskedScores {
 
 // `scores` are [batch, heads, queries, keys], the first `past` keys being old.
 absl::StatusOr<MaskedScores> MaskScores(NodeView& node, Operand scores,
-                                        int64_t past);
+                                        const Dim& past);
 
 }  // namespace weldnn::onnx
 

@@ -10,19 +10,24 @@
 namespace weldnn::onnx {
 namespace {
 
+int64_t OfHeads(NodeView& node, const Dim& extent) {
+  return node.sizes().Settle(extent, "needs heads of a fixed count and size");
+}
+
 // An input as [batch, heads, sequence, head size]. One of rank 3 has its heads
 // side by side, as many as the attribute `count` says.
 absl::StatusOr<Operand> Heads(NodeView& node, int input,
                               std::string_view count) {
-  WELDNN_ASSIGN_OR_RETURN(const Shape shape, node.ShapeOf(input, 3, 4));
+  WELDNN_ASSIGN_OR_RETURN(const Dims shape, node.ShapeOf(input, 3, 4));
   const int64_t heads = node.Int(count, 0);
   if (shape.size() == 4) return node.Input(input);
-  if (heads < 1 || shape[2] % heads != 0) {
+  const int64_t width = OfHeads(node, shape[2]);
+  if (heads < 1 || width % heads != 0) {
     return Invalid(count, " is ", heads, ", but must divide the last axis of ",
-                   ToString(shape));
+                   shape);
   }
   const Operand x =
-      node.InputAs(input, {shape[0], shape[1], heads, shape[2] / heads});
+      node.InputAs(input, {shape[0], shape[1], heads, width / heads});
   const Operand result = node.Transpose(x, {0, 2, 1, 3});
   WELDNN_RETURN_IF_ERROR(node.builder().status());
   return result;
@@ -32,7 +37,7 @@ absl::StatusOr<Operand> Heads(NodeView& node, int input,
 absl::StatusOr<Operand> JoinHeads(NodeView& node, Operand x) {
   WELDNN_RETURN_IF_ERROR(node.builder().status());
   if (node.Type(0).rank() == 4) return x;
-  const Shape& shape = node.TypeOf(x).shape;
+  const Dims shape = node.TypeOf(x).shape;
   return node.Reshape(node.Transpose(x, {0, 2, 1, 3}),
                       {shape[0], shape[2], shape[1] * shape[3]});
 }
@@ -53,14 +58,14 @@ absl::StatusOr<Operand> Present(NodeView& node, int input, int past) {
 
 // Neighbouring query heads share a head of keys or values.
 absl::StatusOr<Operand> RepeatHeads(NodeView& node, Operand x, int64_t heads) {
-  const Shape& shape = node.TypeOf(x).shape;
-  if (shape[1] == heads) return x;
-  if (heads % shape[1] != 0) {
-    return Invalid(heads, " query heads cannot share ", shape[1], " heads");
+  const Dims shape = node.TypeOf(x).shape;
+  const int64_t shared = OfHeads(node, shape[1]);
+  if (shared == heads) return x;
+  if (heads % shared != 0) {
+    return Invalid(heads, " query heads cannot share ", shared, " heads");
   }
-  x = node.Reshape(x, {shape[0], shape[1], 1, shape[2], shape[3]});
-  x = node.Expand(x,
-                  {shape[0], shape[1], heads / shape[1], shape[2], shape[3]});
+  x = node.Reshape(x, {shape[0], shared, 1, shape[2], shape[3]});
+  x = node.Expand(x, {shape[0], shared, heads / shared, shape[2], shape[3]});
   return node.Reshape(x, {shape[0], heads, shape[2], shape[3]});
 }
 
@@ -68,18 +73,20 @@ Outputs Attention(NodeView& node) {
   WELDNN_ASSIGN_OR_RETURN(const Operand query, Heads(node, 0, "q_num_heads"));
   WELDNN_ASSIGN_OR_RETURN(const Operand present_key, Present(node, 1, 4));
   WELDNN_ASSIGN_OR_RETURN(const Operand present_value, Present(node, 2, 5));
-  const auto& [type, shape] = node.TypeOf(query);
+  const auto [type, shape] = node.TypeOf(query);
+  const int64_t heads = OfHeads(node, shape[1]);
   WELDNN_ASSIGN_OR_RETURN(
       const Operand key,
-      RepeatHeads(node, node.Cast(present_key, type), shape[1]));
+      RepeatHeads(node, node.Cast(present_key, type), heads));
   WELDNN_ASSIGN_OR_RETURN(
       const Operand value,
-      RepeatHeads(node, node.Cast(present_value, type), shape[1]));
-  const int64_t past =
+      RepeatHeads(node, node.Cast(present_value, type), heads));
+  const Dim past =
       node.TypeOf(present_key).shape[2] - node.Type(1).shape.end()[-2];
 
   // ONNX scales both factors, and not their product.
-  const double scale = node.Float("scale", 1 / std::sqrt(shape[3]));
+  const double scale =
+      node.Float("scale", 1 / std::sqrt(OfHeads(node, shape[3])));
   if (scale < 0) return Unsupported("scale=", scale);
   const double root = std::sqrt(scale);
   const Operand product = node.Apply(
@@ -117,10 +124,10 @@ Outputs Attention(NodeView& node) {
 // Cosines or sines, as [batch, 1, sequence, pairs].
 absl::StatusOr<Operand> Angles(NodeView& node, int input, int64_t pairs) {
   const int rank = node.Has(3) ? 2 : 3;
-  WELDNN_ASSIGN_OR_RETURN(Shape shape, node.ShapeOf(input, rank, rank));
-  if (shape.back() != pairs) {
-    return Invalid("a cache is ", ToString(shape), ", but ", pairs,
-                   " pairs are rotated");
+  WELDNN_ASSIGN_OR_RETURN(Dims shape, node.ShapeOf(input, rank, rank));
+  if (!node.sizes().DemandEqual(shape.back(), pairs,
+                                "needs an angle for each pair")) {
+    return Invalid("a cache is ", shape, ", but ", pairs, " pairs are rotated");
   }
   Operand table = node.Input(input);
   if (node.Has(3)) {
@@ -133,11 +140,12 @@ absl::StatusOr<Operand> Angles(NodeView& node, int input, int64_t pairs) {
 
 Outputs RotaryEmbedding(NodeView& node) {
   WELDNN_ASSIGN_OR_RETURN(const Operand x, Heads(node, 0, "num_heads"));
-  const Shape& shape = node.TypeOf(x).shape;
+  const Dims shape = node.TypeOf(x).shape;
+  const int64_t size = OfHeads(node, shape[3]);
   int64_t rotated = node.Int("rotary_embedding_dim", 0);
-  if (rotated == 0) rotated = shape[3];
-  if (rotated < 0 || rotated > shape[3] || rotated % 2 != 0) {
-    return Invalid("cannot rotate ", rotated, " of a head's ", shape[3],
+  if (rotated == 0) rotated = size;
+  if (rotated < 0 || rotated > size || rotated % 2 != 0) {
+    return Invalid("cannot rotate ", rotated, " of a head's ", size,
                    " elements in pairs");
   }
   const int64_t pairs = rotated / 2;
@@ -156,8 +164,8 @@ Outputs RotaryEmbedding(NodeView& node) {
     parts = {node.Reshape(node.Concat(parts, 4),
                           {shape[0], shape[1], shape[2], rotated})};
   }
-  if (rotated < shape[3])
-    parts.push_back(node.Slice(x, 3, rotated, shape[3] - rotated));
+  if (rotated < size)
+    parts.push_back(node.Slice(x, 3, rotated, size - rotated));
   WELDNN_ASSIGN_OR_RETURN(const Operand y,
                           JoinHeads(node, node.Concat(parts, 3)));
   return Output(node, y);

@@ -50,7 +50,7 @@ Outputs Bitwise(NodeView& node) {
       BitWidth(type) == 64 ? DataType::kUint64 : DataType::kUint32;
   const Operand powers = PowersOfTwo(node, word, BitWidth(type));
   const auto bits = [&](int input) {
-    Shape shape = node.Type(input).shape;
+    Dims shape = node.Type(input).shape;
     shape.push_back(1);
     const Operand x =
         node.Div(node.Cast(node.InputAs(input, shape), word), powers);

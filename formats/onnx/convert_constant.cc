@@ -8,6 +8,7 @@
 
 #include "absl/numeric/int128.h"
 #include "formats/onnx/converters.h"
+#include "formats/onnx/fold_sizes.h"
 
 namespace weldnn::onnx {
 namespace {
@@ -44,7 +45,8 @@ Outputs Constant(NodeView& node) {
 }
 
 Outputs ConstantOfShape(NodeView& node) {
-  WELDNN_ASSIGN_OR_RETURN(Shape shape, node.KnownInts(0));
+  WELDNN_ASSIGN_OR_RETURN(Dims shape, node.KnownSizes(0));
+  shape = node.sizes().Extents(shape);
   const std::optional<TensorDef> value = node.Find<TensorDef>("value");
   if (value && value->type.element_count() != 1) {
     return Invalid("value is ", ToString(value->type),
@@ -52,19 +54,23 @@ Outputs ConstantOfShape(NodeView& node) {
   }
   const DataType type = value ? value->type.data_type : DataType::kFloat32;
   const bool is_bool = value && value->is_bool;
-  if (std::ranges::count(shape, 0) > 0) {
+  if (std::ranges::count(shape, Dim(0)) > 0) {
     WELDNN_ASSIGN_OR_RETURN(Binding empty, Binding::Empty({type, shape}));
     empty.is_bool = is_bool;
     return Output(empty);
   }
   GraphBuilder& b = node.builder();
-  const Operand scalar = b.Constant(type, value ? value->Get(0) : Number(0));
-  return Output(
-      Declare(node, b.Expand(scalar, shape, {node.label()}), type, is_bool));
+  const Number element = value ? value->Get(0) : Number(0);
+  Binding result =
+      Declare(node, b.Expand(b.Constant(type, element), shape, {node.label()}),
+              type, is_bool);
+  if (!shape.is_fixed() && type == DataType::kInt64)
+    result.bounds = {element.As<int64_t>(), element.As<int64_t>(), true};
+  return Output(result);
 }
 
 Outputs ShapeOf(NodeView& node) {
-  const Shape& shape = node.Type(0).shape;
+  const Dims& shape = node.Type(0).shape;
   const int64_t rank = std::ssize(shape);
   const auto position = [&](int64_t axis) {
     return shape.begin() +
@@ -72,12 +78,17 @@ Outputs ShapeOf(NodeView& node) {
   };
   const auto start = position(node.Int("start", 0));
   const auto end = position(node.Int("end", rank));
-  return KnownList(DataType::kInt64, Ints(start, std::max(start, end)));
+  std::vector<SizeElement> extents;
+  for (auto extent = start; extent < end; ++extent)
+    extents.push_back({*extent});
+  return Output(
+      Binding::OfSizes({DataType::kInt64, {std::ssize(extents)}}, extents));
 }
 
 Outputs Size(NodeView& node) {
-  return KnownOutput<int64_t>({DataType::kInt64, {}},
-                              {node.Type(0).element_count()});
+  const Dim count = node.Type(0).element_count();
+  if (HasNoValue(count)) return Unsupported("the size of ", node.Type(0));
+  return Output(Binding::OfSizes({DataType::kInt64, {}}, {{count}}));
 }
 
 // `element` gives the value at each row-major position.
@@ -93,7 +104,33 @@ Outputs Tabulate(NodeView& node, const TensorType& type, Element element) {
   return Output(Binding::Of(tensor));
 }
 
+Outputs OpenRange(NodeView& node, const Dim& start, const Dim& limit,
+                  int64_t step) {
+  const DataType type = node.Type(0).data_type;
+  const Dim span = step > 0 ? limit - start : start - limit;
+  if (!node.sizes().AtLeast(span, 1, "counts at least one number"))
+    return Output(Binding::Empty({type, {0}}));
+  // A float32 span of more would be rounded.
+  if (IsFloat(type) &&
+      !node.sizes().AtLeast(kMaxTableSize, span, "counts in float32"))
+    return Unsupported("a result of more than ", kMaxTableSize, " elements");
+  const Dim count = CeilDiv(span, Dim(std::abs(step)));
+  Binding result = Binding::Of(node.builder(),
+                               node.Cast(node.Range(start, count, step), type));
+  const Dim last = start + (count - 1) * step;
+  if (!IsFloat(type))
+    result.bounds = {step > 0 ? start : last, step > 0 ? last : start, true};
+  return Output(result);
+}
+
 Outputs Range(NodeView& node) {
+  if (node.Bound(0).sizes || node.Bound(1).sizes) {
+    const std::optional<Dim> start = WholeNumber(node.Bound(0), node.sizes());
+    const std::optional<Dim> limit = WholeNumber(node.Bound(1), node.sizes());
+    const Dim step = WholeNumber(node.Bound(2), node.sizes()).value_or(0);
+    if (start && limit && step.is_number() && step != 0 && step != INT64_MIN)
+      return OpenRange(node, *start, *limit, step.number());
+  }
   WELDNN_ASSIGN_OR_RETURN(const Number start, node.KnownScalar(0));
   WELDNN_ASSIGN_OR_RETURN(const Number limit, node.KnownScalar(1));
   WELDNN_ASSIGN_OR_RETURN(const Number delta, node.KnownScalar(2));
@@ -125,7 +162,7 @@ Outputs Range(NodeView& node) {
 }
 
 Outputs EyeLike(NodeView& node) {
-  WELDNN_ASSIGN_OR_RETURN(const Shape shape, node.ShapeOf(0, 2, 2));
+  WELDNN_ASSIGN_OR_RETURN(const Dims shape, node.ShapeOf(0, 2, 2));
   DataType type = node.Declared(0);
   bool is_bool = node.Bound(0).is_bool;
   if (const auto dtype = node.Find<int64_t>("dtype")) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -49,18 +50,18 @@ class Contraction {
  public:
   explicit Contraction(NodeView& node) : node_(node) {}
 
-  absl::Status Measure(const std::string& axes, const Shape& shape) {
+  absl::Status Measure(const std::string& axes, const Dims& shape) {
     if (axes.size() != shape.size()) {
-      return Invalid("the equation names ", axes.size(), " axes of ",
-                     ToString(shape));
+      return Invalid("the equation names ", axes.size(), " axes of ", shape);
     }
     for (size_t i = 0; i < axes.size(); ++i) {
-      int64_t& size = sizes_.try_emplace(axes[i], 1).first->second;
-      if (size != 1 && shape[i] != 1 && size != shape[i]) {
+      Dim& size = sizes_.try_emplace(axes[i], 1).first->second;
+      const std::optional<Dim> both = node_.Broadcast(size, shape[i]);
+      if (!both) {
         return Invalid("an axis of the equation has the sizes ", size, " and ",
                        shape[i]);
       }
-      size = std::max(size, shape[i]);
+      size = *both;
     }
     return absl::OkStatus();
   }
@@ -75,7 +76,9 @@ class Contraction {
         rest.erase(rest.find(axis), 1);
         const Operand flat = Arrange(x, {std::string(2, axis), rest});
         x.axes = axis + rest;
-        x.operand = node_.Reshape(node_.Slice(flat, 0, 0, size, size + 1),
+        const int64_t side =
+            node_.sizes().Settle(size, "needs a fixed size for a diagonal");
+        x.operand = node_.Reshape(node_.Slice(flat, 0, 0, side, side + 1),
                                   SizesOf(x.axes));
       }
     }
@@ -123,8 +126,8 @@ class Contraction {
   }
 
  private:
-  Shape SizesOf(const std::string& axes) const {
-    Shape shape;
+  Dims SizesOf(const std::string& axes) const {
+    Dims shape;
     for (char axis : axes) shape.push_back(sizes_.at(axis));
     return shape;
   }
@@ -133,16 +136,16 @@ class Contraction {
   Operand Arrange(const Factor& x, const std::vector<std::string>& groups) {
     if (!node_.builder().status().ok()) return x.operand;
     std::string order;
-    Shape shape;
+    Dims shape;
     for (const std::string& group : groups) {
       order += group;
-      shape.push_back(ElementCount(SizesOf(group)));
+      shape.push_back(weldnn::Product(SizesOf(group)));
     }
     return node_.Reshape(Permute(x, order), shape);
   }
 
   NodeView& node_;
-  std::map<char, int64_t> sizes_;
+  std::map<char, Dim> sizes_;
 };
 
 // `all` has the axes of every input.
@@ -186,7 +189,7 @@ Outputs Einsum(NodeView& node) {
   std::vector<Factor> factors;
   std::string all;
   for (int i = 0; i < node.input_count(); ++i) {
-    WELDNN_ASSIGN_OR_RETURN(const Shape shape, node.ShapeOf(i, 0));
+    WELDNN_ASSIGN_OR_RETURN(const Dims shape, node.ShapeOf(i, 0));
     const int64_t letters =
         std::ranges::count_if(terms[i], absl::ascii_isalpha);
     WELDNN_ASSIGN_OR_RETURN(const std::string axes,

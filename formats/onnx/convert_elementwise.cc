@@ -20,18 +20,18 @@ Outputs Elementwise(NodeView& node, Op op) {
   std::vector<std::optional<Operand>> operands;
   Ints empty_axes;  // Counted from the end.
   for (int i = 0; i < node.input_count(); ++i) {
-    TensorType type = node.Type(i);
+    ValueType type = node.Type(i);
     for (int axis = 0; axis < type.rank(); ++axis) {
       if (type.shape[axis] == 0) empty_axes.push_back(axis - type.rank());
     }
-    std::ranges::replace(type.shape, 0, 2);
+    std::ranges::replace(type.shape, Dim(0), Dim(2));
     operands.emplace_back(node.Bound(i).is_empty() ? node.Full(type, 0)
                                                    : node.Input(i));
   }
   const Operand result = node.Apply(op, operands);
   if (empty_axes.empty()) return Output(node, result);
   WELDNN_RETURN_IF_ERROR(node.builder().status());
-  TensorType type = node.TypeOf(result);
+  ValueType type = node.TypeOf(result);
   for (int64_t axis : empty_axes) type.shape.end()[axis] = 0;
   return Output(Binding::Empty(type));
 }
@@ -257,6 +257,7 @@ Outputs CastTo(NodeView& node, DataType type, bool to_bool) {
     // This goes by how the input is held, so a cast to float16 always rounds.
     result = Binding::Of(node.builder(), node.Cast(node.Input(0), type));
   }
+  if (type == DataType::kInt64) result.bounds = node.Bound(0).bounds;
   result.declared = type;
   result.is_bool = to_bool;
   return Output(result);

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "formats/onnx/converters.h"
+#include "formats/onnx/fold_sizes.h"
 
 namespace weldnn::onnx {
 namespace {
@@ -15,14 +16,14 @@ namespace {
 constexpr int64_t kMaxScatterSteps = 1024;
 
 Outputs Gather(NodeView& node) {
-  const TensorType& input = node.Type(0);
+  const ValueType& input = node.Type(0);
   WELDNN_ASSIGN_OR_RETURN(const int64_t axis, node.Axis(0));
   WELDNN_RETURN_IF_ERROR(CheckIndices(node, 1, {input.shape[axis]}));
-  Shape shape = input.shape;
-  const Shape& indices = node.Type(1).shape;
+  Dims shape = input.shape;
+  const Dims& indices = node.Type(1).shape;
   shape.insert(shape.erase(shape.begin() + axis), indices.begin(),
                indices.end());
-  if (std::ranges::count(shape, 0) > 0) {
+  if (std::ranges::count(shape, Dim(0)) > 0) {
     return Output(Binding::Empty({input.data_type, shape}));
   }
   return Output(node, node.Gather(node.Input(0), node.Input(1), axis));
@@ -31,7 +32,7 @@ Outputs Gather(NodeView& node) {
 Outputs GatherElements(NodeView& node) {
   const int rank = node.Type(0).rank();
   WELDNN_ASSIGN_OR_RETURN(const int64_t axis, node.Axis(0));
-  WELDNN_ASSIGN_OR_RETURN(const Shape shape, node.ShapeOf(1, rank, rank));
+  WELDNN_ASSIGN_OR_RETURN(const Dims shape, node.ShapeOf(1, rank, rank));
   WELDNN_RETURN_IF_ERROR(CheckIndices(node, 1, {node.Type(0).shape[axis]}));
   // The indices may cover only a corner of the data.
   Operand x = node.Input(0);
@@ -43,23 +44,25 @@ Outputs GatherElements(NodeView& node) {
 }
 
 // The shape of input 1, whose rows index the data after `batch` axes.
-absl::StatusOr<Shape> CheckIndexRows(NodeView& node, int64_t batch) {
-  WELDNN_ASSIGN_OR_RETURN(const Shape data, node.ShapeOf(0, 1));
-  WELDNN_ASSIGN_OR_RETURN(Shape shape, node.ShapeOf(1, 1));
+absl::StatusOr<Dims> CheckIndexRows(NodeView& node, int64_t batch) {
+  WELDNN_ASSIGN_OR_RETURN(const Dims data, node.ShapeOf(0, 1));
+  WELDNN_ASSIGN_OR_RETURN(Dims shape, node.ShapeOf(1, 1));
+  const int64_t width = node.sizes().Settle(
+      shape.back(), "needs rows of indices of a fixed length");
+  shape.back() = width;
   if (batch < 0 || batch >= std::ssize(shape) ||
-      batch + shape.back() > std::ssize(data)) {
-    return Invalid("indices of ", ToString(shape), " do not fit data of ",
-                   ToString(data), " with ", batch, " batch axes");
+      batch + width > std::ssize(data)) {
+    return Invalid("indices of ", shape, " do not fit data of ", data, " with ",
+                   batch, " batch axes");
   }
   const auto first = data.begin() + batch;
-  WELDNN_RETURN_IF_ERROR(
-      CheckIndices(node, 1, Shape(first, first + shape.back())));
+  WELDNN_RETURN_IF_ERROR(CheckIndices(node, 1, Dims(first, first + width)));
   return shape;
 }
 
 Outputs GatherND(NodeView& node) {
   const int64_t batch = node.Int("batch_dims", 0);
-  WELDNN_ASSIGN_OR_RETURN(Shape column, CheckIndexRows(node, batch));
+  WELDNN_ASSIGN_OR_RETURN(Dims column, CheckIndexRows(node, batch));
   column.back() = 1;
   const int64_t last = std::ssize(column) - 1;
   std::vector<Operand> parts(batch);
@@ -99,7 +102,9 @@ Outputs ApplyScatter(NodeView& node, const Scatter& call) {
       {"min", Op::kMin}};
   if (!reductions.contains(reduction))
     return Unsupported("reduction=", reduction);
-  const int64_t steps = node.TypeOf(call.indices).shape[call.axis];
+  const int64_t steps =
+      node.sizes().Settle(node.TypeOf(call.indices).shape[call.axis],
+                          "takes a step for each update");
   if (steps > kMaxScatterSteps) {
     return Unsupported("a reduction of more than ", kMaxScatterSteps,
                        " updates");
@@ -128,7 +133,7 @@ Outputs ScatterElements(NodeView& node) {
     node.Ignore("reduction");
     return Output(node.Bound(0));
   }
-  WELDNN_ASSIGN_OR_RETURN(const Shape shape, node.ShapeOf(1, rank, rank));
+  WELDNN_ASSIGN_OR_RETURN(const Dims shape, node.ShapeOf(1, rank, rank));
   WELDNN_RETURN_IF_ERROR(node.ExpectShape(2, shape));
   WELDNN_RETURN_IF_ERROR(CheckIndices(node, 1, {node.Type(0).shape[axis]}));
   return ApplyScatter(node, {Op::kScatterElements,
@@ -140,11 +145,11 @@ Outputs ScatterElements(NodeView& node) {
 }
 
 Outputs ScatterND(NodeView& node) {
-  WELDNN_ASSIGN_OR_RETURN(const Shape shape, CheckIndexRows(node, 0));
-  const int64_t rows = ElementCount(shape) / shape.back();
-  const Shape& data = node.Type(0).shape;
-  Shape updates(data.begin() + shape.back(), data.end());
-  Shape given(shape.begin(), shape.end() - 1);
+  WELDNN_ASSIGN_OR_RETURN(const Dims shape, CheckIndexRows(node, 0));
+  const Dims& data = node.Type(0).shape;
+  Dims updates(data.begin() + shape.back().number(), data.end());
+  Dims given(shape.begin(), shape.end() - 1);
+  const Dim rows = Product(given);
   given.insert(given.end(), updates.begin(), updates.end());
   WELDNN_RETURN_IF_ERROR(node.ExpectShape(2, given));
   updates.insert(updates.begin(), rows);
@@ -159,17 +164,17 @@ Outputs ScatterND(NodeView& node) {
 Outputs TensorScatter(NodeView& node) {
   const int rank = node.Type(0).rank();
   WELDNN_ASSIGN_OR_RETURN(const int64_t axis, node.Axis(-2));
-  WELDNN_ASSIGN_OR_RETURN(const Shape shape, node.ShapeOf(1, rank, rank));
+  WELDNN_ASSIGN_OR_RETURN(const Dims shape, node.ShapeOf(1, rank, rank));
   if (axis == 0) return Invalid("axis must not be the batch axis");
   Operand at = node.Iota(shape[axis], rank - 1 - axis);
   if (node.Has(2)) {
-    Shape batch(rank, 1);
+    Dims batch(rank, Dim(1));
     batch.front() = shape.front();
     at = node.Add(at, node.InputAs(2, batch));
   }
   if (const std::string mode = node.String("mode", "linear");
       mode == "circular") {
-    const int64_t size = node.Type(0).shape[axis];
+    const Operand size = node.Size(node.Type(0).shape[axis]);
     at = node.Sub(at, node.Mul(node.Div(at, size), size));
   } else if (mode != "linear") {
     return Unsupported("mode=", mode);
@@ -183,23 +188,33 @@ Outputs TensorScatter(NodeView& node) {
                                  {{"axis", axis}}));
 }
 
-Outputs OneHot(NodeView& node) {
-  Shape shape = node.Type(0).shape;
-  const int64_t rank = std::ssize(shape);
-  WELDNN_ASSIGN_OR_RETURN(const int64_t axis,
-                          ResolveAxis(node.Int("axis", -1), rank + 1));
+absl::StatusOr<Dim> ReadDepth(NodeView& node) {
+  if (node.Bound(1).sizes) {
+    if (const std::optional<Dim> depth =
+            WholeNumber(node.Bound(1), node.sizes()))
+      return *depth;
+  }
   WELDNN_ASSIGN_OR_RETURN(const Number given, node.KnownScalar(1));
-  WELDNN_RETURN_IF_ERROR(node.ExpectShape(2, {2}));
   const auto size = given.As<double>();
   if (!(size >= 1) || size > kMaxDimension) {
     return Invalid("depth is ", size, ", but must be from 1 to ",
                    kMaxDimension);
   }
-  const auto depth = static_cast<int64_t>(size);
+  return static_cast<int64_t>(size);
+}
+
+Outputs OneHot(NodeView& node) {
+  Dims shape = node.Type(0).shape;
+  const int64_t rank = std::ssize(shape);
+  WELDNN_ASSIGN_OR_RETURN(const int64_t axis,
+                          ResolveAxis(node.Int("axis", -1), rank + 1));
+  WELDNN_ASSIGN_OR_RETURN(const Dim depth, ReadDepth(node));
+  WELDNN_RETURN_IF_ERROR(node.ExpectShape(2, {2}));
   shape.insert(shape.begin() + axis, 1);
   Operand index = node.Cast(node.InputAs(0, shape), DataType::kInt64);
   if (node.opset() >= 11)
-    index = node.Where(node.Less(index, 0), node.Add(index, depth), index);
+    index = node.Where(node.Less(index, 0), node.Add(index, node.Size(depth)),
+                       index);
   const Operand values = node.Input(2);
   const Operand y =
       node.Where(node.Equal(index, node.Iota(depth, rank - axis)),
@@ -208,12 +223,12 @@ Outputs OneHot(NodeView& node) {
 }
 
 Outputs ReverseSequence(NodeView& node) {
-  WELDNN_ASSIGN_OR_RETURN(const Shape shape, node.ShapeOf(0, 2));
+  WELDNN_ASSIGN_OR_RETURN(const Dims shape, node.ShapeOf(0, 2));
   WELDNN_ASSIGN_OR_RETURN(
       const Ints axes,
       ResolveAxes({node.Int("time_axis", 0), node.Int("batch_axis", 1)}, 2));
   const int64_t time = axes[0];
-  Shape batch(shape.size(), 1);
+  Dims batch(shape.size(), Dim(1));
   batch[axes[1]] = shape[axes[1]];
   const Operand length = node.InputAs(1, batch);
   const Operand step = node.Iota(shape[time], std::ssize(shape) - 1 - time);
@@ -227,7 +242,7 @@ Outputs ReverseSequence(NodeView& node) {
 Outputs Trilu(NodeView& node) {
   const bool upper = node.Flag("upper", true);
   if (node.Bound(0).is_empty()) return Output(node.Bound(0));
-  WELDNN_ASSIGN_OR_RETURN(const Shape shape, node.ShapeOf(0, 2));
+  WELDNN_ASSIGN_OR_RETURN(const Dims shape, node.ShapeOf(0, 2));
   const Operand x = node.Input(0);
   if (node.Has(1) && !node.Bound(1).known) {
     const Operand diagonal =

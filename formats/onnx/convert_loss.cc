@@ -9,7 +9,7 @@ namespace {
 
 // `log_probabilities` has the first input's shape, with the classes on axis 1.
 absl::StatusOr<Operand> Loss(NodeView& node, Operand log_probabilities) {
-  WELDNN_ASSIGN_OR_RETURN(Shape shape, node.ShapeOf(0, 2));
+  WELDNN_ASSIGN_OR_RETURN(Dims shape, node.ShapeOf(0, 2));
   WELDNN_RETURN_IF_ERROR(node.ExpectShape(2, {shape[1]}));
   shape[1] = 1;
   const Operand target = node.Cast(node.Input(1), DataType::kInt64);

@@ -1,9 +1,11 @@
 // Operators that move, repeat or select elements.
 
 #include <algorithm>
+#include <cstdlib>
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -15,26 +17,28 @@ namespace {
 
 // `count` indices along one axis, from `first` on.
 struct Progression {
-  int64_t first;
-  int64_t count;
+  Dim first;
+  Dim count;
   int64_t step = 1;
 };
 
-std::vector<Progression> Everything(const Shape& shape) {
+std::vector<Progression> Everything(const Dims& shape) {
   std::vector<Progression> ranges;
-  for (int64_t size : shape) ranges.push_back({0, size});
+  for (const Dim& size : shape) ranges.push_back({0, size});
   return ranges;
 }
 
 // The first input, cut down to a progression on each axis.
 absl::StatusOr<Binding> Select(NodeView& node,
                                const std::vector<Progression>& ranges) {
-  Shape shape;
+  Dims shape;
   for (const Progression& range : ranges) shape.push_back(range.count);
-  if (std::ranges::count(shape, 0) > 0) {
+  shape = node.sizes().Extents(shape);
+  if (std::ranges::count(shape, Dim(0)) > 0) {
     return Binding::Empty({node.Type(0).data_type, shape});
   }
-  Ints starts, sizes, strides, reversed;
+  Dims starts, sizes;
+  Ints strides, reversed;
   for (auto [first, count, step] : ranges) {
     if (count == 1) step = 1;
     if (step < 0) {
@@ -55,25 +59,60 @@ absl::StatusOr<Binding> Select(NodeView& node,
   return Binding::Of(b, x);
 }
 
-Progression ClampSlice(int64_t start, int64_t end, int64_t step, int64_t size) {
+// Where a bound of a slice lies on an axis, before it is clamped.
+Dim Position(NodeView& node, const Dim& bound, const Dim& size) {
+  if (IsAtLeast(bound, kMaxDimension)) return size;
+  if (IsAtMost(bound, -kMaxDimension - 1)) return -1;
+  return node.sizes().AtLeast(bound, 0, "counts a bound from one end")
+             ? bound
+             : bound + size;
+}
+
+// A small number is meant to be clamped in some calls, and gives a formula that
+// follows them. A bound that is computed from sizes is meant to fit, and a
+// large number not to, so there a guard keeps the extents as they are
+// elsewhere.
+bool ClampFollows(const Dim& bound) {
+  constexpr int64_t kLarge = 1 << 16;
+  return bound.is_number() && bound.number() > -kLarge &&
+         bound.number() < kLarge;
+}
+
+Progression ClampSlice(NodeView& node, const Dim& start, const Dim& end,
+                       int64_t step, const Dim& size) {
   if (size == 0) return {0, 0};
-  if (start < 0) start += size;
-  if (end < 0) end += size;
-  step = std::clamp(step, -size, size);
+  constexpr std::string_view kReason = "clamps its bounds";
+  Assumptions& sizes = node.sizes();
+  const auto raise = [&](const Dim& bound, const Dim& at, const Dim& least) {
+    if (ClampFollows(bound)) return sizes.Greatest(at, least);
+    return sizes.AtLeast(at, least, kReason) ? at : least;
+  };
+  const auto lower = [&](const Dim& bound, const Dim& at, const Dim& most) {
+    if (ClampFollows(bound)) return sizes.Least(at, most);
+    if (bound.is_number()) return sizes.AtLeast(at, most, kReason) ? most : at;
+    return sizes.AtLeast(most, at, kReason) ? at : most;
+  };
+  Dim first = Position(node, start, size);
+  Dim stop = Position(node, end, size);
+  // The clamps that are left out matter only to a slice that is empty anyway.
+  first = raise(start, first, 0);
   if (step > 0) {
-    start = std::clamp<int64_t>(start, 0, size);
-    end = std::clamp(end, start, size);
-    return {start, CeilDiv(end - start, step), step};
+    stop = lower(end, stop, size);
+  } else {
+    first = lower(start, first, size - 1);
+    stop = raise(end, stop, -1);
   }
-  start = std::clamp<int64_t>(start, 0, size - 1);
-  end = std::clamp<int64_t>(end, -1, start);
-  return {start, CeilDiv(start - end, -step), step};
+  const Dim span = step > 0 ? stop - first : first - stop;
+  if (!sizes.AtLeast(span, 1, "keeps some elements, or none")) return {0, 0};
+  step = std::clamp(step, -kMaxDimension, kMaxDimension);
+  return {first, CeilDiv(span, Dim(std::abs(step))), step};
 }
 
 Outputs Slice(NodeView& node) {
-  const TensorType& input = node.Type(0);
-  WELDNN_ASSIGN_OR_RETURN(Ints starts, node.List("starts", 1, /*since=*/10));
-  WELDNN_ASSIGN_OR_RETURN(Ints ends, node.List("ends", 2, /*since=*/10));
+  const ValueType& input = node.Type(0);
+  WELDNN_ASSIGN_OR_RETURN(Dims starts,
+                          node.SizeList("starts", 1, /*since=*/10));
+  WELDNN_ASSIGN_OR_RETURN(Dims ends, node.SizeList("ends", 2, /*since=*/10));
   WELDNN_ASSIGN_OR_RETURN(Ints axes, node.List("axes", 3, /*since=*/10));
   WELDNN_ASSIGN_OR_RETURN(Ints steps, node.List("steps", 4, /*since=*/10));
   const size_t count = starts.size();
@@ -90,26 +129,30 @@ Outputs Slice(NodeView& node) {
   for (size_t i = 0; i < count; ++i) {
     if (steps[i] == 0) return Invalid("a step must not be 0");
     ranges[axes[i]] =
-        ClampSlice(starts[i], ends[i], steps[i], input.shape[axes[i]]);
+        ClampSlice(node, starts[i], ends[i], steps[i], input.shape[axes[i]]);
   }
   return Output(Select(node, ranges));
 }
 
-Outputs SplitInto(NodeView& node, int64_t axis, const Ints& sizes) {
-  const Shape& shape = node.Type(0).shape;
-  Checked total = 0;
-  for (int64_t size : sizes) total = total + size;
-  if (total.value() != shape[axis] ||
-      std::ranges::any_of(sizes, [](int64_t size) { return size < 0; })) {
-    return Invalid("cannot split axis ", axis, " of ", ToString(shape),
-                   " into ", ToString(sizes));
+Outputs SplitInto(NodeView& node, int64_t axis, const Dims& sizes) {
+  const Dims& shape = node.Type(0).shape;
+  Dim total = 0;
+  bool fits = true;
+  for (const Dim& size : sizes) {
+    total += size;
+    fits = fits && node.sizes().DemandAtLeast(
+                       size, 0, "needs parts that are not negative");
+  }
+  if (!fits || !node.sizes().DemandEqual(total, shape[axis],
+                                         "needs parts that make up the axis")) {
+    return Invalid("cannot split axis ", axis, " of ", shape, " into ", sizes);
   }
   WELDNN_RETURN_IF_ERROR(
       node.Spend(std::ssize(sizes) * int64_t{2 * sizeof(Binding)}));
   std::vector<Progression> ranges = Everything(shape);
   std::vector<Binding> parts;
-  int64_t first = 0;
-  for (int64_t size : sizes) {
+  Dim first = 0;
+  for (const Dim& size : sizes) {
     ranges[axis] = {first, size};
     WELDNN_ASSIGN_OR_RETURN(parts.emplace_back(), Select(node, ranges));
     first += size;
@@ -118,17 +161,17 @@ Outputs SplitInto(NodeView& node, int64_t axis, const Ints& sizes) {
 }
 
 // `count` parts of `part` elements, the last of which takes what is left.
-Ints EqualParts(int64_t total, int64_t part, int64_t count) {
-  Ints sizes(count, part);
+Dims EqualParts(const Dim& total, const Dim& part, int64_t count) {
+  Dims sizes(count, part);
   if (count > 0) sizes.back() = total - part * (count - 1);
   return sizes;
 }
 
 Outputs Split(NodeView& node) {
-  const TensorType& input = node.Type(0);
+  const ValueType& input = node.Type(0);
   WELDNN_ASSIGN_OR_RETURN(int64_t axis,
                           ResolveAxis(node.Int("axis", 0), input.rank()));
-  WELDNN_ASSIGN_OR_RETURN(Ints sizes, node.List("split", 1, /*since=*/13));
+  WELDNN_ASSIGN_OR_RETURN(Dims sizes, node.SizeList("split", 1, /*since=*/13));
   const int64_t count = std::ssize(node.outputs());
   const int64_t asked =
       sizes.empty() ? node.Int("num_outputs", count) : std::ssize(sizes);
@@ -136,26 +179,28 @@ Outputs Split(NodeView& node) {
     return Invalid("there are ", asked, " parts, but ", count, " outputs");
   }
   if (sizes.empty()) {
-    const int64_t total = input.shape[axis];
-    sizes = node.opset() < 18 ? Ints(count, total / count)
+    const Dim& total = input.shape[axis];
+    sizes = node.opset() < 18 ? Dims(count, FloorDiv(total, count))
                               : EqualParts(total, CeilDiv(total, count), count);
   }
   return SplitInto(node, axis, sizes);
 }
 
 Outputs SplitToSequence(NodeView& node) {
-  const TensorType& input = node.Type(0);
+  const ValueType& input = node.Type(0);
   WELDNN_ASSIGN_OR_RETURN(int64_t axis,
                           ResolveAxis(node.Int("axis", 0), input.rank()));
   if (!node.Flag("keepdims", true) && !node.Has(1)) {
     return Unsupported("keepdims=0");
   }
-  WELDNN_ASSIGN_OR_RETURN(Ints sizes,
-                          node.Has(1) ? node.KnownInts(1) : Ints{1});
+  WELDNN_ASSIGN_OR_RETURN(Dims sizes,
+                          node.Has(1) ? node.KnownSizes(1) : Dims{1});
   if (!node.Has(1) || node.Type(1).rank() == 0) {
-    const int64_t part = sizes.front();
+    constexpr std::string_view kReason = "makes a sequence of a fixed length";
+    const int64_t part = node.sizes().Settle(sizes.front(), kReason);
     if (part < 1) return Invalid("split is ", part, ", but must be positive");
-    const int64_t count = CeilDiv(input.shape[axis], part);
+    const int64_t count =
+        node.sizes().Settle(CeilDiv(input.shape[axis], Dim(part)), kReason);
     if (count > kMaxListLength) return Unsupported("a sequence of ", count);
     sizes = EqualParts(input.shape[axis], part, count);
   }
@@ -180,12 +225,12 @@ Outputs Concat(NodeView& node) {
   WELDNN_ASSIGN_OR_RETURN(axis, ResolveAxis(axis, node.Type(0).rank()));
   std::vector<Operand> parts;
   for (int i = 0; i < node.input_count(); ++i) {
-    const TensorType& type = node.Type(i);
+    const ValueType& type = node.Type(i);
     if (type.rank() != node.Type(0).rank()) {
-      return Invalid("the inputs ", ToString(node.Type(0).shape), " and ",
-                     ToString(type.shape), " must have one rank");
+      return Invalid("the inputs ", node.Type(0).shape, " and ", type.shape,
+                     " must have one rank");
     }
-    if (type.shape[axis] > 0) parts.push_back(node.Input(i));
+    if (type.shape[axis] != 0) parts.push_back(node.Input(i));
   }
   if (parts.empty()) return Output(node.Bound(0));
   return Output(node, node.Concat(parts, axis));
@@ -194,11 +239,13 @@ Outputs Concat(NodeView& node) {
 Outputs Transpose(NodeView& node) {
   TransposeOptions options{.label = node.label()};
   options.permutation.list = node.Find<Ints>("perm");
-  if (const TensorType& input = node.Type(0); node.Bound(0).is_empty()) {
-    Shape shape(input.shape.rbegin(), input.shape.rend());
+  if (const ValueType& input = node.Type(0); node.Bound(0).is_empty()) {
+    Dims shape(input.shape.rbegin(), input.shape.rend());
     if (const std::optional<Ints>& order = options.permutation.list) {
-      WELDNN_ASSIGN_OR_RETURN(shape, ResolveAxes(*order, input.rank()));
-      for (int64_t& entry : shape) entry = input.shape[entry];
+      WELDNN_ASSIGN_OR_RETURN(const Ints axes,
+                              ResolveAxes(*order, input.rank()));
+      shape.clear();
+      for (const int64_t axis : axes) shape.push_back(input.shape[axis]);
     }
     return Output(Binding::Empty({input.data_type, shape}));
   }
@@ -206,26 +253,35 @@ Outputs Transpose(NodeView& node) {
 }
 
 Outputs Expand(NodeView& node) {
-  const TensorType& input = node.Type(0);
-  WELDNN_ASSIGN_OR_RETURN(Shape shape, node.KnownInts(1));
+  const ValueType& input = node.Type(0);
+  WELDNN_ASSIGN_OR_RETURN(Dims shape, node.KnownSizes(1));
+  shape = node.sizes().Extents(shape);
   // ONNX broadcasts both ways, and WebNN only toward the new shape.
   if (std::ssize(shape) < input.rank()) {
     shape.insert(shape.begin(), input.rank() - shape.size(), 1);
   }
   const auto aligned = shape.end() - input.rank();
   for (int axis = 0; axis < input.rank(); ++axis) {
-    if (aligned[axis] == 1) aligned[axis] = input.shape[axis];
+    aligned[axis] = node.Broadcast(input.shape[axis], aligned[axis])
+                        .value_or(aligned[axis]);
   }
   if (shape == input.shape) return Output(node.Bound(0));
-  if (std::ranges::count(shape, 0) > 0) {
+  if (std::ranges::count(shape, Dim(0)) > 0) {
     return Output(Binding::Empty({input.data_type, shape}));
   }
-  return Output(node,
-                node.builder().Expand(node.Input(0), shape, {node.label()}));
+  return Output(node, node.Expand(node.Input(0), shape));
 }
 
 Outputs Tile(NodeView& node) {
-  WELDNN_ASSIGN_OR_RETURN(Ints repeats, node.KnownInts(1));
+  WELDNN_ASSIGN_OR_RETURN(Dims repeats, node.KnownSizes(1));
+  repeats = node.sizes().Extents(repeats);
+  ValueType type = node.Type(0);
+  if (std::ranges::count(repeats, Dim(0)) > 0 &&
+      repeats.size() == type.shape.size()) {
+    for (int axis = 0; axis < type.rank(); ++axis)
+      type.shape[axis] *= repeats[axis];
+    return Output(Binding::Empty(type));
+  }
   return Output(node,
                 node.builder().Tile(node.Input(0), repeats, {node.label()}));
 }
@@ -248,10 +304,11 @@ absl::StatusOr<PadOptions> ReadPadOptions(NodeView& node) {
 }
 
 Outputs Wrap(NodeView& node, Operand x, const Ints& before, const Ints& after) {
-  const Shape shape = node.TypeOf(x).shape;
+  const Dims shape = node.TypeOf(x).shape;
   for (int axis = 0; axis < std::ssize(shape); ++axis) {
-    const int64_t size = shape[axis];
-    if (std::max(before[axis], after[axis]) > size) {
+    const Dim& size = shape[axis];
+    if (!node.sizes().AtLeast(size, std::max(before[axis], after[axis]),
+                              "wraps around at most once")) {
       return Unsupported("wrapping around axis ", axis, " more than once");
     }
     std::vector<Operand> parts;
@@ -266,9 +323,9 @@ Outputs Wrap(NodeView& node, Operand x, const Ints& before, const Ints& after) {
 }
 
 Outputs Pad(NodeView& node) {
-  const TensorType& input = node.Type(0);
+  const ValueType& input = node.Type(0);
   WELDNN_ASSIGN_OR_RETURN(PadOptions options, ReadPadOptions(node));
-  WELDNN_ASSIGN_OR_RETURN(Ints pads, node.List("pads", 1, /*since=*/11));
+  WELDNN_ASSIGN_OR_RETURN(Dims pads, node.SizeList("pads", 1, /*since=*/11));
   WELDNN_ASSIGN_OR_RETURN(
       Ints axes, node.Has(3) ? node.KnownInts(3) : AxisRange(0, input.rank()));
   WELDNN_ASSIGN_OR_RETURN(axes, ResolveAxes(axes, input.rank()));
@@ -278,27 +335,35 @@ Outputs Pad(NodeView& node) {
   }
   // A negative amount crops.
   std::vector<Progression> kept = Everything(input.shape);
-  const Ints none(input.rank(), 0);
-  Ints before = none;
-  Ints after = none;
+  const Dims none(input.rank(), Dim(0));
+  const auto crop = [&](const Dim& amount) {
+    return node.sizes().AtLeast(amount, 0, "pads, or crops") ? 0 : amount;
+  };
+  Dims before = none;
+  Dims after = none;
   for (size_t i = 0; i < axes.size(); ++i) {
     const int64_t axis = axes[i];
-    const int64_t begin = pads[i];
-    const int64_t end = pads[axes.size() + i];
-    const int64_t crop_begin = std::min<int64_t>(begin, 0);
-    const int64_t crop_end = std::min<int64_t>(end, 0);
-    const Checked left = Checked(input.shape[axis]) + crop_begin + crop_end;
-    if (left.value().value_or(0) < 1) {
+    const Dim& begin = pads[i];
+    const Dim& end = pads[axes.size() + i];
+    const Dim crop_begin = crop(begin);
+    const Dim crop_end = crop(end);
+    const Dim left = input.shape[axis] + crop_begin + crop_end;
+    if (HasNoValue(left) ||
+        !node.sizes().AtLeast(left, 1, "keeps some elements")) {
       return Unsupported("cropping all of axis ", axis);
     }
-    kept[axis] = {-crop_begin, *left.value()};
+    kept[axis] = {-crop_begin, left};
     before[axis] = begin - crop_begin;
     after[axis] = end - crop_end;
   }
   WELDNN_ASSIGN_OR_RETURN(Binding cropped, Select(node, kept));
   if (before == none && after == none) return Output(cropped);
   WELDNN_ASSIGN_OR_RETURN(Operand x, cropped.ToOperand(node.builder()));
-  if (node.String("mode", "") == "wrap") return Wrap(node, x, before, after);
+  if (node.String("mode", "") == "wrap") {
+    constexpr std::string_view kReason = "wraps around by fixed amounts";
+    const Ints ahead = node.sizes().Settle(before, kReason);
+    return Wrap(node, x, ahead, node.sizes().Settle(after, kReason));
+  }
   return Output(node, node.builder().Pad(x, before, after, options));
 }
 

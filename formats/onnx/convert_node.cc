@@ -4,8 +4,11 @@
 #include <deque>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 
+#include "formats/onnx/empty_results.h"
+#include "formats/onnx/fold_sizes.h"
 #include "graph/reference/computable.h"
 #include "graph/reference/evaluate.h"
 
@@ -16,8 +19,9 @@ namespace {
 // is left to the compiler, which is quicker at it.
 constexpr int64_t kMaxEvaluatedElements = 1024;
 
-bool IsSmall(const TensorType& type) {
-  return type.element_count() <= kMaxEvaluatedElements;
+bool IsSmall(const ValueType& type) {
+  return type.is_fixed() &&
+         type.fixed().element_count() <= kMaxEvaluatedElements;
 }
 
 // Of the allowance, for building a graph and, if it `runs`, for evaluating it.
@@ -27,7 +31,7 @@ int64_t CostOf(const Graph& graph, bool runs) {
   int64_t cost = kForEachValue * std::ssize(graph.values);
   if (!runs) return cost;
   for (const Value& value : graph.values)
-    cost += kForEachElement * value.type.element_count();
+    cost += kForEachElement * value.type.fixed().element_count();
   return cost;
 }
 
@@ -86,11 +90,12 @@ void DeclareRest(std::vector<Binding>& outputs, const Sources& sources) {
 // Only a node whose inputs are all known can do without `unchecked`.
 Outputs RunConverter(const NodeDef& node, int64_t opset,
                      const std::vector<Binding*>& inputs, GraphBuilder& builder,
-                     Allowance& allowance,
+                     Allowance& allowance, Assumptions& assumptions,
                      std::vector<RunTimeIndices>* unchecked = nullptr) {
   const Converter& converter = *FindConverter(node.op);
   WELDNN_RETURN_IF_ERROR(At(Place(node), CheckInputs(converter, inputs)));
-  NodeView view(node, opset, inputs, builder, allowance, converter.float16);
+  NodeView view(node, opset, inputs, builder, allowance, assumptions,
+                converter.float16);
   Outputs outputs = converter.convert(view);
   // Causes come before what follows from them. The builder names the place.
   WELDNN_RETURN_IF_ERROR(At(Place(node), view.status()));
@@ -132,9 +137,10 @@ absl::StatusOr<std::optional<std::vector<Binding>>> Evaluate(
     input->operand.reset();
   }
   GraphBuilder builder;
+  Assumptions none;
   WELDNN_ASSIGN_OR_RETURN(
       std::vector<Binding> outputs,
-      RunConverter(node, opset, inputs, builder, allowance));
+      RunConverter(node, opset, inputs, builder, allowance, none));
   std::vector<Binding*> unknown;
   CollectUnknown(outputs, unknown);
   if (unknown.empty()) return outputs;
@@ -157,11 +163,60 @@ absl::StatusOr<std::optional<std::vector<Binding>>> Evaluate(
   return outputs;
 }
 
+// Those of an integer tensor that is known, if it is no larger than a list.
+std::optional<Bounds> BoundsOfKnown(const Binding& binding) {
+  const DataType type = binding.type.data_type;
+  if (!binding.known || binding.is_empty() ||
+      (type != DataType::kInt32 && type != DataType::kInt64))
+    return std::nullopt;
+  const Tensor tensor{binding.type.fixed(), *binding.known};
+  if (tensor.type.element_count() > kMaxListLength) return std::nullopt;
+  int64_t least = INT64_MAX;
+  int64_t greatest = INT64_MIN;
+  for (int64_t i = 0; i < tensor.type.element_count(); ++i) {
+    least = std::min(least, tensor.Get(i).As<int64_t>());
+    greatest = std::max(greatest, tensor.Get(i).As<int64_t>());
+  }
+  return Bounds{least, greatest, /*are_reached=*/true};
+}
+
+// Follows a table of positions on its way to a gather, which then needs no
+// check when the model runs.
+void PassOnBounds(std::string_view op, const Binding& input, Binding& output) {
+  constexpr std::string_view kKeepAll[] = {"Expand",   "Flatten", "Reshape",
+                                           "Squeeze",  "Tile",    "Transpose",
+                                           "Unsqueeze"};
+  const bool keeps_all = std::ranges::count(kKeepAll, op) > 0;
+  if (output.type.is_fixed() && !input.bounds) return;
+  if (output.known || (!keeps_all && op != "Slice")) return;
+  output.bounds = input.bounds ? input.bounds : BoundsOfKnown(input);
+  if (output.bounds && !keeps_all) output.bounds->are_reached = false;
+}
+
+// Nothing if it is left to the run.
+absl::StatusOr<Folded> Fold(const NodeDef& node, int64_t opset,
+                            const std::vector<Binding*>& inputs,
+                            Allowance& allowance, Assumptions& assumptions) {
+  bool has_sizes = false;
+  for (const Binding* input : inputs) {
+    if (input == nullptr) continue;
+    if (!input->type.is_fixed() || (!input->known && !input->sizes))
+      return std::nullopt;
+    has_sizes = has_sizes || input->sizes;
+  }
+  if (!has_sizes) return Evaluate(node, opset, inputs, allowance);
+  // An error comes up again when the node is converted.
+  const auto evaluate = [&](const std::vector<Binding*>& known) {
+    return Evaluate(node, opset, known, allowance).value_or(std::nullopt);
+  };
+  return FoldSizes(node, inputs, evaluate, assumptions);
+}
+
 }  // namespace
 
 Outputs ConvertNode(const NodeDef& node, int64_t opset,
                     const std::vector<Binding*>& inputs, GraphBuilder& builder,
-                    Allowance& allowance,
+                    Allowance& allowance, Assumptions& assumptions,
                     std::vector<RunTimeIndices>& unchecked) {
   // CastLike reads only the type of its second input, so a constant that is
   // cast like a tensor computed at run time is still a constant.
@@ -174,15 +229,35 @@ Outputs ConvertNode(const NodeDef& node, int64_t opset,
     like.is_bool = read[1]->is_bool;
     read[1] = &like;
   }
-  const bool known = std::ranges::all_of(read, [](const Binding* input) {
-    return input == nullptr || input->known;
-  });
-  if (known) {
-    WELDNN_ASSIGN_OR_RETURN(auto outputs,
-                            Evaluate(node, opset, read, allowance));
-    if (outputs) return *std::move(outputs);
+  const absl::StatusOr<Folded> folded =
+      Fold(node, opset, read, allowance, assumptions);
+  if (folded.ok() && *folded) return **folded;
+  Outputs outputs = folded.ok()
+                        ? RunConverter(node, opset, inputs, builder, allowance,
+                                       assumptions, &unchecked)
+                        : folded.status();
+  if (outputs.ok()) {
+    if (!inputs.empty() && inputs.front() != nullptr && !outputs->empty())
+      PassOnBounds(node.op, *inputs.front(), outputs->front());
+    return outputs;
   }
-  return RunConverter(node, opset, inputs, builder, allowance, &unchecked);
+
+  const auto is_empty = [](const Binding* input) {
+    return input != nullptr && input->is_empty();
+  };
+  if (!absl::IsUnimplemented(outputs.status()) ||
+      std::ranges::none_of(inputs, is_empty))
+    return outputs;
+  const auto convert = [&](const std::vector<Binding*>& stand_ins,
+                           GraphBuilder& aside, Assumptions& assumed) {
+    std::vector<RunTimeIndices> unused;
+    return RunConverter(node, opset, stand_ins, aside, allowance, assumed,
+                        &unused);
+  };
+  Folded empty = EmptyResults(inputs, convert, assumptions);
+  if (!empty) return outputs;
+  builder.TakeError().IgnoreError();
+  return *std::move(empty);
 }
 
 std::string Place(const NodeDef& node) {

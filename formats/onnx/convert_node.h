@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "formats/onnx/assumptions.h"
 #include "formats/onnx/converters.h"
 
 namespace weldnn::onnx {
@@ -16,7 +17,7 @@ namespace weldnn::onnx {
 // was left out. Indices that are not known are added to `unchecked`.
 Outputs ConvertNode(const NodeDef& node, int64_t opset,
                     const std::vector<Binding*>& inputs, GraphBuilder& builder,
-                    Allowance& allowance,
+                    Allowance& allowance, Assumptions& assumptions,
                     std::vector<RunTimeIndices>& unchecked);
 
 // Such as "Conv [stem]", to put ahead of an error.

@@ -11,9 +11,9 @@ namespace {
 
 double Epsilon(NodeView& node) { return node.Float("epsilon", 1e-5); }
 
-absl::Status CheckHasChannels(const TensorType& type) {
+absl::Status CheckHasChannels(const ValueType& type) {
   if (type.rank() >= 2) return absl::OkStatus();
-  return Invalid("the input is ", ToString(type),
+  return Invalid("the input is ", type,
                  ", but needs a batch and a channel axis");
 }
 
@@ -35,25 +35,25 @@ Operand RootMeanSquare(NodeView& node, Operand x, const Ints& axes,
 }
 
 // Applies the inputs 1 and 2, a scale and a bias, in the shape given.
-Operand ScaleAndShift(NodeView& node, Operand x, const Shape& shape) {
+Operand ScaleAndShift(NodeView& node, Operand x, const Dims& shape) {
   x = node.Mul(x, node.InputAs(1, shape));
   return node.Add(x, node.InputAs(2, shape));
 }
 
 // With the input's own statistics. PyTorch standardizes weights in this way.
 Outputs TrainingBatchNormalization(NodeView& node) {
-  const TensorType& input = node.Type(0);
+  const ValueType& input = node.Type(0);
   WELDNN_RETURN_IF_ERROR(CheckHasChannels(input));
   Ints axes = AxisRange(1, input.rank());
   axes.front() = 0;
-  Shape channels(input.rank() - 1, 1);
+  Dims channels(input.rank() - 1, 1);
   channels.front() = input.shape[1];
   const Operand x = node.Input(0);
   const Operand y = ScaleAndShift(node, Standardize(node, x, axes), channels);
   if (!node.Wants(1) && !node.Wants(2)) return Output(node, y);
   const double momentum = node.Float("momentum", 0.9);
   const auto running = [&](int old, Operand current) {
-    const TensorType& type = node.Type(old);
+    const ValueType& type = node.Type(old);
     return Declare(
         node,
         node.Add(node.Mul(node.Input(old), momentum),
@@ -90,11 +90,11 @@ Outputs BatchNormalization(NodeView& node) {
 
 Outputs InstanceNormalization(NodeView& node) {
   WELDNN_RETURN_IF_ERROR(CheckHasChannels(node.Type(0)));
-  const Shape& shape = node.Type(0).shape;
+  const Dims& shape = node.Type(0).shape;
   Operand x = node.Input(0);
   if (shape.size() != 4) {
     x = node.Reshape(x, {shape[0], shape[1], 1,
-                         ElementCount(Shape(shape.begin() + 2, shape.end()))});
+                         Product(Dims(shape.begin() + 2, shape.end()))});
   }
   x = node.builder().InstanceNormalization(x, {.scale = node.Input(1),
                                                .bias = node.Input(2),
@@ -103,17 +103,29 @@ Outputs InstanceNormalization(NodeView& node) {
   return Output(node, node.Reshape(x, shape));
 }
 
+// Whether an input is absent, or float32 with no need to broadcast to `shape`.
+bool IsPlain(NodeView& node, int input, const Dims& shape) {
+  if (!node.Has(input)) return true;
+  const ValueType& type = node.Type(input);
+  return type.data_type == DataType::kFloat32 &&
+         std::ranges::equal(type.shape, shape, [&](const Dim& a, const Dim& b) {
+           return a == 1
+                      ? b == 1
+                      : node.sizes().Equal(
+                            a, b, "takes a scale and a bias for each element");
+         });
+}
+
 Outputs LayerNormalization(NodeView& node) {
-  const TensorType& input = node.Type(0);
+  const ValueType& input = node.Type(0);
   WELDNN_RETURN_IF_ERROR(CheckStashType(node));
   WELDNN_ASSIGN_OR_RETURN(const int64_t axis, node.Axis(-1));
   const Ints axes = AxisRange(axis, input.rank());
   const Operand x = node.Input(0);
   const Operand scale = node.Input(1);
-  const TensorType plain{DataType::kFloat32,
-                         {input.shape.begin() + axis, input.shape.end()}};
+  const Dims tail(input.shape.begin() + axis, input.shape.end());
   Operand y;
-  if (node.Type(1) == plain && (!node.Has(2) || node.Type(2) == plain)) {
+  if (IsPlain(node, 1, tail) && IsPlain(node, 2, tail)) {
     y = node.builder().LayerNormalization(
         x, {scale, node.OptionalInput(2), axes, Epsilon(node), node.label()});
   } else {
@@ -140,15 +152,18 @@ Outputs RmsNormalization(NodeView& node) {
 
 Outputs GroupNormalization(NodeView& node) {
   WELDNN_RETURN_IF_ERROR(CheckStashType(node));
-  WELDNN_ASSIGN_OR_RETURN(const Shape shape, node.ShapeOf(0, 2));
+  WELDNN_ASSIGN_OR_RETURN(const Dims shape, node.ShapeOf(0, 2));
   WELDNN_ASSIGN_OR_RETURN(const int64_t groups,
                           node.Required<int64_t>("num_groups"));
-  if (groups < 1 || shape[1] % groups != 0) {
-    return Invalid("num_groups is ", groups, ", but must divide the ", shape[1],
+  const int64_t count =
+      node.sizes().Settle(shape[1], "needs a fixed channel count");
+  if (groups < 1 || count % groups != 0) {
+    return Invalid("num_groups is ", groups, ", but must divide the ", count,
                    " channels");
   }
-  const Shape grouped = {shape[0], groups,
-                         ElementCount(shape) / shape[0] / groups};
+  const Dims grouped = {
+      shape[0], groups,
+      count / groups * Product(Dims(shape.begin() + 2, shape.end()))};
   const Operand y =
       Standardize(node, node.Reshape(node.Input(0), grouped), {2});
   // Opset 21 went from a scale for each group to one for each channel.
@@ -156,7 +171,7 @@ Outputs GroupNormalization(NodeView& node) {
     return Output(node,
                   node.Reshape(ScaleAndShift(node, y, {groups, 1}), shape));
   }
-  Shape channels(shape.size() - 1, 1);
+  Dims channels(shape.size() - 1, 1);
   channels.front() = shape[1];
   return Output(node, ScaleAndShift(node, node.Reshape(y, shape), channels));
 }
@@ -194,7 +209,7 @@ Outputs Lrn(NodeView& node) {
 }
 
 Operand Hardmax(NodeView& node, Operand x, int64_t axis) {
-  const TensorType& type = node.TypeOf(x);
+  const ValueType type = node.TypeOf(x);
   if (axis >= type.rank()) return x;  // A placeholder.
   const Operand best =
       node.builder().ArgMax(x, axis, {true, DataType::kInt64, node.label()});
@@ -209,14 +224,14 @@ Operand PlainSoftmax(NodeView& node, Operand x, int64_t axis) {
 // Before opset 13, all axes from `axis` on count as one.
 template <Operand (*along_axis)(NodeView&, Operand, int64_t)>
 Outputs Softmax(NodeView& node) {
-  const TensorType& input = node.Type(0);
+  const ValueType& input = node.Type(0);
   const bool flatten = node.opset() < 13;
   WELDNN_ASSIGN_OR_RETURN(
       int64_t axis,
       ResolveAxis(node.Int("axis", flatten ? 1 : -1), input.rank()));
-  Shape shape = input.shape;
+  Dims shape = input.shape;
   if (flatten) {
-    shape[axis] = ElementCount(Shape(shape.begin() + axis, shape.end()));
+    shape[axis] = Product(Dims(shape.begin() + axis, shape.end()));
     shape.resize(axis + 1);
   }
   const Operand y = along_axis(node, node.Reshape(node.Input(0), shape), axis);

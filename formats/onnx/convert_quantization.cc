@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "base/arithmetic.h"
@@ -12,32 +13,43 @@ namespace weldnn::onnx {
 namespace {
 
 // The shape that WebNN wants of the scale, input 1: of the input's rank.
-absl::StatusOr<Shape> ScaleShape(NodeView& node) {
-  const Shape& input = node.Type(0).shape;
-  const TensorType& scale = node.Type(1);
+absl::StatusOr<Dims> ScaleShape(NodeView& node) {
+  const Dims& input = node.Type(0).shape;
+  const ValueType& scale = node.Type(1);
   const int64_t block = node.Int("block_size", 0);
-  Shape shape(input.size(), 1);
+  Dims shape(input.size(), 1);
   node.Ignore("axis");
-  if (scale.element_count() == 1 && block == 0) return shape;
-  WELDNN_ASSIGN_OR_RETURN(const int64_t axis, node.Axis(1));
-  if (block <= 0) {
-    shape[axis] = input[axis];
-    WELDNN_RETURN_IF_ERROR(node.ExpectShape(1, {input[axis]}));
+  if (block == 0 && node.sizes().Equal(scale.element_count(), 1,
+                                       "tells one scale from a list of them")) {
     return shape;
   }
-  shape = input;
-  shape[axis] = CeilDiv(input[axis], block);
+  WELDNN_ASSIGN_OR_RETURN(const int64_t axis, node.Axis(1));
+  const auto extent = [&](int64_t i) {
+    return scale.is_fixed()
+               ? node.sizes().Settle(input[i], "has a fixed number of scales")
+               : input[i];
+  };
+  if (block <= 0) {
+    shape[axis] = extent(axis);
+    WELDNN_RETURN_IF_ERROR(node.ExpectShape(1, {shape[axis]}));
+    return shape;
+  }
+  for (int64_t i = 0; i < std::ssize(input); ++i) shape[i] = extent(i);
+  const int64_t size =
+      node.sizes().Settle(input[axis], "needs a fixed number of blocks");
+  shape[axis] = CeilDiv(size, block);
   WELDNN_RETURN_IF_ERROR(node.ExpectShape(1, shape));
-  if (shape[axis] > 1 && input[axis] % block != 0) {
+  if (size > block && size % block != 0) {
     return Unsupported("a last block that is shorter than the others");
   }
   return shape;
 }
 
-absl::StatusOr<Operand> ZeroPoint(NodeView& node, const TensorType& type) {
+absl::StatusOr<Operand> ZeroPoint(NodeView& node, const ValueType& type) {
   if (node.Has(2)) return node.InputAs(2, type.shape);
-  WELDNN_RETURN_IF_ERROR(node.Spend(type.byte_size()));
-  WELDNN_ASSIGN_OR_RETURN(const Tensor zeros, Tensor::Zeros(type));
+  if (!type.is_fixed()) return node.Full(type, 0);
+  WELDNN_RETURN_IF_ERROR(node.Spend(type.fixed().byte_size()));
+  WELDNN_ASSIGN_OR_RETURN(const Tensor zeros, Tensor::Zeros(type.fixed()));
   return node.builder().Constant(zeros);
 }
 
@@ -50,12 +62,13 @@ absl::StatusOr<DataType> TypeAttribute(NodeView& node, std::string_view name,
 // x / scale, where the model asks for a division in float16. WebNN's own would
 // not round the quotient, and so would find another step near each tie.
 Operand Float16Quotient(NodeView& node, Operand x, Operand scale) {
-  const Shape& shape = node.Type(0).shape;
-  const Shape blocks = node.TypeOf(scale).shape;
+  const Dims& shape = node.Type(0).shape;
+  const Dims blocks = node.TypeOf(scale).shape;
   for (int axis = 0; axis < std::ssize(blocks); ++axis) {
     if (blocks[axis] == 1 || blocks[axis] == shape[axis]) continue;
+    const Operand index = node.Iota(shape[axis]);
     const Operand block =
-        node.Div(node.Iota(shape[axis]), shape[axis] / blocks[axis]);
+        node.Div(index, node.Size(FloorDiv(shape[axis], blocks[axis])));
     scale = node.Gather(scale, block, axis);
   }
   return node.Cast(node.Div(x, scale), DataType::kFloat32);
@@ -63,7 +76,7 @@ Operand Float16Quotient(NodeView& node, Operand x, Operand scale) {
 
 Outputs QuantizeLinear(NodeView& node) {
   node.Ignore("saturate");  // Of the 8-bit floating-point types.
-  WELDNN_ASSIGN_OR_RETURN(const Shape shape, ScaleShape(node));
+  WELDNN_ASSIGN_OR_RETURN(const Dims shape, ScaleShape(node));
   WELDNN_ASSIGN_OR_RETURN(
       const DataType type,
       TypeAttribute(node, "output_dtype", DataType::kUint8));
@@ -80,7 +93,7 @@ Outputs QuantizeLinear(NodeView& node) {
 }
 
 Outputs DequantizeLinear(NodeView& node) {
-  WELDNN_ASSIGN_OR_RETURN(const Shape shape, ScaleShape(node));
+  WELDNN_ASSIGN_OR_RETURN(const Dims shape, ScaleShape(node));
   WELDNN_ASSIGN_OR_RETURN(
       const DataType type,
       TypeAttribute(node, "output_dtype", node.Declared(1)));
@@ -123,9 +136,9 @@ Outputs DynamicQuantizeLinear(NodeView& node) {
 // A scale or zero point. A list of them runs along the axis that has
 // `unit_axes` after it.
 Operand Parameter(NodeView& node, int input, int unit_axes) {
-  const TensorType& type = node.Type(input);
+  const ValueType& type = node.Type(input);
   if (type.element_count() == 1) return node.InputAs(input, {});
-  Shape shape = type.shape;
+  Dims shape = type.shape;
   if (type.rank() == 1) shape.resize(1 + unit_axes, 1);
   return node.InputAs(input, shape);
 }
@@ -145,17 +158,42 @@ absl::StatusOr<Operand> Centered(NodeView& node, int input, int zero,
 // stay below 2^24, and so are exact in any order.
 constexpr int64_t kExactTerms = 256;
 
+// ExactProduct for an open depth, whose parts make one more batch axis.
+Operand BatchOfParts(NodeView& node, Operand a, Operand b, const Dim& depth) {
+  const Dim parts = CeilDiv(depth, kExactTerms);
+  const Dim length = CeilDiv(depth, parts);
+  const auto cut = [&](Operand x, int axis) {
+    Dims shape = node.TypeOf(x).shape;
+    shape[axis] = length;
+    shape.insert(shape.begin() + axis, parts);
+    return node.Reshape(node.Pad(x, axis, 0, parts * length - depth), shape);
+  };
+  const int last = node.TypeOf(a).rank() - 1;
+  Ints parts_first = AxisRange(0, last + 2);
+  std::swap(parts_first[last - 1], parts_first[last]);
+  b = cut(b, node.TypeOf(b).rank() - 2);
+  a = node.Transpose(cut(a, last), parts_first);
+  const Operand sums =
+      node.Cast(node.Apply(Op::kMatmul, {a, b}), DataType::kInt32);
+  return node.Reduce(Op::kReduceSum, sums, {node.TypeOf(sums).rank() - 3},
+                     /*keep=*/false);
+}
+
 // The int32 product of two results of Centered.
 Operand ExactProduct(NodeView& node, Operand a, Operand b) {
-  const TensorType& left = node.TypeOf(a);
-  const TensorType& right = node.TypeOf(b);
+  const ValueType left = node.TypeOf(a);
+  const ValueType right = node.TypeOf(b);
   if (left.rank() < 2 || right.rank() < 2 ||
-      left.shape.back() != right.shape.end()[-2]) {
+      !node.sizes().DemandEqual(left.shape.back(), right.shape.end()[-2],
+                                "needs factors of one depth")) {
     return node.Apply(Op::kMatmul, {a, b});  // For its error.
   }
+  const Dim& depth =
+      left.shape.back().is_number() ? left.shape.back() : right.shape.end()[-2];
+  if (!depth.is_number()) return BatchOfParts(node, a, b, depth);
   Operand sum;
-  for (int64_t first = 0; first < left.shape.back(); first += kExactTerms) {
-    const int64_t count = std::min(kExactTerms, left.shape.back() - first);
+  for (int64_t first = 0; first < depth.number(); first += kExactTerms) {
+    const int64_t count = std::min(kExactTerms, depth.number() - first);
     const Operand part =
         node.Cast(node.Apply(Op::kMatmul,
                              {node.Slice(a, left.rank() - 1, first, count),
@@ -185,13 +223,15 @@ absl::StatusOr<Operand> IntegerMatMul(NodeView& node, const Factors& at) {
 
 // As a matrix product, since a fast convolution need not be exact.
 absl::StatusOr<Operand> IntegerConv(NodeView& node, const Factors& at) {
-  WELDNN_ASSIGN_OR_RETURN(const Shape input, node.ShapeOf(0, 3));
-  WELDNN_ASSIGN_OR_RETURN(const Shape filter, node.ShapeOf(at.second, 3));
+  WELDNN_ASSIGN_OR_RETURN(const Dims input, node.ShapeOf(0, 3));
+  WELDNN_ASSIGN_OR_RETURN(const Dims given, node.ShapeOf(at.second, 3));
+  const Shape filter = node.sizes().Settle(given, "needs a fixed filter");
+  const int64_t channels =
+      node.sizes().Settle(input[1], "needs a fixed channel count");
   const int64_t groups = node.Int("group", 1);
-  if (groups < 1 || filter[0] % groups != 0 || filter[1] * groups != input[1]) {
-    return Invalid("the filter is ", ToString(filter),
-                   ", which does not fit the input ", ToString(input),
-                   " with group=", groups);
+  if (groups < 1 || filter[0] % groups != 0 || filter[1] * groups != channels) {
+    return Invalid("the filter is ", given, ", which does not fit the input ",
+                   input, " with group=", groups);
   }
   if (node.Has(at.first_zero) &&
       node.Type(at.first_zero).element_count() != 1) {
@@ -203,11 +243,12 @@ absl::StatusOr<Operand> IntegerConv(NodeView& node, const Factors& at) {
                                    node.Type(at.second).rank() - 1));
   WELDNN_ASSIGN_OR_RETURN(x, Unfold(node, x, at.second));
   WELDNN_RETURN_IF_ERROR(node.builder().status());
-  Shape shape(node.TypeOf(x).shape.begin() + 3, node.TypeOf(x).shape.end());
+  Dims shape = node.TypeOf(x).shape;
+  shape.erase(shape.begin(), shape.begin() + 3);
   const int64_t terms = ElementCount(filter) / filter[0];
-  const Operand y = ExactProduct(
-      node, node.Reshape(w, {groups, filter[0] / groups, terms}),
-      node.Reshape(x, {input[0], groups, terms, ElementCount(shape)}));
+  const Operand y =
+      ExactProduct(node, node.Reshape(w, {groups, filter[0] / groups, terms}),
+                   node.Reshape(x, {input[0], groups, terms, Product(shape)}));
   shape.insert(shape.begin(), {input[0], filter[0]});
   return node.Reshape(y, shape);
 }

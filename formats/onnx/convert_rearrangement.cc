@@ -16,9 +16,9 @@ absl::StatusOr<int64_t> BlockSize(NodeView& node) {
 }
 
 Outputs DepthToSpace(NodeView& node) {
-  WELDNN_ASSIGN_OR_RETURN(const Shape s, node.ShapeOf(0, 4, 4));
+  WELDNN_ASSIGN_OR_RETURN(const Dims s, node.ShapeOf(0, 4, 4));
   WELDNN_ASSIGN_OR_RETURN(const int64_t block, BlockSize(node));
-  const int64_t depth = s[1] / (block * block);
+  const Dim depth = FloorDiv(s[1], block * block);
   const std::string mode = node.String("mode", "DCR");
   if (mode != "DCR" && mode != "CRD") return Unsupported("mode=", mode);
   const Operand x =
@@ -34,10 +34,10 @@ Outputs DepthToSpace(NodeView& node) {
 }
 
 Outputs SpaceToDepth(NodeView& node) {
-  WELDNN_ASSIGN_OR_RETURN(const Shape s, node.ShapeOf(0, 4, 4));
+  WELDNN_ASSIGN_OR_RETURN(const Dims s, node.ShapeOf(0, 4, 4));
   WELDNN_ASSIGN_OR_RETURN(const int64_t block, BlockSize(node));
-  const int64_t height = s[2] / block;
-  const int64_t width = s[3] / block;
+  const Dim height = FloorDiv(s[2], block);
+  const Dim width = FloorDiv(s[3], block);
   const Operand x = node.InputAs(0, {s[0], s[1], height, block, width, block});
   WELDNN_RETURN_IF_ERROR(node.builder().status());
   return Output(node,
@@ -46,19 +46,21 @@ Outputs SpaceToDepth(NodeView& node) {
 }
 
 Outputs CenterCropPad(NodeView& node) {
-  const TensorType& input = node.Type(0);
-  WELDNN_ASSIGN_OR_RETURN(const Ints sizes, node.KnownInts(1));
+  const ValueType& input = node.Type(0);
+  WELDNN_ASSIGN_OR_RETURN(const Dims sizes, node.KnownSizes(1));
   WELDNN_ASSIGN_OR_RETURN(
       const Ints axes,
       ResolveAxes(node.Find<Ints>("axes").value_or(AxisRange(0, input.rank())),
                   input.rank()));
   WELDNN_RETURN_IF_ERROR(node.ExpectShape(1, {std::ssize(axes)}));
-  WELDNN_RETURN_IF_ERROR(CheckLimits({input.data_type, sizes}));
+  WELDNN_RETURN_IF_ERROR(ValueType(input.data_type, sizes).CheckLimits());
   Operand x = node.Input(0);
   for (size_t i = 0; i < axes.size(); ++i) {
-    const int64_t extra = sizes[i] - input.shape[axes[i]];
-    x = extra < 0 ? node.Slice(x, axes[i], -extra / 2, sizes[i])
-                  : node.Pad(x, axes[i], extra / 2, extra - extra / 2);
+    const Dim& old_size = input.shape[axes[i]];
+    const Dim kept = Min(old_size, sizes[i]);
+    const Dim before = FloorDiv(sizes[i] - kept, 2);
+    x = node.Slice(x, axes[i], FloorDiv(old_size - kept, 2), kept);
+    x = node.Pad(x, axes[i], before, sizes[i] - kept - before);
   }
   return Output(node, x);
 }

@@ -103,7 +103,7 @@ struct Loop {
   Operand bias;
   Operand recurrent_bias;
   State state;
-  int64_t steps;
+  Dim steps;
   int64_t hidden;
   RecurrentDirection direction;
   std::vector<RecurrentActivation> activations;
@@ -166,8 +166,8 @@ struct Layer {
   bool batch_first;
   RecurrentDirection direction;
   int64_t directions;
-  int64_t steps;
-  int64_t batch;
+  Dim steps;
+  Dim batch;
   int64_t width;
   int64_t hidden;
 };
@@ -198,9 +198,9 @@ absl::StatusOr<std::vector<Op>> Activations(NodeView& node, const Layer& layer,
 // Whether a sequence of the batch may end early.
 bool IsRagged(NodeView& node, const Layer& layer) {
   if (!node.Has(kLengths)) return false;
-  if (!node.Bound(kLengths).known) return true;
-  return node.KnownInts(kLengths).value_or(Ints()) !=
-         Ints(layer.batch, layer.steps);
+  if (!node.Bound(kLengths).known && !node.Bound(kLengths).sizes) return true;
+  const absl::StatusOr<Dims> lengths = node.KnownSizes(kLengths);
+  return !lengths.ok() || *lengths != Dims(lengths->size(), layer.steps);
 }
 
 // The activations, or none if WebNN's operators cannot run the layer.
@@ -231,7 +231,7 @@ std::vector<Operand> RunAsLoop(NodeView& node, const Layer& layer,
     return node.Transpose(node.Input(input),
                           layer.batch_first ? Ints{1, 0, 2} : Ints{0, 1, 2});
   };
-  const auto zeros = [&](const Shape& shape) {
+  const auto zeros = [&](const Dims& shape) {
     return node.Expand(node.Scalar(0), shape);
   };
   const int64_t columns = layer.kind.gates * layer.hidden;
@@ -261,7 +261,8 @@ std::vector<Operand> RunAsLoop(NodeView& node, const Layer& layer,
 // Gives the hidden states of all steps as [steps, 1, batch, hidden], and then
 // the last state, as [1, batch, hidden].
 absl::StatusOr<std::vector<Operand>> Unroll(NodeView& node, const Layer& layer,
-                                            int64_t direction, bool reverse) {
+                                            int64_t steps, int64_t direction,
+                                            bool reverse) {
   const int64_t columns = layer.kind.gates * layer.hidden;
   const auto part = [&](int input, int64_t axis = 0) {
     return node.Slice(node.Input(input), axis, direction, 1);
@@ -283,16 +284,16 @@ absl::StatusOr<std::vector<Operand>> Unroll(NodeView& node, const Layer& layer,
     cell.recurrent_bias =
         cell.Gates(part(kBias), layer.kind.gates, layer.kind.gates);
   }
-  const Shape shape = {layer.batch, layer.hidden};
+  const Dims shape = {layer.batch, layer.hidden};
   State state(layer.kind.states, node.Expand(node.Scalar(0), shape));
   const int64_t time_axis = layer.batch_first ? 1 : 0;
   for (int i = 0; i < layer.kind.states; ++i) {
     if (node.Has(kInitialState + i))
       state[i] = node.Reshape(part(kInitialState + i, time_axis), shape);
   }
-  std::vector<Operand> sequence(layer.steps);
-  for (int64_t i = 0; i < layer.steps; ++i) {
-    const int64_t t = reverse ? layer.steps - 1 - i : i;
+  std::vector<Operand> sequence(steps);
+  for (int64_t i = 0; i < steps; ++i) {
+    const int64_t t = reverse ? steps - 1 - i : i;
     State next = layer.kind.step(
         cell,
         node.Reshape(node.Slice(x, time_axis, t, 1), {layer.batch, columns}),
@@ -323,15 +324,18 @@ absl::StatusOr<std::vector<Operand>> Unroll(NodeView& node, const Layer& layer,
 // Gives the same as RunAsLoop.
 absl::StatusOr<std::vector<Operand>> RunUnrolled(NodeView& node,
                                                  const Layer& layer) {
-  if (layer.steps > kMaxSteps) {
+  const int64_t steps = node.sizes().Settle(
+      layer.steps, "is unrolled, and so needs a fixed number of steps");
+  if (steps > kMaxSteps) {
     return Unsupported("unrolling more than ", kMaxSteps, " steps");
   }
   WELDNN_ASSIGN_OR_RETURN(
       std::vector<Operand> results,
-      Unroll(node, layer, 0, layer.direction == RecurrentDirection::kBackward));
+      Unroll(node, layer, steps, 0,
+             layer.direction == RecurrentDirection::kBackward));
   if (layer.directions == 1) return results;
   WELDNN_ASSIGN_OR_RETURN(const std::vector<Operand> back,
-                          Unroll(node, layer, 1, /*reverse=*/true));
+                          Unroll(node, layer, steps, 1, /*reverse=*/true));
   for (size_t i = 0; i < results.size(); ++i) {
     results[i] = node.Concat({results[i], back[i]}, i == 0 ? 1 : 0);
   }
@@ -341,16 +345,16 @@ absl::StatusOr<std::vector<Operand>> RunUnrolled(NodeView& node,
 absl::Status CheckShapes(NodeView& node, const Layer& layer) {
   const int64_t count = layer.directions;
   const int64_t columns = layer.kind.gates * layer.hidden;
-  Shape state = {count, layer.batch, layer.hidden};
+  Dims state = {count, layer.batch, layer.hidden};
   if (layer.batch_first) std::swap(state[0], state[1]);
   int input = kWeight;
-  for (const Shape& shape : std::vector<Shape>{{count, columns, layer.width},
-                                               {count, columns, layer.hidden},
-                                               {count, 2 * columns},
-                                               {layer.batch},
-                                               state,
-                                               state,
-                                               {count, 3 * layer.hidden}}) {
+  for (const Dims& shape : std::vector<Dims>{{count, columns, layer.width},
+                                             {count, columns, layer.hidden},
+                                             {count, 2 * columns},
+                                             {layer.batch},
+                                             state,
+                                             state,
+                                             {count, 3 * layer.hidden}}) {
     WELDNN_RETURN_IF_ERROR(node.ExpectShape(input++, shape));
   }
   if (node.Int("hidden_size", layer.hidden) != layer.hidden) {
@@ -360,8 +364,8 @@ absl::Status CheckShapes(NodeView& node, const Layer& layer) {
 }
 
 Outputs Recurrent(NodeView& node, const Kind& kind) {
-  WELDNN_ASSIGN_OR_RETURN(Shape input, node.ShapeOf(0, 3, 3));
-  WELDNN_ASSIGN_OR_RETURN(const Shape recurrent,
+  WELDNN_ASSIGN_OR_RETURN(Dims input, node.ShapeOf(0, 3, 3));
+  WELDNN_ASSIGN_OR_RETURN(const Dims recurrent,
                           node.ShapeOf(kRecurrentWeight, 3, 3));
   const NameMap<RecurrentDirection> directions = {
       {"forward", RecurrentDirection::kForward},
@@ -379,8 +383,8 @@ Outputs Recurrent(NodeView& node, const Kind& kind) {
       .directions = direction == RecurrentDirection::kBoth ? 2 : 1,
       .steps = input[0],
       .batch = input[1],
-      .width = input[2],
-      .hidden = recurrent[2]};
+      .width = node.sizes().Settle(input[2], "needs a fixed input size"),
+      .hidden = node.sizes().Settle(recurrent[2], "needs a fixed hidden size")};
   WELDNN_RETURN_IF_ERROR(CheckShapes(node, layer));
   WELDNN_ASSIGN_OR_RETURN(const auto activations, LoopActivations(node, layer));
   WELDNN_ASSIGN_OR_RETURN(std::vector<Operand> results,

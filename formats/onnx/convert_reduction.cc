@@ -13,8 +13,8 @@ namespace {
 
 // Each result is that of no elements at all.
 Outputs ReduceEmpty(NodeView& node, Op op, const Ints& axes, bool keep) {
-  const TensorType& input = node.Type(0);
-  TensorType type{input.data_type, {}};
+  const ValueType& input = node.Type(0);
+  ValueType type{input.data_type, {}};
   for (int axis = 0; axis < input.rank(); ++axis) {
     if (std::ranges::count(axes, axis) == 0) {
       type.shape.push_back(input.shape[axis]);
@@ -24,7 +24,7 @@ Outputs ReduceEmpty(NodeView& node, Op op, const Ints& axes, bool keep) {
   }
   if (type.element_count() == 0) return Output(Binding::Empty(type));
   if (op == Op::kReduceMean) {
-    return Unsupported("the empty tensor ", ToString(input));
+    return Unsupported("the empty tensor ", input);
   }
   Number value = op == Op::kReduceProduct ? 1 : 0;
   if (op == Op::kReduceMin)
@@ -52,8 +52,8 @@ Outputs ArgExtreme(NodeView& node) {
                  {{"axis", axis},
                   {"keepDimensions", node.Flag("keepdims", true)},
                   {"outputDataType", std::string("int64")}});
-  return Output(node,
-                last ? node.Sub(node.Type(0).shape[axis] - 1, index) : index);
+  if (!last) return Output(node, index);
+  return Output(node, node.Sub(node.Size(node.Type(0).shape[axis] - 1), index));
 }
 
 // Whether `a` is the greater. NaN is greater than any number.
@@ -69,22 +69,24 @@ Operand Above(NodeView& node, Operand a, Operand b) {
 Outputs TopK(NodeView& node) {
   constexpr int64_t kMaxComparisons = 1 << 28;
   node.Ignore("sorted");
-  WELDNN_ASSIGN_OR_RETURN(Shape shape, node.ShapeOf(0, 1));
+  WELDNN_ASSIGN_OR_RETURN(Dims shape, node.ShapeOf(0, 1));
   WELDNN_ASSIGN_OR_RETURN(const int64_t axis, node.Axis(-1));
-  WELDNN_ASSIGN_OR_RETURN(const Ints given, node.Has(1)
-                                                ? node.KnownInts(1)
-                                                : Ints{node.Int("k", 0)});
-  const int64_t size = shape[axis];
-  if (given.size() != 1 || given[0] < 1 || given[0] > size) {
-    return Invalid("k is ", ToString(given),
-                   ", but must be one number from 1 to ", size);
+  WELDNN_ASSIGN_OR_RETURN(const Dims given, node.Has(1)
+                                                ? node.KnownSizes(1)
+                                                : Dims{node.Int("k", 0)});
+  const Dim size = shape[axis];
+  if (given.size() != 1 ||
+      !node.sizes().DemandAtLeast(given[0], 1, "needs a k of at least 1") ||
+      !node.sizes().DemandAtLeast(size, given[0],
+                                  "needs k elements to choose from")) {
+    return Invalid("k is ", given, ", but must be one number from 1 to ", size);
   }
-  if (ElementCount(shape) > kMaxComparisons / size) {
-    return Unsupported("ranking ", ToString(shape), " along axis ", axis);
+  if (!node.sizes().AtLeast(FloorDiv(kMaxComparisons, size), Product(shape),
+                            "compares all pairs along its axis")) {
+    return Unsupported("ranking ", shape, " along axis ", axis);
   }
-  const int64_t outer =
-      ElementCount(Shape(shape.begin(), shape.begin() + axis));
-  const int64_t inner = ElementCount(shape) / outer / size;
+  const Dim outer = Product(Dims(shape.begin(), shape.begin() + axis));
+  const Dim inner = Product(Dims(shape.begin() + axis + 1, shape.end()));
   Operand self = node.InputAs(0, {outer, size, 1, inner});
   Operand other = node.InputAs(0, {outer, 1, size, inner});
   if (!node.Flag("largest", true)) std::swap(self, other);
@@ -135,18 +137,38 @@ Outputs GlobalPool(NodeView& node) {
   return ReduceOver(node, op, AxisRange(2, node.Type(0).rank()), /*keep=*/true);
 }
 
+// The first two inputs, which are summed over these axes. A sum of no terms
+// becomes that of one term of 0.
+std::pair<Operand, Operand> Factors(NodeView& node, int first_axis,
+                                    int second_axis) {
+  ValueType a = node.Type(0);
+  ValueType b = node.Type(1);
+  const auto fill = [](ValueType& type, int axis) {
+    return axis >= 0 && axis < type.rank() &&
+           std::exchange(type.shape[axis], 1) == 0 && type.element_count() != 0;
+  };
+  if (fill(a, first_axis) && fill(b, second_axis))
+    return {node.Full(a, 0), node.Full(b, 0)};
+  return {node.Input(0), node.Input(1)};
+}
+
 Outputs Gemm(NodeView& node) {
-  const Operand a = node.Input(0);
-  const Operand b = node.Input(1);
+  const bool turns_a = node.Flag("transA");
+  const bool turns_b = node.Flag("transB");
+  const auto [a, b] = Factors(node, turns_a ? 0 : 1, turns_b ? 1 : 0);
   const double beta = node.Float("beta", 1);
   // WebNN would multiply by 0, and so let NaN and infinity through.
-  const GemmOptions options{
-      .c = beta == 0 ? std::nullopt : node.OptionalInput(2),
-      .alpha = node.Float("alpha", 1),
-      .beta = beta,
-      .a_transpose = node.Flag("transA"),
-      .b_transpose = node.Flag("transB"),
-      .label = node.label()};
+  std::optional<Operand> c = beta == 0 ? std::nullopt : node.OptionalInput(2);
+  if (c && node.Type(0).rank() == 2 && node.Type(1).rank() == 2) {
+    c = node.Broadcastable(*c, {node.Type(0).shape[turns_a ? 1 : 0],
+                                node.Type(1).shape[turns_b ? 0 : 1]});
+  }
+  const GemmOptions options{.c = c,
+                            .alpha = node.Float("alpha", 1),
+                            .beta = beta,
+                            .a_transpose = turns_a,
+                            .b_transpose = turns_b,
+                            .label = node.label()};
   return Output(node, node.builder().Gemm(a, b, options));
 }
 
@@ -154,8 +176,9 @@ Outputs MatMul(NodeView& node) {
   const Multiply multiply = [](NodeView& view, Operand a, Operand b) {
     return view.Apply(Op::kMatmul, {a, b});
   };
-  return Output(node,
-                MatrixProduct(node, node.Input(0), node.Input(1), multiply));
+  const auto [a, b] = Factors(node, node.Type(0).rank() - 1,
+                              std::max(node.Type(1).rank() - 2, 0));
+  return Output(node, MatrixProduct(node, a, b, multiply));
 }
 
 constexpr Converter kConverters[] = {
@@ -189,7 +212,7 @@ Operand MatrixProduct(NodeView& node, Operand a, Operand b, Multiply multiply) {
   if (column) b = node.Reshape(b, {node.TypeOf(b).shape[0], 1});
   const Operand product = multiply(node, a, b);
   if (!node.builder().status().ok()) return product;
-  Shape shape = node.TypeOf(product).shape;
+  Dims shape = node.TypeOf(product).shape;
   if (row) shape.erase(shape.end() - 2);
   if (column) shape.pop_back();
   return node.Reshape(product, shape);

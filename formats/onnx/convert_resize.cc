@@ -2,13 +2,18 @@
 // ONNX's ways to map coordinates, and no cubic or antialiasing filter.
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <limits>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
+#include "base/arithmetic.h"
 #include "formats/onnx/converters.h"
+#include "formats/onnx/resize_axis.h"
 
 namespace weldnn::onnx {
 namespace {
@@ -16,162 +21,98 @@ namespace {
 // An antialiasing filter takes a gather for each element that it spans.
 constexpr int64_t kMaxSqueeze = 1024;
 
-// One axis. The scale is a fraction so that given sizes map exactly.
-struct Scaling {
-  int64_t old_size;
-  int64_t size;
-  double numerator;
-  double denominator = 1;
-  // The region of interest, as fractions of the axis.
-  double start = 0;
-  double end = 1;
-
-  // A scale that is given is a float32, and so is the quotient: 3 / 0.6 must
-  // come to 5, not to just below it.
-  double Unscaled(double x) const {
-    return denominator == 1 ? static_cast<float>(x / numerator)
-                            : x * denominator / numerator;
-  }
-  double last() const { return static_cast<double>(old_size - 1); }
-  double exact_size() const {
-    return static_cast<double>(old_size) * numerator / denominator;
-  }
-};
-
-struct Sampling {
-  std::string mode;
-  std::string coordinates = "asymmetric";
-  std::string rounding = "floor";
-  bool antialias = false;
-  bool exclude_outside = false;
-  double cubic = 0;
-  double extrapolation = 0;
-
-  bool crops() const { return coordinates == "tf_crop_and_resize"; }
-};
-
 absl::Status CheckOneOf(std::string_view name, std::string_view value,
                         const std::vector<std::string_view>& choices) {
   if (std::ranges::count(choices, value) > 0) return absl::OkStatus();
   return Unsupported(name, "=", value);
 }
 
-// Where the result's `index` lies in the input. It may be outside.
-double Position(int64_t index, const Scaling& axis, const Sampling& sampling) {
-  const std::string& mode = sampling.coordinates;
-  const auto x = static_cast<double>(index);
-  const auto size = static_cast<double>(axis.size);
-  if (sampling.crops() || mode == "align_corners") {
-    if (axis.size == 1)
-      return sampling.crops() ? (axis.start + axis.end) / 2 * axis.last() : 0;
-    return axis.start * axis.last() +
-           x * (axis.end - axis.start) * axis.last() / (size - 1);
+// Floats hold all whole and half numbers up to this.
+constexpr int64_t kMaxExactSize = 1 << 23;
+constexpr std::string_view kFloatRange = "scales in float32";
+
+// How often the result has each element of an axis, if that is all it does.
+std::optional<int64_t> Copies(const Scaling& axis, const Sampling& sampling) {
+  constexpr int64_t kMaxCopies = 1024;
+  const std::optional<Dim> ratio =
+      DivideExactly(axis.numerator, axis.denominator);
+  if (!ratio || !ratio->is_number() || axis.start != 0 || axis.end != 1)
+    return std::nullopt;
+  const int64_t copies = ratio->number();
+  if (copies < 1 || copies > kMaxCopies ||
+      (copies > 1 && sampling.aligns_corners()))
+    return std::nullopt;
+  // The other mappings treat all elements alike, so the middle of three tells.
+  const Scaling probe{.old_size = 3, .size = 3 * copies, .numerator = copies};
+  for (int64_t i = copies; i < 2 * copies; ++i) {
+    const double position = Position(i, probe, sampling);
+    if ((sampling.mode == "nearest" ? Round(position, sampling.rounding)
+                                    : position) != 1)
+      return std::nullopt;
   }
-  if (mode == "asymmetric") return axis.Unscaled(x);
-  if (mode == "pytorch_half_pixel" && axis.size == 1) return 0;
-  // From the middle, with one quotient, so that a whole position stays whole.
-  if (mode == "half_pixel_symmetric") {
-    return axis.last() / 2 + axis.Unscaled(x - (size - 1) / 2);
-  }
-  const double center = axis.Unscaled(x + 0.5);
-  return mode == "tf_half_pixel_for_nn" ? center : center - 0.5;
+  return copies;
 }
 
-double Round(double x, const std::string& rounding) {
-  if (rounding == "floor") return std::floor(x);
-  if (rounding == "ceil") return std::ceil(x);
-  return rounding == "round_prefer_floor" ? std::ceil(x - 0.5)
-                                          : std::floor(x + 0.5);
-}
-
-double Weight(double distance, const Sampling& sampling) {
-  const double x = std::abs(distance);
-  if (sampling.mode == "linear") return std::max(1 - x, 0.0);
-  const double a = sampling.cubic;
-  if (x <= 1) return ((a + 2) * x - (a + 3)) * x * x + 1;
-  return x < 2 ? a * (((x - 5) * x + 8) * x - 4) : 0;
-}
-
-// One term of the weighted sum, for every index of the result.
-struct Tap {
-  std::vector<double> sources;
-  std::vector<double> weights;
-};
-
-// An antialiasing filter is widened by the inverse of this.
-double Squeeze(const Scaling& axis, const Sampling& sampling) {
-  return sampling.antialias ? std::min(axis.numerator / axis.denominator, 1.0)
-                            : 1;
-}
-
-// How many elements a filter reads on either side of a position.
-double Reach(const Scaling& axis, const Sampling& sampling) {
-  return std::ceil((sampling.mode == "linear" ? 1 : 2) /
-                   Squeeze(axis, sampling));
-}
-
-std::vector<Tap> Taps(const std::vector<double>& positions, const Scaling& axis,
-                      const Sampling& sampling) {
-  const auto inside = [&](double x) {
-    return std::max(0.0, std::min(x, axis.last()));
-  };
-  if (sampling.mode == "nearest") {
-    Tap tap;
-    for (double x : positions)
-      tap.sources.push_back(inside(Round(x, sampling.rounding)));
-    return {tap};
+// `copies` has an entry for each axis.
+Operand Repeat(NodeView& node, Operand x, const Ints& copies) {
+  Dims shape = node.TypeOf(x).shape;
+  if (shape.size() != copies.size()) return x;  // A placeholder.
+  Dims spaced;
+  Dims filled;
+  for (size_t axis = 0; axis < shape.size(); ++axis) {
+    spaced.push_back(shape[axis]);
+    filled.push_back(shape[axis]);
+    if (copies[axis] == 1) continue;
+    spaced.push_back(1);
+    filled.push_back(copies[axis]);
+    shape[axis] *= copies[axis];
   }
-  const double squeeze = Squeeze(axis, sampling);
-  const double reach = Reach(axis, sampling);
-  std::vector<Tap> taps(static_cast<size_t>(2 * reach));
-  for (double x : positions) {
-    double source = std::floor(x) - reach;
-    double total = 0;
-    for (Tap& tap : taps) {
-      source += 1;
-      const bool excluded =
-          sampling.exclude_outside && inside(source) != source;
-      tap.sources.push_back(inside(source));
-      tap.weights.push_back(
-          excluded ? 0 : Weight((source - x) * squeeze, sampling));
-      total += tap.weights.back();
-    }
-    for (Tap& tap : taps) tap.weights.back() /= total;
-  }
-  return taps;
+  return node.Reshape(node.Expand(node.Reshape(x, spaced), filled), shape);
 }
 
-// Adds to `outside` the masks of what is to be extrapolated.
-Operand ResampleAxis(NodeView& node, Operand x, int64_t axis,
-                     const Scaling& scaling, const Sampling& sampling,
-                     std::vector<Operand>& outside) {
-  std::vector<double> positions(scaling.size);
-  std::vector<uint8_t> beyond(scaling.size);
-  bool moves = scaling.size != scaling.old_size;
-  // A region is given in float32, so a position on the edge may just miss it.
-  const double slack = scaling.last() * std::numeric_limits<float>::epsilon();
-  for (int64_t i = 0; i < scaling.size; ++i) {
-    positions[i] = Position(i, scaling, sampling);
-    beyond[i] =
-        positions[i] < -slack || positions[i] > scaling.last() + slack ? 1 : 0;
-    moves = moves || positions[i] != static_cast<double>(i);
+// Whether ResampleOpenAxis does as the tables would, in all calls served.
+bool CanStayOpen(NodeView& node, const Scaling& axis,
+                 const Sampling& sampling) {
+  Assumptions& sizes = node.sizes();
+  return !sampling.crops() &&
+         sizes.AtLeast(axis.size, 1, "needs a result with elements") &&
+         (!axis.rounds() ||
+          sizes.AtLeast(kMaxExactSize, axis.size, kFloatRange)) &&
+         (!sampling.antialias ||
+          Hint(axis.old_size) <= kMaxSqueeze * Hint(axis.size)) &&
+         (!sampling.aligns_corners() ||
+          sizes.Equal(axis.size * axis.denominator,
+                      axis.old_size * axis.numerator,
+                      "cannot align corners where it rounds a size"));
+}
+
+void Settle(NodeView& node, Scaling& axis) {
+  for (Dim* dim :
+       {&axis.old_size, &axis.size, &axis.numerator, &axis.denominator}) {
+    *dim =
+        node.sizes().Settle(*dim, "needs fixed sizes for this way of sampling");
   }
-  if (!moves) return x;
-  GraphBuilder& b = node.builder();
-  Shape column(node.Type(0).rank() - axis, 1);
-  column.front() = scaling.size;
-  if (sampling.crops())
-    outside.push_back(b.Constant({DataType::kUint8, column}, beyond));
-  Operand sum;
-  for (const Tap& tap : Taps(positions, scaling, sampling)) {
-    Operand term = node.Gather(
-        x, b.Constant({DataType::kInt32, {scaling.size}}, tap.sources), axis);
-    if (!tap.weights.empty())
-      term =
-          node.Mul(term, b.Constant({DataType::kFloat32, column}, tap.weights));
-    sum = sum == Operand() ? term : node.Add(sum, term);
+}
+
+// Whether the tables of a fixed axis are well defined, and not too large.
+absl::Status CheckTables(NodeView& node, const Scaling& axis,
+                         const Sampling& sampling) {
+  const int64_t old_size = axis.old_size.number();
+  const int64_t size = axis.size.number();
+  if (size > kMaxTableSize) return Unsupported("a size above ", kMaxTableSize);
+  if (sampling.antialias &&
+      (old_size > kMaxTableSize || old_size > kMaxSqueeze * size)) {
+    return Unsupported("antialiasing from ", old_size, " to ", size);
   }
-  return sum;
+  // ONNX's text and its reference implementation disagree on this.
+  const double exact_size = static_cast<double>(old_size) * axis.ratio();
+  if (sampling.coordinates == "align_corners" &&
+      std::abs(exact_size / static_cast<double>(size) - 1) > 1e-6) {
+    return Unsupported("align_corners with a size that has to be rounded");
+  }
+  const auto taps = static_cast<int64_t>(
+      sampling.mode == "nearest" ? 1 : 2 * Reach(axis, sampling));
+  return node.Spend(size * (8 + 16 * taps));
 }
 
 Outputs Resample(NodeView& node, const Ints& axes,
@@ -180,34 +121,37 @@ Outputs Resample(NodeView& node, const Ints& axes,
   WELDNN_RETURN_IF_ERROR(
       CheckOneOf("mode", sampling.mode, {"nearest", "linear", "cubic"}));
   const DataType type = node.Type(0).data_type;
+  if (node.Bound(0).is_empty()) {
+    Dims shape = node.Type(0).shape;
+    for (size_t i = 0; i < axes.size(); ++i) shape[axes[i]] = scalings[i].size;
+    return Output(Binding::Empty({type, node.sizes().Extents(shape)}));
+  }
   Operand x = node.Input(0);
   WELDNN_RETURN_IF_ERROR(node.status());
   // Implementations differ in how they round.
   if (sampling.mode != "nearest" && !IsFloat(type))
     return Unsupported("interpolating ", type);
   std::vector<Operand> outside;
+  Ints copies(node.Type(0).rank(), 1);
   for (size_t i = 0; i < axes.size(); ++i) {
-    const Scaling& scaling = scalings[i];
-    WELDNN_RETURN_IF_ERROR(CheckLimits({type, {scaling.size}}));
-    if (scaling.size > kMaxTableSize) {
-      return Unsupported("a size above ", kMaxTableSize);
+    Scaling scaling = scalings[i];
+    WELDNN_RETURN_IF_ERROR(ValueType(type, {scaling.size}).CheckLimits());
+    if (!scaling.is_fixed()) {
+      if (const std::optional<int64_t> count = Copies(scaling, sampling)) {
+        copies[axes[i]] = *count;
+        continue;
+      }
+      if (CanStayOpen(node, scaling, sampling)) {
+        x = ResampleOpenAxis(node, x, axes[i], scaling, sampling);
+        continue;
+      }
+      Settle(node, scaling);
+      WELDNN_RETURN_IF_ERROR(ValueType(type, {scaling.size}).CheckLimits());
     }
-    if (sampling.antialias && (scaling.old_size > kMaxTableSize ||
-                               scaling.old_size > kMaxSqueeze * scaling.size)) {
-      return Unsupported("antialiasing from ", scaling.old_size, " to ",
-                         scaling.size);
-    }
-    // ONNX's text and its reference implementation disagree on this.
-    if (sampling.coordinates == "align_corners" &&
-        std::abs(scaling.exact_size() / static_cast<double>(scaling.size) - 1) >
-            1e-6) {
-      return Unsupported("align_corners with a size that has to be rounded");
-    }
-    const auto taps = static_cast<int64_t>(
-        sampling.mode == "nearest" ? 1 : 2 * Reach(scaling, sampling));
-    WELDNN_RETURN_IF_ERROR(node.Spend(scaling.size * (8 + 16 * taps)));
-    x = ResampleAxis(node, x, axes[i], scaling, sampling, outside);
+    WELDNN_RETURN_IF_ERROR(CheckTables(node, scaling, sampling));
+    x = ResampleFixedAxis(node, x, axes[i], scaling, sampling, outside);
   }
+  x = Repeat(node, x, copies);
   for (Operand mask : outside) x = node.Where(mask, sampling.extrapolation, x);
   return Output(node, x);
 }
@@ -221,24 +165,83 @@ absl::StatusOr<std::vector<double>> KnownFloats(NodeView& node, int input) {
   return values;
 }
 
-// `values` are the new sizes of `axes` if `are_sizes`, and else their scales.
-absl::StatusOr<std::vector<Scaling>> Scalings(NodeView& node, const Ints& axes,
-                                              const std::vector<double>& values,
-                                              bool are_sizes) {
-  if (values.size() != axes.size()) {
-    return Invalid("there are ", values.size(), " scales or sizes, but ",
-                   axes.size(), " axes");
+absl::Status CheckCount(size_t values, const Ints& axes) {
+  if (values == axes.size()) return absl::OkStatus();
+  return Invalid("there are ", values, " scales or sizes, but ", axes.size(),
+                 " axes");
+}
+
+// ONNX multiplies in float32, where 10 * 0.7 is 7. A formula does the same if
+// the scale stands for a simple fraction, and is not so far below it that a
+// whole product may be missed. Otherwise it has to round as float32 does.
+std::optional<Scaling> OpenScaling(NodeView& node, const Dim& old_size,
+                                   double scale) {
+  constexpr int64_t kMaxDenominator = 1024;
+  constexpr int kDigits = std::numeric_limits<float>::digits;
+  if (!(scale >= 0x1p-20 && scale <= 0x1p20)) return std::nullopt;
+  Assumptions& sizes = node.sizes();
+  for (int64_t q = 1; q <= kMaxDenominator; ++q) {
+    const int64_t p = std::llround(scale * static_cast<double>(q));
+    const double fraction = static_cast<double>(p) / static_cast<double>(q);
+    if (static_cast<float>(fraction) != scale ||
+        scale < fraction * (1 - 0x1p-25))
+      continue;
+    if (q > 1 && !sizes.AtLeast(kMaxExactSize / p, old_size, kFloatRange))
+      return std::nullopt;
+    return Scaling{old_size, FloorDiv(old_size * p, q), p, q, scale};
   }
+  const int shift = kDigits - 1 - std::ilogb(scale);
+  const int64_t p = std::llround(std::ldexp(scale, shift));
+  const int64_t q = int64_t{1} << shift;
+  const Dim product = old_size * p;
+  // The unit in the last place stays the same up to the next power of two.
+  const auto low = static_cast<int64_t>(
+      std::bit_floor(static_cast<uint64_t>(Hint(product))));
+  if (!sizes.AtLeast(old_size, CeilDiv(low, p), kFloatRange) ||
+      !sizes.AtLeast((2 * low - 1) / p, old_size, kFloatRange)) {
+    return std::nullopt;
+  }
+  return Scaling{old_size, FloorDiv(product + (low >> kDigits), q), p, q,
+                 scale};
+}
+
+Scaling ByScale(NodeView& node, const Dim& old_size, double scale) {
+  if (!old_size.is_number()) {
+    if (std::optional<Scaling> open = OpenScaling(node, old_size, scale))
+      return *std::move(open);
+  }
+  const int64_t fixed = node.sizes().Settle(old_size, kFloatRange);
+  const Number size =
+      std::floor(static_cast<float>(static_cast<double>(fixed) * scale));
+  return {.old_size = fixed,
+          .size = size.CastTo(DataType::kInt64).As<int64_t>(),
+          .scale = scale};
+}
+
+absl::StatusOr<std::vector<Scaling>> ByScales(
+    NodeView& node, const Ints& axes, const std::vector<double>& scales) {
+  WELDNN_RETURN_IF_ERROR(CheckCount(scales.size(), axes));
+  std::vector<Scaling> scalings;
+  for (size_t i = 0; i < axes.size(); ++i)
+    scalings.push_back(ByScale(node, node.Type(0).shape[axes[i]], scales[i]));
+  return scalings;
+}
+
+absl::StatusOr<std::vector<Scaling>> BySizes(NodeView& node, const Ints& axes) {
+  WELDNN_ASSIGN_OR_RETURN(const Dims sizes, node.KnownSizes(3));
+  WELDNN_RETURN_IF_ERROR(CheckCount(sizes.size(), axes));
   std::vector<Scaling> scalings;
   for (size_t i = 0; i < axes.size(); ++i) {
-    const auto old_size = static_cast<double>(node.Type(0).shape[axes[i]]);
-    // ONNX multiplies in float32, where 10 * 0.7 is 7.
-    const Number size =
-        are_sizes ? values[i]
-                  : std::floor(static_cast<float>(old_size * values[i]));
-    scalings.push_back({node.Type(0).shape[axes[i]],
-                        size.CastTo(DataType::kInt64).As<int64_t>(), values[i],
-                        are_sizes ? old_size : 1});
+    const Dim& old_size = node.Type(0).shape[axes[i]];
+    // The batch and the channels are rarely resized, but their sizes may come
+    // from another tensor.
+    if (axes[i] < std::min(2, node.Type(0).rank() - 2) &&
+        Hint(old_size) == Hint(sizes[i]) &&
+        node.sizes().Equal(old_size, sizes[i], "keeps the size of an axis")) {
+      scalings.push_back({old_size, old_size, old_size, old_size});
+    } else {
+      scalings.push_back({old_size, sizes[i], sizes[i], old_size});
+    }
   }
   return scalings;
 }
@@ -255,8 +258,7 @@ Outputs Upsample(NodeView& node) {
     return Unsupported("a scale below 1 before opset 11");
   }
   const Ints axes = AxisRange(0, node.Type(0).rank());
-  WELDNN_ASSIGN_OR_RETURN(auto scalings,
-                          Scalings(node, axes, scales, /*are_sizes=*/false));
+  WELDNN_ASSIGN_OR_RETURN(auto scalings, ByScales(node, axes, scales));
   return Resample(node, axes, scalings, sampling);
 }
 
@@ -279,17 +281,30 @@ absl::StatusOr<Sampling> ReadSampling(NodeView& node) {
 }
 
 // Gives all axes the least or the greatest of their scales.
-void KeepAspectRatio(std::vector<Scaling>& scalings, bool least) {
+void KeepAspectRatio(NodeView& node, std::vector<Scaling>& scalings,
+                     bool least) {
   if (scalings.empty()) return;
-  const auto [low, high] = std::ranges::minmax(
-      scalings, {},
-      [](const Scaling& axis) { return axis.numerator / axis.denominator; });
   for (Scaling& axis : scalings) {
-    axis.numerator = (least ? low : high).numerator;
-    axis.denominator = (least ? low : high).denominator;
-    axis.size = Number(std::round(axis.exact_size()))
-                    .CastTo(DataType::kInt64)
-                    .As<int64_t>();
+    // So that no product overflows.
+    if (axis.numerator.is_number())
+      axis.numerator = Min(Max(axis.numerator, 0), kMaxDimension);
+  }
+  Scaling best = scalings.front();
+  for (const Scaling& axis : scalings) {
+    const Dim gain =
+        axis.numerator * best.denominator - best.numerator * axis.denominator;
+    if (!node.sizes().AtLeast(least ? gain : -gain, 0,
+                              "keeps the aspect ratio"))
+      best = axis;
+  }
+  for (Scaling& axis : scalings) {
+    axis.numerator = best.numerator;
+    axis.denominator = best.denominator;
+    axis.size =
+        axis.old_size == best.denominator
+            ? best.numerator
+            : FloorDiv(2 * axis.old_size * best.numerator + best.denominator,
+                       2 * best.denominator);
   }
 }
 
@@ -322,11 +337,15 @@ Outputs Resize(NodeView& node) {
   if (given(2) == are_sizes) {
     return Invalid("either scales or sizes must be given");
   }
-  WELDNN_ASSIGN_OR_RETURN(auto values, KnownFloats(node, are_sizes ? 3 : 2));
-  WELDNN_ASSIGN_OR_RETURN(auto scalings,
-                          Scalings(node, axes, values, are_sizes));
-  if (are_sizes && policy != "stretch")
-    KeepAspectRatio(scalings, policy == "not_larger");
+  std::vector<Scaling> scalings;
+  if (are_sizes) {
+    WELDNN_ASSIGN_OR_RETURN(scalings, BySizes(node, axes));
+    if (policy != "stretch")
+      KeepAspectRatio(node, scalings, policy == "not_larger");
+  } else {
+    WELDNN_ASSIGN_OR_RETURN(const auto scales, KnownFloats(node, 2));
+    WELDNN_ASSIGN_OR_RETURN(scalings, ByScales(node, axes, scales));
+  }
   if (sampling.crops()) {
     // ONNX's text and its reference implementation disagree on the size.
     if (!are_sizes) return Unsupported("tf_crop_and_resize with scales");

@@ -10,28 +10,27 @@ namespace weldnn::onnx {
 namespace {
 
 // The first input, whose element count `shape` has.
-Outputs Reshaped(NodeView& node, const Shape& shape) {
-  const TensorType type{node.Bound(0).type.data_type, shape};
+Outputs Reshaped(NodeView& node, const Dims& shape) {
+  const ValueType type{node.Bound(0).type.data_type, shape};
   WELDNN_RETURN_IF_ERROR(CheckLimitsAllowingEmpty(type));
-  if (const std::optional<Buffer>& known = node.Bound(0).known) {
-    return Output(Binding::Of(Tensor{type, *known}));
-  }
+  const std::optional<Buffer>& known = node.Bound(0).known;
+  if (known && (type.is_fixed() || node.Bound(0).is_empty()))
+    return Output(Binding{.type = type, .known = known});
   return Output(node, node.Reshape(node.Input(0), shape));
 }
 
 Outputs Reshape(NodeView& node) {
-  const TensorType& input = node.Type(0);
-  WELDNN_ASSIGN_OR_RETURN(const Shape requested, node.KnownInts(1));
+  const ValueType& input = node.Type(0);
+  WELDNN_ASSIGN_OR_RETURN(const Dims requested, node.KnownSizes(1));
   const auto mismatch = [&] {
-    return Invalid("cannot reshape ", ToString(input.shape), " to ",
-                   ToString(requested));
+    return Invalid("cannot reshape ", input.shape, " to ", requested);
   };
   const bool allow_zero = node.Flag("allowzero");
-  Shape shape = requested;
-  int64_t* inferred = nullptr;
-  Checked product = 1;
+  Dims shape = node.sizes().Extents(requested);
+  Dim* inferred = nullptr;
+  Dim product = 1;
   for (int axis = 0; axis < std::ssize(shape); ++axis) {
-    int64_t& size = shape[axis];
+    Dim& size = shape[axis];
     if (size == 0 && !allow_zero) {
       if (axis >= input.rank()) return mismatch();
       size = input.shape[axis];
@@ -39,50 +38,52 @@ Outputs Reshape(NodeView& node) {
       inferred = &size;
       continue;
     }
-    if (size < 0) return mismatch();
+    if (Hint(size) < 0) return mismatch();
     product = product * size;
   }
   if (inferred != nullptr) {
-    const int64_t others = product.value().value_or(0);
-    if (others == 0) return mismatch();
-    *inferred = input.element_count() / others;
-    product = product * *inferred;
+    if (product == 0 || HasNoValue(product)) return mismatch();
+    *inferred = FloorDiv(input.element_count(), product);
+    product *= *inferred;
   }
-  if (product.value() != input.element_count()) return mismatch();
+  if (!node.sizes().DemandEqual(
+          product, input.element_count(),
+          absl::StrCat("reshapes ", input.shape, " to ", requested)))
+    return mismatch();
   return Reshaped(node, shape);
 }
 
 Outputs Flatten(NodeView& node) {
-  const Shape& shape = node.Type(0).shape;
+  const Dims& shape = node.Type(0).shape;
   int64_t axis = node.Int("axis", 1);
   if (axis != std::ssize(shape)) {
     WELDNN_ASSIGN_OR_RETURN(axis, ResolveAxis(axis, std::ssize(shape)));
   }
   const auto middle = shape.begin() + axis;
-  return Reshaped(node, {ElementCount(Shape(shape.begin(), middle)),
-                         ElementCount(Shape(middle, shape.end()))});
+  return Reshaped(node, {Product(Dims(shape.begin(), middle)),
+                         Product(Dims(middle, shape.end()))});
 }
 
 Outputs Squeeze(NodeView& node) {
-  const TensorType& input = node.Type(0);
+  const ValueType& input = node.Type(0);
   WELDNN_ASSIGN_OR_RETURN(Ints axes, node.List("axes", 1, /*since=*/13));
   WELDNN_ASSIGN_OR_RETURN(axes, ResolveAxes(axes, input.rank()));
   const bool all = axes.empty() && !node.Has(1);
-  Shape shape;
+  Dims shape;
   for (int axis = 0; axis < input.rank(); ++axis) {
-    const int64_t size = input.shape[axis];
-    if (all ? size != 1 : std::ranges::count(axes, axis) == 0) {
+    const Dim& size = input.shape[axis];
+    if (all ? !node.sizes().Equal(size, 1, "drops each axis of size 1")
+            : std::ranges::count(axes, axis) == 0) {
       shape.push_back(size);
-    } else if (size != 1) {
-      return Invalid("axis ", axis, " of ", ToString(input.shape),
-                     " must have size 1");
+    } else if (!node.sizes().DemandEqual(size, 1, "needs an axis of size 1")) {
+      return Invalid("axis ", axis, " of ", input.shape, " must have size 1");
     }
   }
   return Reshaped(node, shape);
 }
 
 Outputs Unsqueeze(NodeView& node) {
-  Shape shape = node.Type(0).shape;
+  Dims shape = node.Type(0).shape;
   WELDNN_ASSIGN_OR_RETURN(Ints axes, node.List("axes", 1, /*since=*/13));
   if (axes.empty() && !node.Has(1)) return Invalid("axes is missing");
   WELDNN_ASSIGN_OR_RETURN(

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <utility>
 
-#include "base/arithmetic.h"
+#include "base/dim.h"
 #include "formats/onnx/converters.h"
 
 namespace weldnn::onnx {
@@ -16,23 +16,23 @@ namespace {
 // How the window moves along one axis. No field exceeds kMaxDimension as read,
 // so the arithmetic here cannot overflow.
 struct WindowAxis {
-  int64_t size = 1;
+  Dim size = 1;
   int64_t kernel = 1;
   int64_t stride = 1;
   int64_t dilation = 1;
-  int64_t pad_begin = 0;
-  int64_t pad_end = 0;
+  Dim pad_begin = 0;
+  Dim pad_end = 0;
 
   int64_t span() const { return (kernel - 1) * dilation + 1; }
-  int64_t count() const {
+  Dim count() const {
     return FloorDiv(pad_begin + size + pad_end - span(), stride) + 1;
   }
   // The padding that `count` windows need in all. It may be negative.
-  int64_t PaddingFor(int64_t count) const {
+  Dim PaddingFor(const Dim& count) const {
     return (count - 1) * stride + span() - size;
   }
-  void SharePadding(int64_t total, bool odd_cell_at_end) {
-    pad_begin = odd_cell_at_end ? total / 2 : total - total / 2;
+  void SharePadding(const Dim& total, bool odd_cell_at_end) {
+    pad_begin = odd_cell_at_end ? FloorDiv(total, 2) : CeilDiv(total, 2);
     pad_end = total - pad_begin;
   }
 };
@@ -49,7 +49,7 @@ struct Window {
   Ints Both(int64_t WindowAxis::* field) const {
     return {axes[1].*field, axes[2].*field};
   }
-  Ints padding() const {
+  Dims padding() const {
     return {axes[1].pad_begin, axes[1].pad_end, axes[2].pad_begin,
             axes[2].pad_end};
   }
@@ -75,15 +75,15 @@ absl::StatusOr<Ints> VolumeList(NodeView& node, std::string_view name,
 }
 
 // The depth, height and width of an input or a filter.
-Ints Extents(const Shape& shape) {
-  Ints extents(shape.begin() + 2, shape.end());
+Dims Extents(const Dims& shape) {
+  Dims extents(shape.begin() + 2, shape.end());
   extents.insert(extents.begin(), kAxes - extents.size(), 1);
   return extents;
 }
 
 // The depth goes into the channels.
-Shape ImageShape(const Shape& shape) {
-  const Ints extents = Extents(shape);
+Dims ImageShape(const Dims& shape) {
+  const Dims extents = Extents(shape);
   return {shape[0], shape[1] * extents[0], extents[1], extents[2]};
 }
 
@@ -93,7 +93,7 @@ Operand ImageInput(NodeView& node, int input) {
 
 Outputs ImageOutput(NodeView& node, Operand image) {
   WELDNN_RETURN_IF_ERROR(node.builder().status());
-  Shape shape = node.builder().TypeOf(image).shape;
+  Dims shape = node.TypeOf(image).shape;
   if (SpatialRank(node) == 1) shape.erase(shape.begin() + 2);
   return Output(node, node.Reshape(image, shape));
 }
@@ -104,11 +104,12 @@ absl::StatusOr<Ints> ReadKernel(NodeView& node, int filter_input) {
     WELDNN_RETURN_IF_ERROR(node.Required<Ints>("kernel_shape").status());
     return VolumeList(node, "kernel_shape", 1);
   }
-  const Shape& filter = node.Type(filter_input).shape;
+  const Shape filter = node.sizes().Settle(node.Type(filter_input).shape,
+                                           "needs a fixed filter");
   if (std::ssize(filter) != node.Type(0).rank()) {
     return Invalid("the filter is ", ToString(filter),
                    ", but must have the rank of the input ",
-                   ToString(node.Type(0).shape));
+                   node.Type(0).shape);
   }
   const Ints kernel(filter.begin() + 2, filter.end());
   const Ints stated = node.Find<Ints>("kernel_shape").value_or(kernel);
@@ -116,7 +117,7 @@ absl::StatusOr<Ints> ReadKernel(NodeView& node, int filter_input) {
     return Invalid("kernel_shape is ", ToString(stated), ", but the filter is ",
                    ToString(filter));
   }
-  return Extents(filter);
+  return Extents(filter).numbers();
 }
 
 // Leaves the padding that `auto_pad` asks for to the caller.
@@ -139,7 +140,7 @@ absl::StatusOr<Window> ReadWindow(NodeView& node, int max_axes,
       return Invalid("pads cannot be given with auto_pad=", window.auto_pad);
     }
   }
-  const Ints sizes = Extents(node.Type(0).shape);
+  const Dims sizes = Extents(node.Type(0).shape);
   for (int i = 0; i < kAxes; ++i) {
     window.axes[i] = {sizes[i],     kernel[i], strides[i],
                       dilations[i], pads[i],   pads[kAxes + i]};
@@ -147,26 +148,46 @@ absl::StatusOr<Window> ReadWindow(NodeView& node, int max_axes,
   return window;
 }
 
+// For as many windows as there are strides in the input.
+void PadToSame(WindowAxis& axis, bool upper) {
+  const auto share = [&](WindowAxis padded) {
+    const Dim total = padded.PaddingFor(CeilDiv(padded.size, padded.stride));
+    padded.SharePadding(Max(total, 0), upper);
+    return padded;
+  };
+  const auto begin_at = [&](int64_t size) {
+    return share({size, axis.kernel, axis.stride, axis.dilation}).pad_begin;
+  };
+  axis = share(axis);
+  if (axis.size.is_number() || axis.stride == 1) return;
+  // Padding that is a number costs no copy. These sizes take the most and the
+  // least.
+  if (begin_at(1) == begin_at(axis.stride)) axis.pad_begin = begin_at(1);
+  // No window reaches what this adds, and the count becomes a plain quotient.
+  axis.pad_end = axis.span() - 1 - axis.pad_begin;
+}
+
 // For a window that slides over the input.
 absl::StatusOr<Window> ReadSlidingWindow(NodeView& node, int max_axes = kAxes,
                                          int filter = 1) {
   WELDNN_ASSIGN_OR_RETURN(Window window, ReadWindow(node, max_axes, filter));
   if (!window.is_same()) return window;
-  for (WindowAxis& axis : window.axes) {
-    const int64_t total = axis.PaddingFor(CeilDiv(axis.size, axis.stride));
-    axis.SharePadding(std::max<int64_t>(total, 0), window.is_upper());
-  }
+  for (WindowAxis& axis : window.axes) PadToSame(axis, window.is_upper());
   return window;
 }
 
-template <typename Options>
-Options ConvolutionOptions(NodeView& node, const Window& window) {
-  return {.padding = window.padding(),
-          .strides = window.Both(&WindowAxis::stride),
-          .dilations = window.Both(&WindowAxis::dilation),
-          .groups = node.Int("group", 1),
-          .bias = node.OptionalInput(2),
-          .label = node.label()};
+// What convolutions and pools have in common.
+Attributes WindowAttributes(const Window& window) {
+  Attributes attributes = {{"strides", window.Both(&WindowAxis::stride)},
+                           {"dilations", window.Both(&WindowAxis::dilation)}};
+  attributes.SetSizes("padding", window.padding());
+  return attributes;
+}
+
+Operand Convolve(NodeView& node, Op op, Operand image, Attributes attributes) {
+  attributes.Set("groups", node.Int("group", 1));
+  return node.Apply(op, {image, ImageInput(node, 1), node.OptionalInput(2)},
+                    std::move(attributes));
 }
 
 // Replaces the axis `index` by two: the place in the window, and the window.
@@ -181,16 +202,14 @@ Operand UnfoldAxis(NodeView& node, Operand x, int64_t index,
 
 // Each depth of the result is an image, whose channels span a window's depth.
 Outputs VolumeConv(NodeView& node, const Window& window) {
-  const Shape& input = node.Type(0).shape;
+  const Dims& input = node.Type(0).shape;
   const WindowAxis& depth = window.axes[0];
   Operand x = node.Transpose(UnfoldAxis(node, node.Input(0), 2, depth),
                              {0, 3, 1, 2, 4, 5});
   WELDNN_RETURN_IF_ERROR(node.builder().status());
   x = node.Reshape(x, {input[0] * depth.count(), input[1] * depth.kernel,
                        input[3], input[4]});
-  const Operand filter = ImageInput(node, 1);
-  x = node.builder().Conv2d(x, filter,
-                            ConvolutionOptions<Conv2dOptions>(node, window));
+  x = Convolve(node, Op::kConv2d, x, WindowAttributes(window));
   x = node.Reshape(x, {input[0], depth.count(), node.Type(1).shape[0],
                        window.axes[1].count(), window.axes[2].count()});
   return Output(node, node.Transpose(x, {0, 2, 1, 3, 4}));
@@ -199,10 +218,8 @@ Outputs VolumeConv(NodeView& node, const Window& window) {
 Outputs Conv(NodeView& node) {
   WELDNN_ASSIGN_OR_RETURN(Window window, ReadSlidingWindow(node));
   if (SpatialRank(node) == kAxes) return VolumeConv(node, window);
-  const Operand x = ImageInput(node, 0);
-  const Operand filter = ImageInput(node, 1);
-  const auto options = ConvolutionOptions<Conv2dOptions>(node, window);
-  return ImageOutput(node, node.builder().Conv2d(x, filter, options));
+  return ImageOutput(node, Convolve(node, Op::kConv2d, ImageInput(node, 0),
+                                    WindowAttributes(window)));
 }
 
 Outputs ConvTranspose(NodeView& node) {
@@ -212,9 +229,10 @@ Outputs ConvTranspose(NodeView& node) {
   const bool has_sizes = node.Find<Ints>("output_shape").has_value();
   for (int i = 1; i < kAxes && (has_sizes || window.is_same()); ++i) {
     WindowAxis& axis = window.axes[i];
-    const int64_t wanted = has_sizes ? sizes[i] : axis.size * axis.stride;
-    const int64_t total =
-        (axis.size - 1) * axis.stride + axis.span() + extra[i] - wanted;
+    const Dim wanted = has_sizes ? sizes[i] : axis.size * axis.stride;
+    const int64_t total = node.sizes().Settle(
+        (axis.size - 1) * axis.stride + axis.span() + extra[i] - wanted,
+        "has a fixed output_shape");
     // ONNX's text and its implementations disagree on these two.
     if (total < 0 && window.is_same()) {
       return Unsupported("auto_pad with a kernel smaller than the stride");
@@ -225,23 +243,24 @@ Outputs ConvTranspose(NodeView& node) {
     axis.SharePadding(std::max<int64_t>(total, 0), window.is_upper());
     extra[i] -= std::min<int64_t>(total, 0);
   }
-  const Operand x = ImageInput(node, 0);
-  const Operand filter = ImageInput(node, 1);
-  auto options = ConvolutionOptions<ConvTranspose2dOptions>(node, window);
-  options.output_padding = {extra[1], extra[2]};
-  return ImageOutput(node, node.builder().ConvTranspose2d(x, filter, options));
+  Attributes attributes = WindowAttributes(window);
+  attributes.Set("outputPadding", Ints{extra[1], extra[2]});
+  return ImageOutput(node,
+                     Convolve(node, Op::kConvTranspose2d, ImageInput(node, 0),
+                              std::move(attributes)));
 }
 
 // WebNN's own rounding up keeps a window that starts in the far padding, which
 // ONNX drops. So this pads until rounding down gives ONNX's windows.
 void PadForCeilMode(WindowAxis& axis) {
-  const int64_t far_padding = axis.pad_begin + axis.size;
-  const int64_t slack = far_padding + axis.pad_end - axis.span();
-  int64_t count = CeilDiv(slack, axis.stride) + 1;
-  if ((count - 1) * axis.stride >= far_padding) --count;
-  if (count > 0 && count != FloorDiv(slack, axis.stride) + 1) {
-    axis.pad_end =
-        std::max<int64_t>(axis.PaddingFor(count) - axis.pad_begin, 0);
+  WindowAxis padded = axis;
+  padded.pad_end =
+      Min(axis.pad_end + axis.stride - 1, Max(axis.span(), axis.pad_end) - 1);
+  const Dim count = padded.count();
+  if (!count.is_number()) {
+    axis = padded;
+  } else if (count.number() > 0 && count != axis.count()) {
+    axis.pad_end = Max(axis.PaddingFor(count) - axis.pad_begin, 0);
   }
 }
 
@@ -250,30 +269,32 @@ void PadForCeilMode(WindowAxis& axis) {
 absl::StatusOr<Operand> PoolImage(NodeView& node, Op op, Operand x,
                                   const Window& stated) {
   Window window = stated;
-  if (node.Flag("ceil_mode")) {
+  // SAME has a window for each stride, however it is rounded.
+  if (node.Flag("ceil_mode") && !window.is_same()) {
     std::ranges::for_each(window.axes, PadForCeilMode);
     // ONNX's text and its shape inference disagree on this.
-    if (window.auto_pad == "VALID" && window.padding() != stated.padding()) {
-      return Unsupported("ceil_mode with auto_pad=VALID");
+    for (int i = 1; i < kAxes && window.auto_pad == "VALID"; ++i) {
+      if (!node.sizes().Equal(window.axes[i].count(), stated.axes[i].count(),
+                              "cannot round up with auto_pad=VALID")) {
+        return Unsupported("ceil_mode with auto_pad=VALID");
+      }
     }
   }
   if (op == Op::kAveragePool2d && node.Flag("count_include_pad") &&
-      std::ranges::max(stated.padding()) > 0) {
-    Ints before(4, 0);
-    Ints after(4, 0);
+      stated.padding() != Dims(4, 0)) {
+    Dims before(4, 0);
+    Dims after(4, 0);
     for (int i = 1; i < kAxes; ++i) {
       WindowAxis& axis = window.axes[i];
       before[1 + i] = std::exchange(axis.pad_begin, 0);
-      after[1 + i] = std::min(axis.pad_end, stated.axes[i].pad_end);
+      after[1 + i] = Min(axis.pad_end, stated.axes[i].pad_end);
       axis.pad_end -= after[1 + i];
     }
     x = node.builder().Pad(x, before, after, {.label = node.label()});
   }
-  x = node.Apply(op, {x},
-                 {{"windowDimensions", window.Both(&WindowAxis::kernel)},
-                  {"padding", window.padding()},
-                  {"strides", window.Both(&WindowAxis::stride)},
-                  {"dilations", window.Both(&WindowAxis::dilation)}});
+  Attributes attributes = WindowAttributes(window);
+  attributes.Set("windowDimensions", window.Both(&WindowAxis::kernel));
+  x = node.Apply(op, {x}, std::move(attributes));
   WELDNN_RETURN_IF_ERROR(node.builder().status());
   return x;
 }
@@ -287,7 +308,7 @@ Outputs Pool(NodeView& node) {
   if (SpatialRank(node) < kAxes) return ImageOutput(node, x);
 
   // Each of these pools is separable, so the depth can come second.
-  Shape shape = node.Type(0).shape;
+  Dims shape = node.Type(0).shape;
   shape[3] = node.TypeOf(x).shape[2];
   shape[4] = node.TypeOf(x).shape[3];
   x = node.Reshape(x, {shape[0], shape[1], shape[2], shape[3] * shape[4]});
@@ -316,7 +337,7 @@ absl::StatusOr<Operand> Unfold(NodeView& node, Operand x, int filter) {
   WELDNN_ASSIGN_OR_RETURN(const Window window,
                           ReadSlidingWindow(node, /*max_axes=*/2, filter));
   const auto& [depth, height, width] = window.axes;
-  Shape shape = ImageShape(node.Type(0).shape);
+  Dims shape = ImageShape(node.Type(0).shape);
   x = UnfoldAxis(node, UnfoldAxis(node, node.Reshape(x, shape), 3, width), 2,
                  height);
   shape = {shape[0], shape[1], height.kernel * width.kernel, height.count(),

@@ -10,9 +10,12 @@
 #include "base/out_of_memory.h"
 #include "base/status.h"
 #include "formats/file_kind.h"
+#include "formats/onnx/empty_results.h"
 #include "formats/onnx/input_types.h"
 #include "formats/onnx/model.h"
+#include "formats/onnx/open_inputs.h"
 #include "formats/onnx/scope.h"
+#include "graph/sizes.h"
 
 namespace weldnn {
 namespace onnx {
@@ -34,8 +37,71 @@ absl::StatusOr<Binding> Convert(const std::string& name, const Tensor& value,
   return Binding::Of(result);
 }
 
+// The importer's own come first, and the builder's that say no more are left
+// out.
+std::vector<Constraint> AllConstraints(const OpenInputs& open,
+                                       const Assumptions& assumptions,
+                                       const std::vector<Constraint>& demands) {
+  std::vector<Constraint> all = open.guards();
+  all.insert(all.end(), assumptions.constraints().begin(),
+             assumptions.constraints().end());
+  Assumptions known;
+  for (const Constraint& constraint : assumptions.constraints())
+    known.Adopt(constraint);
+  const size_t own = known.constraints().size();
+  for (const Constraint& demand : demands)
+    known.Adopt(Substitute(demand, open.equated()));
+  all.insert(all.end(),
+             known.constraints().begin() + static_cast<ptrdiff_t>(own),
+             known.constraints().end());
+  return all;
+}
+
+// The graph was made for the hints, so it is of no use if it fails there.
+absl::Status CheckAtHints(const std::vector<Constraint>& constraints,
+                          const OpenInputs& open) {
+  Symbols symbols;
+  for (const auto& [name, type] : open.inputs())
+    CollectSymbols(type.shape, symbols);
+  Sizes hints;
+  for (const auto& [name, options] : symbols)
+    hints[name] = Hint(Dim::Named(name, options));
+  for (const Constraint& constraint : constraints) {
+    if (!constraint.HoldsAt(hints))
+      return Invalid(constraint.reason, ", but ", constraint.ToString(),
+                     " does not hold");
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Binding> BindInput(const std::string& name,
+                                  const ValueType& type, const OpenInputs& open,
+                                  ImportState& state) {
+  const Dims shape = Substitute(type.shape, open.equated());
+  if (std::ranges::count(shape, Dim(0)) > 0)
+    return Binding::Empty({type.data_type, shape});
+  Emitter emitter(state.builder, state.allowance, state.assumptions, name);
+  const Operand input = state.builder.Input(name, type.data_type, type.shape);
+  Binding binding = Binding::Of(state.builder, emitter.Conform(input, shape));
+  binding.origin = state.origins.AddInput(name);
+  return binding;
+}
+
+// The symbols that only empty inputs have.
+Symbols SizesOfNoInput(const OpenInputs& open, const NameMap<Binding>& fixed) {
+  Symbols fed;
+  for (const auto& [name, type] : open.inputs()) {
+    if (!fixed.contains(name) && std::ranges::count(type.shape, Dim(0)) == 0)
+      CollectSymbols(type.shape, fed);
+  }
+  Symbols symbols = open.symbols();
+  std::erase_if(symbols,
+                [&](const auto& symbol) { return fed.contains(symbol.first); });
+  return symbols;
+}
+
 // `fixed` has the inputs that become constants.
-absl::StatusOr<Specialization> Build(const Inputs& inputs,
+absl::StatusOr<Specialization> Build(const OpenInputs& open,
                                      const NameMap<Binding>& fixed,
                                      Duties duties, ImportState& state) {
   const GraphDef& graph = state.model.graph;
@@ -45,14 +111,16 @@ absl::StatusOr<Specialization> Build(const Inputs& inputs,
   for (const InputDef& input : graph.inputs) {
     if (input.is_bool) bools.insert(input.name);
   }
-  for (const auto& [name, type] : inputs) {
-    Binding input = fixed.contains(name)
-                        ? fixed.at(name)
-                        : Binding::Of(builder, builder.Input(name, type));
-    if (!input.known) input.origin = state.origins.AddInput(name);
+  for (const auto& [name, type] : open.inputs()) {
+    WELDNN_ASSIGN_OR_RETURN(Binding input,
+                            fixed.contains(name)
+                                ? fixed.at(name)
+                                : BindInput(name, type, open, state));
     input.is_bool = bools.contains(name);
     scope.Bind(name, std::move(input));
   }
+  const Symbols unfed = SizesOfNoInput(open, fixed);
+  DeclareSizes(builder, unfed);
   WELDNN_RETURN_IF_ERROR(builder.status());
   WELDNN_ASSIGN_OR_RETURN(std::vector<Binding> results, scope.Convert());
   Specialization made;
@@ -66,18 +134,49 @@ absl::StatusOr<Specialization> Build(const Inputs& inputs,
     }
     const absl::StatusOr<Operand> operand = result.ToOperand(builder);
     WELDNN_RETURN_IF_ERROR(At("output '" + name + "'", operand.status()));
-    outputs.emplace_back(name, Emitter(builder, state.allowance, name)
-                                   .Cast(*operand, result.declared_type()));
+    outputs.emplace_back(
+        name, Emitter(builder, state.allowance, state.assumptions, name)
+                  .Cast(*operand, result.declared_type()));
   }
   if (duties.checks_indices && !state.unchecked.empty()) {
     made.indices = std::move(state.unchecked);
-    outputs.emplace_back(
-        kIndexRanges, EmitIndexRanges(builder, state.allowance, made.indices));
+    Emitter emitter(builder, state.allowance, state.assumptions,
+                    "index ranges");
+    outputs.emplace_back(kIndexRanges, EmitIndexRanges(emitter, made.indices));
   }
   if (outputs.empty() && !made.empty_outputs.empty())
     outputs.emplace_back(kIndexRanges, builder.Constant(DataType::kInt64, 0));
   WELDNN_ASSIGN_OR_RETURN(made.graph, builder.Build(outputs));
+  made.graph.inputs.resize(made.graph.inputs.size() - unfed.size());
+  made.graph.constraints =
+      AllConstraints(open, state.assumptions, made.graph.constraints);
+  WELDNN_RETURN_IF_ERROR(CheckAtHints(made.graph.constraints, open));
   return made;
+}
+
+// Makes constants of the inputs whose values an attempt has failed for want of.
+absl::Status FixInputs(const std::set<std::string>& wanted,
+                       const absl::Status& failure, ValueOf value_of,
+                       OpenInputs& open, NameMap<Binding>& fixed) {
+  for (const auto& [name, type] : open.inputs()) {
+    if (!wanted.contains(name)) continue;
+    const std::optional<Tensor> value = value_of(name);
+    if (!value) {
+      return absl::UnimplementedError(
+          absl::StrCat(failure.message(), "; give the value of '",
+                       absl::StrJoin(wanted, "' and '"), "'"));
+    }
+    if (value->type.shape != Hint(type.shape)) {
+      return Invalid("input '", name, "' is ", ToString(value->type.shape),
+                     ", but must be ", ToString(Hint(type.shape)));
+    }
+    WELDNN_ASSIGN_OR_RETURN(fixed[name], Convert(name, *value, type.hinted()));
+    Symbols symbols;
+    CollectSymbols(type.shape, symbols);
+    open.Settle(symbols, absl::StrCat("the value of input '", name,
+                                      "' decides a shape"));
+  }
+  return absl::OkStatus();
 }
 
 absl::StatusOr<ModelDef> ReadAndCheck(const Buffer& file,
@@ -106,26 +205,43 @@ absl::StatusOr<ModelDef> Parse(const Buffer& file,
 absl::StatusOr<Specialization> Specialize(const ModelDef& model,
                                           const Inputs& inputs,
                                           ValueOf value_of, Duties duties) {
-  NameMap<Binding> fixed;
+  // Real models take a few. Each further one could settle just one more size.
+  constexpr int kMaxOpenAttempts = 16;
   for (const auto& [name, type] : inputs) {
-    if (std::ranges::count(type.shape, 0) == 0) continue;
-    WELDNN_ASSIGN_OR_RETURN(fixed[name], Binding::Empty(type));
+    for (const Dim& extent : type.shape) {
+      if (const Symbol* symbol = AsSymbol(extent))
+        WELDNN_RETURN_IF_ERROR(CheckSymbol(*symbol));
+    }
   }
-  // Only an attempt shows which values are needed. Each fixes one or more.
-  while (true) {
+  OpenInputs open(inputs);
+  NameMap<Binding> fixed;
+  // Only an attempt shows which values and sizes are needed as numbers.
+  for (int attempts = 0;;) {
     ImportState state{model};
     absl::StatusOr<Specialization> made =
-        CatchOutOfMemory([&] { return Build(inputs, fixed, duties, state); });
-    if (state.wanted.empty()) return made;
-    for (const auto& [name, type] : inputs) {
-      if (!state.wanted.contains(name)) continue;
-      const std::optional<Tensor> value = value_of(name);
-      if (!value) {
-        return absl::UnimplementedError(
-            absl::StrCat(made.status().message(), "; give the value of '",
-                         absl::StrJoin(state.wanted, "' and '"), "'"));
-      }
-      WELDNN_ASSIGN_OR_RETURN(fixed[name], Convert(name, *value, type));
+        CatchOutOfMemory([&] { return Build(open, fixed, duties, state); });
+    const Symbols symbols = open.symbols();
+    if (!symbols.empty() &&
+        open.Learn(made.ok() ? made->graph.constraints
+                             : AllConstraints(open, state.assumptions,
+                                              DemandsOf(state.builder)))) {
+      if (++attempts >= kMaxOpenAttempts)
+        open.Settle(open.symbols(), "the model ties too many sizes together");
+    } else if (made.ok()) {
+      return made;
+    } else if (!state.wanted.empty()) {
+      WELDNN_RETURN_IF_ERROR(
+          FixInputs(state.wanted, made.status(), value_of, open, fixed));
+    } else if (symbols.empty()) {
+      return absl::Status(
+          made.status().code(),
+          absl::StrCat(made.status().message(), open.DescribeGuesses()));
+    } else {
+      // An error that is the model's comes back with numbers in it.
+      const std::string reason(made.status().message());
+      if (++attempts >= kMaxOpenAttempts ||
+          !open.Settle(state.suspects, reason))
+        open.Settle(symbols, reason);
     }
   }
 }

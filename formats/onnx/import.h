@@ -7,12 +7,13 @@
 #include <map>
 #include <optional>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
+#include "base/value_type.h"
 #include "formats/onnx/index_ranges.h"
+#include "formats/onnx/input_types.h"
 #include "formats/onnx/model.h"
 #include "graph/graph.h"
 #include "weldnn/onnx.h"
@@ -29,16 +30,17 @@ struct Duties {
   bool makes_empty_outputs = false;
 };
 
-// A model at one size.
+// A model at the sizes that meet its graph's constraints, which are in the
+// symbols of the inputs. Where those equate a symbol with a number or another
+// symbol, all else here has that in its place.
 struct Specialization {
   Graph graph;
   // If there are any, the graph's last output is kIndexRanges.
   std::vector<RunTimeIndices> indices;
   // The graph lacks these. If it would have no other, it has a stand-in.
-  std::map<std::string, TensorType> empty_outputs;
+  std::map<std::string, ValueType> empty_outputs;
 };
 
-using Inputs = std::vector<std::pair<std::string, TensorType>>;
 // Asked only for an input that decides a shape, an axis or a branch.
 using ValueOf =
     absl::FunctionRef<std::optional<Tensor>(const std::string& input)>;

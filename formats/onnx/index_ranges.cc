@@ -4,17 +4,17 @@
 
 namespace weldnn::onnx {
 
-Operand EmitIndexRanges(GraphBuilder& builder, Allowance& allowance,
+Operand EmitIndexRanges(Emitter& emitter,
                         const std::vector<RunTimeIndices>& uses) {
   // A concat takes only so many.
   constexpr size_t kMaxParts = 1024;
-  Emitter emitter(builder, allowance, "index ranges");
   std::vector<Operand> parts;
   for (const auto& [place, indices, sizes] : uses) {
     if (parts.size() >= kMaxParts) parts = {emitter.Concat(parts, 0)};
     const int64_t width = std::ssize(sizes);
     const Operand rows = emitter.Reshape(
-        indices, {builder.TypeOf(indices).element_count() / width, width});
+        indices,
+        {FloorDiv(emitter.TypeOf(indices).element_count(), width), width});
     for (const Op op : {Op::kReduceMin, Op::kReduceMax})
       parts.push_back(emitter.Cast(
           emitter.Reduce(op, rows, {0}, /*keep=*/false), DataType::kInt64));
@@ -23,11 +23,13 @@ Operand EmitIndexRanges(GraphBuilder& builder, Allowance& allowance,
 }
 
 absl::Status CheckIndexRanges(const std::vector<RunTimeIndices>& uses,
-                              const int64_t* ranges) {
-  for (const auto& [place, indices, sizes] : uses) {
-    for (size_t i = 0; i < 2 * sizes.size(); ++i)
-      WELDNN_RETURN_IF_ERROR(
-          At(place, CheckIndex(*ranges++, sizes[i % sizes.size()])));
+                              const int64_t* ranges, const Sizes& sizes) {
+  for (const auto& [place, indices, extents] : uses) {
+    for (size_t i = 0; i < 2 * extents.size(); ++i) {
+      const int64_t extent =
+          Evaluate(extents[i % extents.size()], sizes).value_or(0);
+      WELDNN_RETURN_IF_ERROR(At(place, CheckIndex(*ranges++, extent)));
+    }
   }
   return absl::OkStatus();
 }

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "absl/status/status.h"
+#include "base/dim.h"
 #include "weldnn/builder.h"
 
 namespace weldnn::onnx {
@@ -21,18 +22,18 @@ inline constexpr std::string_view kIndexRanges = "weldnn: index ranges";
 struct RunTimeIndices {
   std::string place;
   Operand indices;
-  Shape sizes;
+  Dims sizes;
 };
 
-class Allowance;
+class Emitter;
 
 // The int64 tensor for that output. There must be some `uses`.
-Operand EmitIndexRanges(GraphBuilder& builder, Allowance& allowance,
+Operand EmitIndexRanges(Emitter& emitter,
                         const std::vector<RunTimeIndices>& uses);
 
-// `ranges` are that tensor's elements.
+// `ranges` are that tensor's elements, in a call of `sizes`.
 absl::Status CheckIndexRanges(const std::vector<RunTimeIndices>& uses,
-                              const int64_t* ranges);
+                              const int64_t* ranges, const Sizes& sizes);
 
 }  // namespace weldnn::onnx
 

@@ -11,8 +11,6 @@
 namespace weldnn::onnx {
 namespace {
 
-using Sizes = std::map<std::string, int64_t>;
-
 // Such as "[batch,3,224,224]".
 std::string Describe(const std::vector<Dimension>& shape) {
   const auto append = [](std::string* text, const Dimension& dimension) {
@@ -50,7 +48,10 @@ absl::Status CheckNames(const std::vector<const InputDef*>& inputs,
     }
   }
   const std::set<std::string> symbols = SymbolsOf(inputs);
-  for (const auto& [name, size] : options.dims) {
+  std::set<std::string> named;
+  for (const auto& [name, size] : options.dims) named.insert(name);
+  for (const auto& [name, open] : options.open_dims) named.insert(name);
+  for (const std::string& name : named) {
     if (!symbols.contains(name)) {
       return Invalid("there is no symbolic dimension '", name,
                      "'; the model has ", ListOrNone(symbols));
@@ -88,30 +89,39 @@ absl::Status CheckAllKnown(std::set<std::string> symbols, const Sizes& sizes) {
                  "=N, or give the inputs");
 }
 
-absl::StatusOr<Shape> ShapeOf(const InputDef& input, const OnnxOptions& options,
-                              const Sizes& sizes) {
+Dim SizeOf(const std::string& name, const OnnxOptions& options,
+           const Sizes& sizes) {
+  if (sizes.contains(name)) return sizes.at(name);
+  const auto open = options.open_dims.find(name);
+  return Dim::Named(
+      name, open == options.open_dims.end() ? DimOptions() : open->second);
+}
+
+absl::StatusOr<Dims> ShapeOf(const InputDef& input, const OnnxOptions& options,
+                             const Sizes& sizes) {
   if (auto given = options.input_shapes.find(input.name);
       given != options.input_shapes.end()) {
-    return given->second;
+    return Dims(given->second);
   }
   if (!input.shape) {
     return Invalid("input '", input.name,
                    "' has no shape in the model; give the input with --input");
   }
-  Shape shape;
+  Dims shape;
   for (const Dimension& dimension : *input.shape) {
     const auto* name = std::get_if<std::string>(&dimension);
-    shape.push_back(name ? sizes.at(*name) : std::get<int64_t>(dimension));
+    shape.push_back(name ? SizeOf(*name, options, sizes)
+                         : std::get<int64_t>(dimension));
   }
   return shape;
 }
 
 }  // namespace
 
-absl::StatusOr<std::vector<std::pair<std::string, TensorType>>> InputTypes(
-    const GraphDef& graph, const OnnxOptions& options) {
+absl::StatusOr<Inputs> InputTypes(const GraphDef& graph,
+                                  const OnnxOptions& options) {
   std::vector<const InputDef*> fed;
-  Sizes sizes = options.dims;
+  Sizes sizes(options.dims.begin(), options.dims.end());
   for (const InputDef& input : graph.inputs) {
     if (auto given = options.input_shapes.find(input.name);
         given != options.input_shapes.end()) {
@@ -124,11 +134,12 @@ absl::StatusOr<std::vector<std::pair<std::string, TensorType>>> InputTypes(
     fed.push_back(&input);
   }
   WELDNN_RETURN_IF_ERROR(CheckNames(fed, options));
-  WELDNN_RETURN_IF_ERROR(CheckAllKnown(SymbolsOf(fed), sizes));
+  if (!options.leave_open)
+    WELDNN_RETURN_IF_ERROR(CheckAllKnown(SymbolsOf(fed), sizes));
 
-  std::vector<std::pair<std::string, TensorType>> types;
+  Inputs types;
   for (const InputDef* input : fed) {
-    WELDNN_ASSIGN_OR_RETURN(Shape shape, ShapeOf(*input, options, sizes));
+    WELDNN_ASSIGN_OR_RETURN(Dims shape, ShapeOf(*input, options, sizes));
     types.push_back({input->name, {*input->data_type, std::move(shape)}});
   }
   return types;

@@ -14,7 +14,9 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "base/value_type.h"
 #include "formats/onnx/allowance.h"
+#include "formats/onnx/assumptions.h"
 #include "formats/onnx/binding.h"
 #include "formats/onnx/emitter.h"
 #include "formats/onnx/index_ranges.h"
@@ -43,7 +45,7 @@ class NodeView : public Emitter {
   // `inputs` holds null for an option that was left out.
   NodeView(const NodeDef& node, int64_t opset, std::vector<Binding*> inputs,
            GraphBuilder& builder, Allowance& allowance,
-           Float16 float16 = Float16::kWidened);
+           Assumptions& assumptions, Float16 float16 = Float16::kWidened);
 
   int64_t opset() const { return opset_; }
   int input_count() const { return static_cast<int>(inputs_.size()); }
@@ -59,21 +61,25 @@ class NodeView : public Emitter {
   const Binding& Bound(int input) const { return *inputs_[input]; }
   DataType Declared(int input) const { return Bound(input).declared_type(); }
   // These give float32 for float16 that is widened.
-  const TensorType& Type(int input);
+  const ValueType& Type(int input);
   Operand Input(int input);
   std::optional<Operand> OptionalInput(int input);
   // Reshaped. A known one stays a constant, as a 4-bit tensor has to.
-  Operand InputAs(int input, const Shape& shape);
+  Operand InputAs(int input, const Dims& shape);
   // Checks the rank, and that there are elements.
-  absl::StatusOr<Shape> ShapeOf(int input, int min_rank,
-                                int max_rank = kMaxRank);
-  absl::Status ExpectShape(int input, const Shape& shape);
-  // For an input that decides a shape, and so must be known at import.
+  absl::StatusOr<Dims> ShapeOf(int input, int min_rank,
+                               int max_rank = kMaxRank);
+  // Open extents are demanded to be equal.
+  absl::Status ExpectShape(int input, const Dims& shape);
+  // For an input that decides a shape, and so must be known at import. These
+  // settle the open sizes that it holds.
   absl::StatusOr<Tensor> Known(int input);
   absl::StatusOr<Number> KnownScalar(int input);
   // A list, such as a shape or the sizes of parts.
   absl::StatusOr<Tensor> KnownList(int input);
   absl::StatusOr<Ints> KnownInts(int input);
+  // As KnownInts, but open sizes stay open.
+  absl::StatusOr<Dims> KnownSizes(int input);
 
   // Attributes. T is one of AttributeDef's alternatives.
   template <typename T>
@@ -100,6 +106,8 @@ class NodeView : public Emitter {
   // A list that was an attribute until the opset `since` made it an input.
   // Empty if it was left out.
   absl::StatusOr<Ints> List(std::string_view name, int input, int64_t since);
+  absl::StatusOr<Dims> SizeList(std::string_view name, int input,
+                                int64_t since);
 
   // Of the first input's data type.
   Operand Scalar(Number value);
@@ -117,7 +125,7 @@ class NodeView : public Emitter {
   const NodeDef& node_;
   int64_t opset_;
   std::vector<Binding*> inputs_;
-  std::vector<TensorType> types_;  // Of the inputs, as the converter sees them.
+  std::vector<ValueType> types_;  // Of the inputs, as the converter sees them.
   std::set<std::string, std::less<>> read_;
   std::vector<RunTimeIndices> unchecked_;
   absl::Status status_;
@@ -131,7 +139,7 @@ absl::StatusOr<Ints> ResolveAxes(Ints axes, int64_t rank);
 absl::Status CheckIndex(int64_t index, int64_t size);
 // WebNN would clamp an index that ONNX calls an error. The indices of an
 // input must fit `sizes`, each in turn.
-absl::Status CheckIndices(NodeView& node, int input, const Shape& sizes);
+absl::Status CheckIndices(NodeView& node, int input, const Dims& sizes);
 // From `begin` up to, but not including, `end`.
 Ints AxisRange(int64_t begin, int64_t end);
 

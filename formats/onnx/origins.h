@@ -1,12 +1,15 @@
-// Which of a model's inputs each tensor is computed from.
+// Which of a model's inputs and open sizes each tensor is computed from.
 
 #ifndef WELDNN_FORMATS_ONNX_ORIGINS_H_
 #define WELDNN_FORMATS_ONNX_ORIGINS_H_
 
 #include <cstddef>
+#include <map>
 #include <set>
 #include <string>
 #include <vector>
+
+#include "base/dim.h"
 
 namespace weldnn::onnx {
 
@@ -16,12 +19,18 @@ class Origins {
  public:
   // Each gives the number of a new origin.
   size_t AddInput(const std::string& name);
+  size_t AddSizes(Symbols symbols);
   size_t AddResult(std::vector<size_t> operands);
 
   std::set<std::string> InputsBehind(std::vector<size_t> origins) const;
+  Symbols SizesBehind(std::vector<size_t> origins) const;
 
  private:
+  // With `origins` themselves.
+  std::vector<size_t> AllBehind(std::vector<size_t> origins) const;
+
   std::vector<std::string> inputs_;  // They come first.
+  std::map<size_t, Symbols> sizes_;
   std::vector<std::vector<size_t>> operands_;
 };
 

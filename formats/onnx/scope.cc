@@ -55,6 +55,16 @@ absl::Status UnsupportedOperators(const ModelDef& model) {
                                   absl::StrJoin(parts, ", "));
 }
 
+Symbols OpenSizesOf(const std::vector<Binding*>& inputs) {
+  Symbols symbols;
+  for (const Binding* input : inputs) {
+    if (input == nullptr) continue;
+    CollectSymbols(input->type.shape, symbols);
+    input->CollectHeldSymbols(symbols);
+  }
+  return symbols;
+}
+
 }  // namespace
 
 absl::Status CheckOpset(int64_t opset) {
@@ -143,17 +153,18 @@ absl::Status Scope::AddNode(const NodeDef& node) {
     if (*input != nullptr && (*input)->origin)
       sources.push_back(*(*input)->origin);
   }
+  state_.assumptions.set_place(Place(node));
   Outputs outputs = Dispatch(node, inputs);
   if (!outputs.ok()) {
-    std::vector<size_t> wanted;
-    for (const Binding* input : inputs) {
-      if (input != nullptr && input->wanted && input->origin)
-        wanted.push_back(*input->origin);
-    }
-    state_.wanted.merge(state_.origins.InputsBehind(std::move(wanted)));
+    NoteFailure(inputs);
     return outputs.status();
   }
-  const size_t origin = state_.origins.AddResult(std::move(sources));
+  // Where no input is computed at run time, only open sizes keep a result from
+  // being known.
+  Symbols open = sources.empty() ? OpenSizesOf(inputs) : Symbols();
+  const size_t origin = open.empty()
+                            ? state_.origins.AddResult(std::move(sources))
+                            : state_.origins.AddSizes(std::move(open));
   for (size_t i = 0; i < node.outputs.size(); ++i) {
     const std::string& name = node.outputs[i];
     if (name.empty()) continue;
@@ -165,10 +176,25 @@ absl::Status Scope::AddNode(const NodeDef& node) {
       continue;
     }
     Binding& output = (*outputs)[i];
-    if (!output.known && !output.origin) output.origin = origin;
+    state_.assumptions.NoteExtents(output.type.shape);
+    if (!output.known && !output.sizes && !output.origin)
+      output.origin = origin;
     names_[name] = std::move(output);
   }
   return absl::OkStatus();
+}
+
+void Scope::NoteFailure(const std::vector<Binding*>& inputs) {
+  std::vector<size_t> wanted;
+  for (const Binding* input : inputs) {
+    if (input != nullptr && input->wanted && input->origin)
+      wanted.push_back(*input->origin);
+  }
+  state_.wanted.merge(state_.origins.InputsBehind(wanted));
+  // The node that failed comes before the calls and branches around it.
+  if (state_.suspects.empty())
+    state_.suspects = wanted.empty() ? OpenSizesOf(inputs)
+                                     : state_.origins.SizesBehind(wanted);
 }
 
 Outputs Scope::Dispatch(const NodeDef& node,
@@ -176,7 +202,7 @@ Outputs Scope::Dispatch(const NodeDef& node,
   if (node.op == "If") return TakeBranch(node, inputs);
   if (FindConverter(node.op) != nullptr) {
     return ConvertNode(node, opset_, inputs, state_.builder, state_.allowance,
-                       state_.unchecked);
+                       state_.assumptions, state_.unchecked);
   }
   const auto function = state_.model.functions.find(node.op);
   if (function == state_.model.functions.end()) {
@@ -187,7 +213,8 @@ Outputs Scope::Dispatch(const NodeDef& node,
 
 Outputs Scope::TakeBranch(const NodeDef& node,
                           const std::vector<Binding*>& inputs) {
-  NodeView view(node, opset_, inputs, state_.builder, state_.allowance);
+  NodeView view(node, opset_, inputs, state_.builder, state_.allowance,
+                state_.assumptions);
   if (!view.Has(0)) return Invalid(Place(node), ": input 0 is missing");
   const absl::StatusOr<Number> condition = view.KnownScalar(0);
   WELDNN_RETURN_IF_ERROR(At(Place(node), condition.status()));

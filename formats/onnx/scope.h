@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "formats/onnx/allowance.h"
+#include "formats/onnx/assumptions.h"
 #include "formats/onnx/converters.h"
 #include "formats/onnx/origins.h"
 
@@ -19,11 +20,14 @@ struct ImportState {
   const ModelDef& model;
   Allowance allowance{model};
   GraphBuilder builder;
+  Assumptions assumptions;
   Origins origins;
   std::vector<RunTimeIndices> unchecked;
   int64_t node_count = 0;
   // After a failure, the model's inputs whose values would have avoided it.
   std::set<std::string> wanted;
+  // And the open sizes that may be to blame.
+  Symbols suspects;
 };
 
 class Scope {
@@ -41,6 +45,7 @@ class Scope {
   absl::StatusOr<Binding*> Find(const std::string& name);
   absl::StatusOr<NodeDef> WithArguments(NodeDef node);
   absl::Status AddNode(const NodeDef& node);
+  void NoteFailure(const std::vector<Binding*>& inputs);
   Outputs Dispatch(const NodeDef& node, const std::vector<Binding*>& inputs);
   Outputs TakeBranch(const NodeDef& node, const std::vector<Binding*>& inputs);
   Outputs CallFunction(const NodeDef& node, const FunctionDef& function,

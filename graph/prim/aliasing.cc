@@ -25,7 +25,9 @@ bool KeepsToRows(const Graph& body, Id id) {
     return axis < 0 || view->axes[axis].source == View::kBroadcast ||
            HasContiguousRows(body, id);
   }
-  return node.Is<Input, Splat, Elementwise, Reshape, Reduce>();
+  // The last vector of an open row or strip steps back.
+  if (node.Is<Reduce>()) return body[node.operands[0]].type.is_fixed();
+  return node.Is<Input, Splat, Elementwise, Reshape>();
 }
 
 // Whether the kernel reads an element of its input `source` only on the way to
@@ -64,7 +66,7 @@ std::vector<Part> PartsOf(const Graph& graph, const Node& node) {
   }
   const int axis = node.As<Concat>()->axis;
   std::vector<Part> parts;
-  int64_t first = 0;
+  Dim first = 0;
   for (Id operand : node.operands) {
     parts.push_back({operand, axis, first});
     first += graph[operand].shape()[axis];

@@ -21,7 +21,7 @@ namespace weldnn::prim {
 struct Part {
   Id value;
   int axis = 0;
-  int64_t first = 0;      // Along `axis`.
+  Dim first = 0;          // Along `axis`.
   bool is_entry = false;  // It lacks that axis, which is the first.
 };
 

@@ -5,7 +5,7 @@
 #include <memory>
 #include <numeric>
 
-#include "base/arithmetic.h"
+#include "base/dim.h"
 #include "graph/prim/views.h"
 
 namespace weldnn::prim {
@@ -19,17 +19,21 @@ Id AddTable(Builder& builder, DataType type, std::vector<T> values) {
                      {}, table);
 }
 
-Shape BroadcastShapes(Shape a, Shape b) {
-  if (a.size() < b.size()) std::swap(a, b);
+// One formula for two extents that are equal in each call.
+const Dim& Common(const Dim& a, const Dim& b) { return b.is_number() ? b : a; }
+
+Dims BroadcastShapes(Dims a, const Dims& b) {
+  if (a.size() < b.size()) a.insert(a.begin(), b.size() - a.size(), Dim(1));
   std::transform(b.rbegin(), b.rend(), a.rbegin(), a.rbegin(),
-                 [](int64_t x, int64_t y) { return std::max(x, y); });
+                 [](const Dim& y, const Dim& x) {
+                   return x == 1 ? y : y == 1 ? x : Common(x, y);
+                 });
   return a;
 }
 
 }  // namespace
 
-Id Builder::Add(Primitive primitive, std::vector<Id> operands,
-                TensorType type) {
+Id Builder::Add(Primitive primitive, std::vector<Id> operands, ValueType type) {
   nodes_.push_back(
       {std::move(primitive), std::move(operands), std::move(type), origin_});
   return static_cast<Id>(nodes_.size()) - 1;
@@ -46,6 +50,12 @@ Id Builder::Scalar(DataType type, Number value) {
   return Add(Splat{value.CastTo(type)}, {}, {type, {}});
 }
 
+Id Builder::Size(DataType type, const Dim& value) {
+  if (value.is_number()) return Scalar(type, value.number());
+  const DataType index = type == DataType::kInt32 ? type : DataType::kInt64;
+  return Cast(Add(prim::Size{value}, {}, {index, {}}), type);
+}
+
 Id Builder::Table(std::vector<int32_t> values) {
   return AddTable(*this, DataType::kInt32, std::move(values));
 }
@@ -55,7 +65,7 @@ Id Builder::Table(std::vector<float> values) {
 }
 
 Id Builder::Apply(Opcode opcode, std::vector<Id> operands) {
-  TensorType type{data_type(operands.back()), {}};
+  ValueType type{data_type(operands.back()), {}};
   if (TraitsOf(opcode).typing == Typing::kComparison)
     type.data_type = DataType::kUint8;
   for (Id operand : operands)
@@ -78,21 +88,27 @@ Id Builder::Cast(Id x, DataType type) {
   return Add(Elementwise{Opcode::kCast}, {x}, {type, shape(x)});
 }
 
-Id Builder::View(Id x, prim::View view, Shape shape) {
-  if (nodes_[x].Is<Splat>())
+Id Builder::View(Id x, prim::View view, Dims shape) {
+  if (nodes_[x].Is<Splat, prim::Size>())
     return Add(nodes_[x].primitive, {}, {data_type(x), std::move(shape)});
   if (const auto* inner = nodes_[x].As<prim::View>()) {
+    const Id source = nodes_[x].operands[0];
+    const bool conforms = (view.conforms || inner->conforms) &&
+                          IsWhole(view, this->shape(x), shape) &&
+                          IsWhole(*inner, this->shape(source), this->shape(x));
     view = Compose(view, *inner);
-    x = nodes_[x].operands[0];
+    x = source;
+    view.conforms = conforms && !IsWhole(view, this->shape(x), shape);
   }
   if (shape == this->shape(x) && KeepsOrder(view, shape, shape)) return x;
   return Add(std::move(view), {x}, {data_type(x), std::move(shape)});
 }
 
-Id Builder::Reshape(Id x, Shape shape) {
+Id Builder::Reshape(Id x, Dims shape) {
   if (nodes_[x].Is<prim::Reshape>()) x = nodes_[x].operands[0];
   if (shape == this->shape(x)) return x;
-  if (nodes_[x].Is<Splat, Constant>()) {
+  if (nodes_[x].Is<Splat, prim::Size>() ||
+      (nodes_[x].Is<Constant>() && shape.is_fixed())) {
     return Add(nodes_[x].primitive, {}, {data_type(x), std::move(shape)});
   }
   return Add(prim::Reshape{}, {x}, {data_type(x), std::move(shape)});
@@ -105,37 +121,41 @@ Id Builder::Transpose(Id x, const std::vector<int>& permutation) {
   return View(x, std::move(view), Permute(shape(x), permutation));
 }
 
-Id Builder::Slice(Id x, int axis, int64_t start, int64_t count, int64_t step) {
+Id Builder::Slice(Id x, int axis, const Dim& start, const Dim& count,
+                  int64_t step) {
   prim::View view = IdentityView(rank(x));
   view.axes[axis].step = count == 1 ? 1 : step;
   view.origin[axis] = start;
-  Shape result = shape(x);
+  Dims result = shape(x);
   result[axis] = count;
   return View(x, std::move(view), std::move(result));
 }
 
-Id Builder::Broadcast(Id x, const Shape& shape) {
+Id Builder::Broadcast(Id x, const Dims& shape) {
   std::vector<int> axes(rank(x));
   std::iota(axes.begin(), axes.end(), std::ssize(shape) - rank(x));
   return BroadcastAlong(x, axes, shape);
 }
 
 Id Builder::BroadcastAlong(Id x, const std::vector<int>& axes,
-                           const Shape& shape) {
+                           const Dims& shape) {
   prim::View view{.axes = std::vector<prim::View::Axis>(
                       shape.size(), {prim::View::kBroadcast}),
-                  .origin = std::vector<int64_t>(rank(x))};
+                  .origin = Dims(rank(x))};
+  Dims conformed = this->shape(x);
   for (int source = 0; source < rank(x); ++source) {
-    if (this->shape(x)[source] == shape[axes[source]])
-      view.axes[axes[source]].source = source;
+    if (conformed[source] == 1 && shape[axes[source]] != 1) continue;
+    view.axes[axes[source]].source = source;
+    conformed[source] = shape[axes[source]];
   }
+  view.conforms =
+      conformed != this->shape(x) && IsWhole(view, conformed, shape);
   return View(x, std::move(view), shape);
 }
 
-Id Builder::Pad(Id x, const std::vector<int64_t>& before,
-                const std::vector<int64_t>& after, Number value,
+Id Builder::Pad(Id x, const Dims& before, const Dims& after, Number value,
                 prim::Pad::Mode mode) {
-  TensorType type = nodes_[x].type;
+  ValueType type = nodes_[x].type;
   for (int axis = 0; axis < type.rank(); ++axis)
     type.shape[axis] += before[axis] + after[axis];
   if (type == nodes_[x].type) return x;
@@ -144,26 +164,33 @@ Id Builder::Pad(Id x, const std::vector<int64_t>& before,
 
 Id Builder::Concat(std::vector<Id> parts, int axis) {
   if (parts.size() == 1) return parts[0];
-  TensorType type = nodes_[parts[0]].type;
-  type.shape[axis] = 0;
-  for (Id part : parts) type.shape[axis] += shape(part)[axis];
+  ValueType type = nodes_[parts[0]].type;
+  for (Id part : parts)
+    std::ranges::transform(type.shape, shape(part), type.shape.begin(), Common);
+  Dim extent = 0;
+  for (Id& part : parts) {
+    type.shape[axis] = shape(part)[axis];
+    extent += type.shape[axis];
+    if (shape(part) != type.shape) part = Broadcast(part, type.shape);
+  }
+  type.shape[axis] = extent;
   return Add(prim::Concat{axis}, std::move(parts), type);
 }
 
 Id Builder::FromNibbles(Id words, int axis, DataType type) {
-  Shape result = shape(words);
+  Dims result = shape(words);
   result[axis] *= BitWidth(data_type(words)) / 4;
   return Add(prim::FromNibbles{axis}, {words}, {type, result});
 }
 
 Id Builder::ToNibbles(Id x, int axis, DataType type) {
   const int64_t per_word = BitWidth(type) / 4;
-  Shape result = shape(x);
+  Dims result = shape(x);
   result[axis] = CeilDiv(result[axis], per_word);
-  std::vector<int64_t> filler(rank(x));
+  Dims filler(rank(x));
   filler[axis] = result[axis] * per_word - shape(x)[axis];
-  return Add(prim::ToNibbles{axis},
-             {Pad(x, std::vector<int64_t>(rank(x)), filler)}, {type, result});
+  return Add(prim::ToNibbles{axis}, {Pad(x, Dims(rank(x)), filler)},
+             {type, result});
 }
 
 Id Builder::Gather(Id data, Id indices, int axis) {
@@ -172,7 +199,7 @@ Id Builder::Gather(Id data, Id indices, int axis) {
 }
 
 Id Builder::Take(Id data, Id indices, int axis) {
-  Shape result = shape(data);
+  Dims result = shape(data);
   result[axis] = shape(indices)[0];
   return Gather(data, BroadcastAlong(indices, {axis}, result), axis);
 }
@@ -181,13 +208,13 @@ Id Builder::Reduce(Opcode combine, Id x, std::vector<int> axes) {
   std::erase_if(axes, [&](int axis) { return shape(x)[axis] == 1; });
   if (axes.empty()) return x;
   std::ranges::sort(axes);
-  TensorType type = nodes_[x].type;
+  ValueType type = nodes_[x].type;
   for (int axis : axes) type.shape[axis] = 1;
   return Add(prim::Reduce{combine, std::move(axes)}, {x}, type);
 }
 
 Id Builder::MatMul(Id a, Id b) {
-  TensorType type = nodes_[a].type;
+  ValueType type = nodes_[a].type;
   type.shape.back() = shape(b).back();
   return Add(prim::MatMul{}, {a, b}, type);
 }

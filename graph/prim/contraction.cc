@@ -1,16 +1,15 @@
 #include "graph/prim/contraction.h"
 
-#include "base/arithmetic.h"
+#include "base/dim.h"
 
 namespace weldnn::prim {
 
 Contraction ContractionOf(const Graph& graph, const Node& node) {
-  const Shape& shape = node.shape();
-  const int64_t depth = graph[node.operands[0]].shape().back();
+  const Dims& shape = node.shape();
+  const Dim& depth = graph[node.operands[0]].shape().back();
   if (!node.Is<Conv>()) {
-    const int64_t rows = shape[shape.size() - 2];
-    return {.batches = ElementCount(shape) / rows / shape.back(),
-            .lines = rows,
+    return {.batches = Product(Dims(shape.begin(), shape.end() - 2)),
+            .lines = shape[shape.size() - 2],
             .columns = shape.back(),
             .depth = depth,
             .packed = node.Is<MatMul>() && node.As<MatMul>()->panel > 0};
@@ -30,18 +29,18 @@ Contraction ContractionOf(const Graph& graph, const Node& node) {
           .lines = CeilDiv(shape[1], y.phase_count()),
           .line_rows = CeilDiv(shape[2], x.phase_count()),
           .groups = conv.groups,
-          .columns = shape[3] / conv.groups,
-          .depth = y.max_taps() * x.max_taps() * depth / conv.groups,
+          .columns = FloorDiv(shape[3], conv.groups),
+          .depth = y.max_taps() * x.max_taps() * FloorDiv(depth, conv.groups),
           .packed = conv.panel > 0};
 }
 
-Shape InputBox(const Graph& graph, const Node& node, int64_t lines) {
-  const Shape& input = graph[node.operands[0]].shape();
+Dims InputBox(const Graph& graph, const Node& node, const Dim& lines) {
+  const Dims& input = graph[node.operands[0]].shape();
   if (const auto* conv = node.As<Conv>()) {
     return {1, (lines - 1) * conv->window[0].stride + conv->window[0].reach(),
             input[2], input[3]};
   }
-  Shape box(input.size() - 2, 1);
+  Dims box(input.size() - 2, Dim(1));
   box.insert(box.end(), {lines, input.back()});
   return box;
 }

@@ -10,24 +10,24 @@
 namespace weldnn::prim {
 
 struct Contraction {
-  int64_t batches = 1;  // Images, or a matmul's matrices.
+  Dim batches = 1;  // Images, or a matmul's matrices.
   int64_t phases = 1;
-  int64_t lines = 1;  // See Tiling.
-  int64_t line_rows = 1;
+  Dim lines = 1;  // See Tiling.
+  Dim line_rows = 1;
   int64_t groups = 1;
-  int64_t columns = 1;  // Of one group.
-  int64_t depth = 1;    // Products in one sum, at most.
-  int64_t points = 1;   // Winograd does this many such contractions.
+  Dim columns = 1;     // Of one group.
+  Dim depth = 1;       // Products in one sum, at most.
+  int64_t points = 1;  // Winograd does this many such contractions.
   bool packed = false;
 
-  int64_t rows() const { return lines * line_rows; }
+  Dim rows() const { return lines * line_rows; }
 };
 
 Contraction ContractionOf(const Graph& graph, const Node& node);
 
 // The shape of the part of the first operand that `lines` lines of one batch
 // read. A conv's windows must lie inside it.
-Shape InputBox(const Graph& graph, const Node& node, int64_t lines);
+Dims InputBox(const Graph& graph, const Node& node, const Dim& lines);
 
 }  // namespace weldnn::prim
 

@@ -39,6 +39,24 @@ std::strong_ordering Compare(const Node& a, const Node& b) {
   return essence(a) <=> essence(b);
 }
 
+void CollectSymbols(const Node& node, Symbols& symbols) {
+  CollectSymbols(node.shape(), symbols);
+  if (const auto* size = node.As<Size>()) CollectSymbols(size->value, symbols);
+  if (const auto* view = node.As<View>()) CollectSymbols(view->origin, symbols);
+  if (const auto* pad = node.As<Pad>()) CollectSymbols(pad->before, symbols);
+  if (const auto* loop = node.As<Loop>()) CollectSymbols(*loop->body, symbols);
+}
+
+void CollectSymbols(const Graph& graph, Symbols& symbols) {
+  for (const Node& node : graph.nodes) CollectSymbols(node, symbols);
+}
+
+bool IsOpen(const Node& node) {
+  Symbols symbols;
+  CollectSymbols(node, symbols);
+  return !symbols.empty();
+}
+
 int64_t WindowAxis::max_taps() const {
   return std::ranges::max(phases, {}, &Phase::taps).taps;
 }

@@ -4,6 +4,9 @@
 // A node has one result. Nothing broadcasts by itself: a View does that. No
 // node has a 4-bit type, and float16 is only moved and cast, never computed on.
 //
+// Extents may be open, and are at least 1 in each call. Those that must agree
+// are the same formula, but for a Reshape's counts of elements.
+//
 // Primitives compare by all their attributes: numbers by their bits, and a
 // constant's data and a loop's body by their addresses.
 
@@ -17,6 +20,8 @@
 #include <variant>
 #include <vector>
 
+#include "base/dim.h"
+#include "base/value_type.h"
 #include "graph/prim/opcode.h"
 #include "weldnn/buffer.h"
 #include "weldnn/number.h"
@@ -51,6 +56,12 @@ struct Splat {
   bool operator==(const Splat& other) const { return (*this <=> other) == 0; }
 };
 
+// An open size everywhere, as int32 or int64.
+struct Size {
+  Dim value;
+  auto operator<=>(const Size&) const = default;
+};
+
 // Each element's coordinate along `axis`, as int32 or int64.
 struct Iota {
   int axis;
@@ -73,8 +84,10 @@ struct View {
     auto operator<=>(const Axis&) const = default;
   };
   std::vector<Axis> axes;
-  std::vector<int64_t>
-      origin;  // In the operand, of the result's first element.
+  Dims origin;  // In the operand, of the result's first element.
+  // Whether it is whole (see views.h) in each call, although the formulas do
+  // not show that: it gives extents the other formulas that they are equal to.
+  bool conforms = false;
   auto operator<=>(const View&) const = default;
 };
 
@@ -84,7 +97,7 @@ struct Reshape {
 
 struct Pad {
   enum class Mode : uint8_t { kConstant, kEdge, kReflection };
-  std::vector<int64_t> before;  // The result's shape gives the padding after.
+  Dims before;  // The result's shape gives the padding after.
   Mode mode = Mode::kConstant;
   Number value;
   std::strong_ordering operator<=>(const Pad& other) const;
@@ -215,16 +228,16 @@ struct Loop {
 
 // Each has a row in traits.cc, and rules in verify.cc.
 using Primitive =
-    std::variant<Input, Constant, Splat, Iota, Elementwise, View, Reshape, Pad,
-                 Concat, FromNibbles, ToNibbles, Gather, Scatter, Reduce, Scan,
-                 Pool, Conv, MatMul, Scores, Softmax, Attention, Loop>;
+    std::variant<Input, Constant, Splat, Size, Iota, Elementwise, View, Reshape,
+                 Pad, Concat, FromNibbles, ToNibbles, Gather, Scatter, Reduce,
+                 Scan, Pool, Conv, MatMul, Scores, Softmax, Attention, Loop>;
 
 inline constexpr int kNoOrigin = -1;
 
 struct Node {
   Primitive primitive;
   std::vector<Id> operands;
-  TensorType type;
+  ValueType type;
   // The index of the WebNN node that this one is a part of.
   int origin = kNoOrigin;
 
@@ -239,7 +252,7 @@ struct Node {
   bool Is(Opcode opcode) const {
     return Is<Elementwise>() && As<Elementwise>()->opcode == opcode;
   }
-  const Shape& shape() const { return type.shape; }
+  const Dims& shape() const { return type.shape; }
 };
 
 // By what they do to which operands. Their origins do not count.
@@ -252,6 +265,12 @@ struct Graph {
   const Node& operator[](Id id) const { return nodes[id]; }
   Id size() const { return static_cast<Id>(nodes.size()); }
 };
+
+// Those in types and attributes, and in the bodies of loops.
+void CollectSymbols(const Node& node, Symbols& symbols);
+void CollectSymbols(const Graph& graph, Symbols& symbols);
+// Whether it has any. Its operands do not count.
+bool IsOpen(const Node& node);
 
 }  // namespace weldnn::prim
 

@@ -63,6 +63,13 @@ std::string ToString(const Kernel& kernel) {
   return absl::StrCat(text, "\n", Indent(ToString(kernel.body)));
 }
 
+void CollectSymbols(const Kernel& kernel, Symbols& symbols) {
+  const auto& [form, tasks, parallel, tiling] = kernel.schedule;
+  CollectSymbols(kernel.body, symbols);
+  CollectSymbols(Dims{tasks, parallel, tiling.band_lines, tiling.block_panels},
+                 symbols);
+}
+
 std::string ToString(const FusedGraph& fused) {
   std::string text;
   for (const Region& region : fused.regions) {

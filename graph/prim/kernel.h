@@ -10,6 +10,8 @@
 #include <string_view>
 #include <vector>
 
+#include "base/constraint.h"
+#include "base/dim.h"
 #include "graph/prim/graph.h"
 
 namespace weldnn::prim {
@@ -34,8 +36,9 @@ std::string_view Name(Form form);
 struct Tiling {
   int rows = 0;  // Of the register tile, which is one panel wide.
   int64_t panel = 0;
-  int64_t band_lines = 0;
-  int64_t block_panels = 0;
+  // No more than there are. If it is open, scratch may hold its upper bound.
+  Dim band_lines = 0;
+  Dim block_panels = 0;
   // A deep matmul goes over its block once for each of so many equal parts of
   // the depth, with the sums waiting in scratch. A taller band then fits in
   // cache.
@@ -48,14 +51,18 @@ struct Tiling {
   // Whether a row tile meets all panels before the next one starts. Otherwise a
   // panel meets all row tiles.
   bool rows_outermost = false;
+  // Whether a call in which open rows are just one gets a tile for that.
+  bool lone_row = false;
 
   auto operator<=>(const Tiling&) const = default;
 };
 
 struct Schedule {
   Form form = Form::kMap;
-  int64_t tasks = 1;
-  bool parallel = false;
+  Dim tasks = 1;
+  // Whether the tasks are worth sharing between threads: they are if it is
+  // positive.
+  Dim parallel = 0;
   Tiling tiling;
 
   auto operator<=>(const Schedule&) const = default;
@@ -76,6 +83,9 @@ Id AnchorOf(const Graph& body);
 std::strong_ordering Compare(const Kernel& a, const Kernel& b);
 
 std::string ToString(const Kernel& kernel);
+
+// Those of its body and its schedule.
+void CollectSymbols(const Kernel& kernel, Symbols& symbols);
 
 struct FusedGraph;
 
@@ -100,8 +110,10 @@ struct Region {
 struct FusedGraph {
   Graph graph;
   std::vector<Region> regions;  // In the order in which they run.
-  std::vector<std::string>
-      operators;  // A name for each origin; empty in a loop.
+  // A name for each origin; empty in a loop.
+  std::vector<std::string> operators;
+  // What a call's sizes must meet; empty in a loop.
+  std::vector<Constraint> constraints;
 };
 
 std::string ToString(const FusedGraph& fused);

@@ -39,9 +39,10 @@ std::string Text(const View& view) {
                     axis.source == View::kBroadcast ? "_" : StrCat(axis.source),
                     axis.step == 1 ? "" : StrCat("*", axis.step));
   };
-  const bool shifted = view.origin != std::vector<int64_t>(view.origin.size());
+  const bool shifted = view.origin != Dims(view.origin.size());
   return StrCat("view<", absl::StrJoin(view.axes, ",", axis),
-                shifted ? " from " + List(view.origin) : "", ">");
+                shifted ? " from " + List(view.origin) : "",
+                view.conforms ? " conforms" : "", ">");
 }
 
 std::string Text(const Pad& pad) {
@@ -71,6 +72,7 @@ std::string Text(const Constant& /*p*/) { return "constant"; }
 std::string Text(const Splat& p) {
   return StrCat("splat<", p.value.ToString(), ">");
 }
+std::string Text(const Size& p) { return StrCat("size<", p.value, ">"); }
 std::string Text(const Iota& p) { return StrCat("iota<", p.axis, ">"); }
 std::string Text(const Elementwise& p) { return std::string(Name(p.opcode)); }
 std::string Text(const Reshape& /*p*/) { return "reshape"; }
@@ -101,7 +103,7 @@ std::string ToString(const Node& node) {
       std::visit([](const auto& primitive) { return Text(primitive); },
                  node.primitive),
       node.operands.empty() ? "" : StrCat("(", Names(node.operands), ")"),
-      " : ", weldnn::ToString(node.type));
+      " : ", node.type);
 }
 
 std::string ToString(const Graph& graph) {

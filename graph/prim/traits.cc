@@ -28,6 +28,7 @@ constexpr std::tuple kRows = {
     Row<Input>      {{0,            kNone,     kMap,       kNothing, kAsGiven,     kNoOperand,  false,     false, false}},
     Row<Constant>   {{0,            kNone,     kMap,       kNothing, kAsGiven,     kNoOperand,  false,     false, true}},
     Row<Splat>      {{0,            kMovement, kMap,       kNothing, kAsGiven,     kNoOperand,  false,     false, true}},
+    Row<Size>       {{0,            kMovement, kMap,       kNothing, kAsGiven,     kNoOperand,  false,     false, false}},
     Row<Iota>       {{0,            kMovement, kMap,       kNothing, kAsGiven,     kNoOperand,  false,     false, false}},
     Row<Elementwise>{{kAnyOperands, kInline,   kMap,       kInOrder, kAny,         kNoOperand,  false,     false, true}},
     Row<View>       {{1,            kMovement, kMap,       kMapped,  kAsGiven,     kNoOperand,  false,     false, true}},

@@ -6,6 +6,7 @@
 #include <variant>
 
 #include "base/arithmetic.h"
+#include "base/dim.h"
 #include "base/status.h"
 #include "graph/prim/printer.h"
 #include "graph/prim/traits.h"
@@ -24,7 +25,11 @@ constexpr Fault kBadType = "the data types do not agree";
 
 bool IsIndex(DataType type) { return type == kInt32 || type == kInt64; }
 
-Shape With(Shape shape, int axis, int64_t extent) {
+// What a model demands of its sizes is not known here, so an inequality is at
+// fault only if it fails at every size.
+bool IsBelow(const Dim& a, const Dim& b) { return IsAtMost(a + 1, b); }
+
+Dims With(Dims shape, int axis, const Dim& extent) {
   shape[axis] = extent;
   return shape;
 }
@@ -41,13 +46,16 @@ class Rules {
   }
 
   Fault operator()(const Constant& constant) const {
-    return constant.data.size() != type_.byte_size()
+    return type_.byte_size() != constant.data.size()
                ? "its data has another size"
                : "";
   }
 
   Fault operator()(const Splat& /*splat*/) const { return ""; }
 
+  Fault operator()(const Size& /*size*/) const {
+    return IsIndex(type_.data_type) ? "" : kBadType;
+  }
   Fault operator()(const Iota& iota) const {
     if (!IsAxis(iota.axis)) return kBadAxis;
     return IsIndex(type_.data_type) ? "" : kBadType;
@@ -63,11 +71,11 @@ class Rules {
   }
 
   Fault operator()(const View& view) const {
-    const Shape& from = operand(0).shape;
+    const Dims& from = operand(0).shape;
     if (view.axes.size() != type_.shape.size() ||
         view.origin.size() != from.size())
       return kBadShape;
-    std::vector<int64_t> last = view.origin;
+    Dims last = view.origin;
     for (int axis = 0; axis < type_.rank(); ++axis) {
       const auto [source, step] = view.axes[axis];
       if (source == View::kBroadcast) continue;
@@ -77,35 +85,38 @@ class Rules {
       last[source] += step * (type_.shape[axis] - 1);
     }
     for (size_t axis = 0; axis < from.size(); ++axis) {
-      const auto [low, high] = std::minmax(view.origin[axis], last[axis]);
-      if (low < 0 || high >= from[axis])
-        return "it reaches outside its operand";
+      for (const Dim& end : {view.origin[axis], last[axis]}) {
+        if (IsBelow(end, 0) || IsAtLeast(end, from[axis]))
+          return "it reaches outside its operand";
+      }
     }
     return KeepsType();
   }
 
   Fault operator()(const Reshape& /*reshape*/) const {
-    return operand(0).element_count() != type_.element_count() ? kBadShape
-                                                               : KeepsType();
+    const Dim from = operand(0).element_count();
+    const Dim to = type_.element_count();
+    return IsBelow(from, to) || IsBelow(to, from) ? kBadShape : KeepsType();
   }
 
   Fault operator()(const Pad& pad) const {
-    const Shape& from = operand(0).shape;
+    const Dims& from = operand(0).shape;
     if (from.size() != type_.shape.size() || from.size() != pad.before.size())
       return kBadShape;
     for (size_t axis = 0; axis < from.size(); ++axis) {
-      const int64_t after = type_.shape[axis] - from[axis] - pad.before[axis];
-      const auto [least, most] = std::minmax(pad.before[axis], after);
-      if (least < 0) return kBadShape;
-      if (pad.mode == Pad::Mode::kReflection && most >= from[axis])
-        return "it reflects more than there is";
+      const Dim after = type_.shape[axis] - from[axis] - pad.before[axis];
+      for (const Dim& side : {pad.before[axis], after}) {
+        if (IsBelow(side, 0)) return kBadShape;
+        if (pad.mode == Pad::Mode::kReflection && IsAtLeast(side, from[axis]))
+          return "it reflects more than there is";
+      }
     }
     return KeepsType();
   }
 
   Fault operator()(const Concat& concat) const {
     if (!IsAxis(concat.axis)) return kBadAxis;
-    int64_t extent = 0;
+    Dim extent = 0;
     for (int i = 0; i < count(); ++i) {
       if (!DiffersOnlyAlong(operand(i).shape, concat.axis)) return kBadShape;
       extent += operand(i).shape[concat.axis];
@@ -138,7 +149,7 @@ class Rules {
         std::ranges::adjacent_find(reduce.axes, std::greater_equal()) !=
             reduce.axes.end())
       return "its axes do not ascend";
-    Shape shape = operand(0).shape;
+    Dims shape = operand(0).shape;
     if (reduce.axes.front() < 0 || reduce.axes.back() >= std::ssize(shape))
       return kBadAxis;
     for (int axis : reduce.axes) shape[axis] = 1;
@@ -159,8 +170,10 @@ class Rules {
 
   Fault operator()(const Conv& conv) const {
     if (const Fault fault = Slides(conv.window); !fault.empty()) return fault;
-    const int64_t inputs = operand(0).shape[3];
-    const int64_t outputs = type_.shape[3];
+    if (!operand(0).shape[3].is_number() || !type_.shape[3].is_number())
+      return "its channels are open";
+    const int64_t inputs = operand(0).shape[3].number();
+    const int64_t outputs = type_.shape[3].number();
     if (conv.groups < 1 || inputs % conv.groups != 0 ||
         outputs % conv.groups != 0)
       return "its groups do not divide its channels";
@@ -168,8 +181,8 @@ class Rules {
       if (conv.winograd > 0) return int64_t{conv.winograd} + 2;
       return axis.phase_count() * axis.max_taps();
     };
-    Shape filter = {taps(conv.window[0]), taps(conv.window[1]),
-                    inputs / conv.groups, outputs};
+    Dims filter = {taps(conv.window[0]), taps(conv.window[1]),
+                   inputs / conv.groups, outputs};
     if (conv.panel > 0) {
       filter.back() = conv.panel;
       filter.insert(filter.begin(),
@@ -196,7 +209,7 @@ class Rules {
     if (loop.sequences < 0 || loop.sequences >= count() ||
         body.outputs.size() != 1)
       return "it has a wrong number of operands or states";
-    const auto stacked = [](TensorType type, int64_t entries) {
+    const auto stacked = [](ValueType type, const Dim& entries) {
       type.shape.insert(type.shape.begin(), entries);
       return type;
     };
@@ -217,12 +230,12 @@ class Rules {
 
  private:
   int count() const { return static_cast<int>(node_.operands.size()); }
-  const TensorType& operand(int i) const {
+  const ValueType& operand(int i) const {
     return graph_[node_.operands[i]].type;
   }
   bool IsAxis(int axis) const { return axis >= 0 && axis < type_.rank(); }
 
-  bool DiffersOnlyAlong(const Shape& shape, int axis) const {
+  bool DiffersOnlyAlong(const Dims& shape, int axis) const {
     return shape.size() == type_.shape.size() &&
            With(shape, axis, type_.shape[axis]) == type_.shape;
   }
@@ -263,8 +276,8 @@ class Rules {
     return Fits(Typing::kFloat32) ? "" : kBadType;
   }
 
-  Fault Nibbles(int axis, const TensorType& numbers,
-                const TensorType& words) const {
+  Fault Nibbles(int axis, const ValueType& numbers,
+                const ValueType& words) const {
     if (!IsAxis(axis)) return kBadAxis;
     if (BitWidth(numbers.data_type) != 8 ||
         (words.data_type != kUint8 && words.data_type != kUint32))
@@ -277,15 +290,17 @@ class Rules {
   }
 
   // `elements` are read from `data`, or written to it, by the second operand.
-  Fault Indexes(int axis, const TensorType& data,
-                const TensorType& elements) const {
+  Fault Indexes(int axis, const ValueType& data,
+                const ValueType& elements) const {
     if (!IsAxis(axis)) return kBadAxis;
     if (!IsIndex(operand(1).data_type) || data.data_type != elements.data_type)
       return kBadType;
-    const bool agree = operand(1).shape == elements.shape &&
-                       data.rank() == elements.rank() &&
-                       std::ranges::equal(With(elements.shape, axis, 1),
-                                          data.shape, std::less_equal());
+    const bool agree =
+        operand(1).shape == elements.shape && data.rank() == elements.rank() &&
+        std::ranges::equal(With(elements.shape, axis, 1), data.shape,
+                           [](const Dim& own, const Dim& extent) {
+                             return !IsBelow(extent, own);
+                           });
     return agree ? "" : kBadShape;
   }
 
@@ -302,20 +317,19 @@ class Rules {
   Fault Multiplies(int64_t panel) const {
     const int last = type_.rank() - 1;
     if (last < 1 || !DiffersOnlyAlong(operand(0).shape, last)) return kBadShape;
-    const int64_t depth = operand(0).shape[last];
-    const int64_t columns = type_.shape[last];
-    const Shape matrix = panel > 0
-                             ? Shape{CeilDiv(columns, panel), depth, panel}
-                             : Shape{depth, columns};
-    Shape batch(type_.shape.begin(), type_.shape.end() - 2);
+    const Dim& depth = operand(0).shape[last];
+    const Dim& columns = type_.shape[last];
+    const Dims matrix = panel > 0 ? Dims{CeilDiv(columns, panel), depth, panel}
+                                  : Dims{depth, columns};
+    Dims batch(type_.shape.begin(), type_.shape.end() - 2);
     batch.insert(batch.end(), matrix.begin(), matrix.end());
-    const Shape& given = operand(1).shape;
+    const Dims& given = operand(1).shape;
     return given != matrix && given != batch ? kBadShape : ComputesFloats();
   }
 
   const Graph& graph_;
   const Node& node_;
-  const TensorType& type_;
+  const ValueType& type_;
 };
 
 Fault FaultOf(const Graph& graph, Id id) {
@@ -327,7 +341,8 @@ Fault FaultOf(const Graph& graph, Id id) {
   if (wanted != kAnyOperands && wanted != std::ssize(node.operands))
     return "it has a wrong number of operands";
   if (BitWidth(node.type.data_type) == 4) return "it has a 4-bit type";
-  if (std::ranges::any_of(node.shape(), [](int64_t n) { return n < 1; }))
+  if (std::ranges::any_of(node.shape(),
+                          [](const Dim& n) { return IsBelow(n, 1); }))
     return "it has no elements";
   return std::visit(Rules(graph, node), node.primitive);
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "base/dim.h"
 #include "base/status.h"
 #include "graph/prim/aliasing.h"
 #include "graph/prim/traits.h"
@@ -46,7 +47,7 @@ absl::Status CheckKernel(const Graph& graph, const Region& region) {
   if ((anchors == 0) != (schedule.form == Form::kMap) ||
       (anchors > 1 && schedule.form != Form::kReduce))
     return Invalid("its form does not suit its ", anchors, " anchors");
-  if (schedule.tasks < 1) return Invalid("it has no tasks");
+  if (IsAtMost(schedule.tasks, 0)) return Invalid("it has no tasks");
   return absl::OkStatus();
 }
 

@@ -4,15 +4,17 @@
 
 namespace weldnn::prim {
 
-bool IsWhole(const View& view, const Shape& from, const Shape& to) {
-  if (ElementCount(from) != ElementCount(to)) return false;
+bool IsWhole(const View& view, const Dims& from, const Dims& to) {
+  if (view.conforms) return true;
   for (size_t axis = 0; axis < to.size(); ++axis) {
     const auto [source, step] = view.axes[axis];
     if (to[axis] == 1) continue;
     if (source == View::kBroadcast || step != 1 || from[source] != to[axis])
       return false;
   }
-  return true;
+  // No axis that has several elements is left out.
+  return std::ssize(from) - std::ranges::count(from, Dim(1)) ==
+         std::ssize(to) - std::ranges::count(to, Dim(1));
 }
 
 Permutation Inverse(const Permutation& permutation) {
@@ -23,7 +25,7 @@ Permutation Inverse(const Permutation& permutation) {
 }
 
 View IdentityView(int rank) {
-  View view{.origin = std::vector<int64_t>(rank)};
+  View view{.origin = Dims(rank)};
   for (int axis = 0; axis < rank; ++axis) view.axes.push_back({axis});
   return view;
 }
@@ -47,19 +49,19 @@ View Compose(const View& outer, const View& inner) {
   return view;
 }
 
-bool KeepsOrder(const View& view, const Shape& from, const Shape& to) {
+bool KeepsOrder(const View& view, const Dims& from, const Dims& to) {
   std::vector<int> sources;
   for (size_t axis = 0; axis < to.size(); ++axis) {
-    if (to[axis] > 1) sources.push_back(view.axes[axis].source);
+    if (to[axis] != 1) sources.push_back(view.axes[axis].source);
   }
   return IsWhole(view, from, to) && std::ranges::is_sorted(sources);
 }
 
-std::optional<Permutation> AxisOrder(const View& view, const Shape& to) {
+std::optional<Permutation> AxisOrder(const View& view, const Dims& to) {
   if (view.origin.size() != to.size()) return std::nullopt;
   Permutation permutation;
   for (size_t axis = 0; axis < to.size(); ++axis) {
-    if (view.axes[axis].source == View::kBroadcast && to[axis] > 1)
+    if (view.axes[axis].source == View::kBroadcast && to[axis] != 1)
       return std::nullopt;
     permutation.push_back(view.axes[axis].source);
   }
@@ -83,7 +85,7 @@ bool SpreadsRows(const Graph& graph, Id id, const Node& reduce) {
                     reduce.shape());
 }
 
-int InnermostAxis(const Shape& shape) {
+int InnermostAxis(const Dims& shape) {
   int axis = static_cast<int>(shape.size()) - 1;
   while (axis >= 0 && shape[axis] == 1) --axis;
   return axis;

@@ -1,4 +1,5 @@
-// What can be said of a View without visiting its elements.
+// What can be said of a View without visiting its elements. It holds at every
+// size: an open extent is never taken for 1.
 
 #ifndef WELDNN_GRAPH_PRIM_VIEWS_H_
 #define WELDNN_GRAPH_PRIM_VIEWS_H_
@@ -15,10 +16,9 @@ using Permutation = std::vector<int>;
 
 Permutation Inverse(const Permutation& permutation);
 
-template <typename T>
-std::vector<T> Permute(const std::vector<T>& values,
-                       const Permutation& permutation) {
-  std::vector<T> result;
+template <typename Vector>
+Vector Permute(const Vector& values, const Permutation& permutation) {
+  Vector result;
   result.reserve(permutation.size());
   for (int source : permutation) result.push_back(values[source]);
   return result;
@@ -30,19 +30,19 @@ View Compose(const View& outer, const View& inner);
 
 // Whether a view from shape `from` to shape `to` shows every element once, in
 // row-major order, as a reshape does.
-bool KeepsOrder(const View& view, const Shape& from, const Shape& to);
+bool KeepsOrder(const View& view, const Dims& from, const Dims& to);
 // Whether such a view shows every element once, each axis running forward.
-bool IsWhole(const View& view, const Shape& from, const Shape& to);
+bool IsWhole(const View& view, const Dims& from, const Dims& to);
 // How a view to shape `to` orders its operand's axes, unless it adds, drops or
 // broadcasts any. A view that has an order and is whole is a transpose.
-std::optional<Permutation> AxisOrder(const View& view, const Shape& to);
+std::optional<Permutation> AxisOrder(const View& view, const Dims& to);
 
 // Whether node `id` is a view that gives each element of its shape the result
 // that `reduce` has for that element's row.
 bool SpreadsRows(const Graph& graph, Id id, const Node& reduce);
 
-// The last axis with an extent above 1, or -1.
-int InnermostAxis(const Shape& shape);
+// The last axis whose extent is not the number 1, or -1.
+int InnermostAxis(const Dims& shape);
 
 // The first node at or below `id` that is not a view or a reshape.
 Id SkipViews(const Graph& graph, Id id);

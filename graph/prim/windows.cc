@@ -1,5 +1,6 @@
 #include "graph/prim/windows.h"
 
+#include "base/dim.h"
 #include "graph/prim/views.h"
 
 namespace weldnn::prim {
@@ -20,7 +21,7 @@ bool ReadsPlanes(const Graph& graph, const Node& node, int lanes) {
   const WindowAxis& x = WindowOf(node)[1];
   // Vectors on the borders are costly, so enough must lie between them.
   if (x.phase_count() > 1 || x.stride > 2 ||
-      node.shape()[2] < 2 * lanes + 4 * (x.reach() - 1))
+      Hint(node.shape()[2]) < 2 * lanes + 4 * (x.reach() - 1))
     return false;
   const Node& input = graph[node.operands[0]];
   if (input.shape()[3] == 1) return true;

@@ -13,7 +13,7 @@ const std::array<WindowAxis, 2>& WindowOf(const Node& node);
 bool IsChannelwise(const Graph& graph, const Node& node);
 
 // Whether such a node reads an image that is channel-first in memory, with
-// lines that are long enough for the lanes to run along them.
+// lines that are long enough, at their hint, for the lanes to run along them.
 bool ReadsPlanes(const Graph& graph, const Node& node, int lanes);
 
 }  // namespace weldnn::prim

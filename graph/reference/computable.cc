@@ -10,13 +10,12 @@ namespace weldnn {
 
 absl::Status CheckComputable(const Graph& graph, const Node& node) {
   if (node.op != Op::kConvTranspose2d) return absl::OkStatus();
-  const Shape& input = graph.values[node.operands[0]].type.shape;
-  const int64_t channels =
-      input[node.attributes.String("inputLayout").find('c')];
+  const Dims& input = graph.values[node.operands[0]].type.shape;
+  const Dim& channels = input[node.attributes.String("inputLayout").find('c')];
   const int64_t groups = node.attributes.Int("groups");
-  if (channels % groups == 0) return absl::OkStatus();
+  if (LowerBound(Mod(channels, groups)) <= 0) return absl::OkStatus();
   return At(Describe(node.op, node.label),
-            Invalid("input ", ToString(input), " has ", channels,
+            Invalid("input ", input, " has ", channels,
                     " channels, which groups=", groups, " does not divide"));
 }
 

@@ -10,6 +10,7 @@
 namespace weldnn {
 
 // A convTranspose2d builds even if its groups do not divide its input channels.
+// Open channels pass, so ask again when they are numbers.
 absl::Status CheckComputable(const Graph& graph, const Node& node);
 
 // Whether the reference evaluator may take seconds even on small tensors: each

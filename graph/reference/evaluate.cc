@@ -5,7 +5,9 @@
 
 #include "base/status.h"
 #include "graph/reference/computable.h"
+#include "graph/sizes.h"
 #include "ops/reference/evaluate.h"
+#include "ops/validate.h"
 
 namespace weldnn {
 namespace {
@@ -17,7 +19,7 @@ absl::Status CheckInputs(const Graph& graph, absl::Span<const Tensor> inputs) {
   }
   for (size_t i = 0; i < inputs.size(); ++i) {
     const auto& [name, value] = graph.inputs[i];
-    const TensorType& type = graph.values[value].type;
+    const TensorType type = graph.values[value].type.fixed();
     if (inputs[i].type != type) {
       return Invalid("input ", name, " is ", ToString(inputs[i].type),
                      ", but the graph takes ", ToString(type));
@@ -43,15 +45,13 @@ std::vector<int> CountReads(const Graph& graph) {
   return reads;
 }
 
-}  // namespace
-
-absl::StatusOr<std::vector<Tensor>> EvaluateReference(
+absl::StatusOr<std::vector<Tensor>> EvaluateFixed(
     const Graph& graph, absl::Span<const Tensor> inputs) {
   WELDNN_RETURN_IF_ERROR(CheckInputs(graph, inputs));
   std::vector<Tensor> tensors;
   tensors.reserve(graph.values.size());
   for (const Value& value : graph.values) {
-    tensors.push_back({value.type, value.constant.value_or(Buffer())});
+    tensors.push_back({value.type.fixed(), value.constant.value_or(Buffer())});
   }
   for (size_t i = 0; i < inputs.size(); ++i) {
     tensors[graph.inputs[i].value] = inputs[i];
@@ -83,6 +83,18 @@ absl::StatusOr<std::vector<Tensor>> EvaluateReference(
   return outputs;
 }
 
+}  // namespace
+
+absl::StatusOr<std::vector<Tensor>> EvaluateReference(
+    const Graph& graph, absl::Span<const Tensor> inputs) {
+  if (SymbolsOf(graph).empty()) return EvaluateFixed(graph, inputs);
+  std::vector<TensorType> types;
+  for (const Tensor& input : inputs) types.push_back(input.type);
+  WELDNN_ASSIGN_OR_RETURN(const Sizes sizes, SizesOfCall(graph, types));
+  WELDNN_ASSIGN_OR_RETURN(const Graph fixed, AtSizes(graph, sizes));
+  return EvaluateFixed(fixed, inputs);
+}
+
 absl::StatusOr<std::vector<Tensor>> EvaluateReferenceNode(
     const Graph& graph, const Node& node,
     absl::Span<const Tensor* const> operands) {
@@ -90,7 +102,10 @@ absl::StatusOr<std::vector<Tensor>> EvaluateReferenceNode(
   std::vector<TensorType> types;
   types.reserve(node.results.size());
   for (const ValueId result : node.results) {
-    types.push_back(graph.values[result].type);
+    const ValueType& type = graph.values[result].type;
+    if (!type.is_fixed() || !node.attributes.open_entries().empty())
+      return Invalid(Describe(node.op, node.label), " has an open size");
+    types.push_back(type.fixed());
   }
   return reference::Evaluate(node.op, operands, node.attributes, types);
 }

@@ -12,6 +12,7 @@
 #include <variant>
 #include <vector>
 
+#include "weldnn/dim.h"
 #include "weldnn/number.h"
 
 namespace weldnn {
@@ -29,15 +30,30 @@ std::string ToString(const Attribute& attribute);
 class Attributes {
  public:
   using Map = std::map<std::string, Attribute, std::less<>>;
+  using OpenMap = std::map<std::string, std::variant<Dim, Dims>, std::less<>>;
 
   Attributes() = default;
   Attributes(std::initializer_list<Map::value_type> entries) : map_(entries) {}
 
   void Set(std::string_view name, Attribute value) {
+    open_.erase(std::string(name));
     map_.insert_or_assign(std::string(name), std::move(value));
   }
-  bool Has(std::string_view name) const { return map_.contains(name); }
+  // A list of integers, of which some may be open.
+  void SetSizes(std::string_view name, Dims sizes);
+  // One integer, which may be open.
+  void SetSize(std::string_view name, Dim size);
+
+  bool Has(std::string_view name) const {
+    return map_.contains(name) || open_.contains(name);
+  }
+  // Each attribute is in one of these: the second if it holds an open size.
   const Map& entries() const { return map_; }
+  const OpenMap& open_entries() const { return open_; }
+
+  // These read an integer or a list of them, whether it is open or not.
+  Dim Size(std::string_view name) const;
+  Dims Sizes(std::string_view name) const;
 
   bool Bool(std::string_view name) const { return Get<bool>(name); }
   int64_t Int(std::string_view name) const { return Get<int64_t>(name); }
@@ -65,6 +81,7 @@ class Attributes {
   }
 
   Map map_;
+  OpenMap open_;
 };
 
 }  // namespace weldnn

@@ -12,8 +12,10 @@
 #include <cstdint>
 #include <cstring>
 #include <deque>
+#include <functional>
 #include <initializer_list>
 #include <iterator>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -26,6 +28,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "weldnn/attributes.h"
+#include "weldnn/dim.h"
 #include "weldnn/graph.h"
 #include "weldnn/op.h"
 #include "weldnn/operand.h"
@@ -47,6 +50,9 @@ class GraphBuilder {
   GraphBuilder& operator=(GraphBuilder&&) = default;
 
   Operand Input(std::string name, const TensorType& type);
+  // Each extent is a number or a Dim::Named. Axes with one name have one size
+  // in a call, and every named size that the graph uses must be an input's.
+  Operand Input(std::string name, DataType data_type, Dims shape);
 
   // These share the bytes, which must not change afterwards.
   Operand Constant(const TensorType& type, Buffer data);
@@ -71,8 +77,10 @@ class GraphBuilder {
   // nothing, so building can go on.
   absl::Status TakeError() { return std::exchange(status_, absl::OkStatus()); }
 
-  // Valid for as long as the builder. A placeholder is a float32 scalar.
+  // Valid for as long as the builder. A placeholder is a float32 scalar. An
+  // open extent is -1 here, and a formula in ShapeOf.
   const TensorType& TypeOf(Operand operand) const;
+  Dims ShapeOf(Operand operand) const;
 
   // Any operator, with operands in the order of docs/operators.md and
   // attributes by their WebNN names. Optional operands at the end may be left
@@ -190,17 +198,16 @@ class GraphBuilder {
   // Data movement.
   Operand Concat(const std::vector<Operand>& inputs, int64_t axis,
                  const OperatorOptions& options = {});
-  Operand Expand(Operand input, Shape new_shape,
+  Operand Expand(Operand input, Dims new_shape,
                  const OperatorOptions& options = {});
-  Operand Reshape(Operand input, Shape new_shape,
+  Operand Reshape(Operand input, Dims new_shape,
                   const OperatorOptions& options = {});
-  Operand Pad(Operand input, std::vector<int64_t> beginning_padding,
-              std::vector<int64_t> ending_padding,
+  Operand Pad(Operand input, Dims beginning_padding, Dims ending_padding,
               const PadOptions& options = {});
   Operand Reverse(Operand input, const ReverseOptions& options = {});
-  Operand Slice(Operand input, std::vector<int64_t> starts,
-                std::vector<int64_t> sizes, const SliceOptions& options = {});
-  Operand Tile(Operand input, std::vector<int64_t> repetitions,
+  Operand Slice(Operand input, Dims starts, Dims sizes,
+                const SliceOptions& options = {});
+  Operand Tile(Operand input, Dims repetitions,
                const OperatorOptions& options = {});
   Operand Transpose(Operand input, const TransposeOptions& options = {});
   Operand Triangular(Operand input, const TriangularOptions& options = {});
@@ -208,7 +215,7 @@ class GraphBuilder {
   // overload keeps `{6}` from meaning 6.
   std::vector<Operand> Split(Operand input, int64_t splits,
                              const AxisOptions& options = {});
-  std::vector<Operand> Split(Operand input, std::vector<int64_t> splits,
+  std::vector<Operand> Split(Operand input, Dims splits,
                              const AxisOptions& options = {});
   std::vector<Operand> Split(Operand input,
                              std::initializer_list<int64_t> splits,
@@ -229,13 +236,13 @@ class GraphBuilder {
   // Recurrent networks. The results are the hidden state, an LSTM's cell state,
   // and with `return_sequence` the hidden state of every step.
   std::vector<Operand> Gru(Operand input, Operand weight,
-                           Operand recurrent_weight, int64_t steps,
+                           Operand recurrent_weight, Dim steps,
                            int64_t hidden_size, const GruOptions& options = {});
   Operand GruCell(Operand input, Operand weight, Operand recurrent_weight,
                   Operand hidden_state, int64_t hidden_size,
                   const GruCellOptions& options = {});
   std::vector<Operand> Lstm(Operand input, Operand weight,
-                            Operand recurrent_weight, int64_t steps,
+                            Operand recurrent_weight, Dim steps,
                             int64_t hidden_size,
                             const LstmOptions& options = {});
   std::vector<Operand> LstmCell(Operand input, Operand weight,
@@ -267,6 +274,10 @@ class GraphBuilder {
       const LocalResponseNormalizationOptions& options = {});
   Operand ReluBackward(Operand grad_output, Operand output,
                        const OperatorOptions& options = {});
+  // An extension that turns sizes into values: the int64[count] whose element
+  // i is start + i * step.
+  Operand Range(Dim start, Dim count, int64_t step = 1,
+                const OperatorOptions& options = {});
 
  private:
   bool Owns(Operand operand) const;
@@ -275,7 +286,7 @@ class GraphBuilder {
   // Keeps the first error. True if there has been none.
   bool Check(const absl::Status& status);
   // Whether the graph may have one more tensor, of this type.
-  absl::Status CheckRoomFor(const TensorType& type) const;
+  absl::Status CheckRoomFor(DataType data_type, const Dims& shape) const;
   Operand AddValue(Value value);
   absl::StatusOr<std::vector<Operand>> AddNode(
       Node node, const std::vector<std::optional<Operand>>& operands);
@@ -289,6 +300,10 @@ class GraphBuilder {
   // Of its values. These never move, so that TypeOf can refer to them.
   std::deque<TensorType> types_;
   std::set<std::string> input_names_;
+  // The named sizes that it has met.
+  std::map<std::string, DimOptions, std::less<>> symbols_;
+  // A key for each of the graph's constraints, so that none is stated twice.
+  std::set<Dims> demanded_;
   TensorType placeholder_type_;
 };
 

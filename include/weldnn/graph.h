@@ -8,6 +8,7 @@
 namespace weldnn {
 
 // Only the library knows what these hold.
+struct Constraint;
 struct NamedValue;
 struct Node;
 struct Value;
@@ -26,6 +27,8 @@ struct Graph {
   std::vector<NamedValue> inputs;
   // Any value may be an output, or several.
   std::vector<NamedValue> outputs;
+  // What must hold of its open sizes, beside their own bounds.
+  std::vector<Constraint> constraints;
 };
 
 }  // namespace weldnn

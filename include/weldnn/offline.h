@@ -1,5 +1,6 @@
-// Compiling a graph into a .weld file, which Context::Load runs with no
-// compiler. docs/weld-files.md has the targets.
+// Compiling a graph into a .weld file, which runs with no compiler: through
+// Context::Load, or a Session if its sizes are open. docs/weld-files.md has the
+// targets.
 
 #ifndef WELDNN_OFFLINE_H_
 #define WELDNN_OFFLINE_H_
@@ -15,7 +16,7 @@
 namespace weldnn {
 
 // The file appears whole or not at all, and the same arguments give the same
-// bytes.
+// bytes. It is an error if a size of the graph cannot be left open.
 absl::Status CompileToFile(const Graph& graph,
                            const std::filesystem::path& path,
                            const std::vector<std::string>& targets = {"host"},

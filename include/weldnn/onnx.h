@@ -9,12 +9,13 @@
 #include <string>
 
 #include "absl/status/statusor.h"
+#include "weldnn/dim.h"
 #include "weldnn/graph.h"
 #include "weldnn/tensor.h"
 
 namespace weldnn {
 
-// A graph has static shapes, so whatever a model leaves open is settled here.
+// What becomes of the sizes and values that a model leaves open.
 struct OnnxOptions {
   // Sizes of symbolic dimensions, by name.
   std::map<std::string, int64_t> dims;
@@ -25,6 +26,11 @@ struct OnnxOptions {
   // decides a shape, an axis or a branch becomes a constant of that value, and
   // is no input of the graph. The others remain inputs, to be fed as usual.
   std::map<std::string, Tensor> input_values;
+  // Whether a symbolic dimension that those do not settle stays open in the
+  // graph. Otherwise it is an error.
+  bool leave_open = false;
+  // Hints and bounds for dimensions that stay open, by name.
+  std::map<std::string, DimOptions> open_dims;
 };
 
 // The graph's constants refer to the mapped file and to its external data,

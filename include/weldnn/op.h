@@ -112,6 +112,7 @@ enum class Op : uint8_t {
   kTranspose,
   kTriangular,
   kWhere,
+  kRange,
 };
 
 // Such as "conv2d".

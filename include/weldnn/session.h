@@ -2,6 +2,9 @@
 //
 //   WELDNN_ASSIGN_OR_RETURN(Session session, Session::Open(context, "m.onnx"));
 //   WELDNN_ASSIGN_OR_RETURN(NamedTensors outputs, session.Run({{"ids", ids}}));
+//
+// All but FromOnnx and FromGraph is in the runtime library too, where Open
+// takes only .weld files.
 
 #ifndef WELDNN_SESSION_H_
 #define WELDNN_SESSION_H_
@@ -29,7 +32,8 @@ class SessionCore;
 struct SessionOptions {
   // Once its cancellation is cancelled, the session compiles no more.
   CompileOptions compile;
-  // How many programs it keeps. The one that was used longest ago goes first.
+  // How many programs it keeps of those that it compiles. The one that was used
+  // longest ago goes first.
   int max_programs = 64;
   // Asked now and then while a call compiles or waits to, on that call's
   // thread. True ends that call with kCancelled, and no other.
@@ -51,7 +55,7 @@ struct InputView {
 class Session {
  public:
   // A name that ends in .weld or .json is of that kind, and any other is ONNX.
-  // A model that needs only one program is compiled at once.
+  // A model with no open size is compiled at once.
   static absl::StatusOr<Session> Open(const Context& context,
                                       const std::filesystem::path& path,
                                       const SessionOptions& options = {});

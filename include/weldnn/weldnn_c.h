@@ -184,68 +184,10 @@ weldnn_status weldnn_read_async(weldnn_context* context,
                                 const weldnn_tensor* tensor,
                                 weldnn_read_callback callback, void* user);
 
-/* ---- In libweldnn.so only ------------------------------------------------ */
+/* A session: a model that takes any shape that it allows, as docs/sessions.md
+ * describes. It keeps its context. */
 
-/* Building a graph. A call that fails leaves the builder as it was. */
-
-typedef struct weldnn_builder weldnn_builder;
-typedef struct weldnn_graph weldnn_graph;
-
-/* Only its builder accepts it. 0 stands for an option that is left out. */
-typedef uint64_t weldnn_operand;
-
-weldnn_status weldnn_builder_create(weldnn_builder** builder);
-void weldnn_builder_destroy(weldnn_builder* builder);
-
-weldnn_status weldnn_builder_input(weldnn_builder* builder, const char* name,
-                                   weldnn_tensor_type type,
-                                   weldnn_operand* operand);
-/* Copies `data`. */
-weldnn_status weldnn_builder_constant(weldnn_builder* builder,
-                                      weldnn_tensor_type type, const void* data,
-                                      size_t bytes, weldnn_operand* operand);
-/* Shares the bytes of a constant tensor of `context`. */
-weldnn_status weldnn_builder_constant_tensor(weldnn_builder* builder,
-                                             weldnn_context* context,
-                                             const weldnn_tensor* tensor,
-                                             weldnn_operand* operand);
-
-/* Any operator of docs/operators.md, such as "conv2d", with its operands in
- * that page's order. `attributes` is NULL, or a JSON object of its other
- * arguments and options, such as {"strides": [2, 2], "label": "stem"}.
- * `result_count` must be as many as it gives. */
-weldnn_status weldnn_builder_apply(weldnn_builder* builder, const char* op,
-                                   const weldnn_operand* operands,
-                                   size_t operand_count, const char* attributes,
-                                   weldnn_operand* results,
-                                   size_t result_count);
-
-/* The shape lasts as long as the builder. */
-weldnn_status weldnn_builder_type_of(const weldnn_builder* builder,
-                                     weldnn_operand operand,
-                                     weldnn_tensor_type* type);
-
-typedef struct weldnn_named_operand {
-  const char* name;
-  weldnn_operand operand;
-} weldnn_named_operand;
-
-weldnn_status weldnn_builder_build(const weldnn_builder* builder,
-                                   const weldnn_named_operand* outputs,
-                                   size_t output_count, weldnn_graph** graph);
-
-/* The size of a symbolic dimension of an ONNX model. */
-typedef struct weldnn_dim {
-  const char* name;
-  int64_t size;
-} weldnn_dim;
-
-weldnn_status weldnn_graph_read_onnx(const char* path, const weldnn_dim* dims,
-                                     size_t dim_count, weldnn_graph** graph);
-weldnn_status weldnn_graph_read_json(const char* path, weldnn_graph** graph);
-void weldnn_graph_destroy(weldnn_graph* graph);
-
-/* Compiling. */
+typedef struct weldnn_session weldnn_session;
 
 enum { WELDNN_NO_FUSE = 1, WELDNN_STRICT = 2 };
 
@@ -255,38 +197,6 @@ typedef struct weldnn_compile_options {
   const char* cache_folder; /* NULL: no cache. */
   int64_t cache_bytes;      /* 0: the default. */
 } weldnn_compile_options;
-
-weldnn_status weldnn_compile(weldnn_context* context, const weldnn_graph* graph,
-                             const weldnn_compile_options* options,
-                             weldnn_model** model);
-
-/* Writes a .weld file. With no `targets`, it is for the host. */
-weldnn_status weldnn_compile_to_file(const weldnn_graph* graph,
-                                     const char* path,
-                                     const char* const* targets,
-                                     size_t target_count,
-                                     const weldnn_compile_options* options);
-
-typedef struct weldnn_build weldnn_build;
-
-/* The callback owns `model`, which is NULL after a failure. */
-typedef void (*weldnn_compile_callback)(void* user, weldnn_status status,
-                                        weldnn_model* model);
-/* Compiles on a thread of the context's. `build` may be NULL. */
-weldnn_status weldnn_compile_async(weldnn_context* context,
-                                   const weldnn_graph* graph,
-                                   const weldnn_compile_options* options,
-                                   weldnn_compile_callback callback, void* user,
-                                   weldnn_build** build);
-/* Unless it has finished, the build ends with WELDNN_CANCELLED. */
-void weldnn_build_cancel(weldnn_build* build);
-/* The build goes on. */
-void weldnn_build_destroy(weldnn_build* build);
-
-/* A session: a model that takes any shape that it allows, as docs/sessions.md
- * describes. It keeps its context. */
-
-typedef struct weldnn_session weldnn_session;
 
 typedef struct weldnn_session_options {
   size_t size;
@@ -298,20 +208,18 @@ typedef struct weldnn_session_options {
   void* user;
 } weldnn_session_options;
 
-/* A name that ends in .weld or .json is of that kind, and any other is ONNX. */
+/* A name that ends in .weld or .json is of that kind, and any other is ONNX.
+ * The runtime library opens only .weld files. */
 weldnn_status weldnn_session_open(weldnn_context* context, const char* path,
                                   const weldnn_session_options* options,
                                   weldnn_session** session);
-/* Copies `data`. */
-weldnn_status weldnn_session_from_onnx(weldnn_context* context,
-                                       const void* data, size_t bytes,
-                                       const weldnn_session_options* options,
-                                       weldnn_session** session);
-weldnn_status weldnn_session_from_graph(weldnn_context* context,
-                                        const weldnn_graph* graph,
-                                        const weldnn_session_options* options,
-                                        weldnn_session** session);
 void weldnn_session_destroy(weldnn_session* session);
+
+/* The size of a symbolic dimension of an ONNX model. */
+typedef struct weldnn_dim {
+  const char* name;
+  int64_t size;
+} weldnn_dim;
 
 enum { WELDNN_UNDECLARED = -1 };
 
@@ -377,6 +285,123 @@ weldnn_status weldnn_session_run(const weldnn_session* session,
 /* In that order. They last as long as `results`. */
 weldnn_values weldnn_results_values(const weldnn_results* results);
 void weldnn_results_destroy(weldnn_results* results);
+
+/* ---- In libweldnn.so only ------------------------------------------------ */
+
+/* Building a graph. A call that fails leaves the builder as it was. */
+
+typedef struct weldnn_builder weldnn_builder;
+typedef struct weldnn_graph weldnn_graph;
+
+/* Only its builder accepts it. 0 stands for an option that is left out. */
+typedef uint64_t weldnn_operand;
+
+weldnn_status weldnn_builder_create(weldnn_builder** builder);
+void weldnn_builder_destroy(weldnn_builder* builder);
+
+weldnn_status weldnn_builder_input(weldnn_builder* builder, const char* name,
+                                   weldnn_tensor_type type,
+                                   weldnn_operand* operand);
+
+/* An axis whose size each call settles. Axes with one name have one size, and
+ * must have the same min, max and hint. 0 for any of those is the default. */
+typedef struct weldnn_open_axis {
+  size_t axis;
+  const char* name;
+  int64_t min;
+  int64_t max;
+  int64_t hint; /* The size that code is tuned for. */
+} weldnn_open_axis;
+
+/* What the shape of `type` has on those axes is ignored. */
+weldnn_status weldnn_builder_open_input(
+    weldnn_builder* builder, const char* name, weldnn_tensor_type type,
+    const weldnn_open_axis* axes, size_t axis_count, weldnn_operand* operand);
+
+/* Copies `data`. */
+weldnn_status weldnn_builder_constant(weldnn_builder* builder,
+                                      weldnn_tensor_type type, const void* data,
+                                      size_t bytes, weldnn_operand* operand);
+/* Shares the bytes of a constant tensor of `context`. */
+weldnn_status weldnn_builder_constant_tensor(weldnn_builder* builder,
+                                             weldnn_context* context,
+                                             const weldnn_tensor* tensor,
+                                             weldnn_operand* operand);
+
+/* Any operator of docs/operators.md, such as "conv2d", with its operands in
+ * that page's order. `attributes` is NULL, or a JSON object of its other
+ * arguments and options, such as {"strides": [2, 2], "label": "stem"}.
+ * `result_count` must be as many as it gives. */
+weldnn_status weldnn_builder_apply(weldnn_builder* builder, const char* op,
+                                   const weldnn_operand* operands,
+                                   size_t operand_count, const char* attributes,
+                                   weldnn_operand* results,
+                                   size_t result_count);
+
+/* The shape has -1 for an open extent, and lasts as long as the builder. */
+weldnn_status weldnn_builder_type_of(const weldnn_builder* builder,
+                                     weldnn_operand operand,
+                                     weldnn_tensor_type* type);
+/* One extent as attributes take it, such as "3" or "batch*tokens". The text
+ * lasts as long as the builder. */
+weldnn_status weldnn_builder_formula_of(weldnn_builder* builder,
+                                        weldnn_operand operand, size_t axis,
+                                        const char** formula);
+
+typedef struct weldnn_named_operand {
+  const char* name;
+  weldnn_operand operand;
+} weldnn_named_operand;
+
+weldnn_status weldnn_builder_build(const weldnn_builder* builder,
+                                   const weldnn_named_operand* outputs,
+                                   size_t output_count, weldnn_graph** graph);
+
+weldnn_status weldnn_graph_read_onnx(const char* path, const weldnn_dim* dims,
+                                     size_t dim_count, weldnn_graph** graph);
+weldnn_status weldnn_graph_read_json(const char* path, weldnn_graph** graph);
+void weldnn_graph_destroy(weldnn_graph* graph);
+
+/* Compiling. */
+
+weldnn_status weldnn_compile(weldnn_context* context, const weldnn_graph* graph,
+                             const weldnn_compile_options* options,
+                             weldnn_model** model);
+
+/* Writes a .weld file. With no `targets`, it is for the host. */
+weldnn_status weldnn_compile_to_file(const weldnn_graph* graph,
+                                     const char* path,
+                                     const char* const* targets,
+                                     size_t target_count,
+                                     const weldnn_compile_options* options);
+
+typedef struct weldnn_build weldnn_build;
+
+/* The callback owns `model`, which is NULL after a failure. */
+typedef void (*weldnn_compile_callback)(void* user, weldnn_status status,
+                                        weldnn_model* model);
+/* Compiles on a thread of the context's. `build` may be NULL. */
+weldnn_status weldnn_compile_async(weldnn_context* context,
+                                   const weldnn_graph* graph,
+                                   const weldnn_compile_options* options,
+                                   weldnn_compile_callback callback, void* user,
+                                   weldnn_build** build);
+/* Unless it has finished, the build ends with WELDNN_CANCELLED. */
+void weldnn_build_cancel(weldnn_build* build);
+/* The build goes on. */
+void weldnn_build_destroy(weldnn_build* build);
+
+/* Other ways to open a session. */
+
+/* Copies `data`. */
+weldnn_status weldnn_session_from_onnx(weldnn_context* context,
+                                       const void* data, size_t bytes,
+                                       const weldnn_session_options* options,
+                                       weldnn_session** session);
+weldnn_status weldnn_session_from_graph(weldnn_context* context,
+                                        const weldnn_graph* graph,
+                                        const weldnn_session_options* options,
+                                        weldnn_session** session);
 
 /* One normalization, as docs/normalization.md describes. */
 

@@ -27,6 +27,7 @@ are capitalized and options are in snake case: `b.Conv2d(x, w, {.input_layout = 
 - A number is cast to the first operand's data type, so with float16 an `epsilon` below 3e-8 is 0.
 - `padding` is top, bottom, left, right. A pool's `outputSizes` picks the sizes rounded down or
   rounded up, and keeps the padding.
+- An argument that "may be open" takes formulas in [open sizes](api.md#open-sizes) as well as numbers.
 - A NaN bound of clamp is no bound.
 - The [extensions](#extensions) at the end are not part of WebNN.
 )";
@@ -34,8 +35,8 @@ are capitalized and options are in snake case: `b.Conv2d(x, w, {.input_layout = 
 constexpr std::string_view kExtensions = R"(
 # Extensions
 
-WebNN does not have these. [Normalization](normalization.md) says what they compute, and which
-results they give.
+WebNN does not have these. Element i of range is `start + i * step`. [Normalization](normalization.md)
+says what the others compute, and which results they give.
 )";
 
 std::string Types(const TensorInfo& tensor) {
@@ -52,6 +53,7 @@ std::string Values(const AttributeInfo& attribute) {
     case AttributeKind::kUnsigned:
       return "unsigned integer";
     case AttributeKind::kSigned:
+    case AttributeKind::kLong:
       return "integer";
     case AttributeKind::kDouble:
       return "finite number";
@@ -90,7 +92,8 @@ std::string Table(const OpInfo& info) {
         attribute.default_value ? "`" + ToString(*attribute.default_value) + "`"
                                 : std::string(attribute.when_absent);
     absl::StrAppend(&table, "| `", attribute.name, "` | ", Values(attribute),
-                    " | | ", fallback, " |\n");
+                    attribute.is_size ? ", may be open" : "", " | | ", fallback,
+                    " |\n");
   }
   return table +
          TensorRow(absl::StrCat("*", info.result.name, "*"), info.result);

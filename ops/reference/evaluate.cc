@@ -129,6 +129,8 @@ Semantics SemanticsOf(Op op) {
       return Pad;
     case Op::kQuantizeLinear:
       return QuantizeLinear;
+    case Op::kRange:
+      return Range;
     case Op::kResample2d:
       return Resample2d;
     case Op::kReverse:

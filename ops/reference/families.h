@@ -20,6 +20,7 @@ void DequantizeLinear(const Call& call);
 void Concat(const Call& call);
 void Expand(const Call& call);
 void Pad(const Call& call);
+void Range(const Call& call);
 void Reshape(const Call& call);
 void Reverse(const Call& call);
 void Slice(const Call& call);

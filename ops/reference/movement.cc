@@ -68,6 +68,14 @@ void Pad(const Call& call) {
   });
 }
 
+void Range(const Call& call) {
+  const auto start = static_cast<uint64_t>(call.attributes.Int("start"));
+  const auto step = static_cast<uint64_t>(call.attributes.Int("step"));
+  Fill(call.result(), [&](const Index& index) {
+    return Number(static_cast<int64_t>(start + index[0] * step));
+  });
+}
+
 void Reshape(const Call& call) {
   std::memcpy(call.result().data.mutable_data(), call.operand(0).data.data(),
               call.result().type.byte_size());

@@ -19,9 +19,9 @@ bool Exceeds(Number a, Number b, DataType type) {
 }  // namespace
 
 absl::StatusOr<Shapes> InferBroadcast(Call& call) {
-  Shape shape = call.input();
+  Dims shape = call.input();
   for (size_t i = 1; i < call.operands().size(); ++i) {
-    std::optional<Shape> both = Broadcast(shape, call.operands()[i]->shape);
+    std::optional<Dims> both = call.Broadcast(shape, call.operands()[i]->shape);
     if (!both) {
       return Invalid(
           call.Show(i), " does not broadcast with ", call.Show(0),
@@ -52,12 +52,13 @@ absl::StatusOr<Shapes> InferClamp(Call& call) {
 }
 
 absl::StatusOr<Shapes> InferQuantization(Call& call) {
-  const Shape& scale = call.ShapeOf("scale");
+  const Dims& scale = call.ShapeOf("scale");
   if (scale.size() != call.input().size()) {
     return Invalid(call.Show("scale"), " must have the rank of ", call.Show());
   }
   for (size_t axis = 0; axis < scale.size(); ++axis) {
-    if (call.input()[axis] % scale[axis] != 0) {
+    if (!call.Divides(scale[axis], call.input()[axis],
+                      "a scale that divides its input into whole blocks")) {
       return Invalid(call.Show("scale"), " must divide ", call.Show(),
                      " into whole blocks, but does not on axis ", axis);
     }

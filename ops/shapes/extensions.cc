@@ -1,4 +1,4 @@
-// Shapes of the normalizations that WebNN does not have, and of gradients.
+// Shapes of the operators that WebNN does not have.
 
 #include "ops/shapes/inference.h"
 
@@ -6,7 +6,7 @@ namespace weldnn {
 namespace {
 
 // After this, the first operand's shape is the input's.
-absl::Status CheckGradient(const Call& call, std::string_view of = "input") {
+absl::Status CheckGradient(Call& call, std::string_view of = "input") {
   return call.ExpectShape("gradOutput", call.ShapeOf(of), of);
 }
 
@@ -18,15 +18,15 @@ absl::StatusOr<int> AxisAfterBatch(const Call& call) {
 
 // The shapes of a batch or group norm's small operands and results.
 struct SmallShapes {
-  Shape channels;
-  Shape statistics;
+  Dims channels;
+  Dims statistics;
 };
 
 absl::StatusOr<SmallShapes> CheckSmallOperands(Call& call) {
   const bool has_groups = call.attributes().Has("groups");
   WELDNN_ASSIGN_OR_RETURN(const int axis,
                           has_groups ? AxisAfterBatch(call) : call.Axis());
-  const int64_t channels = call.input()[axis];
+  const Dim& channels = call.input()[axis];
   SmallShapes shapes = {{channels}, {channels}};
   std::string reason = absl::StrCat(call.Show("input"), " with axis=", axis);
   for (std::string_view operand : {"scale", "bias", "gradScale", "gradBias"}) {
@@ -34,7 +34,8 @@ absl::StatusOr<SmallShapes> CheckSmallOperands(Call& call) {
   }
   if (has_groups) {
     const int64_t groups = call.attributes().Int("groups");
-    if (groups == 0 || channels % groups != 0) {
+    if (groups == 0 ||
+        !call.Divides(groups, channels, "groups that divide its channels")) {
       return Invalid("groups is ", groups, ", but must divide the ", channels,
                      " channels of ", reason);
     }
@@ -91,6 +92,10 @@ absl::StatusOr<Shapes> InferLocalResponse(Call& call) {
 absl::StatusOr<Shapes> InferReluBackward(Call& call) {
   WELDNN_RETURN_IF_ERROR(CheckGradient(call, "output"));
   return Shapes{call.input()};
+}
+
+absl::StatusOr<Shapes> InferRange(Call& call) {
+  return Shapes{Dims{call.attributes().Size("count")}};
 }
 
 }  // namespace weldnn

@@ -6,7 +6,7 @@ namespace weldnn {
 namespace {
 
 // A scatter's updates have the shape that its indices would gather.
-absl::StatusOr<Shapes> Scattered(const Call& call,
+absl::StatusOr<Shapes> Scattered(Call& call,
                                  const absl::StatusOr<Shapes>& gathered) {
   WELDNN_RETURN_IF_ERROR(gathered.status());
   WELDNN_RETURN_IF_ERROR(call.ExpectShape(
@@ -19,8 +19,8 @@ absl::StatusOr<Shapes> Scattered(const Call& call,
 
 absl::StatusOr<Shapes> InferGather(Call& call) {
   WELDNN_ASSIGN_OR_RETURN(const int axis, call.Axis());
-  const Shape& indices = call.ShapeOf("indices");
-  Shape shape = call.input();
+  const Dims& indices = call.ShapeOf("indices");
+  Dims shape = call.input();
   const auto place = shape.erase(shape.begin() + axis);
   shape.insert(place, indices.begin(), indices.end());
   return Shapes{shape};
@@ -28,14 +28,19 @@ absl::StatusOr<Shapes> InferGather(Call& call) {
 
 absl::StatusOr<Shapes> InferGatherElements(Call& call) {
   WELDNN_ASSIGN_OR_RETURN(const int axis, call.Axis());
-  WELDNN_RETURN_IF_ERROR(call.ExpectInputShapeBesides(axis));
-  return Shapes{call.ShapeOf("indices")};
+  WELDNN_ASSIGN_OR_RETURN(Dims shape, call.ExpectInputShapeBesides(axis));
+  shape[axis] = call.ShapeOf("indices")[axis];
+  return Shapes{shape};
 }
 
 absl::StatusOr<Shapes> InferGatherND(Call& call) {
-  const Shape& input = call.input();
-  Shape shape = call.ShapeOf("indices");
-  const int64_t coordinates = shape.back();
+  const Dims& input = call.input();
+  Dims shape = call.ShapeOf("indices");
+  if (!shape.back().is_number()) {
+    return Invalid("the last dimension of ", call.Show("indices"),
+                   " is open, but must be a number, as it counts axes");
+  }
+  const int64_t coordinates = shape.back().number();
   if (coordinates > std::ssize(input)) {
     return Invalid(call.Show("indices"), " holds ", coordinates,
                    " coordinates for each place, but ", call.Show(),

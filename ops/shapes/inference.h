@@ -39,6 +39,7 @@ absl::StatusOr<Shapes> InferNormalizationTraining(Call& call);
 absl::StatusOr<Shapes> InferNormalizationBackward(Call& call);
 absl::StatusOr<Shapes> InferLocalResponse(Call& call);
 absl::StatusOr<Shapes> InferReluBackward(Call& call);
+absl::StatusOr<Shapes> InferRange(Call& call);
 
 // movement.cc
 absl::StatusOr<Shapes> InferConcat(Call& call);

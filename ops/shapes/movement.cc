@@ -2,39 +2,41 @@
 
 #include <numeric>
 
-#include "base/arithmetic.h"
 #include "ops/shapes/inference.h"
 
 namespace weldnn {
 
 absl::StatusOr<Shapes> InferConcat(Call& call) {
   WELDNN_ASSIGN_OR_RETURN(const int axis, call.Axis());
-  WELDNN_RETURN_IF_ERROR(call.ExpectInputShapeBesides(axis));
-  Shape shape = call.input();
-  for (const TensorType* part : call.operands().subspan(1)) {
+  WELDNN_ASSIGN_OR_RETURN(Dims shape, call.ExpectInputShapeBesides(axis));
+  for (const ValueType* part : call.operands().subspan(1)) {
     shape[axis] += part->shape[axis];
   }
   return Shapes{shape};
 }
 
 absl::StatusOr<Shapes> InferExpand(Call& call) {
-  const Shape& shape = call.attributes().Ints("newShape");
-  if (Broadcast(call.input(), shape) != shape) {
-    return Invalid(call.Show(), " does not broadcast to newShape ",
-                   ToString(shape), "; only dimensions of 1 can grow");
+  const Dims given = call.attributes().Sizes("newShape");
+  const std::optional<Dims> shape = call.BroadcastTo(call.input(), given);
+  if (!shape) {
+    return Invalid(call.Show(), " does not broadcast to newShape ", given,
+                   "; only dimensions of 1 can grow");
   }
-  return Shapes{shape};
+  call.attributes().SetSizes("newShape", *shape);
+  return Shapes{*shape};
 }
 
 absl::StatusOr<Shapes> InferPad(Call& call) {
-  const Shape& input = call.input();
+  const Dims& input = call.input();
   const bool reflects = call.attributes().String("mode") == "reflection";
-  Shape shape = input;
+  Dims shape = input;
   for (std::string_view side : {"beginningPadding", "endingPadding"}) {
-    WELDNN_ASSIGN_OR_RETURN(const Ints padding, call.List(side, input.size()));
+    WELDNN_ASSIGN_OR_RETURN(const Dims padding, call.Sizes(side, input.size()));
     for (size_t axis = 0; axis < input.size(); ++axis) {
-      if (reflects && padding[axis] >= input[axis]) {
-        return Invalid(side, " is ", ToString(padding),
+      if (reflects &&
+          !call.AtLeast(input[axis], padding[axis] + 1,
+                        "a reflection that is smaller than its input")) {
+        return Invalid(side, " is ", padding,
                        ", but a reflection must be smaller than ", call.Show(),
                        " on each axis");
       }
@@ -45,15 +47,16 @@ absl::StatusOr<Shapes> InferPad(Call& call) {
 }
 
 absl::StatusOr<Shapes> InferReshape(Call& call) {
-  const Shape& shape = call.attributes().Ints("newShape");
-  const TensorType& input = *call.operands()[0];
-  WELDNN_RETURN_IF_ERROR(At("newShape", CheckLimits({input.data_type, shape})));
-  if (ElementCount(shape) != input.element_count()) {
-    return Invalid("newShape ", ToString(shape), " has ", ElementCount(shape),
+  const ValueType& input = *call.operands()[0];
+  const ValueType result(input.data_type, call.attributes().Sizes("newShape"));
+  WELDNN_RETURN_IF_ERROR(At("newShape", result.CheckLimits()));
+  if (!call.Agree(result.element_count(), input.element_count(),
+                  "as many elements in newShape as in its input")) {
+    return Invalid("newShape ", result.shape, " has ", result.element_count(),
                    " elements, but ", call.Show(), " needs ",
                    input.element_count());
   }
-  return Shapes{shape};
+  return Shapes{result.shape};
 }
 
 absl::StatusOr<Shapes> InferReverse(Call& call) {
@@ -65,15 +68,16 @@ absl::StatusOr<Shapes> InferReverse(Call& call) {
 absl::StatusOr<Shapes> InferSlice(Call& call) {
   const size_t rank = call.input().size();
   call.Default("strides", Ints(rank, 1));
-  WELDNN_ASSIGN_OR_RETURN(const Ints starts, call.List("starts", rank));
-  WELDNN_ASSIGN_OR_RETURN(const Ints sizes, call.List("sizes", rank, 1));
+  WELDNN_ASSIGN_OR_RETURN(const Dims starts, call.Sizes("starts", rank));
+  WELDNN_ASSIGN_OR_RETURN(const Dims sizes, call.Sizes("sizes", rank, 1));
   WELDNN_ASSIGN_OR_RETURN(const Ints strides, call.List("strides", rank, 1));
-  Shape shape(rank);
+  Dims shape(rank);
   for (size_t axis = 0; axis < rank; ++axis) {
-    if (starts[axis] + sizes[axis] > call.input()[axis]) {
-      return Invalid("starts ", ToString(starts), " and sizes ",
-                     ToString(sizes), " end at ", starts[axis] + sizes[axis],
-                     " on axis ", axis, ", but must stay within ", call.Show());
+    if (!call.AtLeast(call.input()[axis], starts[axis] + sizes[axis],
+                      "to stay within its input")) {
+      return Invalid("starts ", starts, " and sizes ", sizes, " end at ",
+                     starts[axis] + sizes[axis], " on axis ", axis,
+                     ", but must stay within ", call.Show());
     }
     shape[axis] = CeilDiv(sizes[axis], strides[axis]);
   }
@@ -83,23 +87,25 @@ absl::StatusOr<Shapes> InferSlice(Call& call) {
 absl::StatusOr<Shapes> InferSplit(Call& call) {
   WELDNN_ASSIGN_OR_RETURN(const int axis, call.Axis());
   Attributes& attributes = call.attributes();
-  const int64_t extent = call.input()[axis];
-  if (const auto* parts =
-          std::get_if<int64_t>(&attributes.entries().at("splits"))) {
+  const Dim& extent = call.input()[axis];
+  const auto given = attributes.entries().find("splits");
+  if (const auto* parts = given == attributes.entries().end()
+                              ? nullptr
+                              : std::get_if<int64_t>(&given->second)) {
     WELDNN_RETURN_IF_ERROR(CheckTensorCount("splits", *parts));
-    if (extent % *parts != 0) {
+    if (!call.Divides(*parts, extent, "splits to divide its axis")) {
       return Invalid("splits is ", *parts, ", but must divide axis ", axis,
                      " of ", call.Show());
     }
-    attributes.Set("splits", Ints(*parts, extent / *parts));
+    attributes.SetSizes("splits", Dims(*parts, FloorDiv(extent, *parts)));
   }
-  const int64_t count = std::ssize(attributes.Ints("splits"));
+  const int64_t count = std::ssize(attributes.Sizes("splits"));
   WELDNN_RETURN_IF_ERROR(CheckTensorCount("splits", count));
-  WELDNN_ASSIGN_OR_RETURN(const Ints sizes, call.List("splits", count, 1));
-  const int64_t total = std::reduce(sizes.begin(), sizes.end());
-  if (total != extent) {
-    return Invalid("splits ", ToString(sizes), " add up to ", total,
-                   ", but axis ", axis, " of ", call.Show(), " needs ", extent);
+  WELDNN_ASSIGN_OR_RETURN(const Dims sizes, call.Sizes("splits", count, 1));
+  const Dim total = std::accumulate(sizes.begin(), sizes.end(), Dim());
+  if (!call.Agree(total, extent, "splits that add up to its axis")) {
+    return Invalid("splits ", sizes, " add up to ", total, ", but axis ", axis,
+                   " of ", call.Show(), " needs ", extent);
   }
   Shapes shapes(count, call.input());
   for (int64_t i = 0; i < count; ++i) shapes[i][axis] = sizes[i];
@@ -107,9 +113,9 @@ absl::StatusOr<Shapes> InferSplit(Call& call) {
 }
 
 absl::StatusOr<Shapes> InferTile(Call& call) {
-  Shape shape = call.input();
-  WELDNN_ASSIGN_OR_RETURN(const Ints repetitions,
-                          call.List("repetitions", shape.size(), 1));
+  Dims shape = call.input();
+  WELDNN_ASSIGN_OR_RETURN(const Dims repetitions,
+                          call.Sizes("repetitions", shape.size(), 1));
   for (size_t axis = 0; axis < shape.size(); ++axis)
     shape[axis] *= repetitions[axis];
   return Shapes{shape};
@@ -117,7 +123,7 @@ absl::StatusOr<Shapes> InferTile(Call& call) {
 
 absl::StatusOr<Shapes> InferTranspose(Call& call) {
   const Ints axes = AxesFrom(0, call.input());
-  call.Default("permutation", {axes.rbegin(), axes.rend()});
+  call.Default("permutation", Ints(axes.rbegin(), axes.rend()));
   WELDNN_RETURN_IF_ERROR(call.List("permutation", axes.size()).status());
   WELDNN_ASSIGN_OR_RETURN(const Ints permutation, call.Axes("permutation"));
   return Shapes{Select(call.input(), permutation)};

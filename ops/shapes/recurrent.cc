@@ -11,7 +11,7 @@ absl::StatusOr<Shapes> InferRecurrent(Call& call) {
   const Op op = call.info().op;
   const bool is_lstm = op == Op::kLstm || op == Op::kLstmCell;
   const bool is_cell = op == Op::kGruCell || op == Op::kLstmCell;
-  const Shape& input = call.input();
+  const Dims& input = call.input();
   const int64_t hidden = attributes.Int("hiddenSize");
   const int64_t gates = is_lstm ? 4 : 3;
   // WebNN leaves room for both biases in one tensor.
@@ -19,19 +19,20 @@ absl::StatusOr<Shapes> InferRecurrent(Call& call) {
   if (hidden < 1 || hidden > most) {
     return Invalid("hiddenSize is ", hidden, ", but must be from 1 to ", most);
   }
-  if (!is_cell && attributes.Int("steps") != input[0]) {
-    return Invalid("steps is ", attributes.Int("steps"), ", but ", call.Show(),
+  if (!is_cell && !call.Agree(attributes.Size("steps"), input[0],
+                              "an input with as many steps as it takes")) {
+    return Invalid("steps is ", attributes.Size("steps"), ", but ", call.Show(),
                    " needs ", input[0]);
   }
 
   // A whole network has a cell's tensors for each of its directions.
   const bool both = !is_cell && attributes.String("direction") == "both";
-  const auto directed = [&](Shape shape) {
+  const auto directed = [&](Dims shape) {
     if (!is_cell) shape.insert(shape.begin(), both ? 2 : 1);
     return shape;
   };
-  const Shape state = directed({input[input.size() - 2], hidden});
-  const std::pair<std::string_view, Shape> expected[] = {
+  const Dims state = directed({input[input.size() - 2], hidden});
+  const std::pair<std::string_view, Dims> expected[] = {
       {"weight", directed({gates * hidden, input.back()})},
       {"recurrentWeight", directed({gates * hidden, hidden})},
       {"bias", directed({gates * hidden})},

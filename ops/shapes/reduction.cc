@@ -7,21 +7,21 @@
 namespace weldnn {
 namespace {
 
-Shape Reduced(Call& call, const Ints& axes) {
-  Shape shape;
+Dims Reduced(Call& call, const Ints& axes) {
+  Dims shape;
   for (int64_t axis : AxesFrom(0, call.input())) {
     if (std::ranges::count(axes, axis) == 0) {
       shape.push_back(call.input()[axis]);
     } else if (call.attributes().Bool("keepDimensions")) {
-      shape.push_back(1);
+      shape.emplace_back(1);
     }
   }
   return shape;
 }
 
 // Each parameter of a normalization has the input's extents along `axes`.
-absl::StatusOr<Shapes> Normalized(const Call& call, const Ints& axes) {
-  const Shape shape = Select(call.input(), axes);
+absl::StatusOr<Shapes> Normalized(Call& call, const Ints& axes) {
+  const Dims shape = Select(call.input(), axes);
   const std::string reason =
       absl::StrCat(call.Show(), " along axes ", ToString(axes));
   for (std::string_view operand : {"mean", "variance", "scale", "bias"}) {

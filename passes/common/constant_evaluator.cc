@@ -34,7 +34,7 @@ absl::StatusOr<StridedArray> Elementwise(
   const StridedArray& a = operands.front();
   const StridedArray& b = operands.back();
   WELDNN_ASSIGN_OR_RETURN(StridedArray result,
-                          StridedArray::Allocate(node.type, &a));
+                          StridedArray::Allocate(node.type.fixed(), &a));
   if (node.Is(Opcode::kAdd)) Transform(result, a, b, std::plus());
   if (node.Is(Opcode::kSub)) Transform(result, a, b, std::minus());
   if (node.Is(Opcode::kMul)) Transform(result, a, b, std::multiplies());
@@ -64,8 +64,9 @@ absl::StatusOr<StridedArray> Pad(const prim::Node& node,
                                  const StridedArray& x) {
   const prim::Pad& pad = *node.As<prim::Pad>();
   WELDNN_ASSIGN_OR_RETURN(StridedArray result,
-                          StridedArray::Allocate(node.type, &x));
-  WELDNN_ASSIGN_OR_RETURN(const StridedArray fill, Splat(node.type, pad.value));
+                          StridedArray::Allocate(node.type.fixed(), &x));
+  WELDNN_ASSIGN_OR_RETURN(const StridedArray fill,
+                          Splat(node.type.fixed(), pad.value));
   Copy(fill, result);
   prim::View inside = prim::IdentityView(node.type.rank());
   inside.origin = pad.before;
@@ -78,7 +79,7 @@ absl::StatusOr<StridedArray> Gather(const prim::Node& node, StridedArray data,
                                     DataType index_type) {
   const int axis = node.As<prim::Gather>()->axis;
   WELDNN_ASSIGN_OR_RETURN(StridedArray result,
-                          StridedArray::Allocate(node.type, &data));
+                          StridedArray::Allocate(node.type.fixed(), &data));
   const int64_t last = data.shape[axis] - 1;
   const int64_t stride = std::exchange(data.strides[axis], 0);
   ForEachElement<3>(
@@ -104,7 +105,7 @@ absl::StatusOr<StridedArray> ConvertNibbles(const prim::Node& node,
                                             const StridedArray& x) {
   constexpr int kPerWord = 2 * sizeof(Word);
   WELDNN_ASSIGN_OR_RETURN(StridedArray result,
-                          StridedArray::Allocate(node.type));
+                          StridedArray::Allocate(node.type.fixed()));
   if (const auto* from = node.As<prim::FromNibbles>()) {
     const StridedArray firsts = FirstOfEach(result, from->axis, kPerWord);
     const int64_t step = result.strides[from->axis];
@@ -135,7 +136,7 @@ absl::StatusOr<StridedArray> MatMul(const prim::Node& node,
                                     const StridedArray& a,
                                     const StridedArray& b) {
   WELDNN_ASSIGN_OR_RETURN(StridedArray result,
-                          StridedArray::Allocate(node.type));
+                          StridedArray::Allocate(node.type.fixed()));
   WELDNN_ASSIGN_OR_RETURN(const StridedArray left, a.Dense());
   WELDNN_ASSIGN_OR_RETURN(const StridedArray right, b.Dense());
   const int64_t depth = a.shape.back();
@@ -185,12 +186,13 @@ class Evaluator {
   absl::StatusOr<StridedArray> Apply(
       const prim::Node& node, const std::vector<StridedArray>& operands) const {
     if (const auto* constant = node.As<prim::Constant>())
-      return StridedArray::Of(constant->data, node.type);
+      return StridedArray::Of(constant->data, node.type.fixed());
     if (const auto* splat = node.As<prim::Splat>())
-      return Splat(node.type, splat->value);
+      return Splat(node.type.fixed(), splat->value);
     if (const auto* view = node.As<prim::View>())
-      return operands[0].Viewed(*view, node.shape());
-    if (node.Is<prim::Reshape>()) return operands[0].Reshaped(node.shape());
+      return operands[0].Viewed(*view, node.shape().numbers());
+    if (node.Is<prim::Reshape>())
+      return operands[0].Reshaped(node.shape().numbers());
     if (node.Is<prim::Pad>()) return Pad(node, operands[0]);
     if (node.Is<prim::MatMul>()) return MatMul(node, operands[0], operands[1]);
     const DataType last = graph_[node.operands.back()].type.data_type;
@@ -212,6 +214,7 @@ class Evaluator {
 }  // namespace
 
 bool CanEvaluate(const prim::Node& node) {
+  if (IsOpen(node)) return false;
   if (const auto* pad = node.As<prim::Pad>())
     return pad->mode == prim::Pad::Mode::kConstant;
   if (const auto* matmul = node.As<prim::MatMul>()) return matmul->panel == 0;
@@ -227,7 +230,7 @@ bool CanEvaluate(const prim::Node& node) {
 absl::Status EvaluateConstant(const prim::Graph& graph, Id id, Buffer result) {
   Evaluator evaluator(graph);
   WELDNN_ASSIGN_OR_RETURN(const StridedArray value, evaluator.Evaluate(id));
-  Copy(value, StridedArray::Of(std::move(result), graph[id].type));
+  Copy(value, StridedArray::Of(std::move(result), graph[id].type.fixed()));
   evaluator.EvictSources();
   return absl::OkStatus();
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/dim.h"
 #include "passes/common/constant_evaluator.h"
 
 namespace weldnn::passes {
@@ -21,8 +22,9 @@ constexpr int kMaxWideningNodes = 32;
 
 bool Widens(const prim::Graph& graph, const prim::Node& node) {
   return (node.Is<prim::FromNibbles>() || node.Is(prim::Opcode::kCast)) &&
-         node.type.element_count() > kFewElements &&
-         node.type.byte_size() > graph[node.operands[0]].type.byte_size();
+         node.type.element_count().number() > kFewElements &&
+         Hint(node.type.byte_size()) >
+             Hint(graph[node.operands[0]].type.byte_size());
 }
 
 bool IsCheap(const prim::Node& node) {
@@ -46,7 +48,12 @@ std::vector<Kind> Classify(const prim::Graph& graph) {
   std::vector<Kind> kinds;
   kinds.reserve(graph.size());
   for (const prim::Node& node : graph.nodes) {
-    const int64_t size = node.type.element_count();
+    if (IsOpen(node)) {
+      kinds.push_back(Kind::kVariable);
+      facts.push_back({false, false});
+      continue;
+    }
+    const int64_t size = node.type.element_count().number();
     Facts own{CanEvaluate(node), Widens(graph, node)};
     if (node.Is<prim::Constant>()) own.source_size = size;
     bool cheap = IsCheap(node);

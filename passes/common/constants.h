@@ -11,7 +11,7 @@
 namespace weldnn::passes {
 
 enum class Kind : uint8_t {
-  kVariable,
+  kVariable,  // It depends on an input or on an open size.
   kConstant,  // FoldConstants can compute it.
   // Cheap to compute from constants, but much larger than they are: float16 or
   // quantized weights as float32. Each kernel that reads it computes it.

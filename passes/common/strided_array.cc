@@ -78,7 +78,7 @@ StridedArray StridedArray::Viewed(const prim::View& view,
                                   const Shape& to) const {
   StridedArray result{owner, data, to, {}, element_bytes};
   for (size_t axis = 0; axis < shape.size(); ++axis)
-    result.data += view.origin[axis] * strides[axis];
+    result.data += view.origin[axis].number() * strides[axis];
   for (const auto [source, step] : view.axes)
     result.strides.push_back(
         source == prim::View::kBroadcast ? 0 : strides[source] * step);

@@ -15,18 +15,17 @@ namespace {
 using decompose::Term;
 
 // An input or a constant, with its elements unpacked.
-Term Leaf(prim::Builder& builder, prim::Primitive leaf,
-          const TensorType& type) {
+Term Leaf(prim::Builder& builder, prim::Primitive leaf, const ValueType& type) {
   if (BitWidth(type.data_type) != 4) {
     return {builder, builder.Add(std::move(leaf), {}, type)};
   }
-  const TensorType bytes = {DataType::kUint8, {type.byte_size()}};
+  const ValueType bytes = {DataType::kUint8, {type.byte_size()}};
   return decompose::UnpackNibbles(Leaf(builder, std::move(leaf), bytes), type);
 }
 
 Term Constant(prim::Builder& builder, const Buffer& data,
-              const TensorType& type) {
-  if (type.element_count() > 1)
+              const ValueType& type) {
+  if (type.element_count() != 1)
     return Leaf(builder, prim::Constant{data}, type);
   return Leaf(builder, prim::Splat{ReadElement(type.data_type, data.data(), 0)},
               {decompose::Unpacked(type.data_type), type.shape});
@@ -35,8 +34,9 @@ Term Constant(prim::Builder& builder, const Buffer& data,
 // Each of the graph's values that has been decomposed so far.
 using Terms = std::vector<std::optional<Term>>;
 
-void DecomposeNode(const Graph& graph, const Node& node, Terms& terms) {
-  decompose::Call call = {.attributes = node.attributes};
+void DecomposeNode(prim::Builder& builder, const Graph& graph, const Node& node,
+                   Terms& terms) {
+  decompose::Call call = {.builder = builder, .attributes = node.attributes};
   for (const ValueId operand : node.operands) {
     call.operands.push_back(operand == kNoValue ? std::nullopt
                                                 : terms[operand]);
@@ -47,7 +47,9 @@ void DecomposeNode(const Graph& graph, const Node& node, Terms& terms) {
   const std::vector<Term> results = decompose::DecomposeOperator(node.op, call);
   for (size_t i = 0; i < results.size(); ++i) {
     terms[node.results[i]] =
-        results[i].Cast(decompose::Unpacked(call.results[i].data_type));
+        results[i]
+            .Cast(decompose::Unpacked(call.results[i].data_type))
+            .Conform(call.results[i].shape);
   }
 }
 
@@ -66,7 +68,7 @@ prim::Graph Decompose(const Graph& graph) {
   }
   for (int i = 0; i < std::ssize(graph.nodes); ++i) {
     builder.set_origin(i);
-    DecomposeNode(graph, graph.nodes[i], terms);
+    DecomposeNode(builder, graph, graph.nodes[i], terms);
   }
 
   std::vector<prim::Id> outputs;

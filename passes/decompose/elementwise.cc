@@ -32,6 +32,13 @@ Term Clamp(Term x, Number low, Number high) {
   return x;
 }
 
+Term ClampIndex(Term x, const Dim& low, const Dim& high) {
+  if (low.is_number() && high.is_number())
+    return Clamp(x, low.number(), high.number());
+  if (IsSigned(x.data_type()) || !IsAtMost(low, 0)) x = Max(x, x.Size(low));
+  return Min(x, x.Size(high));
+}
+
 Term Linear(Term x, double alpha, double beta) {
   if (alpha != 1) x = x * alpha;
   if (beta != 0) x = x + beta;

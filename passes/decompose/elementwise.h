@@ -17,6 +17,9 @@ Term IsInfinite(Term x);
 Term Clamp(Term x, Number low, Number high);
 Term Linear(Term x, double alpha, double beta);
 
+// Of integers, with bounds that may be open.
+Term ClampIndex(Term x, const Dim& low, const Dim& high);
+
 Term Relu(Term x);
 Term ReluBackward(Term gradient, Term output);
 Term Prelu(Term x, Term slope);

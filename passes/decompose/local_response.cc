@@ -20,23 +20,23 @@ constexpr int64_t kMaxUnrolledTaps = 9;
 // Along one axis, from `before` places back to `after` places ahead.
 struct Window {
   int axis;
-  int64_t before;
-  int64_t after;
+  Dim before;
+  Dim after;
 
-  int64_t taps() const { return before + 1 + after; }
+  Dim taps() const { return before + 1 + after; }
 };
 
 // A box is summed one axis at a time. Taps that never meet the tensor are left
 // out.
 std::vector<Window> Windows(const Call& call) {
-  const Shape& shape = call.result_shape();
+  const Dims& shape = call.result_shape();
   const bool across = call.attributes.String("region") == "across";
   const int64_t size = call.attributes.Int("size");
   std::vector<Window> windows;
   for (int axis = 1; axis < std::ssize(shape); ++axis) {
     if ((axis == call.axis()) != across) continue;
-    windows.push_back({axis, std::min((size - 1) / 2, shape[axis] - 1),
-                       std::min(size / 2, shape[axis] - 1)});
+    windows.push_back({axis, Min((size - 1) / 2, shape[axis] - 1),
+                       Min(size / 2, shape[axis] - 1)});
   }
   return windows;
 }
@@ -50,16 +50,24 @@ Term Square(Term x) {
   return x * x;
 }
 
+// x[i + offset] along `axis`, with zeros beyond its ends.
+Term Shift(Term x, int axis, int64_t offset) {
+  const int64_t ahead = std::max<int64_t>(offset, 0);
+  const int64_t back = ahead - offset;
+  const Dim& extent = x.shape()[axis];
+  const Dim kept = extent - ahead - back;
+  // A slice cannot be empty.
+  return IsAtLeast(kept, 1)
+             ? PadAxis(x.Slice(axis, ahead, kept), axis, back, ahead)
+             : PadAxis(x, axis, back, ahead).Slice(axis, ahead, extent);
+}
+
 // Elementwise work on shifted views, which fuses with any layout.
 Term SumUnrolled(Term x, const Window& window, Summand summand) {
-  const int axis = window.axis;
   Term sum = summand(x);
-  for (int64_t offset = -window.before; offset <= window.after; ++offset) {
-    if (offset == 0) continue;
-    const int64_t ahead = std::max<int64_t>(offset, 0);
-    const int64_t back = ahead - offset;
-    const Term kept = x.Slice(axis, ahead, x.shape()[axis] - ahead - back);
-    sum = sum + summand(PadAxis(kept, axis, back, ahead));
+  for (int64_t offset = -UpperBound(window.before);
+       offset <= UpperBound(window.after); ++offset) {
+    if (offset != 0) sum = sum + summand(Shift(x, window.axis, offset));
   }
   return sum;
 }
@@ -67,25 +75,27 @@ Term SumUnrolled(Term x, const Window& window, Summand summand) {
 // A reduction over a new axis of taps. Its code does not grow with the window.
 Term SumInLoop(Term x, const Window& window, Summand summand) {
   const int axis = window.axis;
-  Shape shape = x.shape();
+  Dims shape = x.shape();
   shape.insert(shape.begin() + axis, window.taps());
   std::vector<int> axes;
   for (int old = 0; old < x.rank(); ++old) {
     axes.push_back(old < axis ? old : old + 1);
   }
-  const Term place =
-      x.Iota(shape, axis + 1) + x.Iota(shape, axis) - window.before;
+  const Term reach = x.Iota(shape, axis + 1) + x.Iota(shape, axis);
+  const Term place = reach - reach.Size(window.before);
   const Term taps = x.BroadcastAlong(axes, shape)
                         .Then(prim::Gather{axis + 1}, shape, {place.id()})
                         .Widen();
-  const Term is_inside = Equal(place, Clamp(place, 0, x.shape()[axis] - 1));
+  const Term is_inside =
+      Equal(place, ClampIndex(place, 0, x.shape()[axis] - 1));
   return Sum(summand(Select(is_inside, taps, taps.Scalar(0))), {axis})
       .Reshape(x.shape());
 }
 
 Term SumWindow(Term x, const Window& window, Summand summand) {
-  return (window.taps() > kMaxUnrolledTaps ? SumInLoop : SumUnrolled)(x, window,
-                                                                      summand);
+  return (UpperBound(window.taps()) > kMaxUnrolledTaps
+              ? SumInLoop
+              : SumUnrolled)(x, window, summand);
 }
 
 // What each square is multiplied by.

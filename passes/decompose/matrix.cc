@@ -20,13 +20,13 @@ Term Gemm(const Call& call) {
 
 Term Matmul(const Call& call) {
   const auto batched = [&](Term x) {
-    Shape shape = call.result_shape();
+    Dims shape = call.result_shape();
     std::copy(x.shape().end() - 2, x.shape().end(), shape.end() - 2);
     return x.Broadcast(shape);
   };
   const Term b = call.operand(1);
-  const Shape matrix(b.shape().end() - 2, b.shape().end());
-  const bool shared = ElementCount(matrix) == ElementCount(b.shape());
+  const Dims matrix(b.shape().end() - 2, b.shape().end());
+  const bool shared = Product(matrix) == Product(b.shape());
   return batched(call.operand(0))
       .MatMul(shared ? b.Reshape(matrix) : batched(b));
 }

@@ -1,4 +1,4 @@
-// Operators that move elements to places known at compile time.
+// Operators that move elements to places that their sizes alone decide.
 
 #ifndef WELDNN_PASSES_DECOMPOSE_MOVEMENT_H_
 #define WELDNN_PASSES_DECOMPOSE_MOVEMENT_H_
@@ -11,6 +11,7 @@ namespace weldnn::decompose {
 
 Term Concat(const Call& call);
 Term Pad(const Call& call);
+Term Range(const Call& call);
 Term Reverse(const Call& call);
 Term Slice(const Call& call);
 std::vector<Term> Split(const Call& call);
@@ -18,11 +19,12 @@ Term Triangular(const Call& call);
 
 // Both grow each axis by a whole factor: 1 2 becomes 1 2 1 2 when tiled, and
 // 1 1 2 2 when stretched.
-Term Tile(Term x, const Shape& shape);
-Term Stretch(Term x, const Shape& shape);
+Term Tile(Term x, const Dims& shape);
+Term Stretch(Term x, const Dims& shape);
 
-// Puts zeros around one axis.
-Term PadAxis(Term x, int axis, int64_t before, int64_t after);
+// Puts `value` around one axis.
+Term PadAxis(Term x, int axis, const Dim& before, const Dim& after,
+             Number value = 0);
 
 }  // namespace weldnn::decompose
 

@@ -18,8 +18,8 @@ namespace weldnn::decompose {
 std::vector<Term> DecomposeOperator(Op op, const Call& call) {
   using enum prim::Opcode;
   const Attributes& options = call.attributes;
-  const auto x = [&] { return call.operand(0); };
-  const auto y = [&] { return call.operand(1); };
+  const auto x = [&] { return call.elements(0); };
+  const auto y = [&] { return call.elements(1); };
   switch (op) {
     // Arithmetic.
     case Op::kAdd:
@@ -91,7 +91,7 @@ std::vector<Term> DecomposeOperator(Op op, const Call& call) {
     case Op::kLogicalXor:
       return {NotEqual(Equal(x(), 0), Equal(y(), 0))};
     case Op::kWhere:
-      return {Select(x(), y(), call.operand(2))};
+      return {Select(x(), y(), call.elements(2))};
 
     // Activations.
     case Op::kClamp:
@@ -229,6 +229,8 @@ std::vector<Term> DecomposeOperator(Op op, const Call& call) {
       return LocalResponse(call);
     case Op::kLocalResponseNormalizationBackward:
       return {LocalResponseBackward(call)};
+    case Op::kRange:
+      return {Range(call)};
     case Op::kReluBackward:
       return {ReluBackward(x(), y())};
   }

@@ -44,7 +44,7 @@ DataType Unpacked(DataType type) {
   return IsSigned(type) ? DataType::kInt8 : DataType::kUint8;
 }
 
-Term UnpackNibbles(Term bytes, const TensorType& type) {
+Term UnpackNibbles(Term bytes, const ValueType& type) {
   return bytes
       .Sibling(
           bytes.builder().FromNibbles(bytes.id(), 0, Unpacked(type.data_type)))

@@ -13,7 +13,7 @@ Term DequantizeLinear(const Call& call);
 // The type that primitives hold elements of `type` in: 8 bits for 4.
 DataType Unpacked(DataType type);
 // Between a 4-bit tensor's bytes, as one row of uint8, and its elements.
-Term UnpackNibbles(Term bytes, const TensorType& type);
+Term UnpackNibbles(Term bytes, const ValueType& type);
 Term PackNibbles(Term x);
 
 }  // namespace weldnn::decompose

@@ -42,7 +42,7 @@ Term MoveSources(Term x, absl::FunctionRef<Term(Term)> move) {
 
   // The step remains a part of the operator that it came from.
   prim::Builder& b = x.builder();
-  const TensorType type = {x.data_type(), b.shape(operands[0])};
+  const ValueType type = {x.data_type(), b.shape(operands[0])};
   const int origin = b.origin();
   b.set_origin(node.origin);
   const prim::Id step = b.Add(node.primitive, std::move(operands), type);

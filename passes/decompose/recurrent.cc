@@ -96,7 +96,7 @@ class Cell {
 };
 
 // x[index], without the first axis.
-Term Entry(Term x, int64_t index) {
+Term Entry(Term x, const Dim& index) {
   return x.Slice(0, index, 1).Reshape({x.shape().begin() + 1, x.shape().end()});
 }
 
@@ -143,7 +143,7 @@ Term Loop(const Call& call, int64_t direction, Term projected, Term states,
   prim::Builder body;
   body.set_origin(projected.node().origin);
   std::vector<prim::Id> operands;
-  const auto pass = [&](Term outer, const Shape& shape) {
+  const auto pass = [&](Term outer, const Dims& shape) {
     const prim::Input input = {static_cast<int>(operands.size())};
     operands.push_back(outer.id());
     return Term(body, body.Add(input, {}, {outer.data_type(), shape}));
@@ -160,12 +160,12 @@ Term Loop(const Call& call, int64_t direction, Term projected, Term states,
     return pass(outer, outer.shape());
   };
 
-  const Shape& sequence = projected.shape();
+  const Dims& sequence = projected.shape();
   const Term previous = pass(states, states.shape());
   const Term entry = pass(projected, {sequence[1], sequence[2]});
   const Term next = step(parameters, entry, previous);
 
-  Shape shape = states.shape();
+  Dims shape = states.shape();
   shape.insert(shape.begin(), sequence[0] + 1);
   const prim::Loop loop = {.body = std::make_shared<prim::Graph>(
                                std::move(body).Finish({next.id()})),
@@ -178,14 +178,15 @@ Term Loop(const Call& call, int64_t direction, Term projected, Term states,
 // values of the first. `initial` has the operand number of each state.
 std::vector<Term> Recur(const Call& call, const std::vector<int>& initial,
                         Step step) {
-  const Term x = call.operand(0);
-  const int64_t steps = x.shape()[0];
-  const Shape& shape = call.result_shape();  // [directions, batch, hidden]
+  const Dims& shape = call.result_shape();  // [directions, batch, hidden]
+  const Dims& input = call.stored(0).shape();
+  const Dim& steps = input[0];
+  const Term x = call.operand(0).Conform({steps, shape[1], input[2]});
   const Term zeros = x.Scalar(0).Broadcast(shape);
 
   std::vector<std::vector<Term>> lasts(initial.size());
   std::vector<Term> sequences;
-  for (int64_t direction = 0; direction < shape[0]; ++direction) {
+  for (int64_t direction = 0; direction < shape[0].number(); ++direction) {
     const bool backward =
         direction == 1 || call.attributes.String("direction") == "backward";
     const auto in_order = [&](Term t) { return backward ? t.Reverse(0) : t; };
@@ -194,8 +195,8 @@ std::vector<Term> Recur(const Call& call, const std::vector<int>& initial,
     std::vector<Term> states;
     states.reserve(initial.size());
     for (const int index : initial) {
-      states.push_back(
-          call.option(index).value_or(zeros).Slice(0, direction, 1));
+      states.push_back(call.option(index).value_or(zeros).Conform(shape).Slice(
+          0, direction, 1));
     }
     const Term history =
         Loop(call, direction, projected, Concat(states, 0), step);

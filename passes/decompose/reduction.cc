@@ -49,7 +49,9 @@ Term Sum(Term x, const std::vector<int>& axes) { return x.Reduce(kAdd, axes); }
 // wherever their sum is exact.
 Term Mean(Term x, const std::vector<int>& axes) {
   const Term sum = Sum(x, axes);
-  return sum / (ElementCount(x.shape()) / ElementCount(sum.shape()));
+  Dim count = 1;
+  for (const int axis : axes) count *= x.shape()[axis];
+  return sum / sum.Size(count);
 }
 
 Term Reduce(Op op, const Call& call) {

@@ -13,7 +13,7 @@ namespace {
 // Gives as many of `terms` as the call has results, in their shapes.
 std::vector<Term> Results(const Call& call, const std::vector<Term>& terms) {
   std::vector<Term> results;
-  for (const TensorType& type : call.results) {
+  for (const ValueType& type : call.results) {
     results.push_back(terms[results.size()].Reshape(type.shape));
   }
   return results;
@@ -25,7 +25,7 @@ Sets::Form BackwardForm(const Call& call) {
   const Attributes& options = call.attributes;
   const bool shares_sets =
       options.Has("groups") &&
-      options.Int("groups") < call.stored(0).shape()[call.axis()];
+      options.Int("groups") < call.stored(0).shape()[call.axis()].number();
   return shares_sets || options.Bool("useGlobalStats") ? Sets::Form::kByChannel
                                                        : Sets::Form::kBest;
 }
@@ -49,7 +49,7 @@ std::vector<Term> NormalizeChannelLast(const Call& call) {
   const prim::Permutation order = {0, 2, 3, 1};
   Attributes attributes = call.attributes;
   attributes.Set("axis", int64_t{3});
-  Call moved{attributes, call.operands, call.results};
+  Call moved{call.builder, attributes, call.operands, call.results};
   moved.operands[0] = call.stored(0).Transpose(order);
   moved.results[0].shape = moved.stored(0).shape();
   std::vector<Term> results = NormalizeSets(moved);
@@ -81,7 +81,7 @@ std::vector<Term> NormalizeSets(const Call& call) {
 std::vector<Term> NormalizeSetsBackward(const Call& call) {
   const Sets sets(call, BackwardForm(call));
   const Term dy = call.operand(0);
-  const Term x = call.operand(1);
+  const Term x = call.operand(1).Conform(dy.shape());
   const Term mean = sets.AsSets(call.operand(2));
   const Term r = 1 / Deviation(sets.AsSets(call.operand(3)), call);
   const std::optional<Term> scale = call.option(4);
@@ -100,8 +100,9 @@ std::vector<Term> NormalizeSetsBackward(const Call& call) {
     // A scale that a whole set shares is applied last, together with r.
     const bool scales_first = scale && sets.channels_each() > 1;
     const auto average = [&](Term per_channel) {
-      return sets.SumToSets(scales_first ? per_channel * *scale : per_channel) /
-             sets.size();
+      const Term sum =
+          sets.SumToSets(scales_first ? per_channel * *scale : per_channel);
+      return sum / sum.Size(sets.size());
     };
     const Term level = average(grad_bias);
     const Term slope = Apply(prim::Opcode::kNeg, average(grad_scale) * r);

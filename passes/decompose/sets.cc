@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "base/strides.h"
 #include "passes/decompose/movement.h"
 #include "passes/decompose/recompute.h"
 #include "passes/decompose/reduction.h"
@@ -35,15 +34,16 @@ Sets::Sets(const Call& call, Form form)
       has_samples_(call.attributes.Has("groups")),
       open_shape_(call.stored(0).shape()) {
   samples_ = has_samples_ ? open_shape_[0] : 1;
-  channels_ = open_shape_[axis_];
-  run_ = RowMajorStrides(open_shape_)[axis_];
-  rows_ = ElementCount(open_shape_) / (samples_ * channels_ * run_);
+  channels_ = open_shape_[axis_].number();
+  const auto channel_axis = open_shape_.begin() + axis_;
+  row_axes_.assign(open_shape_.begin() + (has_samples_ ? 1 : 0), channel_axis);
+  run_ = Product(Dims(channel_axis + 1, open_shape_.end()));
   groups_ = has_samples_ ? call.attributes.Int("groups") : channels_;
 
   // Vectors that go across channels must not stop at the end of each group.
   const int64_t most_rows = channels_each() > 1 ? 1 : 2 * WantedChunkRows();
-  by_channel_ = form == Form::kByChannel || size() > kLongSet ||
-                (run_ < kShortRun && rows_ > most_rows);
+  by_channel_ = form == Form::kByChannel || Hint(size()) > kLongSet ||
+                (Hint(run_) < kShortRun && Hint(rows()) > most_rows);
   if (is_split()) {
     open_shape_[axis_] = channels_each();
     open_shape_.insert(open_shape_.begin() + axis_, groups_);
@@ -91,28 +91,45 @@ std::vector<int> Sets::AxesWithinSets() const {
 }
 
 int64_t Sets::WantedChunkRows() const {
-  if (run_ >= kShortRun) return std::max<int64_t>(1, kChunkElements / run_);
-  return std::clamp(kChunkElements / (channels_ * run_), kMinChunkRows,
+  const int64_t run = std::max<int64_t>(Hint(run_), 1);
+  if (run >= kShortRun) return std::max<int64_t>(1, kChunkElements / run);
+  return std::clamp(kChunkElements / (channels_ * run), kMinChunkRows,
                     kMaxChunkRows);
 }
 
 // One band if a height near the wanted one divides the rows. If none does, what
 // is left over is a second band, of one chunk.
 std::vector<Sets::Band> Sets::Bands() const {
+  if (!rows().is_number()) return {BandOfWholeAxes()};
+  const int64_t all = rows().number();
   const int64_t wanted = WantedChunkRows();
-  if (rows_ <= 2 * wanted) return {{0, 1, rows_}};
+  if (all <= 2 * wanted) return {{0, 1, all}};
   for (int64_t distance = 0; distance <= wanted; ++distance) {
     for (const int64_t rows : {wanted + distance, wanted - distance / 2}) {
-      if (rows_ % rows == 0) return {{0, rows_ / rows, rows}};
+      if (all % rows == 0) return {{0, all / rows, rows}};
     }
   }
-  const int64_t rest = rows_ % wanted;
-  return {{0, rows_ / wanted, wanted}, {rows_ - rest, 1, rest}};
+  const int64_t rest = all % wanted;
+  return {{0, all / wanted, wanted}, {all - rest, 1, rest}};
+}
+
+// The only heights that are certain to divide open rows are those of their
+// inner axes.
+Sets::Band Sets::BandOfWholeAxes() const {
+  const int64_t wanted = WantedChunkRows();
+  Dims outer = row_axes_;
+  Dim rows = 1;
+  while (!outer.empty() && (Hint(rows) < std::min(wanted, kMinChunkRows) ||
+                            Hint(rows * outer.back()) <= 2 * wanted)) {
+    rows *= outer.back();
+    outer.pop_back();
+  }
+  return {0, Product(outer), rows};
 }
 
 Term Sets::Cut(Term x, const Band& band) const {
   return Recompute(x, [&](Term source) {
-    return source.Reshape({samples_, rows_, channels_, run_})
+    return source.Reshape({samples_, rows(), channels_, run_})
         .Slice(1, band.first, band.chunks * band.rows)
         .Reshape({samples_, band.chunks, band.rows, channels_, run_});
   });
@@ -126,7 +143,7 @@ Sets::Moments Sets::Measure(Term x) const {
   }
   // Each is [samples, chunks, groups, channels of a group].
   struct Chunks {
-    int64_t size;
+    Dim size;
     Term mean;
     Term squares;  // About that mean.
   };
@@ -135,27 +152,28 @@ Sets::Moments Sets::Measure(Term x) const {
     const Term cut = Cut(x, band);
     const Term mean = Mean(cut, WithinChunks());
     const Term centred = cut - mean;
-    const Shape shape = {samples_, band.chunks, groups_, channels_each()};
+    const Dims shape = {samples_, band.chunks, groups_, channels_each()};
     bands.push_back({band.rows * run_, mean.Reshape(shape),
                      Sum(centred * centred, WithinChunks()).Reshape(shape)});
   }
   // Chan's formula: to the squares within chunks come those between them.
   std::optional<Term> total;
   for (const Chunks& chunks : bands) {
-    total = Plus(total, Sum(chunks.mean, {1, 3}) * chunks.size);
+    total = Plus(total, Sum(chunks.mean, {1, 3}) * x.Size(chunks.size));
   }
-  const Term mean = *total / size();
+  const Term mean = *total / x.Size(size());
   std::optional<Term> squares;
   for (const Chunks& chunks : bands) {
     const Term shift = chunks.mean - mean;
-    squares = Plus(squares,
-                   Sum(shift * shift * chunks.size + chunks.squares, {1, 3}));
+    squares =
+        Plus(squares,
+             Sum(shift * shift * x.Size(chunks.size) + chunks.squares, {1, 3}));
   }
-  return {AsSets(mean), AsSets(*squares / size())};
+  return {AsSets(mean), AsSets(*squares / x.Size(size()))};
 }
 
 Sets::Sums Sets::SumChannels(Term dy, Term x, Term mean) const {
-  const Shape result = {samples_, channels_};
+  const Dims result = {samples_, channels_};
   if (!by_channel_) {
     return {Sum(dy, AxesWithinSets()).Reshape(result),
             Sum(dy * (x - Spread(mean)), AxesWithinSets()).Reshape(result)};

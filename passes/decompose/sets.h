@@ -32,7 +32,7 @@ class Sets {
 
   // In a set.
   int64_t channels_each() const { return channels_ / groups_; }
-  int64_t size() const { return rows_ * channels_each() * run_; }
+  Dim size() const { return rows() * channels_each() * run_; }
 
   Term AsSets(Term values) const { return values.Reshape({samples_, groups_}); }
   // Each channel gets its set's value, or each set the sum of its channels'.
@@ -62,12 +62,14 @@ class Sets {
   // Chunks of equal height, from the row `first` on.
   struct Band {
     int64_t first;
-    int64_t chunks;
-    int64_t rows;
+    Dim chunks;
+    Dim rows;
   };
 
+  Dim rows() const { return Product(row_axes_); }
   int64_t WantedChunkRows() const;
   std::vector<Band> Bands() const;
+  Band BandOfWholeAxes() const;
   // To [samples, chunks, rows, channels, run].
   Term Cut(Term x, const Band& band) const;
 
@@ -78,13 +80,13 @@ class Sets {
   int axis_;
   bool has_samples_;
   // The tensor is [samples, rows, channels, run].
-  int64_t samples_;
-  int64_t rows_;
+  Dim samples_;
+  Dims row_axes_;
   int64_t channels_;
-  int64_t run_;
+  Dim run_;
   int64_t groups_;
   bool by_channel_;
-  Shape open_shape_;
+  Dims open_shape_;
 };
 
 }  // namespace weldnn::decompose

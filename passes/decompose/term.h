@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/dim.h"
 #include "graph/prim/builder.h"
 #include "weldnn/number.h"
 
@@ -21,7 +22,7 @@ class Term {
   prim::Builder& builder() const { return *builder_; }
   prim::Id id() const { return id_; }
   const prim::Node& node() const { return builder()[id_]; }
-  const Shape& shape() const { return node().shape(); }
+  const Dims& shape() const { return node().shape(); }
   DataType data_type() const { return node().type.data_type; }
   int rank() const { return node().type.rank(); }
 
@@ -30,17 +31,20 @@ class Term {
   Term Scalar(Number value) const {
     return Sibling(builder_->Scalar(data_type(), value.CastTo(data_type())));
   }
+  Term Size(const Dim& value) const {
+    return Sibling(builder_->Size(data_type(), value));
+  }
   template <typename T>
   Term Table(std::vector<T> values) const {
     return Sibling(builder_->Table(std::move(values)));
   }
-  Term Iota(const Shape& shape, int axis) const {
-    return Sibling(
-        builder_->Add(prim::Iota{axis}, {}, {DataType::kInt32, shape}));
+  Term Iota(const Dims& shape, int axis,
+            DataType type = DataType::kInt32) const {
+    return Sibling(builder_->Add(prim::Iota{axis}, {}, {type, shape}));
   }
 
   // A primitive of this term's data type, with this as its first operand.
-  Term Then(prim::Primitive primitive, const Shape& shape,
+  Term Then(prim::Primitive primitive, const Dims& shape,
             std::vector<prim::Id> others = {}) const {
     others.insert(others.begin(), id_);
     return Sibling(builder_->Add(std::move(primitive), std::move(others),
@@ -54,23 +58,33 @@ class Term {
   Term Widen() const {
     return data_type() == DataType::kFloat16 ? Cast(DataType::kFloat32) : *this;
   }
-  Term Reshape(const Shape& shape) const {
+  Term Reshape(const Dims& shape) const {
     return Sibling(builder_->Reshape(id_, shape));
   }
-  Term Flatten() const { return Reshape({ElementCount(shape())}); }
+  Term Flatten() const { return Reshape({Product(shape())}); }
   Term Transpose(const std::vector<int>& permutation) const {
     return Sibling(builder_->Transpose(id_, permutation));
   }
-  Term Slice(int axis, int64_t start, int64_t count, int64_t step = 1) const {
+  Term Slice(int axis, const Dim& start, const Dim& count,
+             int64_t step = 1) const {
     return Sibling(builder_->Slice(id_, axis, start, count, step));
   }
   Term Reverse(int axis) const {
     return Slice(axis, shape()[axis] - 1, shape()[axis], -1);
   }
-  Term Broadcast(const Shape& shape) const {
+  Term Broadcast(const Dims& shape) const {
     return Sibling(builder_->Broadcast(id_, shape));
   }
-  Term BroadcastAlong(const std::vector<int>& axes, const Shape& shape) const {
+  // With other formulas for its extents, which are the same in each call.
+  Term Conform(const Dims& extents) const {
+    return extents == shape() ? *this : Broadcast(extents);
+  }
+  // The same, but for `axis`, which stays as it is.
+  Term ConformBesides(int axis, Dims extents) const {
+    extents[axis] = shape()[axis];
+    return Conform(extents);
+  }
+  Term BroadcastAlong(const std::vector<int>& axes, const Dims& shape) const {
     return Sibling(builder_->BroadcastAlong(id_, axes, shape));
   }
   Term Take(Term indices, int axis) const {
@@ -80,7 +94,12 @@ class Term {
     return Sibling(builder_->Reduce(combine, id_, axes));
   }
   Term MatMul(Term other) const {
-    return Sibling(builder_->MatMul(id_, other.id()));
+    Dims left = shape();
+    Dims right = other.shape();
+    Dim& depth = right[right.size() - 2];
+    left.back() = depth = depth.is_number() ? depth : left.back();
+    const Term a = Conform(left);
+    return Sibling(builder_->MatMul(a.id(), other.Conform(right).id()));
   }
 
  private:

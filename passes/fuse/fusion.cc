@@ -9,11 +9,13 @@
 #include <tuple>
 #include <utility>
 
+#include "base/dim.h"
 #include "graph/prim/aliasing.h"
 #include "graph/prim/traits.h"
 #include "graph/prim/views.h"
 #include "graph/prim/windows.h"
 #include "passes/common/constants.h"
+#include "passes/common/hints.h"
 #include "passes/fuse/groups.h"
 #include "passes/fuse/refusals.h"
 #include "passes/schedule/schedule.h"
@@ -59,6 +61,36 @@ bool IsInMemory(const Node& node) {
   return TraitsOf(node).work == prim::Work::kNone;
 }
 
+// Hoisting multiplies a value's cost by the number of ranges, which is harmless
+// only while it grows no faster than any one size, as a square of one does.
+bool IsSmall(const Node& node) {
+  Symbols seen;
+  for (const Dim& extent : node.shape()) {
+    Symbols own;
+    CollectSymbols(extent, own);
+    seen.merge(own);
+    if (!own.empty()) return false;
+  }
+  return AmpleCount(node.type.element_count()) <= kMaxHoistedElements;
+}
+
+// By node, whether it follows from open sizes and constants alone, with no
+// loops. At fixed sizes it would be a constant.
+std::vector<bool> FindSizeArithmetic(const prim::Graph& graph) {
+  std::vector<bool> open(graph.size());
+  std::vector<bool> varies(graph.size());
+  for (Id id = 0; id < graph.size(); ++id) {
+    const Node& node = graph[id];
+    const auto any_operand = [&](const std::vector<bool>& is) {
+      return std::ranges::any_of(node.operands, [&](Id x) { return is[x]; });
+    };
+    varies[id] =
+        node.Is<prim::Input>() || HasLoops(node) || any_operand(varies);
+    open[id] = !varies[id] && (any_operand(open) || IsOpen(node));
+  }
+  return open;
+}
+
 class Fuser {
  public:
   Fuser(const prim::Graph& graph, const FusionOptions& options)
@@ -67,6 +99,7 @@ class Fuser {
         groups_(
             GrowGroups(graph, options.target.lanes, options.across_operators)),
         kinds_(Classify(graph)),
+        is_size_arithmetic_(FindSizeArithmetic(graph)),
         uses_(graph.size()),
         required_(graph.size()),
         is_part_(graph.size()),
@@ -128,6 +161,9 @@ class Fuser {
       if (required_[id] || std::ranges::any_of(uses, is_outside))
         Store(id, group);
       uses = {{group}};
+    } else if (is_size_arithmetic_[id] && !required_[id] && IsSmall(node) &&
+               std::ranges::none_of(uses, is_full)) {
+      uses = ComputeInEach(id, uses);
     } else if (const std::optional<int> map = MapOnTheWay(id, uses)) {
       Store(id, *map);
       why_stored_[id] = kManyReaders;
@@ -139,11 +175,21 @@ class Fuser {
     } else if (std::ranges::any_of(uses, is_full)) {
       uses = {{StoreAlone(id, kKernelIsFull)}};
     } else if (uses.size() > 1 || uses.begin()->repeated) {
-      hoisted_[id] = node.type.element_count() <= kMaxHoistedElements;
+      hoisted_[id] = IsSmall(node);
       uses = {hoisted_[id] ? Use{uses.begin()->kernel, NewPath(-1, id)}
                            : Use{StoreAlone(id, kReadRepeatedly)}};
     }
     for (const Use& use : uses) PassOn(id, use);
+  }
+
+  // Leaves a small value to each kernel that reads it.
+  std::set<Use> ComputeInEach(Id id, const std::set<Use>& uses) {
+    std::set<Use> once;
+    for (const Use& use : uses) {
+      if (!once.insert({use.kernel, NewPath(-1, id)}).second || use.repeated)
+        hoisted_[id] = true;
+    }
+    return hoisted_[id] ? once : uses;
   }
 
   // A value that must be stored can be a second output of the first kernel to
@@ -223,8 +269,8 @@ class Fuser {
       return use;
     };
     const auto grows = [&] {
-      return node.type.element_count() >
-             graph_[node.operands[i]].type.element_count();
+      return AmpleCount(node.type.element_count()) >
+             AmpleCount(graph_[node.operands[i]].type.element_count());
     };
     switch (TraitsOf(node).reads) {
       case prim::Reads::kNothing:
@@ -263,8 +309,9 @@ class Fuser {
                                 ? ContractionOf(graph_, node).points > 1
                                 : node.Is<prim::Conv, prim::Pool, prim::Pad>();
     return loads_rows &&
-           graph_[operand].shape().back() >= options_.target.lanes &&
-           graph_[operand].type.element_count() > kMaxHoistedElements &&
+           Hint(graph_[operand].shape().back()) >= options_.target.lanes &&
+           AmpleCount(graph_[operand].type.element_count()) >
+               kMaxHoistedElements &&
            !HasContiguousRows(graph_, operand);
   }
 
@@ -312,6 +359,7 @@ class Fuser {
   std::map<std::pair<int, Id>, int> paths_;
   // By node.
   const std::vector<Kind> kinds_;
+  const std::vector<bool> is_size_arithmetic_;
   std::vector<std::set<Use>> uses_;
   std::vector<bool> required_;  // In memory, whoever reads it.
   std::vector<bool> is_part_;   // Of a concat.

@@ -3,7 +3,8 @@
 // After passes/fuse/groups.h has given anchors their epilogues, every other
 // node is computed inside the one kernel that reads it, if each element is read
 // once. If not, it becomes a kernel of its own. Views are free, and so are
-// never stored unless something needs them in memory.
+// never stored unless something needs them in memory. Small values that follow
+// from open sizes alone are computed by each kernel that reads them.
 
 #ifndef WELDNN_PASSES_FUSE_FUSION_H_
 #define WELDNN_PASSES_FUSE_FUSION_H_

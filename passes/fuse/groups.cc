@@ -93,13 +93,18 @@ class Grower {
       if (frame && frame != frames_[operand]) return kOtherPositions;
       frame = frames_[operand];
     }
+    // A reduction's kernel tells its two frames apart by their formulas.
+    if (anchor.Is<prim::Reduce>() && node.Is<prim::Reshape>() &&
+        node.type.element_count() !=
+            graph_[node.operands[0]].type.element_count())
+      return "its shape has other formulas than the result's";
     if (ReadsInOrder(node)) return frame.value();
     if (anchor.Is<prim::Reduce>()) return JudgeInReduction(anchor, id, frame);
 
     const auto* view = node.As<prim::View>();
     if (view == nullptr || !AxisOrder(*view, node.shape()))
       return kOtherPositions;
-    const Shape& from = graph_[node.operands[0]].shape();
+    const Dims& from = graph_[node.operands[0]].shape();
     const int innermost = prim::InnermostAxis(node.shape());
     if (!IsWhole(*view, from, node.shape()) || innermost < 0)
       return kOtherPositions;

@@ -14,17 +14,20 @@ constexpr int64_t kMaxElements = 1 << 12;
 // The most that all folded results take together.
 constexpr int64_t kMaxBytes = 64 << 20;
 
-bool IsSmall(const Graph& graph, const Node& node) {
+bool IsSmall(const ValueType& type) {
+  return type.is_fixed() && IsAtMost(type.element_count(), kMaxElements);
+}
+
+bool IsSmallAndKnown(const Graph& graph, const Node& node) {
   for (ValueId id : node.operands) {
     if (id != kNoValue &&
-        (!graph.values[id].constant ||
-         graph.values[id].type.element_count() > kMaxElements))
+        (!graph.values[id].constant || !IsSmall(graph.values[id].type)))
       return false;
   }
   for (ValueId id : node.results) {
-    if (graph.values[id].type.element_count() > kMaxElements) return false;
+    if (!IsSmall(graph.values[id].type)) return false;
   }
-  return true;
+  return node.attributes.open_entries().empty();
 }
 
 }  // namespace
@@ -33,7 +36,8 @@ absl::StatusOr<Graph> FoldOperators(Graph graph) {
   std::vector<Node> kept;
   int64_t bytes = 0;
   for (Node& node : graph.nodes) {
-    if (bytes > kMaxBytes || IsSlowToEvaluate(node) || !IsSmall(graph, node)) {
+    if (bytes > kMaxBytes || IsSlowToEvaluate(node) ||
+        !IsSmallAndKnown(graph, node)) {
       kept.push_back(std::move(node));
       continue;
     }
@@ -42,7 +46,7 @@ absl::StatusOr<Graph> FoldOperators(Graph graph) {
     for (size_t i = 0; i < operands.size(); ++i) {
       if (node.operands[i] == kNoValue) continue;
       const Value& value = graph.values[node.operands[i]];
-      tensors[i] = {value.type, value.constant.value()};
+      tensors[i] = {value.type.fixed(), value.constant.value()};
       operands[i] = &tensors[i];
     }
     WELDNN_ASSIGN_OR_RETURN(const std::vector<Tensor> results,

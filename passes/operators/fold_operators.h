@@ -1,6 +1,6 @@
 // Replaces small operators on constants by their results, with the reference
 // evaluator. Large ones are left to passes/pack/fold_constants.h, or run as
-// kernels.
+// kernels, as do those that depend on an open size.
 
 #ifndef WELDNN_PASSES_OPERATORS_FOLD_OPERATORS_H_
 #define WELDNN_PASSES_OPERATORS_FOLD_OPERATORS_H_

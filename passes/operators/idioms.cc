@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/constraint.h"
 #include "ops/op_table.h"
 #include "ops/validate.h"
 #include "passes/operators/match.h"
@@ -22,17 +23,19 @@ class Replacement {
  public:
   Replacement(Graph& graph, const Node& old) : graph_(graph), old_(old) {}
 
-  // kNoValue if validation refuses it, or has refused an operand.
+  // kNoValue if validation refuses it or might at some size, or has refused an
+  // operand.
   ValueId Add(Op op, std::vector<ValueId> operands,
               Attributes attributes = {}) {
     if (std::ranges::count(operands, kNoValue) > 0) return kNoValue;
-    std::vector<const TensorType*> types;
+    std::vector<const ValueType*> types;
     types.reserve(operands.size());
     for (ValueId operand : operands)
       types.push_back(&graph_.values[operand].type);
-    const absl::StatusOr<std::vector<TensorType>> results =
-        Validate(op, types, attributes);
-    if (!results.ok()) return kNoValue;
+    std::vector<Constraint> demands;
+    const absl::StatusOr<std::vector<ValueType>> results =
+        Validate(op, types, attributes, demands);
+    if (!results.ok() || !demands.empty()) return kNoValue;
     const auto result = static_cast<ValueId>(graph_.values.size());
     graph_.values.push_back({results->front()});
     operands.resize(InfoOf(op).operands.size(), kNoValue);
@@ -135,11 +138,12 @@ ValueId GroupNorm(Match y, Replacement& replacement) {
   const Match norm = Reshaped(y).Of(kInstanceNormalization);
   const Match x = Reshaped(norm[0]);
   if (!x || norm.options().String("layout") != "nchw" || x.type().rank() < 2 ||
-      x.shape()[0] != norm.shape()[0] || (norm[1] && !norm[1].Holds(1)) ||
+      x.shape()[0] != norm.shape()[0] || !x.shape()[1].is_number() ||
+      !norm.shape()[1].is_number() || (norm[1] && !norm[1].Holds(1)) ||
       (norm[2] && !norm[2].Holds(0)))
     return kNoValue;
   return replacement.Add(kGroupNormalization, {x.id()},
-                         {{"groups", norm.shape()[1]},
+                         {{"groups", norm.shape()[1].number()},
                           {"epsilon", norm.options().Scalar("epsilon")}});
 }
 
@@ -160,6 +164,8 @@ ValueId LocalResponseNorm(Match y, Replacement& replacement) {
   if (!x.Is(y[0])) return kNoValue;
   const Attributes& window = pool.options();
   const Attributes& padding = pad.options();
+  if (!window.open_entries().empty() || !padding.open_entries().empty())
+    return kNoValue;
   const int64_t size = window.Ints("windowDimensions")[1];
   if (window.String("layout") != "nchw" ||
       window.Ints("windowDimensions")[0] != 1 ||

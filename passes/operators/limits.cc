@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "base/arithmetic.h"
+#include "base/dim.h"
 #include "base/status.h"
 #include "graph/prim/windows.h"
 #include "ops/validate.h"
@@ -19,7 +20,8 @@ constexpr int64_t kMaxPhases = 1 << 14;
 // Within this, no arithmetic on sizes overflows.
 constexpr int64_t kMaxElements = int64_t{1} << 38;
 
-// At most. `side` is 0 for the height and 1 for the width.
+// At most. `side` is 0 for the height and 1 for the width. Each call computes
+// what an open axis needs.
 absl::StatusOr<int64_t> TableEntries(const Graph& graph, const Node& node,
                                      size_t side) {
   const Attributes& options = node.attributes;
@@ -28,29 +30,35 @@ absl::StatusOr<int64_t> TableEntries(const Graph& graph, const Node& node,
   };
   if (node.op == Op::kResample2d) {
     const int64_t axis = options.Ints("axes")[side];
-    const int64_t from = graph.values[node.operands[0]].type.shape[axis];
-    const int64_t to = graph.values[node.results[0]].type.shape[axis];
+    const Dims extents = {graph.values[node.operands[0]].type.shape[axis],
+                          graph.values[node.results[0]].type.shape[axis]};
+    if (!extents.is_fixed()) return 0;
+    const int64_t from = extents[0].number();
+    const int64_t to = extents[1].number();
     const bool is_whole = from % to == 0 || to % from == 0;
     return from == to || (is_whole && options.String("mode") != "linear") ? 0
                                                                           : to;
   }
   if (node.op == Op::kAveragePool2d) {
-    const std::vector<int64_t>& padding = options.Ints("padding");
-    const bool overhangs = padding[2 * side] + padding[2 * side + 1] > 0 ||
+    const Dims padding = options.Sizes("padding");
+    const bool overhangs = padding[2 * side] + padding[2 * side + 1] != 0 ||
                            options.String("outputShapeRounding") == "ceil";
-    return overhangs ? extent(node.results[0], "layout") : 0;
+    const Dim positions = extent(node.results[0], "layout");
+    return overhangs && positions.is_number() ? positions.number() : 0;
   }
   if (node.op != Op::kConvTranspose2d) return 0;
   const int64_t stride = options.Ints("strides")[side];
-  const int64_t phases =
-      std::min(stride, extent(node.results[0], "inputLayout"));
+  Dim outputs = extent(node.results[0], "inputLayout");
+  if (const Dim crop = options.Sizes("padding")[2 * side]; !crop.is_number())
+    outputs += crop;
+  const int64_t phases = std::min(stride, UpperBound(outputs));
   if (phases > kMaxPhases)
     return Invalid("its stride is ", stride, ", past the limit of ",
                    kMaxPhases);
   const int64_t phases_with_taps =
       stride / std::gcd(stride, options.Ints("dilations")[side]);
-  return phases *
-         CeilDiv(extent(node.operands[1], "filterLayout"), phases_with_taps);
+  return phases * CeilDiv(extent(node.operands[1], "filterLayout").number(),
+                          phases_with_taps);
 }
 
 // A conv's input, with all that its windows reach beyond it.
@@ -80,7 +88,7 @@ absl::Status TooLarge(const Node& node, const Shape& shape) {
 
 // A local response norm's operand, with an axis for the taps of its window.
 Shape WithTaps(const Graph& graph, const Node& node) {
-  Shape shape = graph.values[node.operands[0]].type.shape;
+  Shape shape = Hint(graph.values[node.operands[0]].type.shape);
   const int64_t extent = node.attributes.String("region") == "across"
                              ? shape[node.attributes.Int("axis")]
                              : std::ranges::max(shape);
@@ -114,8 +122,8 @@ absl::Status CheckOperators(const Graph& graph) {
 absl::Status CheckPadding(const prim::Graph& decomposed, const Graph& source) {
   for (const prim::Node& node : decomposed.nodes) {
     if (!node.Is<prim::Conv>() || IsChannelwise(decomposed, node)) continue;
-    const Shape padded = Padded(decomposed[node.operands[0]].shape(),
-                                *node.As<prim::Conv>(), node.shape());
+    const Shape padded = Padded(Hint(decomposed[node.operands[0]].shape()),
+                                *node.As<prim::Conv>(), Hint(node.shape()));
     if (IsTooLarge(padded)) return TooLarge(source.nodes[node.origin], padded);
   }
   return absl::OkStatus();

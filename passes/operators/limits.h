@@ -1,5 +1,6 @@
 // Refuses what is valid, but would cost the compiler far more than its graph
-// takes to write down. docs/limits.md states these limits.
+// takes to write down. docs/limits.md states these limits. Open sizes count as
+// their hints, which the compiler computes with.
 
 #ifndef WELDNN_PASSES_OPERATORS_LIMITS_H_
 #define WELDNN_PASSES_OPERATORS_LIMITS_H_

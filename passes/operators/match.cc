@@ -40,7 +40,7 @@ Match Match::With(Op op, double value) const {
 bool Match::Holds(double value) const {
   if (!*this) return false;
   const auto& [type, data] = graph_->values[id_];
-  for (int64_t i = 0; data && i < type.element_count(); ++i) {
+  for (int64_t i = 0; data && i < type.element_count().number(); ++i) {
     if (ReadElement(type.data_type, data->data(), i).As<double>() != value)
       return false;
   }

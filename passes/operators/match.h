@@ -41,8 +41,8 @@ class Match {
 
   // These need a value, and the last one its operator.
   ValueId id() const { return id_; }
-  const TensorType& type() const { return graph_->values[id_].type; }
-  const Shape& shape() const { return type().shape; }
+  const ValueType& type() const { return graph_->values[id_].type; }
+  const Dims& shape() const { return type().shape; }
   const Attributes& options() const { return node()->attributes; }
 
  private:

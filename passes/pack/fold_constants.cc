@@ -35,8 +35,8 @@ int64_t Allowance(const prim::Graph& graph) {
 
 bool IsBroadcast(const prim::Graph& graph, Id id) {
   const prim::Node& source = graph[SkipViews(graph, id)];
-  return source.Is<prim::Splat>() ||
-         graph[id].type.element_count() > source.type.element_count();
+  return source.Is<prim::Splat>() || graph[id].type.element_count().number() >
+                                         source.type.element_count().number();
 }
 
 // The constant nodes that something else reads. A broadcast stays a view.
@@ -50,7 +50,7 @@ std::vector<Id> FindRoots(const prim::Graph& graph) {
     if (!needed[id]) continue;
     if (kinds[id] == Kind::kConstant && !IsBroadcast(graph, id) &&
         (allowance > 0 || graph[id].Is<prim::Constant>())) {
-      allowance -= graph[id].type.byte_size();
+      allowance -= graph[id].type.byte_size().number();
       roots.push_back(id);
       continue;
     }
@@ -77,11 +77,13 @@ absl::StatusOr<prim::Graph> FoldConstants(const prim::Graph& graph,
   }
   std::vector<int64_t> offsets = {0};
   for (Id root : roots)
-    offsets.push_back(offsets.back() + RoundUp(graph[root].type.byte_size(),
-                                               Buffer::kAlignment));
+    offsets.push_back(
+        offsets.back() +
+        RoundUp(graph[root].type.byte_size().number(), Buffer::kAlignment));
   WELDNN_ASSIGN_OR_RETURN(const Buffer all, Buffer::Allocate(offsets.back()));
   for (size_t i = 0; i < roots.size(); ++i)
-    folded[roots[i]] = all.Slice(offsets[i], graph[roots[i]].type.byte_size());
+    folded[roots[i]] =
+        all.Slice(offsets[i], graph[roots[i]].type.byte_size().number());
 
   // A network's largest weights come last, so starting there evens out the end.
   WELDNN_RETURN_IF_ERROR(run_jobs(roots.size(), [&](size_t i) {

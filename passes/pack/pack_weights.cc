@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/arithmetic.h"
+#include "base/dim.h"
 #include "graph/prim/views.h"
 #include "graph/prim/windows.h"
 #include "passes/common/constants.h"
@@ -21,20 +21,19 @@ using prim::Id;
 constexpr int64_t kRowsOfWholeTiles = 840;
 
 // Pads and crops `x` so that the windows start at 0 and all lie inside it.
-Id ExposePadding(prim::Builder& b, Id x, prim::Conv& conv,
-                 const Shape& result) {
-  std::vector<int64_t> before(4);
-  std::vector<int64_t> after(4);
-  std::vector<int64_t> needed(4);
+Id ExposePadding(prim::Builder& b, Id x, prim::Conv& conv, const Dims& result) {
+  Dims before(4);
+  Dims after(4);
+  Dims needed(4);
   std::vector<int64_t> skipped(4);
   for (int axis = 1; axis <= 2; ++axis) {
     prim::WindowAxis& window = conv.window[axis - 1];
     const int64_t first = window.first();
-    const int64_t windows = RoundUp(CeilDiv(result[axis], window.phase_count()),
-                                    std::max(conv.winograd, 1));
+    const Dim windows = RoundUp(CeilDiv(result[axis], window.phase_count()),
+                                std::max(conv.winograd, 1));
     needed[axis] = (windows - 1) * window.stride + window.reach();
     before[axis] = std::max<int64_t>(-first, 0);
-    after[axis] = std::max<int64_t>(first + needed[axis] - b.shape(x)[axis], 0);
+    after[axis] = Max(first + needed[axis] - b.shape(x)[axis], 0);
     skipped[axis] = std::max<int64_t>(first, 0);
     for (prim::WindowAxis::Phase& phase : window.phases) phase.first -= first;
   }
@@ -52,8 +51,9 @@ bool IsWorthPacking(const prim::Graph& graph, const prim::Node& matmul,
   constexpr int64_t kManyRows = 24;
   const prim::Contraction work = ContractionOf(graph, matmul);
   return !HasContiguousRows(graph, matmul.operands[1]) ||
-         (work.rows() >= kManyRows &&
-          cost::kFloatBytes * work.depth * work.columns > target.l1_bytes);
+         (Hint(work.rows()) >= kManyRows &&
+          Hint(cost::kFloatBytes * work.depth * work.columns) >
+              target.l1_bytes);
 }
 
 }  // namespace
@@ -72,7 +72,8 @@ prim::Graph PackWeights(const prim::Graph& graph, const Target& target,
         const Kind kind = kinds[old.operands[1]];
         const auto choose_panel = [&] {
           prim::Contraction work = ContractionOf(graph, old);
-          if (for_any_rows && kind != Kind::kVariable) {
+          if ((for_any_rows || !work.rows().is_number()) &&
+              kind != Kind::kVariable) {
             work.lines = kRowsOfWholeTiles;
             work.line_rows = 1;
           }

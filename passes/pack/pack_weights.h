@@ -13,7 +13,8 @@
 namespace weldnn::passes {
 
 // With `for_any_rows`, a constant gets the same panels whatever it is
-// multiplied with, so that programs for other sizes can share it.
+// multiplied with, so that programs for other sizes can share it. It always
+// does if the rows are open.
 prim::Graph PackWeights(const prim::Graph& graph, const Target& target,
                         bool allow_winograd, bool for_any_rows = false);
 

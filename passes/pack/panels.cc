@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "base/arithmetic.h"
+#include "base/dim.h"
 #include "base/strides.h"
 #include "graph/prim/traits.h"
 #include "graph/prim/views.h"
@@ -30,21 +31,22 @@ std::vector<int> SourceAxes(const Shape& from, const Shape& to, int axis) {
 // elements along it equal.
 int64_t RunLength(const prim::Builder& b, Id x, int axis) {
   const prim::Node& node = b[x];
-  const int64_t extent = node.shape()[axis];
+  const int64_t extent = node.shape()[axis].number();
   if (!node.Is<prim::View, prim::Reshape>() || extent == 1) return 1;
   const Id operand = node.operands[0];
   if (const auto* view = node.As<prim::View>()) {
     const auto [source, step] = view->axes[axis];
     if (source == prim::View::kBroadcast) return extent;
     if (step != 1) return 1;
-    return std::gcd(std::gcd(extent, view->origin[source]),
+    return std::gcd(std::gcd(extent, view->origin[source].number()),
                     RunLength(b, operand, source));
   }
   int64_t length = 1;
-  for (int source : SourceAxes(b.shape(operand), node.shape(), axis)) {
+  for (int source :
+       SourceAxes(b.shape(operand).numbers(), node.shape().numbers(), axis)) {
     const int64_t run = RunLength(b, operand, source);
     length *= run;
-    if (run < b.shape(operand)[source]) break;
+    if (run < b.shape(operand)[source].number()) break;
   }
   return std::gcd(extent, length);
 }
@@ -54,19 +56,20 @@ int64_t RunLength(const prim::Builder& b, Id x, int axis) {
 Id Thin(prim::Builder& b, Id x, int axis, int64_t length) {
   if (length == 1) return x;
   const prim::Node& node = b[x];
-  Shape shape = node.shape();
+  Shape shape = node.shape().numbers();
   shape[axis] /= length;
   Id operand = node.operands[0];
   if (node.Is<prim::View>()) {
     prim::View view = *node.As<prim::View>();
     if (const int source = view.axes[axis].source;
         source != prim::View::kBroadcast) {
-      view.origin[source] /= length;
+      view.origin[source] = FloorDiv(view.origin[source], length);
       operand = Thin(b, operand, source, length);
     }
     return b.View(operand, view, shape);
   }
-  for (int source : SourceAxes(b.shape(operand), node.shape(), axis)) {
+  for (int source :
+       SourceAxes(b.shape(operand).numbers(), node.shape().numbers(), axis)) {
     const int64_t part = std::gcd(length, RunLength(b, operand, source));
     operand = Thin(b, operand, source, part);
     length /= part;
@@ -117,7 +120,7 @@ class WidenedPacker {
 
   Id PackLeaf(Id x, bool nibbles) {
     const int rows = panels_.batch_axes;
-    const Shape& given = b_.shape(x);
+    const Shape given = b_.shape(x).numbers();
     Shape shape(given.begin(), given.begin() + rows);
     const int64_t depth =
         ElementCount(given) / ElementCount(shape) / given.back();
@@ -141,7 +144,7 @@ class WidenedPacker {
       x = b_.Slice(b_.FromNibbles(words, rows + 1, b_.data_type(x)), rows + 1,
                    0, depth / down);
     }
-    Shape runs = b_.shape(x);
+    Shape runs = b_.shape(x).numbers();
     runs.insert(runs.end() - 1, down);
     runs.push_back(across);
     std::vector<int> axes(b_.rank(x));
@@ -162,17 +165,17 @@ class WidenedPacker {
 Id Pack(prim::Builder& b, Id weights, const Panels& panels) {
   const auto [batch_axes, groups, panel] = panels;
   const int last = b.rank(weights) - 1;
-  const int64_t columns = b.shape(weights)[last] / groups;
-  const auto ending_in = [&](int64_t outer, int64_t inner) {
-    Shape shape = b.shape(weights);
+  const Dim columns = FloorDiv(b.shape(weights)[last], groups);
+  const auto ending_in = [&](const Dim& outer, const Dim& inner) {
+    Dims shape = b.shape(weights);
     shape.back() = outer;
     shape.push_back(inner);
     return shape;
   };
-  std::vector<int64_t> filler(last + 2);
+  Dims filler(last + 2);
   filler.back() = RoundUp(columns, panel) - columns;
   const Id filled = b.Pad(b.Reshape(weights, ending_in(groups, columns)),
-                          std::vector<int64_t>(last + 2), filler);
+                          Dims(last + 2), filler);
   prim::Permutation order(last + 2);
   std::iota(order.begin(), order.end(), 0);
   std::rotate(order.begin() + batch_axes, order.begin() + last,
@@ -189,7 +192,7 @@ Id PackWidened(prim::Builder& b, const prim::Graph& graph,
   const Id packed =
       WidenedPacker(b, graph, kinds, panels).Distribute(weights, {});
   b.set_origin(origin);
-  Shape shape = graph[weights].shape();
+  Dims shape = graph[weights].shape();
   shape.back() = panels.panel;
   shape.insert(shape.begin() + panels.batch_axes,
                b.shape(packed)[panels.batch_axes]);

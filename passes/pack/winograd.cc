@@ -3,22 +3,40 @@
 #include <algorithm>
 #include <array>
 
+#include "base/dim.h"
+#include "passes/common/hints.h"
 #include "passes/schedule/cost_model.h"
 #include "passes/schedule/tiling.h"
 
 namespace weldnn::passes {
 namespace {
 
+// The side of the smallest picture that an open conv is tuned for. Only the
+// traffic of its weights tells against Winograd on a smaller one, which is more
+// likely a trial call's than the rule.
+constexpr int64_t kLeastOpenSide = 7;
+
+// The fixed shape that a conv's algorithm is chosen for.
+Dims TunedShape(Dims shape) {
+  for (int axis = 0; axis < 3; ++axis) {
+    const int64_t least = axis == 0 ? 1 : kLeastOpenSide;
+    shape[axis] = std::max(HintedCount(shape[axis]),
+                           std::min(least, UpperBound(shape[axis])));
+  }
+  return shape;
+}
+
 double Cycles(const prim::Contraction& work, const Target& target) {
+  const int64_t depth = work.depth.number();
+  const int64_t columns = work.columns.number();
   const double memory = static_cast<double>(cost::kFloatBytes) * work.points *
-                        work.depth * work.columns /
-                        target.weight_bytes_per_cycle;
+                        depth * columns / target.weight_bytes_per_cycle;
   const double compute = ComputeCycles(work, target);
   const double products = std::max(compute, memory) +
                           cost::kUnhiddenFraction * std::min(compute, memory);
   if (work.points == 1) return products;
-  return products + cost::kTransformCycles * work.points * work.lines *
-                        (work.depth + work.columns) / target.lanes;
+  return products + cost::kTransformCycles * work.points * Hint(work.lines) *
+                        (depth + columns) / target.lanes;
 }
 
 }  // namespace
@@ -32,10 +50,11 @@ int ChooseWinogradTile(const prim::Graph& graph, prim::Node conv,
   };
   if (primitive.groups > 1 ||
       !std::ranges::all_of(primitive.window, is_plain_3) ||
-      graph[conv.operands[0]].shape()[3] < target.lanes ||
-      conv.shape()[3] % target.lanes != 0) {
+      graph[conv.operands[0]].shape()[3].number() < target.lanes ||
+      conv.shape()[3].number() % target.lanes != 0) {
     return 0;
   }
+  conv.type.shape = TunedShape(conv.shape());
   int best = 0;
   double least =
       cost::kWinogradTimeFraction * Cycles(ContractionOf(graph, conv), target);
@@ -70,7 +89,7 @@ prim::Id TransformFilter(prim::Builder& b, prim::Id packed, int tile) {
         both.push_back(static_cast<float>(y[tap / 3] * x[tap % 3]));
     }
   }
-  const Shape& shape = b.shape(packed);
+  const Dims& shape = b.shape(packed);
   const int64_t side = tile + 2;
   const prim::Id transform = b.Broadcast(
       b.Reshape(b.Table(both), {side * side, 9}), {shape[0], side * side, 9});

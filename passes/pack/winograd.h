@@ -10,7 +10,8 @@
 namespace weldnn::passes {
 
 // The side of the output tile that makes `conv` quickest, or 0 if the direct
-// algorithm is quicker or the only one that applies.
+// algorithm is quicker or the only one that applies. Open sizes count as their
+// hints.
 int ChooseWinogradTile(const prim::Graph& graph, prim::Node conv,
                        const Target& target);
 

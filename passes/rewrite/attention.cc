@@ -6,6 +6,7 @@
 #include <set>
 #include <vector>
 
+#include "base/dim.h"
 #include "graph/prim/contraction.h"
 #include "graph/prim/traits.h"
 #include "graph/prim/views.h"
@@ -84,6 +85,16 @@ class Finder {
     return x;
   }
 
+  // Whether the kernel can follow a row from one to the other: open sizes leave
+  // it only their formulas to go by.
+  bool KeepsOpenRows(Id from, Id to) const {
+    const ValueType& a = graph_[from].type;
+    const ValueType& b = graph_[to].type;
+    return (a.is_fixed() && b.is_fixed()) ||
+           (a.element_count() == b.element_count() && b.rank() > 0 &&
+            a.shape.back() == b.shape.back());
+  }
+
   // The first node for which `is_end` holds and through which all uses of
   // `first` pass, by way of elementwise nodes and reshapes alone.
   std::optional<Id> Follow(Id first, absl::FunctionRef<bool(Id)> is_end) const {
@@ -94,7 +105,8 @@ class Finder {
       if (uses_[id] > std::ssize(readers_[id]) || readers_[id].empty())
         return std::nullopt;
       for (Id reader : readers_[id]) {
-        if (!ReadsInOrder(graph_[reader])) return std::nullopt;
+        if (!ReadsInOrder(graph_[reader]) || !KeepsOpenRows(id, reader))
+          return std::nullopt;
         pending.insert(reader);
       }
     }
@@ -112,11 +124,12 @@ class Finder {
     if (kinds_[first.operands[1]] != Kind::kVariable ||
         kinds_[second.operands[1]] != Kind::kVariable)
       return false;
-    const int64_t staged =
-        first.shape().back() *
-        (graph_[first.operands[0]].shape().back() + second.shape().back());
-    return staged <=
-           std::max(kFewStagedElements, first.type.element_count() / 4);
+    const Dim& depth = graph_[first.operands[0]].shape().back();
+    const Dim& width = second.shape().back();
+    // The kernel needs the sizes of a head as numbers.
+    if (!depth.is_number() || !width.is_number()) return false;
+    return Hint(first.shape().back() * (depth + width)) <=
+           std::max(kFewStagedElements, Hint(first.type.element_count()) / 4);
   }
 
   void TryFrom(Id scores) {

@@ -1,5 +1,6 @@
 #include "passes/rewrite/flatten_contractions.h"
 
+#include "base/dim.h"
 #include "passes/common/rewrite.h"
 
 namespace weldnn::passes {
@@ -8,8 +9,9 @@ namespace {
 using prim::Id;
 
 Id AsMatrix(prim::Builder& b, Id x) {
-  const int64_t columns = b.shape(x).back();
-  return b.Reshape(x, {ElementCount(b.shape(x)) / columns, columns});
+  const Dims& shape = b.shape(x);
+  return b.Reshape(
+      x, {Product(Dims(shape.begin(), shape.end() - 1)), shape.back()});
 }
 
 // The pixels that a conv reads, if it reads one for each of its own and no
@@ -20,10 +22,11 @@ std::optional<Id> PointwiseInput(prim::Builder& b, const prim::Node& node,
   Id x = node.operands[0];
   for (int axis = 1; axis <= 2; ++axis) {
     const prim::WindowAxis& window = conv.window[axis - 1];
-    const int64_t count = node.shape()[axis];
+    const Dim& count = node.shape()[axis];
     if (window.phase_count() > 1 || window.max_taps() != 1 ||
         window.first() < 0 ||
-        window.first() + (count - 1) * window.stride >= b.shape(x)[axis]) {
+        !IsAtMost(window.first() + (count - 1) * window.stride,
+                  b.shape(x)[axis] - 1)) {
       return std::nullopt;
     }
     x = b.Slice(x, axis, window.first(), count, window.stride);

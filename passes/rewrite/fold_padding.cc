@@ -22,7 +22,8 @@ prim::Graph FoldPadding(const prim::Graph& graph) {
         const prim::Node& padded =
             view != nullptr ? b[operand.operands[0]] : operand;
         const auto* pad = padded.As<prim::Pad>();
-        if (pad == nullptr || pad->mode != prim::Pad::Mode::kConstant)
+        if (pad == nullptr || pad->mode != prim::Pad::Mode::kConstant ||
+            !pad->before.is_fixed())
           return std::nullopt;
         std::optional<prim::Permutation> order = prim::Permutation{0, 1, 2, 3};
         if (view != nullptr)
@@ -35,7 +36,7 @@ prim::Graph FoldPadding(const prim::Graph& graph) {
             pool != nullptr && pool->combine == prim::Opcode::kMax;
         const Number ignored = is_max ? Lowest(node.type.data_type)
                                       : Number(0).CastTo(node.type.data_type);
-        const Shape unpadded =
+        const Dims unpadded =
             prim::Permute(b.shape(padded.operands[0]), *order);
         if (pad->value.ToString() != ignored.ToString() ||
             unpadded[0] != operand.shape()[0] ||
@@ -45,7 +46,7 @@ prim::Graph FoldPadding(const prim::Graph& graph) {
         for (int axis = 0; axis < 2; ++axis) {
           for (auto& phase :
                (conv != nullptr ? conv->window : pool->window)[axis].phases)
-            phase.first -= pad->before[(*order)[axis + 1]];
+            phase.first -= pad->before[(*order)[axis + 1]].number();
         }
         node.operands[0] = b.Transpose(padded.operands[0], *order);
         return b.Add(node);

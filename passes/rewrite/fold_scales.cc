@@ -23,12 +23,11 @@ std::optional<Id> Columns(prim::Builder& b, Id id) {
   if (view == nullptr) return std::nullopt;
   const int last = b.rank(id) - 1;
   for (int axis = 0; axis < last; ++axis) {
-    if (b.shape(id)[axis] > 1 &&
+    if (b.shape(id)[axis] != 1 &&
         view->axes[axis].source != prim::View::kBroadcast)
       return std::nullopt;
   }
-  return b.View(id,
-                {.axes = {{last}}, .origin = std::vector<int64_t>(b.rank(id))},
+  return b.View(id, {.axes = {{last}}, .origin = Dims(b.rank(id))},
                 {b.shape(id)[last]});
 }
 
@@ -48,6 +47,12 @@ Affine Scale(prim::Builder& b, const Affine& x, Id factors) {
 prim::Graph FoldScales(const prim::Graph& graph) {
   const std::vector<int> uses = CountUses(graph);
   const std::vector<Kind> kinds = Classify(graph);
+  // A constant that is spread over open rows is not one itself.
+  const auto shows_constant = [&](Id id) {
+    const prim::Node& node = graph[id];
+    return kinds[node.Is<prim::View>() && IsOpen(node) ? node.operands[0]
+                                                       : id] == Kind::kConstant;
+  };
   std::unordered_map<Id, Affine> affine;  // By old node.
 
   return Rewrite(
@@ -65,10 +70,10 @@ prim::Graph FoldScales(const prim::Graph& graph) {
         const int side =
             affine.contains(old[0]) || node.Is(Opcode::kSub) ? 0 : 1;
         if (!affine.contains(old[side]) || uses[old[side]] > 1 ||
-            kinds[old[1 - side]] != Kind::kConstant)
+            !shows_constant(old[1 - side]))
           return std::nullopt;
         std::optional<Id> columns = Columns(b, node.operands[1 - side]);
-        if (!columns) return std::nullopt;
+        if (!columns || IsOpen(b[*columns])) return std::nullopt;
 
         Affine x = affine.at(old[side]);
         if (node.Is(Opcode::kMul)) {

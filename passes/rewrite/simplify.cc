@@ -39,8 +39,9 @@ prim::Graph Simplify(const prim::Graph& graph) {
       graph,
       [](prim::Builder& b, const prim::Node& node,
          Id /*id*/) -> std::optional<Id> {
+        // As a reshape, one that conforms would cost divisions.
         if (const auto* view = node.As<prim::View>();
-            view != nullptr &&
+            view != nullptr && !view->conforms &&
             KeepsOrder(*view, b.shape(node.operands[0]), node.shape())) {
           return b.Reshape(node.operands[0], node.shape());
         }

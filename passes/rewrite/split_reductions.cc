@@ -1,13 +1,21 @@
 #include "passes/rewrite/split_reductions.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
+#include "base/arithmetic.h"
+#include "base/dim.h"
+#include "base/element.h"
 #include "graph/prim/views.h"
+#include "passes/common/hints.h"
 #include "passes/common/rewrite.h"
 
 namespace weldnn::passes {
 namespace {
+
+using prim::Id;
+using prim::Opcode;
 
 // A row longer than this is far beyond a core's cache, and is worth sharing.
 constexpr int64_t kLongRow = 1 << 18;
@@ -23,46 +31,100 @@ int64_t DivisorUpTo(int64_t n, int64_t limit) {
   return divisor;
 }
 
+Number IdentityOf(Opcode combine, DataType type) {
+  if (combine == Opcode::kMax) return Lowest(type);
+  if (combine == Opcode::kMin) return Highest(type);
+  return combine == Opcode::kMul ? 1 : 0;
+}
+
+// The first run of neighbouring axes that a reduction leaves with extent 1.
+struct Run {
+  int first;
+  int end;
+};
+
+// Where the `run` of `shape` parts into chunks of about `length` elements as it
+// is, if it does.
+std::optional<int> FindSeam(const Dims& shape, Run run, int64_t length) {
+  constexpr int64_t kMaxFactor = 8;
+  Dim inner = 1;
+  for (int seam = run.end; seam > run.first; inner *= shape[--seam]) {
+    if (HintedCount(inner) >= CeilDiv(length, kMaxFactor) &&
+        HintedCount(inner) / kMaxFactor <= length)
+      return seam;
+  }
+  return std::nullopt;
+}
+
+Id CutAtSeam(prim::Builder& b, const prim::Node& node, int seam) {
+  const auto& [combine, axes] = *node.As<prim::Reduce>();
+  const auto inner = std::ranges::lower_bound(axes, seam);
+  return b.Reduce(combine,
+                  b.Reduce(combine, node.operands[0], {inner, axes.end()}),
+                  {axes.begin(), inner});
+}
+
+// The run becomes [chunks, length], filled up with the identity.
+Id CutIntoChunks(prim::Builder& b, const prim::Node& node, Run run,
+                 int64_t length) {
+  const auto& [combine, axes] = *node.As<prim::Reduce>();
+  const auto [first, end] = run;
+  Id x = node.operands[0];
+  Dims shape = b.shape(x);
+  const Dim extent = Product(Dims(shape.begin() + first, shape.begin() + end));
+  const Dim chunks = CeilDiv(extent, length);
+  shape.erase(shape.begin() + first + 1, shape.begin() + end);
+  if (chunks * length != extent) {
+    shape[first] = extent;
+    Dims filler(shape.size());
+    filler[first] = chunks * length - extent;
+    x = b.Pad(b.Reshape(x, shape), Dims(shape.size()), filler,
+              IdentityOf(combine, node.type.data_type));
+  }
+  shape[first] = length;
+  shape.insert(shape.begin() + first, chunks);
+  std::vector<int> within = {first + 1};
+  for (int axis : axes) {
+    if (axis >= end) within.push_back(axis - end + first + 2);
+  }
+  const Id partial = b.Reduce(combine, b.Reshape(x, shape), within);
+  return b.Reshape(b.Reduce(combine, partial, {first}), node.shape());
+}
+
+std::optional<Id> Split(prim::Builder& b, const prim::Node& node) {
+  const std::vector<int>& axes = node.As<prim::Reduce>()->axes;
+  const Dims& shape = b.shape(node.operands[0]);
+  Dim reduced = 1;
+  for (int axis : axes) reduced *= shape[axis];
+  const int64_t length = HintedCount(reduced);
+  const bool along_rows = axes.back() == prim::InnermostAxis(shape);
+  const int64_t long_row =
+      Hint(node.type.element_count()) < kManyRows ? kLongRow : 8 * kLongRow;
+  if (length <= (along_rows ? long_row : kLongColumn)) return std::nullopt;
+
+  Run run = {axes[0], axes[0]};
+  Dim extent = 1;
+  while (run.end < std::ssize(shape) && node.shape()[run.end] == 1)
+    extent *= shape[run.end++];
+  const int64_t hinted = HintedCount(extent);
+  const int64_t most =
+      along_rows ? length / (kLongRow / 16) : std::llround(std::sqrt(length));
+  const int64_t chunks =
+      extent.is_number() ? DivisorUpTo(hinted, most) : std::min(hinted, most);
+  if (chunks == 1) return std::nullopt;
+  if (extent.is_number()) return CutIntoChunks(b, node, run, hinted / chunks);
+  if (const std::optional<int> seam = FindSeam(shape, run, hinted / chunks))
+    return CutAtSeam(b, node, *seam);
+  // A power of two is whole vectors.
+  return CutIntoChunks(b, node, run, std::bit_floor<uint64_t>(hinted / chunks));
+}
+
 }  // namespace
 
 prim::Graph SplitReductions(const prim::Graph& graph) {
   return Rewrite(
-      graph,
-      [](prim::Builder& b, const prim::Node& node,
-         prim::Id /*id*/) -> std::optional<prim::Id> {
-        const auto* reduce = node.As<prim::Reduce>();
-        if (reduce == nullptr) return std::nullopt;
-        const Shape& shape = b.shape(node.operands[0]);
-        const int64_t length = ElementCount(shape) / node.type.element_count();
-        const bool along_rows =
-            reduce->axes.back() == prim::InnermostAxis(shape);
-        const int64_t long_row =
-            node.type.element_count() < kManyRows ? kLongRow : 8 * kLongRow;
-        if (length <= (along_rows ? long_row : kLongColumn))
-          return std::nullopt;
-
-        // The first run of neighbouring reduced axes becomes [chunks, rest].
-        const int first = reduce->axes[0];
-        int end = first;
-        int64_t run = 1;
-        while (end < std::ssize(shape) && node.shape()[end] == 1)
-          run *= shape[end++];
-        const int64_t chunks =
-            DivisorUpTo(run, along_rows ? length / (kLongRow / 16)
-                                        : std::llround(std::sqrt(length)));
-        if (chunks == 1) return std::nullopt;
-
-        Shape split(shape.begin(), shape.begin() + first);
-        split.insert(split.end(), {chunks, run / chunks});
-        split.insert(split.end(), shape.begin() + end, shape.end());
-        std::vector<int> within = {first + 1};
-        for (int axis : reduce->axes) {
-          if (axis >= end) within.push_back(axis - end + first + 2);
-        }
-        const prim::Id partial = b.Reduce(
-            reduce->combine, b.Reshape(node.operands[0], split), within);
-        return b.Reshape(b.Reduce(reduce->combine, partial, {first}),
-                         node.shape());
+      graph, [](prim::Builder& b, const prim::Node& node, Id /*id*/) {
+        return node.Is<prim::Reduce>() ? Split(b, node) : std::nullopt;
       });
 }
 

@@ -4,6 +4,10 @@
 // Threads can then share a single long row, columns are summed from nearby
 // memory, and rounding errors grow more slowly. The cut depends on the shape
 // alone, so the result does not depend on the number of threads.
+//
+// An open reduction is cut if it is long at its hints: between two of its axes
+// if that gives fair chunks, and otherwise into chunks of a fixed length, the
+// last of which is filled up with the identity.
 
 #ifndef WELDNN_PASSES_REWRITE_SPLIT_REDUCTIONS_H_
 #define WELDNN_PASSES_REWRITE_SPLIT_REDUCTIONS_H_

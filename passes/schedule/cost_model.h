@@ -45,6 +45,8 @@ inline constexpr double kFarWeightsInL2s = 2;      // More come from memory.
 inline constexpr double kTaskSetupCycles = 100;
 // Of the slowest thread's last task, over any other.
 inline constexpr double kLatenessFactor = 1.06;
+// Of a call at the hints, over a smaller or a larger one.
+inline constexpr double kHintWeight = 2;
 // Handing work to other threads and waiting for them.
 inline constexpr double kHandOverCycles = 8000;
 

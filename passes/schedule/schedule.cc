@@ -1,10 +1,12 @@
 #include "passes/schedule/schedule.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "graph/prim/traits.h"
 #include "graph/prim/views.h"
 #include "graph/prim/windows.h"
+#include "passes/schedule/attention.h"
 #include "passes/schedule/cost_model.h"
 #include "passes/schedule/tiling.h"
 
@@ -32,11 +34,35 @@ double EstimateCycles(const prim::Graph& body, const Target& target) {
     const double per_vector = costly || TraitsOf(node).slow
                                   ? cost::kSlowVectorCycles
                                   : cost::kQuickVectorCycles;
-    cycles += per_vector * node.type.element_count() / target.lanes;
+    cycles += per_vector * Hint(node.type.element_count()) / target.lanes;
     if (TraitsOf(node).multiplies && !IsChannelwise(body, node))
       cycles += ComputeCycles(ContractionOf(body, node), target);
   }
   return cycles;
+}
+
+// Positive in the calls that have enough work to hand some over. The cycles are
+// taken to grow as the largest part of the work does.
+Dim IsWorthSharing(const prim::Graph& body, const Target& target) {
+  const double cycles = EstimateCycles(body, target);
+  Dim largest = 1;
+  for (const prim::Node& node : body.nodes) {
+    if (IsMovement(node)) continue;
+    Dim work = node.type.element_count();
+    if (TraitsOf(node).multiplies && !IsChannelwise(body, node))
+      work *= ContractionOf(body, node).depth;
+    const bool is_open = !work.is_number();
+    if (std::pair(is_open, Hint(work)) >
+            std::pair(!largest.is_number(), Hint(largest)) &&
+        !HasNoValue(work)) {
+      largest = work;
+    }
+  }
+  // In few enough units that no size overflows them.
+  largest = FloorDiv(largest, std::max<int64_t>(CommonFactor(largest), 1));
+  if (largest.is_number()) return cycles >= cost::kHandOverCycles;
+  const double enough = Hint(largest) * cost::kHandOverCycles / cycles;
+  return largest - static_cast<int64_t>(std::clamp(enough, 0.0, 0x1p60));
 }
 
 // Tiles read their input by scalars, once for each panel. That suits only an
@@ -60,16 +86,19 @@ prim::Schedule ChooseSchedule(const prim::Kernel& kernel, const Target& target,
   const prim::Graph& body = kernel.body;
   const Id anchor = AnchorOf(body);
   const Form form = FormOf(body, anchor);
-  if (form == Form::kScatter ||
-      EstimateCycles(body, target) < cost::kHandOverCycles)
-    threads = 1;
+  const Dim parallel =
+      threads > 1 && form != Form::kScatter ? IsWorthSharing(body, target) : 0;
+  if (IsAtMost(parallel, 0)) threads = 1;
+  prim::Schedule schedule = {form, threads > 1 ? threads * kTasksPerThread : 1};
   if (form == Form::kAttention)
-    return ScheduleAttention(body, body[anchor], target, threads);
-  if (form == Form::kTiled)
-    return ScheduleContraction(body, body[anchor],
-                               NeedsStaging(kernel, body[anchor], target),
-                               target, threads);
-  return {form, threads > 1 ? threads * kTasksPerThread : 1, threads > 1};
+    schedule = ScheduleAttention(body, body[anchor], target, threads);
+  if (form == Form::kTiled) {
+    schedule = ScheduleContraction(body, body[anchor],
+                                   NeedsStaging(kernel, body[anchor], target),
+                                   target, threads);
+  }
+  schedule.parallel = IsAtLeast(parallel, 1) ? 1 : threads > 1 ? parallel : 0;
+  return schedule;
 }
 
 }  // namespace weldnn::passes

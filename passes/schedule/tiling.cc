@@ -1,192 +1,22 @@
 #include "passes/schedule/tiling.h"
 
 #include <algorithm>
-#include <limits>
+#include <vector>
 
 #include "base/arithmetic.h"
-#include "graph/prim/views.h"
+#include "base/dim.h"
 #include "passes/schedule/cost_model.h"
+#include "passes/schedule/task_cycles.h"
+#include "passes/schedule/tile_cycles.h"
 
 namespace weldnn::passes {
 namespace {
 
 using prim::Contraction;
 
-constexpr double kNever = std::numeric_limits<double>::infinity();
-// Each row of a tile may need a register for its address.
-constexpr int kMaxRows = 8;
-constexpr int kMaxVectors = 8;
 // Widening needs registers for words, scales and zero points.
 constexpr int kMaxWidenedVectors = 4;
-// Bounds the scratch, where the estimate would trade it for weight traffic.
-constexpr double kMaxBandInL2s = 1.5;
-constexpr double kMaxSumsInL2s = 0.5;
 constexpr double kMaxStagedLineInL2s = 2;
-
-// The sums, one register for each vector of weights, and one for the input. A
-// single row reads its weights straight from memory.
-int MaxRows(int64_t vectors, const Target& target) {
-  const int64_t free =
-      target.vector_registers - vectors - (target.has_fma ? 1 : 2);
-  return static_cast<int>(std::clamp<int64_t>(free / vectors, 1, kMaxRows));
-}
-
-// One step of a tile along the depth.
-double StepCycles(int rows, int64_t vectors) {
-  const auto loads = static_cast<double>(rows + vectors);
-  return std::max({cost::kFmaCycles * rows * vectors, cost::kLoadCycles * loads,
-                   cost::kFmaLatencyCycles}) +
-         cost::kExposedLoadCycles * loads +
-         cost::kExposedWeightLoadCycles * vectors;
-}
-
-// Of one row tile across one group's columns.
-double PassCycles(const Contraction& work, int rows, int64_t panel,
-                  const Target& target) {
-  const auto tile = [&](int64_t width) {
-    const int64_t vectors = CeilDiv(width, target.lanes);
-    return width == 0 ? 0
-                      : work.depth * StepCycles(rows, vectors) +
-                            cost::kSumStoreCycles * rows * vectors +
-                            cost::kTileSetupCycles;
-  };
-  const int64_t whole = work.columns / panel;
-  // Winograd has no narrower tile.
-  const int64_t tail = work.points > 1 ? RoundUp(work.columns % panel, panel)
-                                       : work.columns % panel;
-  return work.points * (whole * tile(panel) + tile(tail));
-}
-
-double PanelCycles(const Contraction& work, int64_t panel,
-                   const Target& target) {
-  double least = kNever;
-  for (int rows = 1; rows <= MaxRows(panel / target.lanes, target); ++rows) {
-    least = std::min(least, CeilDiv(work.rows(), rows) *
-                                PassCycles(work, rows, panel, target));
-  }
-  return least * work.batches * work.phases * work.groups;
-}
-
-// Estimates schedules for one kernel.
-class Estimator {
- public:
-  Estimator(const prim::Graph& body, const prim::Node& node,
-            const Target& target, int threads)
-      : body_(body),
-        node_(node),
-        target_(target),
-        threads_(threads),
-        work_(ContractionOf(body, node)) {}
-
-  bool WidensWeights() const {
-    return work_.packed &&
-           !body_[SkipViews(body_, node_.operands[1])].Is<prim::Input>();
-  }
-
-  int64_t Panels(const prim::Tiling& tiling) const {
-    return work_.groups * CeilDiv(work_.columns, tiling.panel);
-  }
-
-  int64_t Tasks(const prim::Tiling& tiling) const {
-    return work_.batches * work_.phases *
-           CeilDiv(work_.lines, tiling.band_lines) *
-           CeilDiv(Panels(tiling), tiling.block_panels);
-  }
-
-  // What a task reads again for every panel.
-  double BandBytes(int64_t lines) const {
-    return cost::kFloatBytes *
-           static_cast<double>(
-               work_.points > 1 ? work_.points * lines * work_.depth
-                                : ElementCount(InputBox(body_, node_, lines)));
-  }
-
-  double BlockBytes(const prim::Tiling& tiling) const {
-    return static_cast<double>(cost::kFloatBytes) * work_.points * work_.depth *
-           tiling.panel * tiling.block_panels;
-  }
-
-  // Until the last thread is done.
-  double Cycles(const prim::Tiling& tiling) const {
-    const auto passes = [&](int64_t lines) {
-      return CeilDiv(lines * work_.line_rows, tiling.rows);
-    };
-    const int64_t bands = CeilDiv(work_.lines, tiling.band_lines);
-    const int64_t all_passes =
-        work_.lines / tiling.band_lines * passes(tiling.band_lines) +
-        passes(work_.lines % tiling.band_lines);
-    const double mean_passes = static_cast<double>(all_passes) / bands;
-    const double pause =
-        cost::kSumPauseCycles * tiling.rows * tiling.panel / target_.lanes;
-    const double pass = PassCycles(work_, tiling.rows, tiling.panel, target_) *
-                            work_.groups * tiling.block_panels /
-                            Panels(tiling) +
-                        (tiling.depth_parts - 1) * pause * tiling.block_panels;
-
-    // Traffic that the tiles' own work does not hide.
-    const double band = BandBytes(tiling.band_lines);
-    const double block = BlockBytes(tiling);
-    const double spilled =
-        std::max(0.0, 1 - cost::kKeptBandInL2s * target_.l2_bytes *
-                              tiling.depth_parts / band);
-    const double prepared_per_cycle =
-        work_.points > 1 ? cost::kWinogradBytesPerCycle
-        : tiling.staged  ? cost::kStagedBytesPerCycle
-                         : cost::kInPlaceBytesPerCycle;
-    const double prepare = band / prepared_per_cycle;
-    const double traffic =
-        prepare +
-        (WidensWeights() ? cost::kWideningFactor : 1) * block /
-            cost::kExposedBytesPerCycle +
-        spilled * band * tiling.block_panels / cost::kExposedBytesPerCycle +
-        cost::kTaskSetupCycles;
-
-    // Few passes cannot outrun weights that come from memory.
-    const bool is_far = block * Panels(tiling) / tiling.block_panels >
-                        cost::kFarWeightsInL2s * target_.l2_bytes;
-    const double least = is_far ? block / kMemoryBytesPerCycle : 0;
-
-    const double mean = std::max(mean_passes * pass, least) + traffic;
-    const int64_t tasks = Tasks(tiling);
-    if (threads_ == 1) return mean * tasks;
-    // Few long tasks leave nothing to even out with.
-    const double longest =
-        std::max(passes(tiling.band_lines) * pass, least) + traffic;
-    return mean * (CeilDiv(tasks, threads_) - 1) +
-           cost::kLatenessFactor * longest;
-  }
-
-  // Whether its scratch, and what it reads again, stay within bounds.
-  bool Fits(const prim::Tiling& tiling) const {
-    const int64_t sums = tiling.depth_parts == 1
-                             ? 0
-                             : cost::kFloatBytes * tiling.band_lines *
-                                   tiling.block_panels * tiling.panel;
-    return sums <= kMaxSumsInL2s * target_.l2_bytes &&
-           BandBytes(tiling.band_lines) / tiling.depth_parts <=
-               kMaxBandInL2s * target_.l2_bytes;
-  }
-
-  std::vector<int64_t> DepthParts(bool staged) const {
-    constexpr int64_t kMinDepth = 384;
-    constexpr int64_t kMaxParts = 32;
-    std::vector<int64_t> counts = {1};
-    if (staged || !work_.packed || WidensWeights() || node_.Is<prim::Conv>())
-      return counts;
-    for (int64_t parts = 2;
-         parts <= std::min(kMaxParts, work_.depth / kMinDepth); ++parts) {
-      if (work_.depth % parts == 0) counts.push_back(parts);
-    }
-    return counts;
-  }
-
- private:
-  const prim::Graph& body_;
-  const prim::Node& node_;
-  const Target& target_;
-  const int threads_;
-  const Contraction work_;
-};
 
 // Sizes that cut `count` into nearly equal parts, from the whole down to 1.
 std::vector<int64_t> PartSizes(int64_t count) {
@@ -200,10 +30,151 @@ std::vector<int64_t> PartSizes(int64_t count) {
   return sizes;
 }
 
+// What is tried for one kernel, beside its bands.
+struct Choices {
+  int most_rows;
+  std::vector<int64_t> depth_parts = {1};
+  std::vector<int64_t> blocks;
+
+  // Calls `consider` with `cut` and each depth and block that fit. The
+  // smallest band must do, whatever its size.
+  template <typename F>
+  void ForEach(const Estimator& estimator, Cut cut, bool is_smallest,
+               F consider) const {
+    for (int64_t parts : depth_parts) {
+      cut.depth_parts = parts;
+      for (int64_t panels : blocks) {
+        cut.block_panels = panels;
+        if ((is_smallest && parts == 1) || estimator.Fits(cut)) consider(cut);
+      }
+    }
+  }
+};
+
+std::vector<int64_t> DepthParts(int64_t depth) {
+  constexpr int64_t kMinDepth = 384;
+  constexpr int64_t kMaxParts = 32;
+  std::vector<int64_t> counts = {1};
+  for (int64_t parts = 2; parts <= std::min(kMaxParts, depth / kMinDepth);
+       ++parts) {
+    if (depth % parts == 0) counts.push_back(parts);
+  }
+  return counts;
+}
+
+struct Choice {
+  Cut cut;
+  Dim band_lines;
+};
+
+Choice ChooseForFixedRows(const Estimator& estimator, const Choices& choices) {
+  const Work& work = estimator.work();
+  Cut best;
+  double least = kNever;
+  for (int rows =
+           static_cast<int>(std::min<int64_t>(choices.most_rows, work.rows()));
+       rows > 0; --rows) {
+    // Where lines are single rows, bands hold whole tiles.
+    const int64_t unit = work.line_rows == 1 ? rows : 1;
+    for (int64_t units : PartSizes(CeilDiv(work.lines, unit))) {
+      const int64_t lines = std::min(units * unit, work.lines);
+      if (lines * work.line_rows < rows) break;
+      choices.ForEach(estimator, {rows, lines}, units == 1, [&](Cut cut) {
+        if (const double cycles = estimator.Cycles(cut); cycles < least) {
+          least = cycles;
+          best = cut;
+        }
+      });
+    }
+  }
+  return {best, best.band_lines};
+}
+
+// How each call cuts its lines into even bands.
+struct Banding {
+  int64_t most_rows;  // Unless one line has more.
+  int64_t multiple;   // Of which the number of bands is one.
+  int64_t unit;       // Of which a band's lines are a multiple.
+
+  Dim BandLines(const Dim& lines, const Dim& line_rows) const {
+    const Dim most = Max(FloorDiv(most_rows, line_rows), 1);
+    const Dim bands = RoundUp(CeilDiv(lines, most), multiple);
+    return Min(Min(RoundUp(CeilDiv(lines, bands), unit), lines), most_rows);
+  }
+};
+
+// The calls that an open kernel is tuned for: the hint, a quarter of it, and
+// four times as much, or more if the hint is tiny.
+std::vector<Estimator> LikelyCalls(const Estimator& hinted,
+                                   const Contraction& open) {
+  constexpr int64_t kManyRows = 256;
+  const Work& work = hinted.work();
+  const bool both = !open.lines.is_number() && !open.line_rows.is_number();
+  const auto resized = [&](int64_t times, int64_t over) {
+    const auto resize = [&](const Dim& dim, int64_t hint) {
+      return dim.is_number()
+                 ? hint
+                 : std::min(CeilDiv(hint * times, over), UpperBound(dim));
+    };
+    return hinted.Resized(resize(open.lines, work.lines),
+                          resize(open.line_rows, work.line_rows));
+  };
+  const int64_t step = both ? 2 : 4;
+  int64_t times = step;
+  while (work.rows() * times * (both ? times : 1) < kManyRows) times *= 2;
+  return {hinted, resized(1, step), resized(times, 1)};
+}
+
+// The least sum of each likely call's cycles for one row.
+Choice ChooseForOpenRows(const Estimator& hinted, const Contraction& open,
+                         const Choices& choices, int threads) {
+  const std::vector<Estimator> calls = LikelyCalls(hinted, open);
+  const Estimator& largest = calls.back();
+  Cut best;
+  Banding best_banding = {};
+  double least = kNever;
+  const auto consider = [&](int rows, const Banding& banding) {
+    std::vector<int64_t> lines;
+    lines.reserve(calls.size());
+    for (const Estimator& call : calls) {
+      lines.push_back(
+          banding.BandLines(call.work().lines, call.work().line_rows).number());
+    }
+    const int64_t most_lines =
+        std::max<int64_t>(banding.most_rows / largest.work().line_rows, 1);
+    const bool is_smallest = banding.most_rows == rows;
+    choices.ForEach(largest, {rows, most_lines}, is_smallest, [&](Cut cut) {
+      double cycles = 0;
+      for (size_t i = 0; i < calls.size(); ++i) {
+        cut.band_lines = lines[i];
+        cycles += (i == 0 ? cost::kHintWeight : 1) * calls[i].Cycles(cut) /
+                  calls[i].work().rows();
+      }
+      if (cycles >= least) return;
+      least = cycles;
+      best = cut;
+      best_banding = banding;
+    });
+  };
+  const int tallest = static_cast<int>(
+      std::min<int64_t>(choices.most_rows, UpperBound(open.rows())));
+  for (int rows = tallest; rows >= std::max(tallest - 1, 1); --rows) {
+    // From the largest down, so that of equals the largest stays.
+    for (int64_t tiles = CeilDiv(largest.work().rows(), rows); tiles > 0;
+         tiles = tiles * 4 / 5) {
+      for (int multiple = threads; multiple > 0; multiple /= 2)
+        consider(rows,
+                 {tiles * rows, multiple, open.line_rows == 1 ? rows : 1});
+    }
+  }
+  return {best, best_banding.BandLines(open.lines, open.line_rows)};
+}
+
 }  // namespace
 
-int64_t ChoosePanel(const Contraction& work, const Target& target,
+int64_t ChoosePanel(const Contraction& contraction, const Target& target,
                     bool widens_weights) {
+  const Work work = Work::AtHints(contraction);
   const int64_t vectors = widens_weights ? kMaxWidenedVectors : kMaxVectors;
   int64_t best = 0;
   double least = kNever;
@@ -221,13 +192,13 @@ int64_t ChoosePanel(const Contraction& work, const Target& target,
 }
 
 double ComputeCycles(const Contraction& work, const Target& target) {
-  return PanelCycles(work, ChoosePanel(work, target), target);
+  return PanelCycles(Work::AtHints(work), ChoosePanel(work, target), target);
 }
 
 bool CanStage(const prim::Graph& graph, const prim::Node& node,
               const Target& target) {
   return ContractionOf(graph, node).points > 1 ||
-         cost::kFloatBytes * ElementCount(InputBox(graph, node, 1)) <=
+         Hint(cost::kFloatBytes * Product(InputBox(graph, node, 1))) <=
              kMaxStagedLineInL2s * target.l2_bytes;
 }
 
@@ -235,90 +206,48 @@ prim::Schedule ScheduleContraction(const prim::Graph& body,
                                    const prim::Node& node, bool staged,
                                    const Target& target, int threads) {
   const Contraction work = ContractionOf(body, node);
-  const Estimator estimator(body, node, target, threads);
-  prim::Tiling tiling{.staged = staged};
-  tiling.panel = node.Is<prim::Conv>() ? node.As<prim::Conv>()->panel
-                                       : node.As<prim::MatMul>()->panel;
-  if (!work.packed) tiling.panel = ChoosePanel(work, target);
-
-  const std::vector<int64_t> depth_parts = estimator.DepthParts(staged);
-  const std::vector<int64_t> blocks = PartSizes(estimator.Panels(tiling));
-
-  prim::Tiling best;
-  double least = kNever;
-  const int most_rows = MaxRows(
-      CeilDiv(
-          std::min(tiling.panel,
-                   RoundUp(work.columns, work.points > 1 ? tiling.panel : 1)),
-          target.lanes),
-      target);
-  for (tiling.rows =
-           static_cast<int>(std::min<int64_t>(most_rows, work.rows()));
-       tiling.rows > 0; --tiling.rows) {
-    // Where lines are single rows, bands hold whole tiles.
-    const int64_t unit = work.line_rows == 1 ? tiling.rows : 1;
-    for (int64_t units : PartSizes(CeilDiv(work.lines, unit))) {
-      tiling.band_lines = std::min(units * unit, work.lines);
-      if (tiling.band_lines * work.line_rows < tiling.rows) break;
-      for (int64_t parts : depth_parts) {
-        tiling.depth_parts = parts;
-        for (int64_t panels : blocks) {
-          tiling.block_panels = panels;
-          // The smallest band must do, whatever its size.
-          if ((units > 1 || parts > 1) && !estimator.Fits(tiling)) continue;
-          if (const double cycles = estimator.Cycles(tiling); cycles < least) {
-            least = cycles;
-            best = tiling;
-          }
-        }
-      }
-    }
+  const bool is_conv = node.Is<prim::Conv>();
+  const int64_t panel = !work.packed ? ChoosePanel(work, target)
+                        : is_conv    ? node.As<prim::Conv>()->panel
+                                     : node.As<prim::MatMul>()->panel;
+  const Estimator estimator(body, node, panel, staged, target, threads);
+  const bool widens = estimator.widens_weights();
+  const int64_t width =
+      work.points > 1 ? panel : std::min(panel, UpperBound(work.columns));
+  Choices choices = {.most_rows = MaxRows(CeilDiv(width, target.lanes), target),
+                     .blocks = PartSizes(estimator.Panels())};
+  if (work.packed && !staged && !widens && !is_conv && work.depth.is_number() &&
+      work.columns.is_number()) {
+    choices.depth_parts = DepthParts(work.depth.number());
   }
-  best.staged_weights =
-      estimator.WidensWeights() && best.band_lines * work.line_rows > best.rows;
+  const bool is_open = !work.rows().is_number();
+  const auto [cut, band_lines] =
+      is_open ? ChooseForOpenRows(estimator, work, choices, threads)
+              : ChooseForFixedRows(estimator, choices);
+
+  prim::Tiling tiling = {.rows = cut.rows,
+                         .panel = panel,
+                         .band_lines = band_lines,
+                         .block_panels = cut.block_panels,
+                         .depth_parts = cut.depth_parts,
+                         .staged = staged};
+  tiling.staged_weights =
+      widens && !IsAtMost(band_lines * work.line_rows, cut.rows);
   // Weights that stay near can be read again for every tile, and the result is
   // then written in order.
-  best.rows_outermost =
-      work.points == 1 && !best.staged_weights && best.depth_parts == 1 &&
-      estimator.BlockBytes(best) <= cost::kNearWeightsInL2s * target.l2_bytes;
-  return {work.points > 1 ? prim::Form::kWinograd : prim::Form::kTiled,
-          estimator.Tasks(best), threads > 1, best};
-}
-
-prim::Schedule ScheduleAttention(const prim::Graph& body,
-                                 const prim::Node& node, const Target& target,
-                                 int threads) {
-  const prim::Node& scores = *std::ranges::find_if(
-      body.nodes, [](const prim::Node& x) { return x.Is<prim::Scores>(); });
-  const Contraction last = ContractionOf(body, node);
-  prim::Tiling best;
-  double least = kNever;
-  for (int64_t vectors = 1; vectors <= kMaxVectors; ++vectors) {
-    const int64_t panel = vectors * target.lanes;
-    for (int rows = 1;
-         rows <= std::min<int64_t>(MaxRows(vectors, target), last.lines);
-         ++rows) {
-      double cycles = 0;
-      for (Contraction work : {ContractionOf(body, scores), last}) {
-        // A last panel steps back.
-        if (work.columns > panel) work.columns = RoundUp(work.columns, panel);
-        cycles +=
-            CeilDiv(work.lines, rows) * PassCycles(work, rows, panel, target);
-      }
-      if (cycles < least) {
-        least = cycles;
-        best = {.rows = rows, .panel = panel};
-      }
-    }
-  }
-  // Each thread that takes a part of a head stages its keys and values.
-  constexpr int64_t kTasksPerThread = 4;
-  const int64_t bands =
-      threads == 1 ? 1 : CeilDiv(kTasksPerThread * threads, last.batches);
-  best.band_lines = RoundUp(CeilDiv(last.lines, bands), best.rows);
-  return {prim::Form::kAttention,
-          last.batches * CeilDiv(last.lines, best.band_lines), threads > 1,
-          best};
+  tiling.rows_outermost =
+      work.points == 1 && !tiling.staged_weights && cut.depth_parts == 1 &&
+      estimator.BlockBytes(cut) <= cost::kNearWeightsInL2s * target.l2_bytes;
+  // Its code is worth having where one row is likely, or gains the most.
+  tiling.lone_row = is_open && !is_conv && cut.rows > 1 &&
+                    LowerBound(work.lines) <= 1 &&
+                    (widens || Hint(work.lines) < cut.rows);
+  const Dim blocks =
+      CeilDiv(work.groups * CeilDiv(work.columns, panel), cut.block_panels);
+  return {.form = work.points > 1 ? prim::Form::kWinograd : prim::Form::kTiled,
+          .tasks = work.batches * work.phases *
+                   CeilDiv(work.lines, band_lines) * blocks,
+          .tiling = tiling};
 }
 
 }  // namespace weldnn::passes

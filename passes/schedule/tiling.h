@@ -13,7 +13,7 @@
 namespace weldnn::passes {
 
 // How many columns a register tile has. It does not depend on the threads.
-int64_t ChoosePanel(const prim::Contraction& work, const Target& target,
+int64_t ChoosePanel(const prim::Contraction& contraction, const Target& target,
                     bool widens_weights = false);
 
 // The cycles that one core's FMA units need, with the best tile.
@@ -27,11 +27,6 @@ bool CanStage(const prim::Graph& graph, const prim::Node& node,
 prim::Schedule ScheduleContraction(const prim::Graph& body,
                                    const prim::Node& node, bool staged,
                                    const Target& target, int threads);
-
-// For the kernel whose anchor is the Attention `node`.
-prim::Schedule ScheduleAttention(const prim::Graph& body,
-                                 const prim::Node& node, const Target& target,
-                                 int threads);
 
 }  // namespace weldnn::passes
 

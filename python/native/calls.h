@@ -12,9 +12,11 @@ Ref OpenSession(Arguments arguments);
 Ref DescribeSession(Arguments arguments);
 Ref RunSession(Arguments arguments);
 Ref ProfileSession(Arguments arguments);
+Ref CountCompiles(Arguments arguments);
 Ref DrawSession(Arguments arguments);
 
 Ref CreateBuilder(Arguments arguments);
+Ref DeclareDim(Arguments arguments);
 Ref AddInput(Arguments arguments);
 Ref AddConstant(Arguments arguments);
 Ref AddOperator(Arguments arguments);

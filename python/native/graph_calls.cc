@@ -2,6 +2,8 @@
 #include "api/session/source.h"
 #include "base/status.h"
 #include "formats/graph_json_parts.h"
+#include "formats/graph_json_sizes.h"
+#include "graph/sizes.h"
 #include "ops/op_table.h"
 #include "ops/spelling.h"
 #include "python/native/calls.h"
@@ -10,23 +12,37 @@
 namespace weldnn::python {
 namespace {
 
-TensorType ToType(PyObject* data_type, PyObject* shape) {
+struct Builder {
+  GraphBuilder graph;
+  // Those that were declared, and those of the inputs.
+  Symbols symbols;
+};
+
+DataType ToDataType(PyObject* data_type) {
   const std::optional<DataType> known = ParseDataType(ToText(data_type));
   if (!known)
     Raise(Invalid("WebNN has no data type ", Quoted(ToText(data_type))));
-  TensorType type = {*known};
+  return *known;
+}
+
+TensorType ToType(PyObject* data_type, PyObject* shape) {
+  TensorType type = {ToDataType(data_type)};
   for (const Ref& size : ToItems(shape))
     type.shape.push_back(ToInteger(size.get()));
   return type;
+}
+
+Ref FromDim(const Dim& dim) {
+  return dim.is_number() ? FromInteger(dim.number()) : FromText(dim.ToString());
 }
 
 // What the builder's last call gave, unless that failed.
 Ref FromOperands(GraphBuilder& builder, const std::vector<Operand>& operands) {
   if (const absl::Status error = builder.TakeError(); !error.ok()) Raise(error);
   return List(operands, [&](Operand operand) {
-    const auto& [data_type, shape] = builder.TypeOf(operand);
-    return Tuple(Wrap(operand), FromText(Name(data_type)),
-                 List(shape, FromInteger));
+    return Tuple(Wrap(operand),
+                 FromText(Name(builder.TypeOf(operand).data_type)),
+                 List(builder.ShapeOf(operand), FromDim));
   });
 }
 
@@ -38,27 +54,55 @@ absl::StatusOr<Graph> Read(const std::string& path,
     WELDNN_RETURN_IF_ERROR(source.Locate(made.status()));
     return std::move(made->graph);
   }
-  auto* given = std::get_if<onnx::Specialization>(&source.content);
+  auto* given = std::get_if<ModelGraph>(&source.content);
   if (given == nullptr)
     return Invalid(path, ": is compiled already, and holds no graph");
-  if (!options.dims.empty())
-    return Invalid(path, ": graph JSON has no symbolic dimensions");
-  return std::move(given->graph);
+  absl::StatusOr<Graph> graph =
+      WithSomeSizes(given->graph, {options.dims.begin(), options.dims.end()});
+  WELDNN_RETURN_IF_ERROR(At(path, graph.status()));
+  return graph;
 }
 
 }  // namespace
 
-Ref CreateBuilder(Arguments /*arguments*/) { return Wrap(GraphBuilder()); }
+Ref CreateBuilder(Arguments /*arguments*/) { return Wrap(Builder()); }
+
+Ref DeclareDim(Arguments arguments) {
+  Symbols& symbols = Unwrap<Builder>(arguments[0]).symbols;
+  Symbol symbol = {std::string(ToText(arguments[1]))};
+  symbol.options.min = ToInteger(arguments[2]);
+  if (arguments[3] != Py_None) symbol.options.max = ToInteger(arguments[3]);
+  if (arguments[4] != Py_None) symbol.options.hint = ToInteger(arguments[4]);
+  for (const absl::Status& status :
+       {CheckDimName(symbol.name), CheckSymbol(symbol)}) {
+    if (!status.ok()) Raise(status);
+  }
+  if (symbols.try_emplace(symbol.name, symbol.options).first->second !=
+      symbol.options) {
+    Raise(Invalid("dimension ", Quoted(symbol.name),
+                  " is in use already, with another min, max or hint"));
+  }
+  return None();
+}
 
 Ref AddInput(Arguments arguments) {
-  auto& builder = Unwrap<GraphBuilder>(arguments[0]);
-  return FromOperands(builder,
-                      {builder.Input(std::string(ToText(arguments[1])),
-                                     ToType(arguments[2], arguments[3]))});
+  auto& [builder, symbols] = Unwrap<Builder>(arguments[0]);
+  const DataType data_type = ToDataType(arguments[2]);
+  Dims shape;
+  for (const Ref& size : ToItems(arguments[3])) {
+    shape.push_back(PyUnicode_Check(size.get())
+                        ? OrRaise(NamedDim(ToText(size.get()), symbols))
+                        : ToInteger(size.get()));
+  }
+  Ref made = FromOperands(
+      builder,
+      {builder.Input(std::string(ToText(arguments[1])), data_type, shape)});
+  CollectSymbols(shape, symbols);
+  return made;
 }
 
 Ref AddConstant(Arguments arguments) {
-  auto& builder = Unwrap<GraphBuilder>(arguments[0]);
+  GraphBuilder& builder = Unwrap<Builder>(arguments[0]).graph;
   const TensorType type = ToType(arguments[1], arguments[2]);
   Py_buffer view;
   if (PyObject_GetBuffer(arguments[3], &view, PyBUF_SIMPLE) < 0) throw Raised();
@@ -69,7 +113,7 @@ Ref AddConstant(Arguments arguments) {
 }
 
 Ref AddOperator(Arguments arguments) {
-  auto& builder = Unwrap<GraphBuilder>(arguments[0]);
+  auto& [builder, symbols] = Unwrap<Builder>(arguments[0]);
   const Op op = OrRaise(ParseOp(ToText(arguments[1])));
   std::vector<std::optional<Operand>> operands;
   for (const Ref& operand : ToItems(arguments[2])) {
@@ -77,7 +121,8 @@ Ref AddOperator(Arguments arguments) {
                            ? std::nullopt
                            : std::optional(Unwrap<Operand>(operand.get())));
   }
-  auto [attributes, label] = OrRaise(ParseAttributes(op, ToText(arguments[3])));
+  auto [attributes, label] =
+      OrRaise(ParseAttributes(op, ToText(arguments[3]), symbols));
   return FromOperands(
       builder,
       builder.Apply(op, operands, std::move(attributes), std::move(label)));
@@ -90,7 +135,7 @@ Ref BuildGraph(Arguments arguments) {
     outputs.emplace_back(ToText(pair.at(0).get()),
                          Unwrap<Operand>(pair.at(1).get()));
   }
-  return Wrap(OrRaise(Unwrap<GraphBuilder>(arguments[0]).Build(outputs)));
+  return Wrap(OrRaise(Unwrap<Builder>(arguments[0]).graph.Build(outputs)));
 }
 
 Ref ReadGraph(Arguments arguments) {

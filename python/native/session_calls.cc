@@ -3,6 +3,7 @@
 
 #include "api/cache/cache.h"
 #include "api/session/core.h"
+#include "api/session/start.h"
 #include "base/status.h"
 #include "python/native/arrays.h"
 #include "python/native/calls.h"
@@ -26,7 +27,7 @@ int ToCount(const Ref& number) {
 }
 
 Source ToSource(PyObject* model) {
-  if (PyCapsule_CheckExact(model)) return SourceOf({Unwrap<Graph>(model)});
+  if (PyCapsule_CheckExact(model)) return SourceOf(Unwrap<Graph>(model));
   absl::StatusOr<Source> source;
   if (PyBytes_Check(model)) {
     const Buffer bytes =
@@ -121,7 +122,7 @@ Ref OpenSession(Arguments arguments) {
   Source source = ToSource(arguments[0]);
   auto core = WithoutGil([&]() -> absl::StatusOr<std::unique_ptr<SessionCore>> {
     WELDNN_ASSIGN_OR_RETURN(const Context context, Context::Create({threads}));
-    return SessionCore::Open(context, std::move(source), {converted});
+    return StartSession(context, std::move(source), {{converted}});
   });
   return Wrap(OpenedSession{OrRaise(std::move(core)), Share(arguments[2])});
 }
@@ -173,8 +174,8 @@ Ref ProfileSession(Arguments arguments) {
   const OpenedSession& session = Unwrap<OpenedSession>(arguments[0]);
   SessionCore::Trace trace;
   Run(session, arguments[1], &trace);
-  const cli::ProgramReport report = cli::Describe(
-      trace.plan->executable().program(), session.core->context().threads());
+  const cli::ProgramReport report =
+      cli::Describe(trace.program, session.core->context().threads());
   size_t step = 0;
   return List(report.kernels, [&](const cli::KernelReport& kernel) {
     const StepSummary& summary = kernel.summary;
@@ -184,11 +185,15 @@ Ref ProfileSession(Arguments arguments) {
   });
 }
 
+Ref CountCompiles(Arguments arguments) {
+  return FromInteger(Unwrap<OpenedSession>(arguments[0]).core->compiles());
+}
+
 Ref DrawSession(Arguments arguments) {
   const SessionCore& core = *Unwrap<OpenedSession>(arguments[0]).core;
   const auto plans = core.plans();
   if (plans.empty()) return None();
-  const Program& program = plans.front()->executable().program();
+  const Program& program = plans.front()->program();
   return FromText(
       cli::ToHtml(ToText(arguments[1]), program,
                   cli::Describe(program, core.context().threads())));

@@ -44,21 +44,23 @@ std::string SnakeCase(std::string_view name) {
 std::string TypeOf(const AttributeInfo& attribute) {
   std::string choice =
       StrCat("Literal[\"", absl::StrJoin(attribute.choices, "\", \""), "\"]");
+  std::string integer = attribute.is_size ? "int | str" : "int";
   switch (attribute.kind) {
     case AttributeKind::kBool:
       return "bool";
     case AttributeKind::kUnsigned:
     case AttributeKind::kSigned:
-      return "int";
+    case AttributeKind::kLong:
+      return integer;
     case AttributeKind::kDouble:
     case AttributeKind::kNumber:
       return "float";
     case AttributeKind::kEnum:
       return choice;
     case AttributeKind::kUnsignedList:
-      return "Sequence[int]";
+      return StrCat("Sequence[", integer, "]");
     case AttributeKind::kUnsignedOrList:
-      return "int | Sequence[int]";
+      return StrCat("int | Sequence[", integer, "]");
     case AttributeKind::kFloatList:
       return "Sequence[float]";
     case AttributeKind::kEnumList:

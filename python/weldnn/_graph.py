@@ -62,9 +62,22 @@ class Graph:
 class GraphBuilder(Operators):  # type: ignore[misc, unused-ignore]
     """WebNN's builder, in snake case. A call that fails leaves it as it was."""
 
+    def dim(
+        self,
+        name: str,
+        *,
+        min: int = 1,
+        max: int | None = None,
+        hint: int | None = None,
+    ) -> str:
+        """Gives an open dimension bounds, or a size to tune for, before its use."""
+        _native.declare_dim(self._builder, name, min, max, hint)
+        return name
+
     def input(
-        self, name: str, shape: Sequence[int], data_type: DTypeLike = "float32"
+        self, name: str, shape: Sequence[int | str], data_type: DTypeLike = "float32"
     ) -> Operand:
+        """A name in `shape` is an open dimension, which each run settles."""
         (made,) = _native.add_input(self._builder, name, _type_name(data_type), shape)
         return Operand(*made)
 

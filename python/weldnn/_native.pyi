@@ -13,7 +13,7 @@ class Graph: ...
 
 # A name, a data type and a shape.
 _Port = tuple[str, str | None, list[int | str | None] | None]
-_Operands = list[tuple[Operand, str, list[int]]]
+_Operands = list[tuple[Operand, str, list[int | str]]]
 
 def open_session(
     model: str | bytes | Graph,
@@ -36,10 +36,14 @@ def run(
 def profile(
     session: Session, feed: Mapping[str, Any], /
 ) -> list[tuple[str, list[str], int, int, int]]: ...
+def count_compiles(session: Session, /) -> int: ...
 def draw(session: Session, title: str, /) -> str | None: ...
 def create_builder() -> Builder: ...
+def declare_dim(
+    builder: Builder, name: str, min: int, max: int | None, hint: int | None, /
+) -> None: ...
 def add_input(
-    builder: Builder, name: str, data_type: str, shape: Iterable[int], /
+    builder: Builder, name: str, data_type: str, shape: Iterable[int | str], /
 ) -> _Operands: ...
 def add_constant(
     builder: Builder, data_type: str, shape: Iterable[int], data: NDArray[Any], /

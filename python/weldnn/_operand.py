@@ -17,7 +17,9 @@ class Operand:
 
     _handle: "_native.Operand" = field(repr=False)
     data_type: str
-    shape: list[int]
+    # Integers, and a formula for each open extent. `Any` spares code on fixed
+    # shapes a cast for each.
+    shape: list[Any]
 
 
 def handle_of(operand: Operand) -> "_native.Operand":

@@ -195,6 +195,10 @@ class InferenceSession:
             )
         ]
 
+    def _count_compiles(self) -> int:
+        """How many programs its calls have needed."""
+        return _native.count_compiles(self._session)
+
     def _repr_html_(self) -> str:
         """A notebook's picture of what fused, in the program that ran last."""
         title = Path(self._model_path or "model").name

@@ -4,6 +4,7 @@
 
 #include "base/arithmetic.h"
 #include "base/status.h"
+#include "runtime/program_check.h"
 #include "runtime/wasm/module.h"
 
 namespace weldnn::wasm {
@@ -16,6 +17,7 @@ int64_t Layout::AddressOf(const Argument& argument) const {
       return outputs[argument.index] + argument.offset;
     case Argument::Space::kConstant:
       return constants[argument.index] + argument.offset;
+    case Argument::Space::kSymbols:  // LayOut refuses a program that has any.
     case Argument::Space::kWorkspace:
       break;
   }
@@ -23,6 +25,7 @@ int64_t Layout::AddressOf(const Argument& argument) const {
 }
 
 absl::StatusOr<Layout> LayOut(const Program& program, int64_t first) {
+  WELDNN_RETURN_IF_ERROR(CheckFixedForWasm(program));
   int64_t end = first;
   const auto take = [&](int64_t bytes) {
     return std::exchange(end, end + RoundUp(bytes, Buffer::kAlignment));

@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <cstring>
 #include <optional>
+#include <set>
+#include <tuple>
 
 #include "absl/strings/str_join.h"
 #include "base/arithmetic.h"
@@ -64,7 +66,8 @@ bool IsAligned(const schema::Program& program) {
   };
   return list(program.constants()) && list(program.repeats()) &&
          list(program.blocks()) && all(program.inputs(), port) &&
-         all(program.outputs(), port) && all(program.steps(), step);
+         all(program.outputs(), port) && all(program.steps(), step) &&
+         (program.open() == nullptr || list(program.open()->rows()));
 }
 
 // Returns where the data section starts.
@@ -114,7 +117,11 @@ absl::Status CheckBlobs(std::vector<const schema::Blob*> blobs,
       return Damaged("its metadata points outside it");
   }
   // The largest go first, so that the threads end together.
-  std::ranges::sort(blobs, std::greater(), &schema::Blob::bytes);
+  const auto key = [](const schema::Blob* blob) {
+    return std::tuple(blob->bytes(), blob->offset(), blob->checksum());
+  };
+  std::ranges::sort(blobs, std::greater(), key);
+  blobs.erase(std::ranges::unique(blobs, {}, key).begin(), blobs.end());
   std::atomic<size_t> next = 0;
   std::atomic<bool> intact = true;
   pool.ParallelFor(pool.threads(), [&](int, int64_t, int64_t) {
@@ -151,6 +158,7 @@ class Converter {
         .blocks = FromAll<Block>(*stored.blocks())};
     if (const schema::InPlace* pair = stored.in_place())
       program.in_place = {pair->input(), pair->output(), pair->copy()};
+    if (stored.open() != nullptr) program.open = From(*stored.open());
     status_.Update(CheckProgram(program));
     if (!status_.ok()) return Damaged(status_.message());
     return program;
@@ -184,17 +192,20 @@ class Converter {
   }
 
   Argument From(const schema::Argument& x) {
-    if (x.space() > static_cast<uint32_t>(Argument::Space::kWorkspace))
+    if (x.space() > static_cast<uint32_t>(Argument::Space::kSymbols))
       status_.Update(Invalid("an argument is in no known space"));
     return {static_cast<Argument::Space>(x.space()), x.index(), x.offset(),
             x.stride()};
   }
 
-  TensorType From(const schema::TensorType& type) {
-    const std::optional<DataType> data_type =
-        ParseDataType(type.data_type()->string_view());
+  DataType DataTypeNamed(const flatbuffers::String& name) {
+    const std::optional<DataType> data_type = ParseDataType(name.string_view());
     if (!data_type) status_.Update(Invalid("a tensor has no known data type"));
-    return {data_type.value_or(DataType::kUint8),
+    return data_type.value_or(DataType::kUint8);
+  }
+
+  TensorType From(const schema::TensorType& type) {
+    return {DataTypeNamed(*type.data_type()),
             {type.shape()->begin(), type.shape()->end()}};
   }
 
@@ -213,6 +224,53 @@ class Converter {
                         .sources = {summary.sources()->begin(),
                                     summary.sources()->end()},
                         .unfused = FromAll<Unfused>(*summary.unfused())}};
+  }
+
+  static Formulas From(const flatbuffers::Vector<int32_t>& formulas) {
+    return {formulas.begin(), formulas.end()};
+  }
+  static Formulas From(const schema::OpenShape& x) {
+    return From(*x.extents());
+  }
+  static Symbol From(const schema::Symbol& x) {
+    return {From(*x.name()), {x.min(), x.max(), x.hint()}};
+  }
+  static FormulaTable::Row From(const schema::Row& x) {
+    return {x.kind(), x.a(), x.b(), x.number()};
+  }
+  static OpenSizes::Condition From(const schema::Condition& x) {
+    return {x.left(),
+            x.is_equality() ? Constraint::Relation::kEqual
+                            : Constraint::Relation::kAtLeast,
+            x.right(),
+            x.is_guard() ? Constraint::Kind::kGuard : Constraint::Kind::kDemand,
+            From(*x.reason())};
+  }
+  static OpenSizes::Step From(const schema::OpenStep& x) {
+    return {x.tasks(),          x.parallel(),      From(*x.offsets()),
+            From(*x.strides()), From(*x.result()), x.flops(),
+            x.bytes()};
+  }
+  static OpenSizes::Block From(const schema::OpenBlock& x) {
+    return {x.offset(), x.bytes()};
+  }
+  OpenSizes::Tensor From(const schema::OpenTensor& x) {
+    return {DataTypeNamed(*x.data_type()), From(*x.shape())};
+  }
+
+  OpenSizes From(const schema::OpenSizes& open) {
+    return {.formulas = {FromAll<Symbol>(*open.symbols()),
+                         FromAll<FormulaTable::Row>(*open.rows())},
+            .conditions = FromAll<OpenSizes::Condition>(*open.conditions()),
+            .tensors = FromAll<OpenSizes::Tensor>(*open.tensors()),
+            .inputs = FromAll<Formulas>(*open.inputs()),
+            .outputs = FromAll<Formulas>(*open.outputs()),
+            .steps = FromAll<OpenSizes::Step>(*open.steps()),
+            .turns = From(*open.turns()),
+            .blocks = FromAll<OpenSizes::Block>(*open.blocks()),
+            .copy = open.copy(),
+            .arena_bytes = open.arena_bytes(),
+            .scratch_bytes = open.scratch_bytes()};
   }
 
   const Buffer& data_;
@@ -240,6 +298,16 @@ std::vector<std::string> Reader::targets() const {
   return names;
 }
 
+bool Reader::is_open() const {
+  std::set<std::string_view> targets;
+  for (const schema::Program* program : *model_->programs()) {
+    if (program->open() != nullptr ||
+        !targets.insert(program->target()->string_view()).second)
+      return true;
+  }
+  return false;
+}
+
 std::vector<Port> Reader::inputs() const {
   return Converter(data_).FromAll<Port>(*model_->programs()->Get(0)->inputs());
 }
@@ -252,8 +320,10 @@ absl::StatusOr<size_t> Reader::Choose(const InstructionSet& cpu) const {
   const auto& programs = *model_->programs();
   std::optional<size_t> best;
   std::vector<std::string> needs;
+  std::set<std::string_view> named;
   for (size_t i = 0; i < programs.size(); ++i) {
     if (const auto missing = Shortfall(*programs[i], cpu)) {
+      if (!named.insert(programs[i]->target()->string_view()).second) continue;
       needs.push_back(absl::StrCat("its code for ",
                                    programs[i]->target()->string_view(),
                                    " needs ", *missing));
@@ -268,18 +338,56 @@ absl::StatusOr<size_t> Reader::Choose(const InstructionSet& cpu) const {
       ". Compile the model for a target that this CPU has"));
 }
 
-absl::StatusOr<Program> Reader::Read(size_t index, ThreadPool& pool) const {
-  const schema::Program& stored = *model_->programs()->Get(index);
-  std::vector<const schema::Blob*> blobs = {stored.code()};
-  for (const schema::Blob* blob : *stored.constants()) blobs.push_back(blob);
+absl::StatusOr<std::vector<Program>> Reader::ReadAll(
+    const std::vector<size_t>& indices, ThreadPool& pool) const {
+  std::vector<const schema::Blob*> blobs;
+  for (const size_t index : indices) {
+    const schema::Program& stored = *model_->programs()->Get(index);
+    blobs.push_back(stored.code());
+    for (const schema::Blob* blob : *stored.constants()) blobs.push_back(blob);
+  }
   WELDNN_RETURN_IF_ERROR(
       At(name_, CheckBlobs(std::move(blobs), AsText(data_), pool)));
-  absl::StatusOr<Program> program = Converter(data_).Convert(stored);
-  WELDNN_RETURN_IF_ERROR(At(name_, program.status()));
-  return program;
+  std::vector<Program> programs;
+  for (const size_t index : indices) {
+    absl::StatusOr<Program> program =
+        Converter(data_).Convert(*model_->programs()->Get(index));
+    WELDNN_RETURN_IF_ERROR(At(name_, program.status()));
+    programs.push_back(*std::move(program));
+  }
+  return programs;
+}
+
+absl::StatusOr<Program> Reader::Read(size_t index, ThreadPool& pool) const {
+  WELDNN_ASSIGN_OR_RETURN(std::vector<Program> one, ReadAll({index}, pool));
+  return std::move(one[0]);
+}
+
+absl::StatusOr<std::vector<Program>> Reader::ReadAllLike(
+    size_t index, ThreadPool& pool) const {
+  const std::vector<std::string> names = targets();
+  std::vector<size_t> indices;
+  for (size_t i = 0; i < names.size(); ++i) {
+    if (names[i] == names[index]) indices.push_back(i);
+  }
+  WELDNN_ASSIGN_OR_RETURN(std::vector<Program> programs,
+                          ReadAll(indices, pool));
+  // Choose vouches for just one of them.
+  for (const Program& program : programs) {
+    const auto& [architecture, features] = programs[0].instructions;
+    if (program.instructions.architecture != architecture ||
+        program.instructions.features != features)
+      return At(name_, Damaged("programs for one target need different CPUs"));
+  }
+  return programs;
 }
 
 absl::StatusOr<Program> Reader::ReadForHost(ThreadPool& pool) const {
+  if (is_open()) {
+    return Invalid(name_,
+                   ": has open sizes, so it runs in a session, where each call "
+                   "gives its shapes");
+  }
   WELDNN_ASSIGN_OR_RETURN(const size_t index, Choose(HostInstructionSet()));
   return Read(index, pool);
 }

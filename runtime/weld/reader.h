@@ -30,25 +30,36 @@ class Reader {
   static absl::StatusOr<Reader> Open(const std::filesystem::path& path);
   static absl::StatusOr<Reader> Open(std::string name, const Buffer& file);
 
-  // One for each program. There is at least one.
+  // One for each program, so a name may repeat. There is at least one.
   std::vector<std::string> targets() const;
-  // Those of the graph that all programs were compiled from.
+  // Whether a call's sizes have a say: a program is open, or a target has
+  // several.
+  bool is_open() const;
+  // Those of the first program, at its hints.
   std::vector<Port> inputs() const;
   std::string_view cache_key() const;
 
-  // Of the programs that `cpu` can run, the one that uses the most features.
+  // Of the programs that `cpu` can run, the first that uses the most features.
   absl::StatusOr<size_t> Choose(const InstructionSet& cpu) const;
 
   // Checks that program's blobs, and touches no other's. Its constants refer
   // to the file.
   absl::StatusOr<Program> Read(size_t index, ThreadPool& pool) const;
 
-  // The best one for this CPU.
+  // All that have the target of that one, in the order in which a call is to
+  // try them. What they share is checked once.
+  absl::StatusOr<std::vector<Program>> ReadAllLike(size_t index,
+                                                   ThreadPool& pool) const;
+
+  // The best one for this CPU. It is an error if the file is open.
   absl::StatusOr<Program> ReadForHost(ThreadPool& pool) const;
 
  private:
   Reader(std::string name, const schema::Model* model, Buffer data)
       : name_(std::move(name)), model_(model), data_(std::move(data)) {}
+
+  absl::StatusOr<std::vector<Program>> ReadAll(
+      const std::vector<size_t>& indices, ThreadPool& pool) const;
 
   std::string name_;
   const schema::Model* model_;

@@ -1,6 +1,8 @@
 #include "runtime/weld/writer.h"
 
+#include <algorithm>
 #include <map>
+#include <set>
 #include <utility>
 #include <vector>
 
@@ -28,12 +30,20 @@ std::string_view PaddingAfter(size_t size) {
 // writing decides the bytes. So each call below writes at most one thing.
 // The lowest that can hold it, so that older runtimes load all that they can
 // run.
-uint32_t VersionNeeded(const Program& program) {
-  // Version 1 has all of these. A new member does not compile until it is
-  // named.
-  [[maybe_unused]] const auto& [target, instructions, code, constants, inputs,
-                                outputs, steps, repeats, in_place, arena_bytes,
-                                scratch_bytes, live_bytes, blocks] = program;
+uint32_t VersionNeeded(absl::Span<const Program> programs) {
+  const auto is_empty = [](const Port& x) { return x.type.byte_size() == 0; };
+  std::set<std::string_view> targets;
+  for (const Program& program : programs) {
+    // A new member does not compile until it is named.
+    [[maybe_unused]] const auto& [target, instructions, code, constants, inputs,
+                                  outputs, steps, repeats, in_place,
+                                  arena_bytes, scratch_bytes, live_bytes,
+                                  blocks, open] = program;
+    if (open || !targets.insert(target).second ||
+        std::ranges::any_of(inputs, is_empty) ||
+        std::ranges::any_of(outputs, is_empty))
+      return 2;
+  }
   return 1;
 }
 
@@ -77,6 +87,31 @@ class Writer {
     return schema::CreateUnfused(builder_, op, Add(unfused.reason));
   }
 
+  Offset<schema::Symbol> Add(const Symbol& symbol) {
+    const auto [min, max, hint] = symbol.options;
+    return schema::CreateSymbol(builder_, Add(symbol.name), min, max, hint);
+  }
+  Offset<schema::Condition> Add(const OpenSizes::Condition& x) {
+    return schema::CreateCondition(
+        builder_, x.left, x.right, x.relation == Constraint::Relation::kEqual,
+        x.kind == Constraint::Kind::kGuard, Add(x.reason));
+  }
+  Offset<schema::OpenShape> Add(const Formulas& shape) {
+    return schema::CreateOpenShape(builder_, builder_.CreateVector(shape));
+  }
+  Offset<schema::OpenTensor> Add(const OpenSizes::Tensor& tensor) {
+    const auto name = Add(std::string(Name(tensor.data_type)));
+    return schema::CreateOpenTensor(builder_, name,
+                                    builder_.CreateVector(tensor.shape));
+  }
+  Offset<schema::OpenStep> Add(const OpenSizes::Step& step) {
+    const auto offsets = builder_.CreateVector(step.offsets);
+    const auto strides = builder_.CreateVector(step.strides);
+    return schema::CreateOpenStep(builder_, step.tasks, step.parallel, offsets,
+                                  strides, builder_.CreateVector(step.result),
+                                  step.flops, step.bytes);
+  }
+
   template <typename Items>
   auto AddAll(const Items& items) {
     std::vector<decltype(Add(items.front()))> offsets;
@@ -93,6 +128,7 @@ class Writer {
 
   Offset<schema::Summary> Add(const StepSummary& summary);
   Offset<schema::Step> Add(const Step& step);
+  Offset<schema::OpenSizes> Add(const OpenSizes& open);
   Offset<schema::Program> Add(const Program& program);
 
   flatbuffers::FlatBufferBuilder builder_;
@@ -120,6 +156,26 @@ Offset<schema::Step> Writer::Add(const Step& step) {
                             Add(step.summary));
 }
 
+Offset<schema::OpenSizes> Writer::Add(const OpenSizes& open) {
+  const auto symbols = AddAll(open.formulas.symbols);
+  const auto rows =
+      AddStructs(open.formulas.rows, [](const FormulaTable::Row& x) {
+        return schema::Row(x.number, x.a, x.b, x.kind);
+      });
+  const auto conditions = AddAll(open.conditions);
+  const auto tensors = AddAll(open.tensors);
+  const auto inputs = AddAll(open.inputs);
+  const auto outputs = AddAll(open.outputs);
+  const auto steps = AddAll(open.steps);
+  const auto turns = builder_.CreateVector(open.turns);
+  const auto blocks = AddStructs(open.blocks, [](const OpenSizes::Block& x) {
+    return schema::OpenBlock(x.offset, x.bytes);
+  });
+  return schema::CreateOpenSizes(
+      builder_, symbols, rows, conditions, tensors, inputs, outputs, steps,
+      turns, blocks, open.copy, open.arena_bytes, open.scratch_bytes);
+}
+
 Offset<schema::Program> Writer::Add(const Program& program) {
   const auto target = Add(program.target);
   const auto architecture = Add(program.instructions.architecture);
@@ -141,10 +197,12 @@ Offset<schema::Program> Writer::Add(const Program& program) {
   if (const std::optional<InPlace>& pair = program.in_place)
     in_place =
         schema::CreateInPlace(builder_, pair->input, pair->output, pair->copy);
+  Offset<schema::OpenSizes> open;
+  if (program.open) open = Add(*program.open);
   return schema::CreateProgram(
       builder_, target, architecture, features, &code, constants, inputs,
       outputs, steps, repeats, in_place, program.arena_bytes,
-      program.scratch_bytes, program.live_bytes, blocks);
+      program.scratch_bytes, program.live_bytes, blocks, open);
 }
 
 absl::Status Writer::Write(const std::filesystem::path& path,
@@ -158,9 +216,7 @@ absl::Status Writer::Write(const std::filesystem::path& path,
   const std::string_view padding =
       PaddingAfter(sizeof(Header) + metadata.size());
 
-  Header header;
-  for (const Program& program : programs)
-    header.version = std::max(header.version, VersionNeeded(program));
+  Header header = {.version = VersionNeeded(programs)};
   header.metadata_bytes = metadata.size() + padding.size();
   header.file_bytes = sizeof(Header) + header.metadata_bytes + data_bytes_;
   header.metadata_checksum = Checksum({metadata, padding});

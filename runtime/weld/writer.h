@@ -12,7 +12,8 @@
 
 namespace weldnn::weld {
 
-// `programs` are one graph's, each for another target. The bytes depend on
+// `programs` are one model's. Of those for one target, a call runs the first
+// that serves it. Equal constants are stored once, and the bytes depend on
 // nothing else. With a `cache_key`, the file is private to its owner.
 absl::Status Write(const std::filesystem::path& path,
                    absl::Span<const Program> programs,

@@ -153,6 +153,29 @@ TEST_F(CApi, ABuilderGoesOnAfterAnError) {
   EXPECT_THAT(absl::MakeSpan(type.shape, type.rank), ElementsAre(4));
 }
 
+TEST_F(CApi, ABuilderTakesOpenSizes) {
+  weldnn_operand x = 0;
+  const auto input = [&](weldnn_open_axis axis) {
+    return weldnn_builder_open_input(builder_, "open", kType, &axis, 1, &x);
+  };
+  ExpectError(input({.axis = 2, .name = "rows"}), "the rank is 2");
+  ExpectError(input({}), "a name in axes is null");
+  ExpectError(input({.name = "a b"}), "a name is a letter");
+  ExpectError(input({.name = "rows", .min = 3, .max = 2}), "min <= max");
+  ASSERT_OK(input({.name = "rows", .max = 9}));
+  weldnn_operand flat = 0;
+  ASSERT_OK(weldnn_builder_apply(builder_, "reshape", &x, 1,
+                                 R"({"newShape": [1, "rows*2"]})", &flat, 1));
+  weldnn_tensor_type type = {};
+  ASSERT_OK(weldnn_builder_type_of(builder_, flat, &type));
+  EXPECT_THAT(absl::MakeSpan(type.shape, type.rank), ElementsAre(1, -1));
+  const char* formula = nullptr;
+  ASSERT_OK(weldnn_builder_formula_of(builder_, flat, 1, &formula));
+  EXPECT_STREQ(formula, "2*rows");
+  ExpectError(weldnn_builder_formula_of(builder_, flat, 2, &formula),
+              "axis is 2");
+}
+
 TEST_F(CApi, RefusesNullsAndNumbersThatMeanNothing) {
   weldnn_tensor* tensor = nullptr;
   ExpectError(weldnn_compile(context_, nullptr, nullptr, &model_),

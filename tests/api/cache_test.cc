@@ -50,6 +50,20 @@ TEST_F(Cache, EachChangeThatMattersIsAMiss) {
   EXPECT_TRUE(Hits(SmallNetwork(), {.compile_threads = 1}));
 }
 
+TEST_F(Cache, SoIsEachChangeToAnOpenSize) {
+  const auto negation = [](const Dim& size) {
+    GraphBuilder b;
+    return b.Build({{"y", b.Neg(b.Input("x", DataType::kFloat32, {size}))}})
+        .value();
+  };
+  for (const bool is_stored : {false, true}) {
+    for (const Dim& size :
+         {Dim(4), Dim::Named("n", {.hint = 4}), Dim::Named("m", {.hint = 4}),
+          Dim::Named("n", {.hint = 5}), Dim::Named("n", {.max = 9, .hint = 4})})
+      EXPECT_EQ(Hits(negation(size)), is_stored) << size.ToString();
+  }
+}
+
 TEST_F(Cache, IsPrivate) {
   Hits(SmallNetwork());
   const fs::perms others = fs::perms::group_all | fs::perms::others_all;

@@ -65,7 +65,7 @@ absl::StatusOr<Runs> RunOnFeeds(const Graph& graph, const Json& feeds,
   for (const auto& [name, value] : graph.inputs) {
     WELDNN_ASSIGN_OR_RETURN(
         inputs.emplace_back(),
-        TensorFromJson(graph.values[value].type, feeds.at(name)));
+        TensorFromJson(graph.values[value].type.fixed(), feeds.at(name)));
   }
   return run(graph, inputs);
 }
@@ -83,8 +83,8 @@ absl::Status CheckCase(const Json& test, const ManyRunner& run) {
                    expected.size());
   }
   for (const auto& [name, value] : graph->outputs) {
-    WELDNN_RETURN_IF_ERROR(
-        At(name, CheckType(graph->values[value].type, expected.at(name))));
+    WELDNN_RETURN_IF_ERROR(At(
+        name, CheckType(graph->values[value].type.fixed(), expected.at(name))));
   }
   if (!test.contains("feeds")) return absl::OkStatus();
 
@@ -144,7 +144,7 @@ Runner WithConstantsAsInputs(Runner run) {
       auto& [type, constant] = graph.values[id];
       if (!constant) continue;
       graph.inputs.push_back({absl::StrCat("constant ", id), id});
-      inputs.push_back({type, *constant});
+      inputs.push_back({type.fixed(), *constant});
       constant.reset();
     }
     return run(graph, inputs);

@@ -61,6 +61,7 @@ cc_library(
     deps = [
         ":builder",
         "//api/driver",
+        "//base",
         "//ops",
     ],
     alwayslink = True,

@@ -10,6 +10,7 @@
 #include "base/file.h"
 #include "base/status.h"
 #include "runtime/executable.h"
+#include "runtime/sizing.h"
 
 namespace weldnn::test {
 namespace {
@@ -83,6 +84,15 @@ Buffer SpreadWorkspace(Program& program, int threads, Layout layout) {
   return areas.Map();
 }
 
+absl::StatusOr<Sizing> SizingFor(const Program& program,
+                                 absl::Span<const Tensor> inputs) {
+  if (!program.open) return Sizing(program);
+  std::vector<absl::Span<const int64_t>> shapes;
+  for (const Tensor& input : inputs) shapes.emplace_back(input.type.shape);
+  return Sizing::Of(program, shapes);
+}
+
+// Only a fixed program can be laid out otherwise than planned.
 absl::StatusOr<std::vector<Tensor>> Run(Program program,
                                         absl::Span<const Tensor> values,
                                         Layout layout) {
@@ -90,14 +100,18 @@ absl::StatusOr<std::vector<Tensor>> Run(Program program,
   for (Step& step : program.steps) step.parallel = threads > 1;
   for (Buffer& constant : program.constants)
     constant = ReadOnly(constant, layout);
-  Buffer workspace = layout == Layout::kPlanned
-                         ? Writable(WorkspaceBytes(program, threads), layout)
-                         : SpreadWorkspace(program, threads, layout);
+  Buffer workspace;
+  if (layout != Layout::kPlanned)
+    workspace = SpreadWorkspace(program, threads, layout);
 
   WELDNN_ASSIGN_OR_RETURN(std::shared_ptr<ThreadPool> pool,
                           ThreadPool::Create(threads));
   WELDNN_ASSIGN_OR_RETURN(const auto executable,
                           Executable::Load(std::move(program), pool));
+  WELDNN_ASSIGN_OR_RETURN(const Sizing sizing,
+                          SizingFor(executable->program(), values));
+  if (layout == Layout::kPlanned)
+    workspace = Writable(WorkspaceBytes(sizing, threads), layout);
   std::vector<Buffer> copies;
   std::vector<InputBuffer> inputs;
   for (const Port& port : executable->program().inputs) {
@@ -107,12 +121,13 @@ absl::StatusOr<std::vector<Tensor>> Run(Program program,
   std::vector<Tensor> results;
   std::vector<OutputBuffer> outputs;
   for (const Port& port : executable->program().outputs) {
-    results.push_back({port.type, Writable(port.type.byte_size(), layout)});
+    const TensorType& type = sizing.output(results.size());
+    results.push_back({type, Writable(type.byte_size(), layout)});
     Buffer& data = results.back().data;
     outputs.emplace_back(port.name, data.mutable_data(), data.size());
   }
   WELDNN_RETURN_IF_ERROR(executable->Run(
-      inputs, outputs,
+      sizing, inputs, outputs,
       {workspace.mutable_data(), static_cast<size_t>(workspace.size())}));
   return results;
 }
@@ -123,15 +138,23 @@ absl::StatusOr<std::vector<Tensor>> RunGuarded(
     const Program& program, absl::Span<const Tensor> inputs) {
   WELDNN_ASSIGN_OR_RETURN(std::vector<Tensor> planned,
                           Run(program, inputs, Layout::kPlanned));
+  WELDNN_ASSIGN_OR_RETURN(const Program fixed, FixedFor(program, inputs));
   WELDNN_ASSIGN_OR_RETURN(const std::vector<Tensor> apart,
-                          Run(program, inputs, Layout::kAfterGuards));
+                          Run(fixed, inputs, Layout::kAfterGuards));
   WELDNN_RETURN_IF_ERROR(
       At("with the tensors apart", CheckSameBits(planned, apart)));
   WELDNN_ASSIGN_OR_RETURN(const std::vector<Tensor> shared,
-                          Run(program, inputs, Layout::kBeforeGuards));
+                          Run(fixed, inputs, Layout::kBeforeGuards));
   WELDNN_RETURN_IF_ERROR(
       At("on three threads", CheckSameBits(planned, shared)));
   return planned;
+}
+
+absl::StatusOr<Program> FixedFor(const Program& program,
+                                 absl::Span<const Tensor> inputs) {
+  if (!program.open) return program;
+  WELDNN_ASSIGN_OR_RETURN(const Sizing sizing, SizingFor(program, inputs));
+  return sizing.ToFixed();
 }
 
 void MoveBlocks(Program& program, absl::Span<const int64_t> offsets) {

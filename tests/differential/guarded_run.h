@@ -18,9 +18,14 @@ namespace weldnn::test {
 // - on one thread, with the arena as it was planned;
 // - on one thread, with each tensor and scratch area just after a guard page;
 // - with every step shared by three threads, and each just before a guard page.
-// Inputs and constants are read-only, and all else starts as NaN.
+// Inputs and constants are read-only, and all else starts as NaN. An open
+// program takes its sizes from the inputs.
 absl::StatusOr<std::vector<Tensor>> RunGuarded(const Program& program,
                                                absl::Span<const Tensor> inputs);
+
+// The same code, with its figures at the sizes of `inputs`.
+absl::StatusOr<Program> FixedFor(const Program& program,
+                                 absl::Span<const Tensor> inputs);
 
 // Moves each of the program's blocks to its entry of `offsets`.
 void MoveBlocks(Program& program, absl::Span<const int64_t> offsets);

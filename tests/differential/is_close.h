@@ -14,6 +14,10 @@ namespace weldnn::test {
 // Floats may be off by a fraction of the largest one; integers must be equal.
 inline testing::AssertionResult IsClose(const Tensor& actual,
                                         const Tensor& expected) {
+  if (actual.type != expected.type) {
+    return testing::AssertionFailure() << "it is " << ToString(actual.type)
+                                       << ", not " << ToString(expected.type);
+  }
   const int64_t count = expected.type.element_count();
   double largest = 0;
   for (int64_t i = 0; i < count; ++i) {

@@ -1,5 +1,5 @@
-// Every operator compiles and runs with every type and at both ends of the
-// ranks that its support limits advertise.
+// Every operator that has operands compiles and runs with every type and at
+// both ends of the ranks that its support limits advertise.
 
 #include <algorithm>
 #include <map>
@@ -134,7 +134,9 @@ TEST_P(Limits, AreAllReal) {
 
 std::vector<Op> AllOperators() {
   std::vector<Op> ops;
-  for (const OpInfo& info : OpTable()) ops.push_back(info.op);
+  for (const OpInfo& info : OpTable()) {
+    if (!info.operands.empty()) ops.push_back(info.op);
+  }
   return ops;
 }
 

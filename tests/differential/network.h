@@ -7,6 +7,8 @@
 #include <random>
 #include <vector>
 
+#include "base/dim.h"
+#include "base/value_type.h"
 #include "weldnn/builder.h"
 #include "weldnn/tensor.h"
 
@@ -21,12 +23,13 @@ class Network : public GraphBuilder {
  public:
   explicit Network(uint32_t seed = 1) : random_(seed), variant_(seed) {}
 
-  // Integers are drawn from the same range, rounded and saturated.
-  Operand In(const Shape& shape, DataType type = DataType::kFloat32,
-             Range range = {});
+  // Integers are drawn from the same range, rounded and saturated. An extent
+  // may be a Dim::Named.
+  Operand In(const Dims& shape, DataType type = DataType::kFloat32,
+             test::Range range = {});
   Operand In(const Tensor& values);
   Operand Weights(const Shape& shape, DataType type = DataType::kFloat32,
-                  Range range = {});
+                  test::Range range = {});
   // A batch norm with constant statistics.
   Operand Norm(Operand x, int64_t axis);
 
@@ -39,6 +42,7 @@ class Network : public GraphBuilder {
   }
 
   const Shape& ShapeOf(Operand x) const { return TypeOf(x).shape; }
+  Dims DimsOf(Operand x) const { return GraphBuilder::ShapeOf(x); }
   Graph Finish(const std::vector<Operand>& outputs) const;
 
   // Compares compiled code with the reference evaluator: on one thread, on
@@ -47,12 +51,26 @@ class Network : public GraphBuilder {
   // and the workspace starts as NaN.
   void Check(const std::vector<Operand>& outputs) const;
 
+  // The same for open sizes, in every variant. Each compiles one program, which
+  // must serve all the `calls`.
+  void CheckAt(const std::vector<Operand>& outputs,
+               const std::vector<Sizes>& calls);
+
  private:
-  Tensor Fill(const TensorType& type, Range range);
+  struct OpenInput {
+    size_t index;
+    ValueType type;
+    test::Range range;
+  };
+
+  Tensor Fill(const TensorType& type, test::Range range);
+  // Makes up the open ones anew.
+  std::vector<Tensor> InputsAt(const Sizes& sizes);
 
   std::mt19937 random_;
   uint32_t variant_;
-  std::vector<Tensor> inputs_;
+  std::vector<Tensor> inputs_;  // Empty where open.
+  std::vector<OpenInput> open_inputs_;
 };
 
 }  // namespace weldnn::test

@@ -39,18 +39,29 @@ std::vector<Variant> Variants() {
            {.threads = 2, .target = codegen::FindTarget("aarch64").value()}}};
 }
 
-absl::StatusOr<std::vector<Tensor>> CompileAndRun(
-    const Graph& graph, absl::Span<const Tensor> inputs,
-    CompilerOptions options) {
+absl::StatusOr<Program> CompileChecked(const Graph& graph,
+                                       CompilerOptions options) {
   // New threads would each set up LLVM anew, and shards use the other cores.
   options.compile_threads = 1;
-  WELDNN_ASSIGN_OR_RETURN(const Program program,
-                          CompileProgram(graph, options));
-  // A `.weld` file of it must be one that the loader takes.
+  WELDNN_ASSIGN_OR_RETURN(Program program, CompileProgram(graph, options));
   WELDNN_RETURN_IF_ERROR(CheckProgram(program));
-  return program.instructions.architecture == kAArch64
-             ? RunOnAArch64(program, inputs)
-             : RunGuarded(program, inputs);
+  return program;
+}
+
+absl::StatusOr<std::vector<Tensor>> RunChecked(
+    const Program& program, absl::Span<const Tensor> inputs) {
+  if (program.instructions.architecture != kAArch64)
+    return RunGuarded(program, inputs);
+  WELDNN_ASSIGN_OR_RETURN(const Program fixed, FixedFor(program, inputs));
+  return RunOnAArch64(fixed, inputs);
+}
+
+absl::StatusOr<std::vector<Tensor>> CompileAndRun(
+    const Graph& graph, absl::Span<const Tensor> inputs,
+    const CompilerOptions& options) {
+  WELDNN_ASSIGN_OR_RETURN(const Program program,
+                          CompileChecked(graph, options));
+  return RunChecked(program, inputs);
 }
 
 }  // namespace weldnn::test

@@ -19,10 +19,18 @@ struct Variant {
 // Unfused, and for each other kind of CPU.
 std::vector<Variant> Variants();
 
+// A program that also passes the checks of the `.weld` loader.
+absl::StatusOr<Program> CompileChecked(const Graph& graph,
+                                       CompilerOptions options);
+
 // Under RunGuarded, or for AArch64 under emulation.
+absl::StatusOr<std::vector<Tensor>> RunChecked(const Program& program,
+                                               absl::Span<const Tensor> inputs);
+
+// Both.
 absl::StatusOr<std::vector<Tensor>> CompileAndRun(
     const Graph& graph, absl::Span<const Tensor> inputs,
-    CompilerOptions options);
+    const CompilerOptions& options);
 
 }  // namespace weldnn::test
 

@@ -7,6 +7,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "base/file.h"
+#include "formats/graph_json_sizes.h"
 #include "graph/printer.h"
 #include "weldnn/tensor.h"
 
@@ -23,15 +24,15 @@ std::string Parse(std::string_view text) {
   return Outcome(ParseGraphJson(text));
 }
 
-// The first example in the manual.
-std::string Example() {
+// The manual's first example after a heading.
+std::string Example(std::string_view heading = "# Graph JSON") {
   const std::string page(AsText(MapFile("docs/graph-json.md").value()));
-  const size_t begin = page.find('{');
+  const size_t begin = page.find("\n{", page.find(heading)) + 1;
   return page.substr(begin, page.find("\n```", begin) - begin);
 }
 
-std::string ExampleWith(std::string_view from, std::string_view to) {
-  std::string text = Example();
+std::string ExampleWith(std::string_view from, std::string_view to,
+                        std::string text = Example()) {
   return text.replace(text.find(from), from.size(), to);
 }
 
@@ -45,7 +46,7 @@ std::string ConstantGraph(std::string_view type, std::string_view shape,
 // The constant's elements, or the error.
 std::string Elements(const absl::StatusOr<Graph>& graph) {
   if (!graph.ok()) return Outcome(graph);
-  const Tensor tensor = {graph->values[0].type,
+  const Tensor tensor = {graph->values[0].type.fixed(),
                          graph->values[0].constant.value_or(Buffer())};
   std::string text;
   for (int64_t i = 0; i < tensor.type.element_count(); ++i) {
@@ -178,6 +179,61 @@ TEST(GraphJson, SaysWhereAndWhatIsWrong) {
   };
   for (const auto& [from, to, error] : cases)
     EXPECT_EQ(Parse(ExampleWith(from, to)), error);
+}
+
+TEST(GraphJson, ReadsOpenSizes) {
+  const absl::StatusOr<Graph> graph = ParseGraphJson(Example("## Open sizes"));
+  ASSERT_EQ(Outcome(graph), R"(%0 = input "x" : float32[batch,tokens,8]
+%1 = reshape(input=%0, newShape=[batch*tokens,8]) : float32[batch*tokens,8]
+%2 = range(start=0, count=tokens) : int64[tokens]
+output "rows" = %1
+output "positions" = %2
+)");
+  EXPECT_EQ(graph->values[0].type.shape[1],
+            Dim::Named("tokens", {.max = 512, .hint = 64}));
+}
+
+TEST(GraphJson, SaysWhatIsWrongWithOpenSizes) {
+  const struct {
+    std::string_view from, to, error;
+  } cases[] = {
+      {R"("tokens": {)", R"("token": {)", R"(dim "token": no input has it)"},
+      {"max", "most",
+       R"(dim "tokens": unknown key "most"; expected "min", "max" or "hint")"},
+      {"512", "32",
+       R"(dim "tokens": dimension "tokens" has hint 64, but it must be from 1 to 32)"},
+      {R"("batch",)", R"("2*batch",)",
+       R"(input "x": shape: item 0: a dimension is named "2*batch", but a name is a letter or _, and then those or digits)"},
+      {"batch*tokens", "batch*token",
+       R"(node 0: reshape: newShape: item 0: formula "batch*token": unknown dimension "token"; did you mean "tokens"?)"},
+      {R"("start": 0)", R"("start": 0, "step": "batch")",
+       R"(node 1: range: step: expected an integer, but found "batch")"},
+  };
+  for (const auto& [from, to, error] : cases)
+    EXPECT_EQ(Parse(ExampleWith(from, to, Example("## Open sizes"))), error);
+}
+
+TEST(GraphJson, ReadsFormulas) {
+  const auto read = [](const std::string& text) {
+    const absl::StatusOr<Dim> dim = ParseDim(text, {{"n", {}}, {"min", {}}});
+    const std::string_view error = dim.status().message();
+    return dim.ok() ? dim->ToString()
+                    : std::string(error.substr(error.find(": ") + 2));
+  };
+  for (const std::string text : {"(n+1)/2", "-3*(n/2)+1", "-(n/2)", "max(n,7)",
+                                 "min*n-1", "min(min,n)", "-7/n"})
+    EXPECT_EQ(read(text), text);
+  EXPECT_EQ(read(" 2 + 3 * ( n - 1 ) "), "3*n-1");
+  EXPECT_EQ(read("20-4-3"), "13");
+  EXPECT_EQ(read("-7/2*3"), "-12");
+  EXPECT_EQ(read(""), R"(expected a number, a name or "(", but found the end)");
+  EXPECT_EQ(read("n n"), R"(expected +, -, * or /, but found "n")");
+  EXPECT_EQ(read("max(n"), R"(expected ",", but found the end)");
+  EXPECT_EQ(read("2n"), R"(expected an int64, but found "2n")");
+  EXPECT_EQ(read("n/0"), "it overflows, divides by less than 1 or is too long");
+  EXPECT_EQ(read(std::string(99, '(')), "it nests deeper than the limit of 32");
+  EXPECT_EQ(read(std::string(5000, ' ')),
+            "it is longer than the limit of 4096 bytes");
 }
 
 TEST(GraphJson, SurvivesDamage) {

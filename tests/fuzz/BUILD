@@ -14,7 +14,10 @@ cc_library(
     name = "check_graph",
     srcs = ["check_graph.cc"],
     hdrs = ["check_graph.h"],
-    deps = ["//graph/reference"],
+    deps = [
+        "//graph",
+        "//graph/reference",
+    ],
 )
 
 cc_library(
@@ -74,6 +77,7 @@ TARGETS = {
     "weld": (
         [
             "//runtime:checksum",
+            "//runtime:program",
             "//runtime/weld",
         ],
         ["//tests/compatibility:v1/graph.weld"],

@@ -2,11 +2,13 @@
 // load or run their code.
 
 #include <cstring>
+#include <vector>
 
 #include "absl/log/check.h"
 #include "base/file.h"
 #include "base/status.h"
 #include "runtime/checksum.h"
+#include "runtime/sizing.h"
 #include "runtime/weld/header.h"
 #include "runtime/weld/reader.h"
 #include "tests/fuzz/target.h"
@@ -42,6 +44,11 @@ absl::Status Read(std::string_view bytes) {
       CHECK(constant.data() >= file.data() &&
             constant.size() <= file.data() + file.size() - constant.data());
     }
+    // An open program's formulas are evaluated before any of its code runs.
+    std::vector<absl::Span<const int64_t>> shapes;
+    for (const Port& input : program.inputs)
+      shapes.emplace_back(input.type.shape);
+    Sizing::Of(program, shapes).IgnoreError();
   }
   return absl::OkStatus();
 }

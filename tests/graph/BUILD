@@ -5,6 +5,7 @@ cc_test(
         "builder_operators_test.cc",
         "builder_test.cc",
         "prune_test.cc",
+        "sizes_test.cc",
     ],
     deps = [
         "//graph",

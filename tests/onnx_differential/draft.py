@@ -45,6 +45,8 @@ class Draft:
         self.nodes = []
         self.leaves = {}  # Arrays by name.
         self.fed = set()  # The leaves that are inputs, and not initializers.
+        self.settings = set()  # The leaves that decide a shape or an axis.
+        self.names = {}  # Of the open axes, by an input's name and the axis.
         self.results = {}  # Values by name.
         self.outputs = []
 
@@ -116,7 +118,11 @@ class Draft:
 
     def setting(self, values, dtype=I64):
         """An operand that exporters nearly always give as a constant."""
-        return None if values is None else self.given(values, dtype, 0.1)
+        if values is None:
+            return None
+        value = self.given(values, dtype, 0.1)
+        self.settings.add(value.name)
+        return value
 
     def tensor(self, dtype, shape, finite=False):
         return self.given(random_array(self.rng, dtype, shape, finite), dtype)
@@ -245,11 +251,22 @@ class Draft:
         read = {name for node in self.nodes for name in node.input}
         return {name: array for name, array in self.leaves.items() if name in read}
 
-    def model(self, nodes, leaves, outputs):
-        """The model of these parts, and the values of its inputs."""
+    def feeds(self):
+        return {k: array for k, array in self.used_leaves().items() if k in self.fed}
+
+    def model(self, nodes, leaves, outputs, names=None):
+        """The model of these parts, and the values of its inputs.
+
+        `names` are those of the axes that it leaves open.
+        """
+        names = names or {}
         feeds = {name: array for name, array in leaves.items() if name in self.fed}
         inputs = [
-            helper.make_tensor_value_info(name, code(array.dtype), array.shape)
+            helper.make_tensor_value_info(
+                name,
+                code(array.dtype),
+                [names.get((name, i), size) for i, size in enumerate(array.shape)],
+            )
             for name, array in feeds.items()
         ]
         constants = [

@@ -53,6 +53,8 @@ def as_written(draft):
     nodes = list(draft.nodes)
     leaves = draft.used_leaves()
     outputs = [draft.info(name) for name in draft.outputs]
+    for output in outputs if draft.names else ():
+        output.type.tensor_type.ClearField("shape")
     form = draft.pick(*["plain"] * 7, "unsorted", "function", "branch")
     functions = []
     if form == "unsorted":
@@ -74,8 +76,8 @@ def as_written(draft):
                 else_branch=branch,
             ),
         ]
-    model, feeds = draft.model(nodes, leaves, outputs)
+    model, _ = draft.model(nodes, leaves, outputs, draft.names)
     if functions:
         model.functions.extend(functions)
         model.opset_import.append(helper.make_opsetid("my", 1))
-    return model, feeds
+    return model

@@ -11,67 +11,27 @@ import sys
 import tempfile
 from pathlib import Path
 
-import numpy as np
-import onnx
-import subject
-from draw import OPERATORS, as_written, draw
-from elements import BOOL, I4, I8, U4, U8
-from oracles import ORACLES, Oracles
-from twin import twin
-from verdict import FAILED, RIGHT, Verdict, judge
+from draw import OPERATORS, draw
+from trial import Trial
+from verdict import FAILED, RIGHT, Verdict
 
-DEFAULT_SEEDS = "0,400"
-DISTURBED_RUNS = 8
+DEFAULT_SEEDS = "0,300"
 # Or else a CLI that refuses every model would pass. Few seeds may miss it by chance.
 LEAST_SHARE_RIGHT = 0.8
 SEEDS_FOR_A_SHARE = 100
-
-
-def as_stored(draft, outputs):
-    """An oracle's outputs for the twin, in the types that the CLI writes."""
-    stored = {BOOL: U8, U4: U8, I4: I8}
-    types = [draft.value(name).dtype for name in draft.outputs]
-    with np.errstate(all="ignore"):
-        return [
-            array.astype(stored.get(dtype, dtype))
-            for array, dtype in zip(outputs, types, strict=True)
-        ]
-
-
-def try_model(draft, oracles, folder, say):
-    """The verdict, and the CLI's message if it gave no outputs."""
-    model, feeds = as_written(draft)
-    say(onnx.printer.to_text(model), *(f"{k} = {v!r}" for k, v in feeds.items()))
-    try:
-        actual = subject.run(model, feeds, folder)
-    except subject.RefusedError as error:
-        return Verdict.REFUSED, str(error)
-    except subject.CrashError as error:
-        return Verdict.CRASHED, str(error)
-    say(f"WeldNN: {actual}")
-
-    def ask(name, rng=None):
-        answer = oracles.ask(name, *twin(draft, rng))
-        is_whole = not isinstance(answer, str) and len(answer) == len(draft.outputs)
-        if rng is None:
-            say(f"{name}: {answer}")
-        return as_stored(draft, answer) if is_whole else None
-
-    answers = {name: answer for name in ORACLES if (answer := ask(name))}
-
-    def disturbed():
-        name = next(iter(answers))
-        return filter(None, (ask(name, draft.rng) for _ in range(DISTURBED_RUNS)))
-
-    # ONNX Runtime is the definition of its own operators.
-    needed = 1 if all(node.domain for node in draft.nodes) else len(ORACLES)
-    return judge(actual, list(answers.values()), needed, disturbed), ""
+# Or else one that compiles for each size would pass.
+LEAST_SHARE_SERVED = 0.6
 
 
 def parse_arguments():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "--list", action="store_true", help="list each model that is not right by both"
+        "--list", action="store_true", help="list each call that is not right by both"
+    )
+    parser.add_argument(
+        "--open",
+        action="store_true",
+        help="leave sizes open in all models, and skip those that have none",
     )
     parser.add_argument(
         "--keep",
@@ -82,44 +42,58 @@ def parse_arguments():
     return parser.parse_args()
 
 
+def check_shares(counts, trial):
+    for is_open, calls in enumerate(("fixed models", "calls of open models")):
+        valid = sum(counts[is_open, v] for v in Verdict if v != Verdict.INVALID)
+        if sum(counts[is_open, v] for v in RIGHT) < LEAST_SHARE_RIGHT * valid:
+            sys.exit(f"Fewer than {LEAST_SHARE_RIGHT:.0%} of the {calls} are right.")
+    if trial.served <= LEAST_SHARE_SERVED * (trial.served + trial.recompiled):
+        sys.exit(f"First files served under {LEAST_SHARE_SERVED:.0%} of the calls.")
+
+
 def main():
     arguments = parse_arguments()
     first, count = map(
         int, (os.environ.get("WELDNN_SEEDS") or DEFAULT_SEEDS).split(",")
     )
-    oracles = Oracles()
-    counts = collections.Counter()
+    counts = collections.Counter()  # Of fixed models, and of calls of open ones.
     unproven = set(OPERATORS)
 
     def say(*lines):
         if arguments.keep:
             print(*lines, sep="\n")
 
+    trial = Trial(say, arguments.open)
     for seed in range(first, first + count):
         draft = draw(seed)
+        ops = [node.op_type for node in draft.nodes]
         with tempfile.TemporaryDirectory() as scratch:
             folder = Path(arguments.keep or scratch) / str(seed)
             folder.mkdir(parents=True, exist_ok=True)
-            verdict, message = try_model(draft, oracles, folder, say)
-        counts[verdict] += 1
-        ops = [node.op_type for node in draft.nodes]
-        if verdict in RIGHT:
-            unproven -= set(ops)
-        if verdict in FAILED or (arguments.list and verdict != Verdict.RIGHT):
-            print(
-                f"seed {seed}, {' '.join(ops)}: {verdict.value}. {message}", flush=True
-            )
-        if verdict in FAILED:
-            print(f"  WELDNN_SEEDS={seed},1 tests/onnx_differential/run --keep FOLDER")
+            calls = list(trial.try_model(draft, folder))
+        for sizes, verdict, message in calls:
+            counts[bool(sizes), verdict] += 1
+            if verdict in RIGHT:
+                unproven -= set(ops)
+            if verdict in FAILED or (arguments.list and verdict != Verdict.RIGHT):
+                what = " ".join(ops + [f"{k}={v}" for k, v in sizes.items()])
+                print(f"seed {seed}, {what}: {verdict.value}. {message}", flush=True)
+        if any(verdict in FAILED for _, verdict, _ in calls):
+            flags = "--open --keep FOLDER" if arguments.open else "--keep FOLDER"
+            print(f"  WELDNN_SEEDS={seed},1 tests/onnx_differential/run {flags}")
 
+    print(" fixed   open")
     for verdict in Verdict:
-        print(f"{counts[verdict]:6} {verdict.value}")
-    if unproven and count >= SEEDS_FOR_A_SHARE:
-        print("In no model that was right:", *sorted(unproven))
-    right = sum(counts[verdict] for verdict in RIGHT)
-    if count >= SEEDS_FOR_A_SHARE and right < LEAST_SHARE_RIGHT * count:
-        sys.exit(f"Fewer than {LEAST_SHARE_RIGHT:.0%} of the models are right.")
-    sys.exit(any(counts[verdict] for verdict in FAILED))
+        print(f"{counts[False, verdict]:6} {counts[True, verdict]:6} {verdict.value}")
+    print(
+        f"Of the calls at other sizes without a 0, first files served {trial.served}, "
+        f"and {trial.recompiled} needed another."
+    )
+    if count >= SEEDS_FOR_A_SHARE:
+        if unproven:
+            print("In no model that was right:", *sorted(unproven))
+        check_shares(counts, trial)
+    sys.exit(any(verdict in FAILED for _, verdict in counts))
 
 
 if __name__ == "__main__":

@@ -17,6 +17,7 @@ class Verdict(enum.Enum):
     SIDED = "right by one, where the other differs"
     ALONE = "right by one, where the other fails"
     REFUSED = "refused"
+    INVALID = "refused, and both oracles fail"
     DISPUTED = "no verdict, as the oracles differ"
     UNCONFIRMED = "no verdict, as only one oracle answers"
     UNANSWERED = "no verdict, as both oracles fail"

@@ -6,8 +6,11 @@
 #include <array>
 #include <cmath>
 #include <random>
+#include <set>
 
+#include "absl/strings/str_cat.h"
 #include "ops/op_table.h"
+#include "weldnn/status.h"
 
 namespace weldnn {
 namespace {
@@ -19,12 +22,25 @@ using Floats = std::vector<double>;
 TensorType F(Shape shape) { return {kFloat32, std::move(shape)}; }
 TensorType I(Shape shape) { return {kInt32, std::move(shape)}; }
 
+absl::StatusOr<std::vector<ValueType>> ValidateOpen(
+    Op op, const std::vector<ValueType>& types, Attributes& attributes,
+    std::vector<Constraint>& demands) {
+  std::vector<const ValueType*> operands;
+  operands.reserve(types.size());
+  for (const ValueType& type : types) operands.push_back(&type);
+  return Validate(op, operands, attributes, demands);
+}
+
 absl::StatusOr<std::vector<TensorType>> ValidateTypes(
     Op op, const std::vector<TensorType>& types, Attributes& attributes) {
-  std::vector<const TensorType*> operands;
-  operands.reserve(types.size());
-  for (const TensorType& type : types) operands.push_back(&type);
-  return Validate(op, operands, attributes);
+  std::vector<Constraint> demands;
+  WELDNN_ASSIGN_OR_RETURN(
+      const std::vector<ValueType> results,
+      ValidateOpen(op, {types.begin(), types.end()}, attributes, demands));
+  EXPECT_TRUE(demands.empty());
+  std::vector<TensorType> fixed;
+  for (const ValueType& type : results) fixed.push_back(type.fixed());
+  return fixed;
 }
 
 // The first result's type, or the error.
@@ -250,6 +266,131 @@ TEST(Validate, WhatItAcceptsIsCompleteAndWithinTheTable) {
     }
   }
   EXPECT_GT(accepted, 30000);
+}
+
+// A small call that is likely to be valid, and the same call with symbols for
+// some of its sizes.
+class Twins {
+ public:
+  Twins(const OpInfo& info, std::mt19937& random) : random_(random) {
+    const int64_t usual = 1 + Below(4);
+    const size_t rank = 1 + Below(3);
+    const auto size = [&](int64_t least) {
+      return Below(8) > 0 ? usual : least + Below(7);
+    };
+    for (size_t i = 0; i < (info.takes_list() ? 3 : info.operands.size());
+         ++i) {
+      const TensorInfo& operand = info.operand(i);
+      if (operand.passing == Passing::kOption && Below(2) == 0) break;
+      TensorType& type = types.emplace_back(*std::ranges::find_if(
+          kDataTypes, [&](DataType t) { return operand.types.contains(t); }));
+      type.shape.resize(
+          std::clamp<size_t>(rank, operand.ranks.min, operand.ranks.max));
+      for (int64_t& extent : type.shape) extent = size(1);
+    }
+    const bool is_recurrent = info.FindAttribute("hiddenSize") != nullptr;
+    if (is_recurrent)
+      types.resize(info.FindAttribute("steps")
+                       ? 3
+                       : 4 + (info.op == Op::kLstmCell ? 1 : 0));
+    for (size_t i = 1; is_recurrent && i < 3; ++i) {
+      Shape& shape = types[i].shape;
+      shape[0] = 1;
+      shape[shape.size() - 2] = usual * (info.name.starts_with("gru") ? 3 : 4);
+    }
+    for (const TensorType& type : types) {
+      // An open 1 does not broadcast, and coordinates count axes.
+      const bool stays = info.name.ends_with("ND") && open_types.size() == 1;
+      open_types.emplace_back(type.data_type,
+                              stays ? Dims(type.shape) : Open(type.shape, 2));
+    }
+    for (const AttributeInfo& attribute : info.attributes) {
+      const std::string_view name = attribute.name;
+      if (attribute.passing == Passing::kOption && Below(2) == 0) continue;
+      Attribute value = name == "axis" ? Below(2) : size(0);
+      if (attribute.kind == AttributeKind::kEnum) {
+        value = std::string(
+            attribute.choices[Below(std::ssize(attribute.choices))]);
+      } else if (attribute.kind == AttributeKind::kFloatList) {
+        value = Floats{0.1 * (1 + Below(30)), 0.25 * (1 + Below(8))};
+      } else if (attribute.kind == AttributeKind::kUnsignedList ||
+                 (name == "splits" && Below(2) == 0)) {
+        Ints list(name == "padding" ? 4 : types[0].rank() == 4 ? 2 : rank);
+        for (int64_t& item : list) item = Below(2) == 0 ? Below(3) : size(0);
+        value = list;
+      } else if (attribute.kind == AttributeKind::kBool) {
+        value = Below(2) == 0;
+      } else if (attribute.kind == AttributeKind::kEnumList) {
+        continue;
+      }
+      attributes.Set(name, value);
+      open_attributes.Set(name, value);
+      if (!attribute.is_size) continue;
+      if (const Ints* list = std::get_if<Ints>(&value)) {
+        open_attributes.SetSizes(name, Open(*list, 0));
+      } else if (name != "splits") {
+        open_attributes.SetSize(name, Open({attributes.Int(name)}, 0)[0]);
+      }
+    }
+  }
+
+  std::vector<TensorType> types;
+  Attributes attributes;
+  std::vector<ValueType> open_types;
+  Attributes open_attributes;
+  Sizes sizes;
+
+ private:
+  int64_t Below(int64_t bound) {
+    return static_cast<int64_t>(random_()) % bound;
+  }
+
+  // An attribute's item, whose `least` is 0, may go below 0 at other sizes.
+  Dims Open(const Ints& numbers, int64_t least) {
+    Dims dims = numbers;
+    for (Dim& dim : dims) {
+      if (dim.number() < least || Below(2) == 0) continue;
+      const int64_t shift = least == 0 ? 2 : 0;
+      const std::string name =
+          absl::StrCat("s", dim, "_", shift, "_", Below(2));
+      sizes[name] = dim.number() + shift;
+      dim = Dim::Named(name) - shift;
+    }
+    return dims;
+  }
+
+  std::mt19937& random_;
+};
+
+TEST(Validate, OpenSizesAcceptAndGiveWhatTheirNumbersDo) {
+  std::mt19937 random(1);
+  std::set<Op> accepted;
+  for (const OpInfo& info : OpTable()) {
+    const bool has_sizes =
+        std::ranges::any_of(info.attributes, &AttributeInfo::is_size);
+    for (int trial = 0; trial < (has_sizes ? 1500 : 100); ++trial) {
+      Twins call(info, random);
+      std::vector<Constraint> demands;
+      const auto open =
+          ValidateOpen(info.op, call.open_types, call.open_attributes, demands);
+      const auto fixed = ValidateTypes(info.op, call.types, call.attributes);
+      const bool is_served =
+          open.ok() && std::ranges::all_of(demands, [&](const auto& demand) {
+            return demand.HoldsAt(call.sizes);
+          });
+      ASSERT_EQ(is_served, fixed.ok())
+          << info.name << " " << trial << ": " << open.status() << ", "
+          << fixed.status();
+      if (!is_served) continue;
+      if (!call.sizes.empty()) accepted.insert(info.op);
+      ASSERT_EQ(open->size(), fixed->size());
+      for (size_t i = 0; i < open->size(); ++i)
+        ASSERT_EQ((*open)[i].At(call.sizes), (*fixed)[i])
+            << info.name << " " << trial;
+    }
+  }
+  for (const OpInfo& info : OpTable())
+    EXPECT_TRUE(accepted.contains(info.op)) << info.name;
 }
 
 }  // namespace

@@ -3,6 +3,7 @@ cc_test(
     srcs = glob(["*_test.cc"]),
     deps = [
         "//api/driver",
+        "//base",
         "//graph",
         "//graph/prim",
         "//passes/common",

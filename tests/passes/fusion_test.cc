@@ -2,9 +2,11 @@
 
 #include <string>
 
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "api/driver/driver.h"
 #include "gmock/gmock.h"
+#include "graph/sizes.h"
 #include "tests/differential/network.h"
 
 namespace weldnn::test {
@@ -27,6 +29,25 @@ class Fusion : public testing::Test, protected Network {
     for (const Step& step : Compile(outputs, fuse).steps)
       kernels.push_back(absl::StrJoin(step.summary.operators, " "));
     return kernels;
+  }
+
+  // That open sizes cost no kernel: the steps are those at `sizes`, which
+  // should be the hints. The results are checked too.
+  void ExpectKernelsOfTheFixedGraph(const std::vector<Operand>& outputs,
+                                    const Sizes& sizes) {
+    CheckAt(outputs, {sizes});
+    const auto steps = [](const Graph& graph) {
+      const Program program = CompileProgram(graph, {}).value();
+      std::vector<std::string> kernels;
+      for (const Step& step : program.steps) {
+        kernels.push_back(
+            absl::StrCat(step.summary.kind, ": ",
+                         absl::StrJoin(step.summary.operators, " ")));
+      }
+      return kernels;
+    };
+    const Graph graph = Finish(outputs);
+    EXPECT_EQ(steps(graph), steps(AtSizes(graph, sizes).value()));
   }
 
   // Channel-last, and keeps the image's size.
@@ -148,6 +169,60 @@ TEST_F(Fusion, ADenseBlockCopiesNothing) {
     features.push_back(Conv(Concat(features, 3), 1, 8));
   EXPECT_THAT(Kernels({Concat(features, 3)}),
               ElementsAre("conv2d", "conv2d", "conv2d", "conv2d"));
+}
+
+TEST_F(Fusion, AnOpenPictureLosesNothing) {
+  const Operand x =
+      In({Dim::Named("n", {.hint = 1}), Dim::Named("h", {.hint = 18}),
+          Dim::Named("w", {.hint = 18}), 24});
+  const Operand y = Relu(Add(Norm(Conv(x, 3), 3), x));
+  const auto excite = [&](Operand z) {
+    const Operand mean =
+        ReduceMean(z, {.axes = {1, 2}, .keep_dimensions = true});
+    return Mul(z, Sigmoid(Conv(mean, 1)));
+  };
+  const Operand small = MaxPool2d(excite(y), {.window_dimensions = {3, 3},
+                                              .padding = {1, 1, 1, 1},
+                                              .strides = {2, 2},
+                                              .layout = InputLayout::kNhwc});
+  // Its extents have other formulas than those that it meets.
+  const Operand large =
+      Resample2d(excite(small), {.scales = {2, 2}, .axes = {1, 2}});
+  const Operand sum = Relu(Add(large, Conv(y, 1)));
+  ExpectKernelsOfTheFixedGraph({Conv(Concat({sum, Conv(y, 3, 8)}, 3), 1)},
+                               {{"n", 1}, {"h", 18}, {"w", 18}});
+}
+
+TEST_F(Fusion, AnOpenSequenceLosesNothing) {
+  const Dim batch = Dim::Named("batch", {.hint = 1});
+  const Dim tokens = Dim::Named("tokens", {.hint = 40});
+  const auto dense = [&](Operand x) {
+    return Add(Matmul(x, Weights({32, 32}, DataType::kFloat32, {-0.2, 0.2})),
+               Weights({32}));
+  };
+  const Operand x = Add(In({batch, tokens, 32}),
+                        Slice(Weights({99, 32}), {0, 0}, {tokens, 32}));
+  const auto heads = [&](const std::vector<int64_t>& order) {
+    return Transpose(Reshape(dense(x), {batch, tokens, 2, 16}),
+                     {.permutation = order});
+  };
+  const Operand queries = heads({0, 2, 1, 3});
+  const Operand scores = Matmul(queries, heads({0, 2, 3, 1}));
+  const Operand weights =
+      Softmax(Add(scores, Neg(In({batch, 1, 1, tokens}))), 3);
+  Operand y = Transpose(Matmul(weights, heads({0, 2, 1, 3})),
+                        {.permutation = {0, 2, 1, 3}});
+  y = LayerNormalization(Add(dense(Reshape(y, {batch, tokens, 32})), x),
+                         {.axes = {2}});
+  ExpectKernelsOfTheFixedGraph({Gelu(dense(y))},
+                               {{"batch", 1}, {"tokens", 40}});
+}
+
+TEST_F(Fusion, AConcatAlongAnOpenAxisCopiesNothing) {
+  const Operand x = In({2, Dim::Named("past", {.hint = 9}), 16});
+  const Operand y = In({2, Dim::Named("new", {.hint = 1}), 16});
+  const Operand both = Concat({Exp(x), Matmul(y, Weights({16, 16}))}, 1);
+  ExpectKernelsOfTheFixedGraph({Softmax(both, 1)}, {{"past", 9}, {"new", 1}});
 }
 
 TEST_F(Fusion, AVeryLongChainIsCutIntoKernels) {

@@ -1,11 +1,18 @@
 // Spelled-out operators are recognized, and lookalikes are not.
 
+#include "passes/operators/idioms.h"
+
 #include <numbers>
 #include <string>
+#include <string_view>
+#include <vector>
 
 #include "absl/strings/str_join.h"
 #include "api/driver/driver.h"
+#include "base/constraint.h"
 #include "gmock/gmock.h"
+#include "graph/sizes.h"
+#include "passes/operators/settle_sizes.h"
 #include "tests/differential/network.h"
 
 namespace weldnn::test {
@@ -122,6 +129,27 @@ TEST_F(Idioms, LocalResponseNorm) {
   EXPECT_EQ(Operators({Lrn(x, 2, 2)}), "localResponseNormalization");
   EXPECT_EQ(Operators({Lrn(x, 1, 2)}), "localResponseNormalization");
   EXPECT_THAT(Operators({Lrn(x, 2, 1)}), testing::HasSubstr("averagePool2d"));
+}
+
+TEST_F(Idioms, MatchOnOpenSizesAndFixNone) {
+  const Operand x = In({Dim::Named("n"), 12, Dim::Named("h"), Dim::Named("w")});
+  const Dims shape = DimsOf(x);
+  const Operand centred = Sub(x, Mean(x, 3));
+  const Operand groups = Reshape(x, {shape[0], 4, 3 * shape[2] * shape[3], 1});
+  const Graph graph =
+      Finish({Mul(Mul(x, Gate(x)), C(0.5)), OverRms(centred, centred, 3),
+              Reshape(InstanceNormalization(groups), shape), Lrn(x, 2, 2)});
+  std::vector<Constraint> guards;
+  const Graph settled = passes::SettleSizes(passes::ReplaceIdioms(graph),
+                                            SymbolsOf(graph), guards)
+                            .value();
+  std::vector<std::string_view> names;
+  names.reserve(settled.nodes.size());
+  for (const Node& node : settled.nodes) names.push_back(Name(node.op));
+  EXPECT_THAT(names, testing::UnorderedElementsAre(
+                         "gelu", "layerNormalization", "groupNormalization",
+                         "localResponseNormalization"));
+  EXPECT_TRUE(guards.empty());
 }
 
 TEST_F(Idioms, AttentionIsOneKernelWithItsHeadTransposes) {

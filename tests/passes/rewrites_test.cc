@@ -4,9 +4,11 @@
 #include <string>
 
 #include "absl/strings/str_join.h"
+#include "base/dim.h"
 #include "gmock/gmock.h"
 #include "graph/prim/builder.h"
 #include "graph/prim/printer.h"
+#include "graph/prim/verify.h"
 #include "passes/common/constants.h"
 #include "passes/common/rewrite.h"
 #include "passes/fuse/insert_copies.h"
@@ -36,13 +38,13 @@ constexpr DataType kF32 = DataType::kFloat32;
 
 class Pass : public testing::Test, protected prim::Builder {
  protected:
-  Id In(Shape shape) {
+  Id In(Dims shape) {
     return Add(prim::Input{inputs_++}, {}, {kF32, std::move(shape)});
   }
 
   // 1, 2, 3 and so on.
-  Id Counting(const Shape& shape) {
-    std::vector<float> values(ElementCount(shape));
+  Id Counting(const Dims& shape) {
+    std::vector<float> values(Product(shape).number());
     for (size_t i = 0; i < values.size(); ++i) values[i] = i + 1;
     return Reshape(Table(values), shape);
   }
@@ -55,10 +57,10 @@ class Pass : public testing::Test, protected prim::Builder {
   }
 
   Id Conv(Id x, Id filter, int64_t padding = 0, int64_t stride = 1) {
-    const int64_t taps = shape(filter)[0];
-    const int64_t size = (shape(x)[1] + 2 * padding - taps) / stride + 1;
+    const int64_t taps = shape(filter)[0].number();
+    const Dim size = FloorDiv(shape(x)[1] + 2 * padding - taps, stride) + 1;
     return Add(prim::Conv{Window(taps, padding, stride)}, {x, filter},
-               {kF32, {1, size, size, shape(filter)[3]}});
+               {kF32, {shape(x)[0], size, size, shape(filter)[3]}});
   }
 
   // As decomposition leaves it.
@@ -85,6 +87,7 @@ std::string Expression(const prim::Graph& graph, Id id) {
   if (const auto* input = node.As<prim::Input>())
     return absl::StrCat("x", input->index);
   if (Classify(graph)[id] == Kind::kConstant) return "c";
+  if (const auto* size = node.As<prim::Size>()) return size->value.ToString();
   const std::string text = ToString(node);
   std::vector<std::string> operands;
   for (Id operand : node.operands)
@@ -104,7 +107,7 @@ prim::Graph Folded(const prim::Graph& graph) {
 std::vector<float> Elements(const prim::Node& node) {
   const auto* data =
       reinterpret_cast<const float*>(node.As<prim::Constant>()->data.data());
-  return {data, data + node.type.element_count()};
+  return {data, data + node.type.fixed().element_count()};
 }
 
 TEST_F(Pass, DeadCodeGoesAndOutputsStay) {
@@ -303,6 +306,92 @@ TEST_F(Pass, ConstantsFoldButBroadcastsStayViews) {
   EXPECT_TRUE(graph[graph.outputs[1]].Is(kAdd));
 }
 
+Dim Hinted(std::string name, int64_t hint) {
+  return Dim::Named(std::move(name), {.hint = hint});
+}
+
+TEST_F(Pass, AnOpenExtentIsNotOneWhateverItsHint) {
+  const Dim n = Hinted("n", 1);
+  const Id x = In({n, 3});
+  const prim::Graph graph =
+      Simplify(Returning({Transpose(x, {1, 0}), Reduce(kAdd, x, {0}),
+                          Slice(x, 0, 0, 1), Broadcast(In({1, 3}), {n, 3})}));
+  EXPECT_EQ(Text(graph, 0), "view<1,0>(x0)");
+  EXPECT_EQ(Text(graph, 1), "reduce<add,[0]>(x0)");
+  EXPECT_EQ(Text(graph, 2), "view<0,1>(x0)");
+  EXPECT_EQ(Text(graph, 3), "view<_,1>(x1)");
+}
+
+TEST_F(Pass, ExtentsWithOtherFormulasConformUntilOneIsCut) {
+  const Dim n = Hinted("n", 8);
+  const Dim even = RoundUp(n, 2);
+  const Id x = In({n, 3});
+  const Id y = Broadcast(x, {even, 3});
+  EXPECT_EQ(Broadcast(y, {n, 3}), x);
+  const prim::Graph graph = Simplify(
+      Returning({Apply(kAdd, {In({even, 3}), x}), Transpose(y, {1, 0}),
+                 Slice(y, 0, 0, FloorDiv(n, 2)), Broadcast(y, {2, even, 3}),
+                 Concat({In({even, 1}), x}, 1)}));
+  ASSERT_EQ(Verify(graph), absl::OkStatus());
+  EXPECT_EQ(Text(graph, 0), "add(x1, view<0,1 conforms>(x0))");
+  EXPECT_EQ(Text(graph, 1), "view<1,0 conforms>(x0)");
+  EXPECT_EQ(Text(graph, 2), "view<0,1>(x0)");
+  EXPECT_EQ(Text(graph, 3), "view<_,0,1>(x0)");
+  EXPECT_EQ(Text(graph, 4), "concat<1>(x2, view<0,1 conforms>(x0))");
+}
+
+TEST_F(Pass, NothingThatDependsOnAnOpenSizeIsConstant) {
+  const Dim n = Hinted("n", 2);
+  const Id table = Counting({4});
+  const prim::Graph graph =
+      Folded(Returning({Apply(kNeg, {Slice(table, 0, n, 1)}), Size(kF32, n)}));
+  EXPECT_EQ(Text(graph, 0), "neg(view<0 from [n]>(c))");
+  EXPECT_EQ(Text(graph, 1), "cast(n)");
+}
+
+TEST_F(Pass, ScalesFoldOverOpenRowsButNotAlongThem) {
+  const Dim n = Hinted("n", 1);
+  const auto scaled = [&](Id factors) {
+    const Id product = MatMul(In({n, 2}), Counting({2, 2}));
+    return Text(FoldScales(Returning({Apply(kMul, {product, factors})})));
+  };
+  EXPECT_EQ(scaled(Counting({2})), "matmul(x0, c)");
+  EXPECT_THAT(scaled(Slice(Counting({9, 2}), 0, 0, n)),
+              HasSubstr("mul(matmul"));
+  EXPECT_THAT(scaled(Slice(Counting({9, 2}), 0, n, 1)),
+              HasSubstr("mul(matmul"));
+}
+
+TEST_F(Pass, OpenReductionsSplitByTheirHints) {
+  const Dim side = Hinted("side", 64);
+  const prim::Graph graph =
+      SplitReductions(Returning({Reduce(kAdd, In({side, side, 8}), {0, 1}),
+                                 Reduce(kMax, In({Hinted("n", 4096), 8}), {0}),
+                                 Reduce(kAdd, In({side, 8}), {0})}));
+  EXPECT_EQ(Text(graph, 0), "reduce<add,[0]>(reduce<add,[1]>(x0))");
+  EXPECT_THAT(Text(graph, 1),
+              HasSubstr("reduce<max,[1]>(reshape(pad<[0,0],-inf>(x1)))"));
+  EXPECT_EQ(Text(graph, 2), "reduce<add,[0]>(x2)");
+}
+
+TEST_F(Pass, WeightsPackAlikeWhateverTheHint) {
+  const Id weights = Counting({64, 192});
+  const auto panel = [&](const Dim& rows) {
+    const prim::Graph graph = PackWeights(
+        Returning({MatMul(In({rows, 64}), weights)}), {.lanes = 8}, true);
+    return graph[graph.outputs[0]].As<prim::MatMul>()->panel;
+  };
+  ASSERT_NE(panel(1), panel(840));
+  EXPECT_EQ(panel(Hinted("n", 1)), panel(840));
+}
+
+TEST_F(Pass, WinogradTakesAnOpenPictureWithATinyHint) {
+  const Dim side = Hinted("side", 1);
+  const Id y = Conv(In({1, side, side, 64}), Counting({3, 3, 64, 64}), 1);
+  EXPECT_THAT(Text(PackWeights(Returning({y}), {.lanes = 8}, true)),
+              HasSubstr("winograd"));
+}
+
 TEST(FoldOperators, FoldsOnlyWhatIsSmallAndConstant) {
   GraphBuilder b;
   const Operand c = b.Div(b.Constant({DataType::kInt32, {2}}, {-7, 7}),
@@ -316,7 +405,9 @@ TEST(FoldOperators, FoldsOnlyWhatIsSmallAndConstant) {
           .value();
   ASSERT_EQ(graph.nodes.size(), 2);
   const Value& quotient = graph.values[graph.outputs[0].value];
-  EXPECT_EQ((Tensor{quotient.type, quotient.constant.value()}).Get(0).As<int>(),
+  EXPECT_EQ((Tensor{quotient.type.fixed(), quotient.constant.value()})
+                .Get(0)
+                .As<int>(),
             -3);
 }
 

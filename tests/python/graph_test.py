@@ -42,6 +42,22 @@ class GraphTest(FolderCase):
         )
         assert_array_equal(self.result(b.is_nan(b.div(self.x, self.x))), X == 0)
 
+    def test_open_sizes(self):
+        b = weldnn.GraphBuilder()
+        x = b.input("x", [b.dim("rows", max=9), "columns"])
+        flat = b.reshape(x, ["rows*columns"])
+        self.assertEqual(flat.shape, ["columns*rows"])
+        y = b.add(flat, b.cast(b.range(0, flat.shape[0]), "float32"))
+        session = b.build({"y": y}).compile()
+        for given in X, X[:1], np.ones((9, 5), np.float32):
+            assert_array_equal(
+                session.run(None, {"x": given})[0],
+                given.ravel() + np.arange(given.size),
+            )
+        with self.assertRaisesRegex(errors.InvalidArgument, "rows"):
+            session.run(None, {"x": np.ones((10, 1), np.float32)})
+        self.assertRaisesRegex(errors.InvalidArgument, "in use", b.dim, "rows")
+
     def test_four_bit_constants(self):
         b = self.b
         y = b.dequantize_linear(

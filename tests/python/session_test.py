@@ -65,6 +65,13 @@ class SessionTest(FolderCase):
             (y,) = self.session.run(["y"], collections.UserDict(x=x))
             assert_array_equal(y, -np.asarray(x, np.float32), strict=True)
 
+    def test_compiles_once_for_all_sizes(self):
+        for shape in (1, 1), (2, 3), (3, 2), (40, 70):
+            x = np.random.default_rng(0).standard_normal(shape, np.float32)
+            assert_array_equal(self.session.run(None, {"x": x})[0], -x, strict=True)
+        self.assertEqual(self.session._count_compiles(), 1)
+        self.assertEqual(self.session.profile({"x": X})[0].flops, X.size)
+
     def test_an_output_is_the_callers_own(self):
         (first,) = self.session.run([], {"x": X})
         self.session.run(None, {"x": X + 1})

@@ -29,6 +29,7 @@ cc_test(
         "//graph",
         "//graph/reference",
         "//runtime",
+        "//runtime:program",
         "//tests/differential:variants",
         "//tests/wasm:run_in_node",
         "@toolchain//:gtest",

@@ -5,11 +5,15 @@
 #define WELDNN_TESTS_RANDOM_DRAFT_H_
 
 #include <cstdint>
+#include <map>
 #include <random>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "base/dim.h"
+#include "base/value_type.h"
+#include "tests/random/calls.h"
 #include "tests/random/sample.h"
 
 namespace weldnn::test {
@@ -21,9 +25,14 @@ struct Interval {
   double high = 2;
 };
 
+// Sets the lists of sizes that may be open.
+Attributes WithSizes(Attributes attributes,
+                     const std::map<std::string, Dims>& lists);
+
 class Draft {
  public:
-  explicit Draft(uint32_t seed);
+  // With `is_open`, the graph has open sizes, and is evaluated at one call's.
+  Draft(uint32_t seed, bool is_open);
 
   // Choices. Bounds are inclusive.
   int64_t Draw(int64_t low, int64_t high);
@@ -36,36 +45,46 @@ class Draft {
   int64_t Axis(ValueId x) { return Draw(0, rank(x) - 1); }
   Ints Axes(ValueId x);
   Ints Permutation(int64_t rank);
-  int64_t Divisor(int64_t n);
-  // With `count` elements.
-  Shape Factors(int64_t count, int64_t rank);
+  // A number, or a formula that stays between the two.
+  Dim DrawSize(const Dim& low, const Dim& high);
+  int64_t Divisor(const Dim& n);
+  // With as many elements as `shape`.
+  Dims Factors(const Dims& shape, int64_t rank);
+  // In an open graph, mostly a new open size that is `size` for now; it is to
+  // be multiplied by `rest`. Otherwise `size`.
+  Dim MaybeOpen(const Dim& size, const Dim& rest);
   // A shape that broadcasts to `shape`.
-  Shape Narrowed(Shape shape);
+  Dims Narrowed(Dims shape);
 
   // About how many elements this graph's tensors have.
   int64_t budget() const { return budget_; }
-  Shape shape(ValueId x) const { return tensors_[x].type.shape; }
+  bool is_open() const { return is_open_; }
+  // In the call that the graph is drawn at.
+  int64_t Now(const Dim& size) const;
+
+  Dims shape(ValueId x) const { return sample_.graph.values[x].type.shape; }
   int64_t rank(ValueId x) const { return tensors_[x].type.rank(); }
-  int64_t count(ValueId x) const { return tensors_[x].type.element_count(); }
+  int64_t count(ValueId x) const { return Now(Product(shape(x))); }
   DataType type(ValueId x) const { return tensors_[x].type.data_type; }
   Interval Extremes(ValueId x) const;
 
-  // New values, of random elements.
-  ValueId Input(const TensorType& type, Interval interval = {});
-  ValueId Constant(const TensorType& type, Interval interval = {});
+  // New values, of random elements. An input may get other formulas than it is
+  // asked for, which are equal in each call. A constant has the sizes of Now.
+  ValueId Input(const ValueType& type, Interval interval = {});
+  ValueId Constant(const ValueType& type, Interval interval = {});
   // An input, a constant, or an operator on constants.
-  ValueId Leaf(const TensorType& type, Interval interval = {});
+  ValueId Leaf(const ValueType& type, Interval interval = {});
   // `value`, in the data type of `like`.
   ValueId Scalar(ValueId like, double value);
   // An earlier value of this type if there is one, and else a leaf.
-  ValueId Partner(const TensorType& type, Interval interval = {});
+  ValueId Partner(const ValueType& type, Interval interval = {});
   // A partner, or half of the time kNoValue.
-  ValueId Optional(const TensorType& type, Interval interval = {});
+  ValueId Optional(const ValueType& type, Interval interval = {});
 
-  // The first result. A node that is invalid or too large spoils the attempt,
-  // and gives its first operand.
+  // The first result. A node that is invalid or too large, or that too few
+  // calls suit, spoils the attempt, and gives its first operand.
   ValueId Add(Op op, std::vector<ValueId> operands, Attributes attributes = {});
-  ValueId Reshape(ValueId x, const Shape& shape);
+  ValueId Reshape(ValueId x, const Dims& shape);
   ValueId Transpose(ValueId x, const Ints& permutation);
   ValueId Cast(ValueId x, DataType type);
 
@@ -75,17 +94,24 @@ class Draft {
   // The results so far that are none of those, the latest last.
   const std::vector<ValueId>& pool() const { return pool_; }
 
-  Sample Finish(const std::vector<ValueId>& outputs) const;
+  // One graph with the inputs of each of its calls, the drawn one first.
+  std::vector<Sample> Finish(const std::vector<ValueId>& outputs);
 
  private:
   Tensor Fill(const TensorType& type, Interval interval);
+  ValueId AddInput(const ValueType& type, Interval interval);
   ValueId AddConstant(const Tensor& tensor);
+  ValueId OpenLeaf(const ValueType& type, Interval interval);
+  bool KeepCallsFor(const std::vector<ValueType>& types, size_t first_demand);
   bool IsTelling(ValueId x) const;
 
   std::mt19937_64 random_;
   int64_t budget_;
+  bool is_open_;
+  Calls calls_;
   Sample sample_;
-  std::vector<Tensor> tensors_;  // By ValueId.
+  std::map<std::string, Interval> intervals_;  // Of the inputs.
+  std::vector<Tensor> tensors_;                // By ValueId.
   std::vector<ValueId> pool_;
   bool spoiled_ = false;
 };

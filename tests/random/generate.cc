@@ -13,8 +13,21 @@ using enum Op;
 
 constexpr int kAttempts = 12;
 
+// In an open graph, up to three of its extents are open. It is to be multiplied
+// by `rest`.
+Dims Opened(Draft& d, const Shape& shape, int64_t rest) {
+  Dims opened = shape;
+  if (!d.is_open()) return opened;
+  Ints axes = d.Permutation(std::ssize(shape));
+  axes.resize(std::min<size_t>(axes.size(), d.Draw(1, 3)));
+  for (const int64_t axis : axes) opened[axis] = 1;
+  for (const int64_t axis : axes)
+    opened[axis] = d.MaybeOpen(shape[axis], Product(opened) * rest);
+  return opened;
+}
+
 // With extents that leave tails. Half are images.
-Shape FirstShape(Draft& d) {
+Dims FirstShape(Draft& d) {
   if (d.OneIn(2)) {
     const int64_t batch = d.Pick({1, 1, 2, 3});
     const int64_t channels = std::min(
@@ -22,8 +35,10 @@ Shape FirstShape(Draft& d) {
     const int64_t pixels = std::max<int64_t>(1, d.budget() / batch / channels);
     const int64_t height = d.Draw(1, std::lround(1.5 * std::sqrt(pixels)));
     const int64_t width = d.Draw(1 + pixels / height / 2, 1 + pixels / height);
-    return d.OneIn(2) ? Shape{batch, channels, height, width}
-                      : Shape{batch, height, width, channels};
+    const bool planar = d.OneIn(2);
+    const Dims shape = Opened(d, {batch, height, width}, channels);
+    return planar ? Dims{shape[0], channels, shape[1], shape[2]}
+                  : Dims{shape[0], shape[1], shape[2], channels};
   }
   Shape shape(d.Pick({0, 1, 1, 2, 2, 2, 3, 3, 3, 4, 5, 6, 8}), 1);
   for (size_t turn = 0; turn < 2 * shape.size(); ++turn) {
@@ -33,7 +48,7 @@ Shape FirstShape(Draft& d) {
     if (ElementCount(shape) / extent * wanted <= d.budget())
       extent = std::max(extent, wanted);
   }
-  return shape;
+  return Opened(d, shape, 1);
 }
 
 // Views and anchors are where fusion has most to decide.
@@ -53,10 +68,8 @@ ValueId AnyStep(Draft& d, ValueId x) {
   return ApplyAny(d, OpTable()[d.Draw(0, std::ssize(OpTable()) - 1)].op, x);
 }
 
-}  // namespace
-
-Sample Generate(uint32_t seed) {
-  Draft d(seed);
+std::vector<Sample> Grow(uint32_t seed, bool is_open) {
+  Draft d(seed, is_open);
   const auto first_input = [&] {
     const DataType type = d.OneIn(3)
                               ? kDataTypes[d.Draw(0, kDataTypes.size() - 1)]
@@ -64,7 +77,8 @@ Sample Generate(uint32_t seed) {
                                        : DataType::kFloat32;
     return d.Input({type, FirstShape(d)});
   };
-  while (!d.Attempt(first_input)) {
+  while (!d.Attempt(first_input) ||
+         (is_open && d.shape(d.pool().back()).is_fixed())) {
   }
 
   // Consecutive seeds go through all operators.
@@ -92,6 +106,14 @@ Sample Generate(uint32_t seed) {
     if (d.OneIn(8)) outputs.push_back(value);
   }
   return d.Finish(outputs);
+}
+
+}  // namespace
+
+Sample Generate(uint32_t seed) { return Grow(seed, /*is_open=*/false)[0]; }
+
+std::vector<Sample> GenerateOpen(uint32_t seed) {
+  return Grow(seed, /*is_open=*/true);
 }
 
 }  // namespace weldnn::test

@@ -6,6 +6,7 @@
 #define WELDNN_TESTS_RANDOM_GENERATE_H_
 
 #include <cstdint>
+#include <vector>
 
 #include "tests/random/sample.h"
 
@@ -13,6 +14,9 @@ namespace weldnn::test {
 
 // No output is dull.
 Sample Generate(uint32_t seed);
+
+// One graph with open sizes, and the inputs of several calls.
+std::vector<Sample> GenerateOpen(uint32_t seed);
 
 }  // namespace weldnn::test
 

@@ -1,6 +1,7 @@
 #include "tests/random/operators.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace weldnn::test {
 namespace {
@@ -23,11 +24,12 @@ ValueId Positive(Draft& d, ValueId x) {
 
 // Broadcasts with `x`, and sometimes makes it larger.
 ValueId Beside(Draft& d, ValueId x, DataType type, Interval interval = {}) {
-  Shape shape = d.shape(x);
+  Dims shape = d.shape(x);
   if (d.OneIn(2)) return d.Partner({type, shape}, interval);
   if (d.OneIn(4)) {
-    shape.insert(shape.begin(), d.Draw(0, 1), 1);
-    for (int64_t& extent : shape) extent = extent > 1 ? extent : d.Draw(1, 5);
+    shape.insert(shape.begin(), d.Draw(0, 1), Dim(1));
+    for (Dim& extent : shape)
+      extent = extent != 1 ? extent : d.MaybeOpen(d.Draw(1, 5), Product(shape));
   }
   return d.Partner({type, d.Narrowed(shape)}, interval);
 }
@@ -60,8 +62,14 @@ ValueId Where(Draft& d, ValueId x) {
 }
 
 ValueId Quantization(Draft& d, Op op, ValueId x) {
-  Shape blocks = d.shape(x);
-  for (int64_t& extent : blocks) extent = d.OneIn(2) ? 1 : d.Divisor(extent);
+  Dims blocks = d.shape(x);
+  for (Dim& extent : blocks) {
+    if (d.OneIn(2)) {
+      extent = 1;
+    } else if (extent.is_number() || d.OneIn(2)) {
+      extent = d.Divisor(extent);
+    }
+  }
   const std::vector<TensorInfo>& operands = InfoOf(op).operands;
   const bool quantizes = op == kQuantizeLinear;
   const DataType real = quantizes ? d.type(x) : AnyType(d, operands[1].types);
@@ -70,31 +78,39 @@ ValueId Quantization(Draft& d, Op op, ValueId x) {
                     d.Leaf({whole, blocks}, {-3, 5})});
 }
 
+// For `axis` of `shape`, and at most `more` longer for now.
+Dim OtherExtent(Draft& d, Dims shape, int64_t axis, int64_t more) {
+  const Dim extent = d.DrawSize(1, std::exchange(shape[axis], 1) + more);
+  return d.MaybeOpen(extent, Product(shape));
+}
+
 // Some are negative, and some are out of range.
-ValueId Indices(Draft& d, const Shape& shape, int64_t extent) {
+ValueId Indices(Draft& d, const Dims& shape, const Dim& extent) {
   const DataType type = AnyType(d, InfoOf(kGather).operands[1].types);
-  const double bound = 1.2 * static_cast<double>(extent) + 1;
+  const double bound = 1.2 * static_cast<double>(d.Now(extent)) + 1;
   return d.Partner({type, shape}, {IsSigned(type) ? -bound : -0.5, bound});
 }
 
 ValueId Indexing(Draft& d, Op op, ValueId x) {
-  const Shape shape = d.shape(x);
+  const Dims shape = d.shape(x);
   if (op == kGatherND || op == kScatterND) {
     const int64_t depth = d.Draw(1, d.rank(x));
-    const Shape places = d.Factors(d.Draw(1, 20), d.Draw(1, 2));
-    Shape indices = places;
+    const Dim count = d.MaybeOpen(
+        d.Draw(1, 20), Product(Dims(shape.begin() + depth, shape.end())));
+    const Dims places = d.Factors({count}, d.Draw(1, 2));
+    Dims indices = places;
     indices.push_back(depth);
-    Shape updates = places;
+    Dims updates = places;
     updates.insert(updates.end(), shape.begin() + depth, shape.end());
     const ValueId at = Indices(d, indices, shape[d.Draw(0, depth - 1)]);
     if (op == kGatherND) return d.Add(op, {x, at});
     return d.Add(op, {x, at, d.Partner({d.type(x), updates})});
   }
   const int64_t axis = d.Axis(x);
-  Shape indices = shape;
-  if (d.OneIn(2)) indices[axis] = d.Draw(1, shape[axis] + 3);
+  Dims indices = shape;
+  if (d.OneIn(2)) indices[axis] = OtherExtent(d, shape, axis, 3);
   if (op == kGather)
-    indices = d.OneIn(4) ? Shape{} : d.Factors(indices[axis], d.Draw(1, 2));
+    indices = d.OneIn(4) ? Dims{} : d.Factors({indices[axis]}, d.Draw(1, 2));
   std::vector<ValueId> operands = {x, Indices(d, indices, shape[axis])};
   if (op == kScatterElements)
     operands.push_back(d.Partner({d.type(x), indices}));
@@ -102,27 +118,29 @@ ValueId Indexing(Draft& d, Op op, ValueId x) {
 }
 
 ValueId Slice(Draft& d, ValueId x) {
-  Ints starts;
-  Ints sizes;
+  Dims starts;
+  Dims sizes;
   Ints strides;
-  for (const int64_t extent : d.shape(x)) {
+  for (const Dim& extent : d.shape(x)) {
     const bool whole = d.OneIn(2);
-    starts.push_back(whole ? 0 : d.Draw(0, extent / 2));
-    const int64_t rest = extent - starts.back();
-    sizes.push_back(whole ? rest : d.Draw(d.OneIn(4) ? 1 : 1 + rest / 2, rest));
+    starts.push_back(whole ? 0 : d.DrawSize(0, FloorDiv(extent, 2)));
+    const Dim rest = extent - starts.back();
+    sizes.push_back(
+        whole ? rest
+              : d.DrawSize(d.OneIn(4) ? 1 : 1 + FloorDiv(rest, 2), rest));
     strides.push_back(whole ? 1 : d.Pick({1, 1, 2, 3, 5}));
   }
   return d.Add(kSlice, {x},
-               {{"starts", starts}, {"sizes", sizes}, {"strides", strides}});
+               WithSizes({{"strides", strides}},
+                         {{"starts", starts}, {"sizes", sizes}}));
 }
 
 ValueId Pad(Draft& d, ValueId x, Attributes options) {
   for (const char* side : {"beginningPadding", "endingPadding"}) {
-    Ints padding;
-    for (const int64_t extent : d.shape(x))
-      padding.push_back(d.OneIn(2) ? 0
-                                   : d.Draw(0, std::min<int64_t>(extent, 9)));
-    options.Set(side, padding);
+    Dims padding;
+    for (const Dim& extent : d.shape(x))
+      padding.push_back(d.OneIn(2) ? 0 : d.DrawSize(0, Min(extent, 9)));
+    options.SetSizes(side, padding);
   }
   return d.Add(kPad, {x}, options);
 }
@@ -131,8 +149,8 @@ ValueId Concat(Draft& d, ValueId x) {
   const int64_t axis = d.Axis(x);
   std::vector<ValueId> parts = {x};
   for (int64_t more = d.Pick({0, 1, 1, 1, 2, 3}); more > 0; --more) {
-    Shape shape = d.shape(x);
-    if (d.OneIn(2)) shape[axis] = d.Draw(1, shape[axis] + 2);
+    Dims shape = d.shape(x);
+    if (d.OneIn(2)) shape[axis] = OtherExtent(d, shape, axis, 2);
     parts.insert(parts.begin() + d.Draw(0, std::ssize(parts)),
                  d.Partner({d.type(x), shape}));
   }
@@ -141,23 +159,48 @@ ValueId Concat(Draft& d, ValueId x) {
 
 ValueId Split(Draft& d, ValueId x) {
   const int64_t axis = d.Axis(x);
-  Ints sizes;
-  for (int64_t rest = d.shape(x)[axis]; rest > 0; rest -= sizes.back())
-    sizes.push_back(d.Draw((rest + 2) / 3, rest));
-  return d.Add(kSplit, {x}, {{"axis", axis}, {"splits", sizes}});
+  Dims sizes;
+  for (Dim rest = d.shape(x)[axis]; rest != 0; rest -= sizes.back()) {
+    const Dim size = d.DrawSize(CeilDiv(rest, 3), rest);
+    const bool is_last =
+        d.Now(rest - size) < 1 || (!rest.is_number() && sizes.size() == 2);
+    sizes.push_back(is_last ? rest : size);
+  }
+  return d.Add(kSplit, {x}, WithSizes({{"axis", axis}}, {{"splits", sizes}}));
+}
+
+// `usual`, or sometimes an open extent of `x`.
+Dim Repeats(Draft& d, ValueId x, int64_t usual) {
+  for (const Dim& extent : d.shape(x)) {
+    if (!extent.is_number() && d.OneIn(8)) return extent;
+  }
+  return usual;
+}
+
+// Adds a ramp along an axis of `x`.
+ValueId Ramp(Draft& d, ValueId x) {
+  x = Adapt(d, x, InfoOf(kSoftmax).operands[0]);
+  const int64_t axis = d.Axis(x);
+  Dims shape(d.rank(x) - axis, Dim(1));
+  shape[0] = d.shape(x)[axis];
+  Attributes options = {{"step", d.Pick({1, 1, 0, -1, 2})}};
+  options.SetSize("start", d.DrawSize(-3, d.shape(x)[d.Axis(x)]));
+  options.SetSize("count", shape[0]);
+  const ValueId ramp = d.Cast(d.Add(kRange, {}, options), d.type(x));
+  return d.Add(kAdd, {x, d.Reshape(ramp, shape)});
 }
 
 ValueId Repeat(Draft& d, Op op, ValueId x) {
-  Shape shape = d.shape(x);
+  Dims shape = d.shape(x);
   if (op == kTile) {
-    for (int64_t& times : shape) times = d.Pick({1, 1, 1, 2, 3});
-    return d.Add(op, {x}, {{"repetitions", shape}});
+    for (Dim& times : shape) times = Repeats(d, x, d.Pick({1, 1, 1, 2, 3}));
+    return d.Add(op, {x}, WithSizes({}, {{"repetitions", shape}}));
   }
   shape.insert(shape.begin() + d.Draw(0, d.rank(x)), 1);
   x = d.Reshape(x, shape);
-  for (int64_t& extent : shape)
-    extent = extent > 1 ? extent : d.Pick({1, 2, 3, 9});
-  return d.Add(op, {x}, {{"newShape", shape}});
+  for (Dim& extent : shape)
+    extent = extent != 1 ? extent : Repeats(d, x, d.Pick({1, 2, 3, 9}));
+  return d.Add(op, {x}, WithSizes({}, {{"newShape", shape}}));
 }
 
 ValueId Resample(Draft& d, ValueId x, Attributes options) {
@@ -167,11 +210,13 @@ ValueId Resample(Draft& d, ValueId x, Attributes options) {
   const auto scale = [&] {
     return d.Pick<double>({2, 2, 1, 0.5, 1.5, 3, 0.7});
   };
-  const auto size = [&](int i) { return d.Draw(1, 2 * d.shape(x)[axes[i]]); };
+  const auto size = [&](int i) {
+    return d.DrawSize(1, 2 * d.shape(x)[axes[i]]);
+  };
   if (d.OneIn(2)) {
     options.Set("scales", std::vector{scale(), scale()});
   } else {
-    options.Set("sizes", Ints{size(0), size(1)});
+    options.SetSizes("sizes", {size(0), size(1)});
   }
   return d.Add(kResample2d, {x}, options);
 }
@@ -179,7 +224,7 @@ ValueId Resample(Draft& d, ValueId x, Attributes options) {
 // Gives each operand the shape that its name asks for.
 ValueId Normalization(Draft& d, Op op, ValueId x, Attributes options) {
   const OpInfo& info = InfoOf(op);
-  const Shape shape = d.shape(x);
+  const Dims shape = d.shape(x);
   Ints axes;
   if (op == kLayerNormalization) {
     options.Set("axes", axes = d.Axes(x));
@@ -190,12 +235,12 @@ ValueId Normalization(Draft& d, Op op, ValueId x, Attributes options) {
         {std::min<int64_t>(1, d.rank(x) - 1), d.rank(x) - 1, d.Axis(x)})};
     options.Set("axis", axes[0]);
   }
-  Shape channels;
+  Dims channels;
   for (const int64_t axis : axes) channels.push_back(shape[axis]);
-  Shape statistics = channels;
+  Dims statistics = channels;
   if (info.FindAttribute("groups") != nullptr) {
     statistics = {shape[0], d.Divisor(channels[0])};
-    options.Set("groups", statistics[1]);
+    options.SetSize("groups", statistics[1]);
   }
   if (info.FindAttribute("size") != nullptr) options.Set("size", d.Draw(1, 5));
 
@@ -234,7 +279,7 @@ ValueId Adapt(Draft& d, ValueId x, const TensorInfo& operand) {
   }
   const auto [least, most] = operand.ranks;
   if (d.rank(x) >= least && d.rank(x) <= most) return x;
-  return d.Reshape(x, d.Factors(d.count(x), d.rank(x) < least ? least : most));
+  return d.Reshape(x, d.Factors(d.shape(x), d.rank(x) < least ? least : most));
 }
 
 Attributes AnyOptions(Draft& d, Op op) {
@@ -273,6 +318,7 @@ Attributes AnyOptions(Draft& d, Op op) {
 }
 
 ValueId ApplyAny(Draft& d, Op op, ValueId x) {
+  if (op == kRange) return Ramp(d, x);
   const OpInfo& info = InfoOf(op);
   x = Adapt(d, x, info.operands[op == kWhere ? 1 : 0]);
   Attributes options = AnyOptions(d, op);
@@ -319,7 +365,7 @@ ValueId ApplyAny(Draft& d, Op op, ValueId x) {
     case kResample2d:
       return Resample(d, x, options);
     case kReshape:
-      return d.Reshape(x, d.Factors(d.count(x), d.Pick({1, 2, 3, 4, 4, 5, 8})));
+      return d.Reshape(x, d.Factors(d.shape(x), d.Pick({1, 2, 3, 4, 4, 5, 8})));
     case kTranspose:
       return d.Transpose(x, d.Permutation(d.rank(x)));
     case kTriangular:

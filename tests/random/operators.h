@@ -17,6 +17,9 @@ ValueId Adapt(Draft& d, ValueId x, const TensorInfo& operand);
 // Draws the options that the table says enough about: flags, choices and reals.
 Attributes AnyOptions(Draft& d, Op op);
 
+// Of an image, 1 or 3: the one that is not open, or else the longer.
+int64_t LikelyChannelAxis(const Draft& d, ValueId x);
+
 // The operators that sum products, from products.cc. `x` suits them.
 ValueId AnyMatmul(Draft& d, Op op, ValueId x);
 ValueId AnyConv(Draft& d, Op op, ValueId x);

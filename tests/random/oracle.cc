@@ -97,8 +97,8 @@ class Disturbance {
                         [&](int64_t i) { return tensor.Get(i); });
     };
     const Tensor real = Disturb(cast(x, DataType::kFloat32), 0);
-    const TensorType type = {DataType::kFloat32,
-                             graph.values[node.results[0]].type.shape};
+    const TensorType type = {
+        DataType::kFloat32, graph.values[node.results[0]].type.shape.numbers()};
     return cast(reference::Evaluate(node.op, {&real}, node.attributes, {type})
                     .value()[0],
                 x.type.data_type);
@@ -144,9 +144,14 @@ struct Suspect {
 
 absl::Status Judge(const Sample& sample, absl::Span<const Tensor> expected,
                    absl::Span<const Tensor> actual) {
+  WELDNN_ASSIGN_OR_RETURN(const Sample fixed, sample.Fixed());
   std::vector<Suspect> suspects;
   bool is_vague = false;
   for (size_t i = 0; i < expected.size(); ++i) {
+    if (actual[i].type != expected[i].type) {
+      return Invalid("output ", i, " is ", ToString(actual[i].type), ", not ",
+                     ToString(expected[i].type));
+    }
     const int64_t count = expected[i].type.element_count();
     const double typical = TypicalSize(expected[i]);
     const double noise = Noise(expected[i].type.data_type);
@@ -164,10 +169,10 @@ absl::Status Judge(const Sample& sample, absl::Span<const Tensor> expected,
   for (int run = 0; run <= 2 * kMostPatterns && !suspects.empty(); ++run) {
     const int sign = run == 2 * kMostPatterns ? 0 : 1 - 2 * (run % 2);
     const std::vector<Tensor> disturbed =
-        Disturbance(run / 2, sign).Evaluate(sample);
+        Disturbance(run / 2, sign).Evaluate(fixed);
     std::erase_if(suspects, [&](const Suspect& suspect) {
       const Tensor& other =
-          disturbed[sample.graph.outputs[suspect.output].value];
+          disturbed[fixed.graph.outputs[suspect.output].value];
       return suspect.error <=
              2 * Distance(other, expected[suspect.output], suspect.element);
     });

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numbers>
 #include <numeric>
+#include <utility>
 
 #include "tests/random/operators.h"
 
@@ -54,9 +55,8 @@ ValueId Layer(Draft& d, ValueId x) {
 // A 3×3 conv with enough channels for Winograd's algorithm.
 ValueId Residual(Draft& d, ValueId x) {
   x = Suit(d, x, kConv2d);
-  const Shape shape = d.shape(x);
-  const int64_t axis = shape[1] > shape[3] ? 1 : 3;
-  const int64_t channels = shape[axis];
+  const int64_t axis = LikelyChannelAxis(d, x);
+  const int64_t channels = d.Now(d.shape(x)[axis]);
   if (channels > 48) return Layer(d, x);
   const double bound = 0.6 / std::sqrt(channels);
   const ValueId filter =
@@ -71,18 +71,23 @@ ValueId Residual(Draft& d, ValueId x) {
 ValueId Attention(Draft& d, ValueId x) {
   x = Suit(d, x, kMatmul);
   const DataType type = d.type(x);
-  Shape keys = d.shape(x);
+  Dims keys = d.shape(x);
   const int64_t rank = std::ssize(keys);
-  if (d.OneIn(2)) keys[rank - 2] = d.Pick({1, 5, 16, 19, 40});
+  if (d.OneIn(2)) {
+    const Dim queries = std::exchange(keys[rank - 2], 1);
+    keys[rank - 2] = d.MaybeOpen(d.Pick({1, 5, 16, 19, 40}), Product(keys));
+    // As with a cache.
+    if (d.is_open() && d.OneIn(3)) keys[rank - 2] += queries;
+  }
   if (d.OneIn(6)) keys[0] = 1;
   Ints swap(rank);
   std::iota(swap.begin(), swap.end(), 0);
   std::swap(swap[rank - 1], swap[rank - 2]);
-  const auto variable = [&](const Shape& shape) {
+  const auto variable = [&](const Dims& shape) {
     return d.OneIn(2) ? d.Input({type, shape}) : d.Partner({type, shape});
   };
   ValueId scores = d.Add(kMatmul, {x, d.Transpose(variable(keys), swap)});
-  scores = d.Add(kDiv, {scores, d.Scalar(x, std::sqrt(keys.back()))});
+  scores = d.Add(kDiv, {scores, d.Scalar(x, std::sqrt(d.Now(keys.back())))});
   if (d.OneIn(2))
     scores = ApplyAny(d, d.Pick<Op>({kAdd, kTanh, kWhere}), scores);
   if (d.OneIn(3)) {
@@ -136,11 +141,11 @@ ValueId Gelu(Draft& d, ValueId x) {
 // As exporters spell it: an instance norm between reshapes.
 ValueId GroupNorm(Draft& d, ValueId x) {
   x = Suit(d, x, kGroupNormalization);
-  const Shape shape = d.shape(x);
-  const int64_t groups =
-      d.Divisor(d.OneIn(4) ? d.count(x) / shape[0] : shape[1]);
+  const Dims shape = d.shape(x);
+  const Dim each = Product(Dims(shape.begin() + 1, shape.end()));
+  const int64_t groups = d.Divisor(d.OneIn(4) ? each : shape[1]);
   const ValueId grouped =
-      d.Reshape(x, {shape[0], groups, d.count(x) / shape[0] / groups, 1});
+      d.Reshape(x, {shape[0], groups, FloorDiv(each, groups), 1});
   return d.Reshape(d.Add(kInstanceNormalization, {grouped}), shape);
 }
 
@@ -164,6 +169,26 @@ ValueId Excitation(Draft& d, ValueId x) {
   return d.Add(d.Pick<Op>({kMul, kSub, kMin}), {x, Activation(d, reduced)});
 }
 
+// Down and up again, to meet the image that it came from. That demands that
+// extents with other formulas be equal.
+ValueId Skip(Draft& d, ValueId x) {
+  x = Suit(d, x, kConv2d);
+  const int64_t axis = LikelyChannelAxis(d, x);
+  const ValueId small =
+      d.Add(kMaxPool2d, {x},
+            {{"windowDimensions", Ints(2, 3)},
+             {"padding", Ints(4, 1)},
+             {"strides", Ints(2, 2)},
+             {"layout", std::string(axis == 1 ? "nchw" : "nhwc")}});
+  const ValueId large = d.Add(kResample2d, {small},
+                              {{"scales", std::vector<double>{2, 2}},
+                               {"axes", axis == 1 ? Ints{2, 3} : Ints{1, 2}}});
+  std::vector<ValueId> both = {large, Residual(d, x)};
+  if (d.OneIn(2)) std::swap(both[0], both[1]);
+  return d.OneIn(2) ? d.Add(kAdd, both)
+                    : d.Add(kConcat, both, {{"axis", axis}});
+}
+
 // So long a chain of views that their arithmetic outgrows 64 bits.
 ValueId Shuffles(Draft& d, ValueId x) {
   for (int64_t turns = d.Draw(3, 20); turns > 0; --turns) {
@@ -179,6 +204,7 @@ ValueId Shuffles(Draft& d, ValueId x) {
 }  // namespace
 
 ValueId AnyPattern(Draft& d, ValueId x) {
+  if (d.is_open() && d.OneIn(8)) return Skip(d, x);
   return d.Pick<ValueId (*)(Draft&, ValueId)>(
       {Layer, Layer, Layer, Layer, Residual, Residual, Attention, Attention,
        RowNorm, Gelu, GroupNorm, DenseBlock, Excitation, Shuffles})(d, x);

@@ -23,13 +23,13 @@ int64_t Columns(Draft& d, int64_t rows, int64_t depth) {
 }
 
 // Sums of `depth` products with these stay near 1 in size.
-ValueId Weights(Draft& d, const TensorType& type, int64_t depth) {
+ValueId Weights(Draft& d, const ValueType& type, int64_t depth) {
   const double bound = 1.9 / std::sqrt(depth);
-  if (!d.OneIn(type.element_count() > 16000 ? 2 : 8))
+  if (!type.is_fixed() || !d.OneIn(d.Now(type.element_count()) > 16000 ? 2 : 8))
     return d.Partner(type, {-bound, bound});
-  Shape blocks = type.shape;
-  for (int64_t& extent : blocks)
-    extent = d.Pick({1, extent, d.Divisor(extent)});
+  Dims blocks = type.shape;
+  for (Dim& extent : blocks)
+    extent = d.Pick<Dim>({1, extent, d.Divisor(extent)});
   using enum DataType;
   const auto narrow = d.Pick<DataType>({kInt8, kUint8, kInt4, kUint4});
   const Interval numbers = IsSigned(narrow) ? Interval{-8, 7} : Interval{0, 15};
@@ -66,30 +66,54 @@ Ints AnyWindow(Draft& d, Attributes& options) {
   return each(2, {1, 2, 3, 3, 4, 7});
 }
 
-// Mostly the layout that makes the longer axis the channels.
 std::string LayoutOf(Draft& d, ValueId x) {
-  const Shape shape = d.shape(x);
-  return (shape[1] > shape[3]) != d.OneIn(4) ? "nchw" : "nhwc";
+  return (LikelyChannelAxis(d, x) == 1) != d.OneIn(4) ? "nchw" : "nhwc";
+}
+
+// Sometimes pads an open image as ONNX's SAME does, by amounts that are open.
+void MaybePadAsSame(Draft& d, ValueId x, const std::string& layout,
+                    const Ints& taps, Attributes& options) {
+  if (!d.is_open() || !d.OneIn(4)) return;
+  Dims padding;
+  for (int i = 0; i < 2; ++i) {
+    const Dim extent = d.shape(x)[layout.find('h') + i];
+    const int64_t stride = options.Ints("strides")[i];
+    const int64_t dilation =
+        options.Has("dilations") ? options.Ints("dilations")[i] : 1;
+    const Dim total = Max(RoundUp(extent, stride) - stride +
+                              (taps[i] - 1) * dilation + 1 - extent,
+                          0);
+    padding.insert(padding.end(), {FloorDiv(total, 2), CeilDiv(total, 2)});
+  }
+  options.SetSizes("padding", padding);
 }
 
 }  // namespace
+
+int64_t LikelyChannelAxis(const Draft& d, ValueId x) {
+  const Dims shape = d.shape(x);
+  if (shape[1].is_number() != shape[3].is_number())
+    return shape[1].is_number() ? 1 : 3;
+  return d.Now(shape[1]) > d.Now(shape[3]) ? 1 : 3;
+}
 
 ValueId AnyMatmul(Draft& d, Op op, ValueId x) {
   Attributes options = AnyOptions(d, op);
   const auto is = [&](const char* flag) {
     return op == kGemm && options.Bool(flag);
   };
-  Shape shape = d.shape(x);
+  Dims shape = d.shape(x);
   const bool is_right = op == kMatmul && d.OneIn(5);
-  const int64_t depth = shape.end()[is("aTranspose") || is_right ? -2 : -1];
-  const int64_t rows = d.count(x) / depth;
-  const int64_t columns = Columns(d, rows, depth);
+  const Dim depth = shape.end()[is("aTranspose") || is_right ? -2 : -1];
+  const Dim rows = FloorDiv(Product(shape), depth);
+  Dim columns = Columns(d, d.Now(rows), d.Now(depth));
+  if (d.is_open() && d.OneIn(3)) columns = d.MaybeOpen(columns, rows + depth);
   shape.resize(d.OneIn(2) ? 0 : shape.size() - 2);
   if (d.OneIn(2)) shape = d.Narrowed(shape);
-  if (ElementCount(shape) * depth * columns > 100'000) shape.clear();
+  if (d.Now(Product(shape) * depth * columns) > 100'000) shape.clear();
   shape.insert(shape.end(), {depth, columns});
   if (is("bTranspose") || is_right) std::swap(shape.end()[-1], shape.end()[-2]);
-  const ValueId weights = Weights(d, {d.type(x), shape}, depth);
+  const ValueId weights = Weights(d, {d.type(x), shape}, d.Now(depth));
   if (is_right) return d.Add(op, {weights, x});
   if (op == kMatmul) return d.Add(op, {x, weights});
   return d.Add(
@@ -102,7 +126,8 @@ ValueId AnyConv(Draft& d, Op op, ValueId x) {
   const std::string layout = LayoutOf(d, x);
   options.Set("inputLayout", layout);
   const Ints taps = AnyWindow(d, options);
-  const int64_t channels = d.shape(x)[layout.find('c')];
+  MaybePadAsSame(d, x, layout, taps, options);
+  const int64_t channels = d.Now(d.shape(x)[layout.find('c')]);
   const int64_t groups = d.Pick({1, 1, 1, channels, d.Divisor(channels)});
   options.Set("groups", groups);
   const int64_t depth = channels / groups * taps[0] * taps[1];
@@ -118,7 +143,7 @@ ValueId AnyConv(Draft& d, Op op, ValueId x) {
     options.Set("outputPadding",
                 Ints{d.Draw(0, strides[0] - 1), d.Draw(0, strides[1] - 1)});
   }
-  Shape filter;
+  Dims filter;
   for (const char letter : options.String("filterLayout"))
     filter.push_back(oihw[std::string_view("oihw").find(letter)]);
   return d.Add(op,
@@ -130,33 +155,38 @@ ValueId AnyConv(Draft& d, Op op, ValueId x) {
 ValueId AnyPool(Draft& d, Op op, ValueId x) {
   Attributes options = AnyOptions(d, op);
   options.Set("layout", LayoutOf(d, x));
-  if (!d.OneIn(6)) options.Set("windowDimensions", AnyWindow(d, options));
+  if (!d.OneIn(6)) {
+    const Ints taps = AnyWindow(d, options);
+    options.Set("windowDimensions", taps);
+    MaybePadAsSame(d, x, options.String("layout"), taps, options);
+  }
   return d.Add(op, {x}, options);
 }
 
 ValueId AnyRecurrent(Draft& d, Op op, ValueId x) {
   Attributes options = AnyOptions(d, op);
-  const Shape input = d.shape(x);
+  const Dims input = d.shape(x);
+  const int64_t depth = d.Now(input.back());
   const int64_t gates = op == kLstm || op == kLstmCell ? 4 : 3;
   const int64_t hidden = std::min<int64_t>(
-      33, Columns(d, d.count(x) / input.back(), gates * (input.back() + 33)));
+      33, Columns(d, d.count(x) / depth, gates * (depth + 33)));
   options.Set("hiddenSize", hidden);
-  Shape directions;
+  Dims directions;
   if (op == kGru || op == kLstm) {
-    options.Set("steps", input[0]);
+    options.SetSize("steps", input[0]);
     directions = {options.String("direction") == "both" ? 2 : 1};
   }
-  const auto directed = [&](Shape shape) {
+  const auto directed = [&](Dims shape) {
     shape.insert(shape.begin(), directions.begin(), directions.end());
-    return TensorType{d.type(x), shape};
+    return ValueType{d.type(x), shape};
   };
   std::vector<ValueId> operands = {
-      x, Weights(d, directed({gates * hidden, input.back()}), input.back()),
+      x, Weights(d, directed({gates * hidden, input.back()}), depth),
       d.Leaf(directed({gates * hidden, hidden}),
              {-0.5 / std::sqrt(hidden), 0.5 / std::sqrt(hidden)})};
   for (size_t i = operands.size(); i < InfoOf(op).operands.size(); ++i) {
     const TensorInfo& operand = InfoOf(op).operands[i];
-    const TensorType type =
+    const ValueType type =
         operand.name.ends_with("State")    ? directed({input.end()[-2], hidden})
         : operand.name == "peepholeWeight" ? directed({3 * hidden})
                                            : directed({gates * hidden});

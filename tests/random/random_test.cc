@@ -1,6 +1,8 @@
 // Random graphs against the reference evaluator. WELDNN_SEEDS=first,count in
 // the environment tries others than the usual ones.
 
+#include <sys/mman.h>
+
 #include <cstdlib>
 #include <filesystem>
 #include <iostream>
@@ -8,16 +10,20 @@
 #include <set>
 
 #include "absl/strings/numbers.h"
+#include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "base/file.h"
 #include "base/status.h"
 #include "graph/printer.h"
 #include "graph/reference/evaluate.h"
+#include "graph/verify.h"
 #include "gtest/gtest.h"
 #include "ops/op_table.h"
+#include "runtime/sizing.h"
 #include "tests/differential/guarded_run.h"
 #include "tests/differential/variants.h"
 #include "tests/random/generate.h"
+#include "tests/random/oracle.h"
 #include "tests/random/to_json.h"
 #include "tests/random/trial.h"
 #include "tests/wasm/run_in_node.h"
@@ -35,8 +41,10 @@ constexpr int kMostFaults = 10;
 
 Engine Native(const Variant& variant) {
   return {std::string(variant.name), [variant](const Sample& sample) {
-            return CompileAndRun(sample.graph, sample.inputs(),
-                                 variant.options);
+            Outputs outputs =
+                CompileAndRun(sample.graph, sample.inputs(), variant.options);
+            if (!NeedsAnotherProgram(outputs.status())) return outputs;
+            return Outputs(absl::UnknownError(outputs.status().message()));
           }};
 }
 
@@ -83,6 +91,42 @@ void WarmUp() {
   }
 }
 
+std::string SizesText(const Sample& sample) {
+  return absl::StrCat(
+      "{", absl::StrJoin(sample.sizes().value(), " ", absl::PairFormatter("=")),
+      "}");
+}
+
+// Of the calls of open programs. It is shared with the trials' processes.
+struct Tally {
+  int right = 0;
+  int distrusted = 0;
+  int refused = 0;     // By a guard.
+  size_t current = 0;  // The call that is being tried.
+};
+
+// Compiles once, for all the calls.
+absl::Status TryCalls(const Variant& variant, const std::vector<Sample>& calls,
+                      Tally& tally) {
+  tally.current = 0;
+  WELDNN_ASSIGN_OR_RETURN(const Program program,
+                          CompileChecked(calls[0].graph, variant.options));
+  for (; tally.current < calls.size(); ++tally.current) {
+    const Sample& call = calls[tally.current];
+    const Outputs actual = RunChecked(program, call.inputs());
+    if (NeedsAnotherProgram(actual.status())) {
+      ++tally.refused;
+      continue;
+    }
+    WELDNN_RETURN_IF_ERROR(actual.status());
+    absl::Status verdict = Judge(
+        call, EvaluateReference(call.graph, call.inputs()).value(), *actual);
+    if (IsFault(verdict)) return verdict;
+    ++(verdict.ok() ? tally.right : tally.distrusted);
+  }
+  return absl::OkStatus();
+}
+
 // Gives the folder, in which `weldnn run` finds all that it needs.
 std::filesystem::path Save(const Sample& sample, uint32_t seed) {
   const char* outputs = std::getenv("TEST_UNDECLARED_OUTPUTS_DIR");
@@ -98,25 +142,39 @@ std::filesystem::path Save(const Sample& sample, uint32_t seed) {
   return folder;
 }
 
-class RandomGraphs : public testing::TestWithParam<int> {};
+// Reports a fault of the engine on `sample`, made small.
+void Report(uint32_t seed, const Engine& engine, const Sample& sample,
+            const absl::Status& verdict) {
+  const Sample small = ShrinkFault(engine, sample);
+  ADD_FAILURE() << "seed " << seed << ", " << engine.name << ": "
+                << verdict.message() << "\nIt shrinks to " << Save(small, seed)
+                << ", with " << SizesText(small) << ":\n"
+                << ToString(small.graph);
+}
+
+class RandomGraphs : public testing::TestWithParam<int> {
+ protected:
+  void SetUp() override {
+    if (const char* seeds = std::getenv("WELDNN_SEEDS")) {
+      const std::pair<std::string, std::string> parts =
+          absl::StrSplit(seeds, ',');
+      ASSERT_TRUE(absl::SimpleAtoi(parts.first, &first_) &&
+                  absl::SimpleAtoi(parts.second, &count_))
+          << "WELDNN_SEEDS is " << seeds << ", but must be first,count";
+    }
+    WarmUp();
+  }
+
+  uint32_t first_ = 0;
+  uint32_t count_ = kUsualSeeds;
+};
 
 TEST_P(RandomGraphs, MatchTheReference) {
-  uint32_t first = 0;
-  uint32_t count = kUsualSeeds;
-  if (const char* seeds = std::getenv("WELDNN_SEEDS")) {
-    const std::pair<std::string, std::string> parts =
-        absl::StrSplit(seeds, ',');
-    ASSERT_TRUE(absl::SimpleAtoi(parts.first, &first) &&
-                absl::SimpleAtoi(parts.second, &count))
-        << "WELDNN_SEEDS is " << seeds << ", but must be first,count";
-  }
-  ASSERT_NO_FATAL_FAILURE(WarmUp());
-
   std::map<std::string, int> trusted;
   int distrusted = 0;
   int faults = 0;
-  for (uint32_t seed = first + GetParam();
-       seed < first + count && faults < kMostFaults; seed += kShards) {
+  for (uint32_t seed = first_ + GetParam();
+       seed < first_ + count_ && faults < kMostFaults; seed += kShards) {
     const Sample sample = Generate(seed);
     const std::vector<Tensor> expected =
         EvaluateReference(sample.graph, sample.inputs()).value();
@@ -126,11 +184,7 @@ TEST_P(RandomGraphs, MatchTheReference) {
         ++(verdict.ok() ? trusted[engine.name] : distrusted);
         continue;
       }
-      const Sample small = ShrinkFault(engine, sample);
-      ADD_FAILURE() << "seed " << seed << ", " << engine.name << ": "
-                    << verdict.message() << "\nIt shrinks to "
-                    << Save(small, seed) << ":\n"
-                    << ToString(small.graph);
+      Report(seed, engine, sample, verdict);
       ++faults;
       break;
     }
@@ -138,7 +192,35 @@ TEST_P(RandomGraphs, MatchTheReference) {
   for (const auto& [name, runs] : trusted)
     std::cout << name << ": " << runs << " right\n";
   std::cout << distrusted << " without a verdict\n";
-  EXPECT_LE(distrusted, 1 + count / kShards / 50);
+  EXPECT_LE(distrusted, 1 + count_ / kShards / 50);
+}
+
+TEST_P(RandomGraphs, WithOpenSizesMatchTheReference) {
+  void* shared = mmap(nullptr, sizeof(Tally), PROT_READ | PROT_WRITE,
+                      MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  ASSERT_NE(shared, MAP_FAILED);
+  Tally& tally = *new (shared) Tally;
+  std::vector<Variant> variants = Variants();
+  variants.push_back({"host", {.threads = 2}});
+  variants.push_back({"one thread", {}});
+  variants.push_back({"seven threads", {.threads = 7}});
+  int faults = 0;
+  for (uint32_t seed = first_ + GetParam();
+       seed < first_ + count_ && faults < kMostFaults; seed += kShards) {
+    const std::vector<Sample> calls = GenerateOpen(seed);
+    const Variant& variant = variants[seed % variants.size()];
+    const absl::Status verdict =
+        InOwnProcess([&] { return TryCalls(variant, calls, tally); });
+    if (verdict.ok()) continue;
+    Report(seed, Native(variant), calls[tally.current], verdict);
+    ++faults;
+  }
+  std::cout << tally.right << " calls right, " << tally.distrusted
+            << " without a verdict, " << tally.refused
+            << " refused by a guard\n";
+  EXPECT_LE(tally.distrusted, 10 + tally.right / 50);
+  EXPECT_LE(tally.refused, 10 + tally.right / 10);
+  munmap(shared, sizeof(Tally));
 }
 
 INSTANTIATE_TEST_SUITE_P(Shard, RandomGraphs, testing::Range(0, kShards));
@@ -160,9 +242,29 @@ TEST(Generate, ReachesEveryOperatorAndTypeAndNoDullOutput) {
   EXPECT_EQ(types.size(), kDataTypes.size());
 }
 
+// The reference is given an open graph's types, so it cannot check them.
+TEST(GenerateOpen, OpensEveryOperatorWithTheTypesOfTheFixedOne) {
+  std::set<Op> ops;
+  size_t count = 0;
+  for (uint32_t seed = 0; seed < kUsualSeeds; ++seed) {
+    const std::vector<Sample> calls = GenerateOpen(seed);
+    count += calls.size();
+    const Graph& graph = calls[0].graph;
+    for (const Node& node : graph.nodes) {
+      if (!graph.values[node.results[0]].type.is_fixed()) ops.insert(node.op);
+    }
+    for (const Sample& call : calls)
+      EXPECT_EQ(Verify(call.Fixed().value().graph), absl::OkStatus())
+          << "seed " << seed << " with " << SizesText(call);
+  }
+  for (const OpInfo& info : OpTable())
+    EXPECT_TRUE(ops.contains(info.op)) << info.name;
+  EXPECT_GE(count, 7 * kUsualSeeds);
+}
+
 TEST(ToJson, ReadsBackAsTheSameFunction) {
   for (uint32_t seed = 0; seed < OpTable().size(); ++seed) {
-    Sample sample = Generate(seed);
+    Sample sample = seed % 2 == 0 ? Generate(seed) : GenerateOpen(seed).back();
     sample.graph.outputs.resize(1);
     const auto graph = ParseGraphJson(ToJson(sample.graph));
     ASSERT_EQ(graph.status(), absl::OkStatus());

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/status.h"
 #include "graph/reference/evaluate.h"
+#include "graph/sizes.h"
 #include "ops/validate.h"
 
 namespace weldnn::test {
@@ -15,21 +17,33 @@ std::vector<Tensor> Sample::inputs() const {
   return tensors;
 }
 
-ValueId Sample::AddInput(const Tensor& tensor) {
+ValueId Sample::AddInput(const Tensor& tensor, const Dims& shape) {
   const auto id = static_cast<ValueId>(graph.values.size());
   const std::string name = "x" + std::to_string(data.size());
   graph.values.push_back({tensor.type});
+  if (!shape.is_fixed()) graph.values.back().type.shape = shape;
   graph.inputs.push_back({name, id});
   data.emplace(name, tensor);
   return id;
 }
 
-absl::StatusOr<std::vector<TensorType>> ValidateNode(const Graph& graph,
-                                                     Node& node) {
-  std::vector<const TensorType*> types;
+absl::StatusOr<Sizes> Sample::sizes() const {
+  std::vector<TensorType> types;
+  for (const Tensor& input : inputs()) types.push_back(input.type);
+  return SizesOfCall(graph, types);
+}
+
+absl::StatusOr<Sample> Sample::Fixed() const {
+  WELDNN_ASSIGN_OR_RETURN(const Sizes given, sizes());
+  WELDNN_ASSIGN_OR_RETURN(Graph fixed, AtSizes(graph, given));
+  return Sample{std::move(fixed), data};
+}
+
+absl::StatusOr<std::vector<ValueType>> ValidateNode(Graph& graph, Node& node) {
+  std::vector<const ValueType*> types;
   for (const ValueId id : node.operands)
     types.push_back(id == kNoValue ? nullptr : &graph.values[id].type);
-  return Validate(node.op, types, node.attributes);
+  return Validate(node.op, types, node.attributes, graph.constraints);
 }
 
 void EvaluateNode(const Graph& graph, const Node& node,
@@ -46,7 +60,7 @@ void EvaluateNode(const Graph& graph, const Node& node,
 std::vector<Tensor> LeavesOf(const Sample& sample) {
   std::vector<Tensor> tensors;
   for (const Value& value : sample.graph.values)
-    tensors.push_back({value.type, value.constant.value_or(Buffer())});
+    tensors.push_back({value.type.fixed(), value.constant.value_or(Buffer())});
   for (const auto& [name, id] : sample.graph.inputs)
     tensors[id] = sample.data.at(name);
   return tensors;

@@ -5,8 +5,10 @@
 #include <optional>
 #include <set>
 
+#include "absl/strings/str_cat.h"
 #include "graph/prune.h"
 #include "graph/reference/computable.h"
+#include "graph/sizes.h"
 
 namespace weldnn::test {
 namespace {
@@ -16,6 +18,32 @@ void Redirect(Graph& graph, ValueId from, ValueId to) {
   for (NamedValue& output : graph.outputs) {
     if (output.value == from) output.value = to;
   }
+}
+
+// Works the types and the demands out anew. False if the graph is not valid, or
+// does not serve its inputs.
+bool Revalidate(Sample& sample) {
+  Graph& graph = sample.graph;
+  graph.constraints.clear();
+  for (Node& node : graph.nodes) {
+    const auto types = ValidateNode(graph, node);
+    if (!types.ok() || !CheckComputable(graph, node).ok()) return false;
+    for (size_t i = 0; i < types->size(); ++i)
+      graph.values[node.results[i]].type = (*types)[i];
+  }
+  graph = Prune(graph);
+  return sample.Fixed().ok();
+}
+
+// `shape`, with a new symbol for each formula.
+Dims AsInput(Dims shape, const Sample& sample) {
+  for (Dim& extent : shape) {
+    if (extent.is_number() || AsSymbol(extent) != nullptr) continue;
+    extent = Dim::Named(
+        absl::StrCat("x", sample.data.size(), "_", &extent - shape.data()),
+        {.hint = std::max<int64_t>(Hint(extent), 1)});
+  }
+  return shape;
 }
 
 // Each lacks an output or a node, or more.
@@ -28,12 +56,14 @@ std::vector<Sample> WithFewerParts(const Sample& sample) {
         smaller.emplace_back(sample).graph.outputs;
     outputs.erase(outputs.begin() + i);
   }
-  const std::vector<Tensor> tensors = EvaluateAll(sample);
+  const std::vector<Tensor> tensors = EvaluateAll(sample.Fixed().value());
   for (const Node& node : graph.nodes) {
     for (const ValueId result : node.results) {
       // Its value becomes an input, or a constant.
       Sample& cut = smaller.emplace_back(sample);
-      Redirect(cut.graph, result, cut.AddInput(tensors[result]));
+      Redirect(cut.graph, result,
+               cut.AddInput(tensors[result],
+                            AsInput(graph.values[result].type.shape, sample)));
       Graph& folded = smaller.emplace_back(sample).graph;
       folded.values.push_back({tensors[result].type, tensors[result].data});
       Redirect(folded, result, static_cast<ValueId>(graph.values.size()));
@@ -50,9 +80,10 @@ std::vector<Sample> WithFewerParts(const Sample& sample) {
     }
   }
   for (Sample& candidate : smaller) candidate.graph = Prune(candidate.graph);
-  std::erase_if(smaller, [&](const Sample& candidate) {
-    return candidate.graph.nodes.size() == graph.nodes.size() &&
-           candidate.graph.outputs.size() == graph.outputs.size();
+  std::erase_if(smaller, [&](Sample& candidate) {
+    return (candidate.graph.nodes.size() == graph.nodes.size() &&
+            candidate.graph.outputs.size() == graph.outputs.size()) ||
+           !Revalidate(candidate);
   });
   std::ranges::stable_sort(smaller, {}, [](const Sample& candidate) {
     return candidate.graph.nodes.size();
@@ -70,35 +101,31 @@ std::optional<Sample> WithExtent(Sample sample, int64_t from, int64_t to) {
   };
   for (Value& value : graph.values) {
     if (!value.constant) continue;
-    const Tensor cropped = crop({value.type, *value.constant});
+    const Tensor cropped = crop({value.type.fixed(), *value.constant});
     value = {cropped.type, cropped.data};
   }
   for (const auto& [name, id] : graph.inputs) {
     sample.data[name] = crop(sample.data[name]);
-    graph.values[id].type = sample.data[name].type;
+    std::ranges::replace(graph.values[id].type.shape, Dim(from), Dim(to));
   }
   for (Node& node : graph.nodes) {
     for (const char* name : {"newShape", "sizes", "splits"}) {
       if (!node.attributes.Has(name)) continue;
-      std::vector<int64_t> extents = node.attributes.Ints(name);
-      std::ranges::replace(extents, from, to);
-      node.attributes.Set(name, extents);
+      Dims extents = node.attributes.Sizes(name);
+      std::ranges::replace(extents, Dim(from), Dim(to));
+      node.attributes.SetSizes(name, extents);
     }
     for (const char* name : {"groups", "steps"}) {
-      if (node.attributes.Has(name) && node.attributes.Int(name) == from)
+      if (node.attributes.Has(name) && node.attributes.Size(name) == from)
         node.attributes.Set(name, to);
     }
-    const auto types = ValidateNode(graph, node);
-    if (!types.ok() || !CheckComputable(graph, node).ok()) return std::nullopt;
-    for (size_t i = 0; i < types->size(); ++i)
-      graph.values[node.results[i]].type = (*types)[i];
   }
-  return sample;
+  return Revalidate(sample) ? std::optional(sample) : std::nullopt;
 }
 
 std::vector<Sample> WithShorterAxes(const Sample& sample) {
   std::set<int64_t, std::greater<>> extents;
-  for (const Tensor& leaf : LeavesOf(sample)) {
+  for (const Tensor& leaf : LeavesOf(sample.Fixed().value())) {
     if (leaf.data.size() > 0)
       extents.insert(leaf.type.shape.begin(), leaf.type.shape.end());
   }
@@ -113,6 +140,16 @@ std::vector<Sample> WithShorterAxes(const Sample& sample) {
   return smaller;
 }
 
+std::vector<Sample> WithFewerOpenSizes(const Sample& sample) {
+  std::vector<Sample> smaller;
+  const Sizes sizes = sample.sizes().value();
+  for (const auto& [name, size] : sizes) {
+    Sample candidate = {Substitute(sample.graph, {{name, size}}), sample.data};
+    if (Revalidate(candidate)) smaller.push_back(std::move(candidate));
+  }
+  return smaller;
+}
+
 }  // namespace
 
 Sample Shrink(Sample sample, absl::FunctionRef<bool(const Sample&)> fails) {
@@ -122,6 +159,7 @@ Sample Shrink(Sample sample, absl::FunctionRef<bool(const Sample&)> fails) {
     return found != candidates.end();
   };
   while (take_first(WithFewerParts(sample)) ||
+         take_first(WithFewerOpenSizes(sample)) ||
          take_first(WithShorterAxes(sample))) {
   }
   return sample;

@@ -8,7 +8,8 @@
 
 namespace weldnn::test {
 
-// Drops outputs and nodes, and shortens axes, for as long as it still `fails`.
+// Drops outputs and nodes, fixes open sizes and shortens axes, for as long as
+// it still `fails`.
 Sample Shrink(Sample sample, absl::FunctionRef<bool(const Sample&)> fails);
 
 }  // namespace weldnn::test

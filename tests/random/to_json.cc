@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "graph/sizes.h"
 #include "ops/op_table.h"
 #include "weldnn/tensor.h"
 
@@ -40,12 +41,33 @@ std::string NumberText(Number number) {
   return x == 0 && std::signbit(x) ? "-0.0" : number.ToString();
 }
 
+std::string SizeText(const Dim& size) {
+  return size.is_number() ? size.ToString() : String(size.ToString());
+}
+
+std::string SizeText(const Dims& sizes) {
+  Texts items;
+  for (const Dim& size : sizes) items.push_back(SizeText(size));
+  return List(items);
+}
+
+std::string DimsText(const Graph& graph) {
+  Texts dims;
+  for (const auto& [name, options] : SymbolsOf(graph)) {
+    dims.push_back(
+        Member(name, Object({Member("min", SizeText(options.min)),
+                             Member("max", SizeText(options.max)),
+                             Member("hint", SizeText(options.hint))})));
+  }
+  return dims.empty() ? "" : absl::StrCat("\"dims\": {", Lines(dims), "},\n");
+}
+
 std::string TensorText(const Value& value) {
   Texts members = {Member("dataType", String(Name(value.type.data_type))),
-                   Member("shape", ToString(value.type.shape))};
+                   Member("shape", SizeText(value.type.shape))};
   if (value.constant) {
-    const Tensor tensor = {value.type, *value.constant};
-    Texts elements(value.type.element_count());
+    const Tensor tensor = {value.type.fixed(), *value.constant};
+    Texts elements(tensor.type.element_count());
     for (int64_t i = 0; i < std::ssize(elements); ++i)
       elements[i] = NumberText(tensor.Get(i));
     members.push_back(Member("data", List(elements)));
@@ -72,6 +94,10 @@ std::string NodeText(const Node& node, const Texts& names) {
     args.push_back(Member(
         name, number != nullptr ? NumberText(*number) : ToString(value)));
   }
+  for (const auto& [name, value] : node.attributes.open_entries()) {
+    args.push_back(Member(
+        name, std::visit([](const auto& x) { return SizeText(x); }, value)));
+  }
   return Object({Member("op", String(info.name)), Member("args", Object(args)),
                  Member("outputs", list(node.results))});
 }
@@ -96,8 +122,8 @@ std::string ToJson(const Graph& graph) {
     if (std::ranges::count(outputs, String(names[output.value])) == 0)
       outputs.push_back(String(names[output.value]));
   }
-  return absl::StrCat("{\"version\": 1,\n\"inputs\": {", Lines(inputs),
-                      "},\n\"constants\": {", Lines(constants),
+  return absl::StrCat("{\"version\": 1,\n", DimsText(graph), "\"inputs\": {",
+                      Lines(inputs), "},\n\"constants\": {", Lines(constants),
                       "},\n\"nodes\": [", Lines(nodes),
                       "],\n\"outputs\": ", List(outputs), "}\n");
 }

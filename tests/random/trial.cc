@@ -18,6 +18,8 @@ namespace {
 // Only to end a hang.
 constexpr unsigned kMostSeconds = 300;
 
+}  // namespace
+
 absl::Status InOwnProcess(absl::FunctionRef<absl::Status()> work) {
   std::array<int, 2> ends;
   if (pipe(ends.data()) != 0) return absl::InternalError("no pipe");
@@ -43,8 +45,6 @@ absl::Status InOwnProcess(absl::FunctionRef<absl::Status()> work) {
   return {static_cast<absl::StatusCode>(WEXITSTATUS(ending)),
           message.substr(0, message.find('\0'))};
 }
-
-}  // namespace
 
 absl::Status Try(const Engine& engine, const Sample& sample,
                  const std::vector<Tensor>& expected) {

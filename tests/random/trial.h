@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "tests/random/sample.h"
 
@@ -18,6 +19,9 @@ struct Engine {
   std::string name;
   std::function<absl::StatusOr<std::vector<Tensor>>(const Sample&)> run;
 };
+
+// The verdict of `work`, or how its process ended.
+absl::Status InOwnProcess(absl::FunctionRef<absl::Status()> work);
 
 // Judge's verdict on the engine's outputs, or why there are none.
 absl::Status Try(const Engine& engine, const Sample& sample,

@@ -4,16 +4,13 @@
 #include <random>
 #include <vector>
 
+#include "base/arithmetic.h"
 #include "gtest/gtest.h"
 
 namespace weldnn {
 namespace {
 
-// Plans, and checks that the plan is sound.
-ArenaPlan Plan(const std::vector<Lifetime>& tensors) {
-  ArenaPlan plan = PlanArena(tensors);
-  EXPECT_EQ(plan.offsets.size(), tensors.size());
-  EXPECT_GE(plan.bytes, plan.live_bytes);
+void ExpectSound(const std::vector<Lifetime>& tensors, const ArenaPlan& plan) {
   int64_t faults = 0;
   for (size_t i = 0; i < tensors.size(); ++i) {
     const int64_t end = plan.offsets[i] + tensors[i].bytes;
@@ -27,6 +24,14 @@ ArenaPlan Plan(const std::vector<Lifetime>& tensors) {
     }
   }
   EXPECT_EQ(faults, 0);
+}
+
+// Plans, and checks that the plan is sound.
+ArenaPlan Plan(const std::vector<Lifetime>& tensors) {
+  ArenaPlan plan = PlanArena(tensors);
+  EXPECT_EQ(plan.offsets.size(), tensors.size());
+  EXPECT_GE(plan.bytes, plan.live_bytes);
+  ExpectSound(tensors, plan);
   return plan;
 }
 
@@ -117,6 +122,36 @@ TEST(PlanArena, RandomLifetimesAreSoundAndFairlyTight) {
 TEST(PlanArena, CopesWithTwentyThousandTensors) {
   EXPECT_LE(Waste(RandomLifetimes(20'000, 8, 1)), 1.15);
   EXPECT_LE(Waste(RandomLifetimes(20'000, 20'000, 2)), 1.15);
+}
+
+ArenaPlan Place(const std::vector<Lifetime>& tensors,
+                const std::vector<Stacking>& stack) {
+  ArenaPlan plan = {.offsets = std::vector<int64_t>(tensors.size())};
+  const auto end = [&](int i) {
+    return plan.offsets[i] + RoundUp(tensors[i].bytes, 64);
+  };
+  for (const auto& [i, supports] : stack) {
+    for (const int support : supports)
+      plan.offsets[i] = std::max(plan.offsets[i], end(support));
+    plan.bytes = std::max(plan.bytes, end(i));
+  }
+  return plan;
+}
+
+TEST(Stack, IsThePlanAtItsSizesAndSoundAtAllOthers) {
+  for (int seed = 0; seed < 20; ++seed) {
+    std::vector<Lifetime> tensors = RandomLifetimes(80, 2 + 3 * seed, seed);
+    const ArenaPlan plan = PlanArena(tensors);
+    const std::vector<Stacking> stack = Stack(tensors, plan);
+    EXPECT_EQ(Place(tensors, stack).offsets, plan.offsets);
+    size_t supports = 0;
+    for (const Stacking& one : stack) supports += one.supports.size();
+    EXPECT_LE(supports, 3 * tensors.size());
+
+    std::mt19937 random(seed);
+    for (Lifetime& tensor : tensors) tensor.bytes = 1 << random() % 24;
+    ExpectSound(tensors, Place(tensors, stack));
+  }
 }
 
 }  // namespace

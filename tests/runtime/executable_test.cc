@@ -6,7 +6,6 @@
 #include <cstring>
 #include <fstream>
 #include <limits>
-#include <optional>
 #include <string>
 #include <thread>
 #include <utility>
@@ -295,15 +294,13 @@ TEST(Load, ReportsAWorkspaceThatCannotBeHad) {
 
 TEST(WorkspacePool, ChargesEveryWorkspaceToItsBudget) {
   const auto budget = std::make_shared<MemoryBudget>(2 * kBytes);
-  std::optional<WorkspacePool> pool;
   {
-    const MemoryBudget::Scope scope(budget.get());
-    pool.emplace(kBytes);
+    WorkspacePool pool(budget.get(), WorkspacePool::kForever);
+    const auto first = pool.Borrow(kBytes);
+    const auto second = pool.Borrow(kBytes);
+    EXPECT_TRUE(first.ok() && second.ok());
+    EXPECT_TRUE(absl::IsResourceExhausted(pool.Borrow(kBytes).status()));
   }
-  EXPECT_TRUE(pool->Borrow().ok());
-  EXPECT_TRUE(pool->Borrow().ok());
-  EXPECT_TRUE(absl::IsResourceExhausted(pool->Borrow().status()));
-  pool.reset();
   EXPECT_EQ(budget->used(), 0);
 }
 

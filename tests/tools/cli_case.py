@@ -61,6 +61,11 @@ class CliCase(unittest.TestCase):
         self.assertEqual(result.returncode, status, f"{line}: {result.stderr}")
         return result
 
+    def save_onnx(self, graph):
+        """As g.onnx."""
+        header = '<ir_version: 8, opset_import: ["" : 17]> g '
+        onnx.save(onnx.parser.parse_model(header + graph), self.folder / "g.onnx")
+
     def report(self, line):
         return json.loads(self.weldnn(f"{line} --json").stdout)
 

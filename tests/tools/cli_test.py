@@ -60,7 +60,41 @@ class CliTest(CliCase):
         np.testing.assert_array_equal(np.load(self.folder / "y.npy"), np.maximum(X, 0))
         outputs = self.report("inspect m.onnx --dim batch=7")["outputs"]
         self.assertEqual(outputs[0]["shape"], [7, 24])
-        self.assert_fails("inspect m.onnx", 1, "batch")
+        self.assert_fails("inspect m.onnx --dim n=1", 1, "the model has only batch")
+        self.assert_fails("run m.onnx --input x=x.npy --dim batch=3", 1, "batch=3")
+
+    def test_inspect_shows_open_sizes_and_what_must_hold_of_them(self):
+        self.save_onnx(
+            "(float[n] x, float[m] z) => (float[2, k] y) <int64[2] s = {2, -1}>"
+            "{ sum = Add(x, z) y = Reshape(sum, s) }"
+        )
+        report = self.report("inspect g.onnx --hint n=6 --hint m=6")
+        self.assertEqual(report["inputs"][0]["shape"], ["n"])
+        self.assertRegex(report["outputs"][0]["shape"][1], "[mn]/2")
+        self.assertEqual([size["hint"] for size in report["sizes"]], [6, 6])
+        self.assertIn("Add", report["guards"][0]["reason"])
+        self.assertIn("eshape", str(report["demands"]))
+        self.assertRegex(self.weldnn("inspect g.onnx").stdout, r"\nguard +[mn] == [mn]")
+        self.weldnn("inspect g.onnx --html g.html")
+        self.assertIn("tuned for 128", (self.folder / "g.html").read_text())
+        self.assert_fails("inspect g.onnx --hint n=5 --hint m=5", 1, "eshape")
+
+    def test_a_hint_keeps_a_size_open_and_an_input_gives_it(self):
+        line = "run m.onnx --hint batch=9 --input x=x.npy --verify"
+        self.assertRegex(self.weldnn(line).stdout, r"(?s)\[4,24\].*matches")
+        self.assertEqual(
+            self.report("bench m.onnx --hint batch=9 --runs 1")["flops"], 216
+        )
+        self.assertIn("taking batch=1", self.weldnn("bench m.onnx --runs 1").stderr)
+        self.assertIn(
+            "is empty", self.weldnn("run m.onnx --dim batch=0 --verify").stdout
+        )
+
+    def test_run_lets_axes_of_one_name_differ(self):
+        self.save_onnx("(float[n, n] x) => (float[n, n] y) { y = Transpose(x) }")
+        for flags in "", "--hint n=8":
+            self.weldnn(f"run g.onnx --input x=x.npy --output-dir . --verify {flags}")
+            np.testing.assert_array_equal(np.load(self.folder / "y.npy"), X.T)
 
     def test_run_specializes_on_an_input_that_decides_a_shape(self):
         onnx.save(onnx.parser.parse_model(ONNX_RESHAPE), self.folder / "r.onnx")
@@ -140,6 +174,7 @@ class CliTest(CliCase):
             "run m.json --input x.npy": "NAME=FILE.npy",
             "run m.json --input x=a --input x=b": "twice",
             "run m.onnx --dim batch=-1": "--dim",
+            "run m.onnx --hint batch=0": "--hint",
             "bench m.json --threads -1": "--threads",
             "bench m.json --runs 1 --seconds 1": "--runs",
             "compile m.json": "give a file",

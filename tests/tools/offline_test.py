@@ -13,7 +13,8 @@ import unittest
 from html.parser import HTMLParser
 from pathlib import Path
 
-from cli_case import GRAPH, WELDNN, CliCase
+import numpy as np
+from cli_case import GRAPH, WELDNN, CliCase, X
 
 
 def chain(ops, shape):
@@ -57,6 +58,31 @@ class WeldFileTest(OfflineCase):
         for _ in "miss", "hit":
             self.weldnn("compile ./m.json -o b.weld")
             self.assertEqual(self.read("a.weld"), self.read("b.weld"))
+
+    def test_it_serves_all_sizes_that_are_left_open(self):
+        line = "compile m.onnx -o m.weld --target x86-64-v2,aarch64"
+        self.assertEqual(self.weldnn(line).stderr, "")
+        for rows in 0, 1, 4:
+            np.save(self.folder / "x.npy", X[:rows])
+            self.weldnn("run m.weld --input x=x.npy --output-dir .")
+            y = np.load(self.folder / "y.npy")
+            np.testing.assert_array_equal(y, np.maximum(X[:rows], 0), strict=True)
+        self.assertEqual(
+            self.report("bench m.weld --dim batch=5 --runs 1")["flops"], 120
+        )
+        report = self.report("inspect m.weld")
+        self.assertEqual(report["targets"], ["aarch64", "x86-64-v2"])
+        self.assertEqual(report["outputs"][0]["shape"], ["batch", 24])
+        (other,) = report["other_programs"]
+        self.assertEqual((other["inputs"][0]["shape"], other["kernels"]), ([0, 24], []))
+
+    def test_a_size_that_cannot_be_left_open_is_named(self):
+        self.save_onnx(
+            "(float[1, c, n] x, float[1, c, 1] w) => (float[1, 1, n] y) { y = Conv(x, w) }"
+        )
+        self.assert_fails("compile g.onnx -o g.weld", 1, '"c" cannot be left open')
+        self.weldnn("compile g.onnx -o g.weld --dim c=3")
+        self.assert_fails("compile m.onnx --target wasm -o web", 1, "--dim batch=N")
 
     def test_it_holds_several_targets(self):
         self.weldnn("compile m.json -o m.weld --target x86-64-v2,aarch64")

@@ -5,21 +5,21 @@
 #include "base/file.h"
 #include "graph/printer.h"
 #include "graph/reference/evaluate.h"
+#include "graph/sizes.h"
 #include "gtest/gtest.h"
 #include "tests/differential/is_close.h"
 #include "tests/differential/network.h"
 #include "tests/wasm/run_in_node.h"
 
 namespace weldnn::test {
+namespace {
 
-void Network::Check(const std::vector<Operand>& outputs) const {
-  ASSERT_TRUE(status().ok()) << status();
-  const Graph graph = Finish(outputs);
-  SCOPED_TRACE(absl::StrCat("seed ", variant_, "\n", ToString(graph)));
-  const std::vector<Tensor> expected =
-      EvaluateReference(graph, inputs_).value();
+void CheckModules(const Graph& graph, const std::vector<Tensor>& inputs,
+                  uint32_t seed) {
+  SCOPED_TRACE(absl::StrCat("seed ", seed, "\n", ToString(graph)));
+  const std::vector<Tensor> expected = EvaluateReference(graph, inputs).value();
   const auto runs =
-      RunInNode(graph, inputs_, {{.relaxed_simd = false}, {}, {.threads = 3}});
+      RunInNode(graph, inputs, {{.relaxed_simd = false}, {}, {.threads = 3}});
   ASSERT_TRUE(runs.ok()) << runs.status();
   for (size_t i = 0; i < expected.size(); ++i) {
     SCOPED_TRACE(absl::StrCat("output ", i));
@@ -28,6 +28,21 @@ void Network::Check(const std::vector<Operand>& outputs) const {
     ASSERT_TRUE(AsText((*runs)[1][i].data) == AsText((*runs)[2][i].data))
         << "the threads change it";
   }
+}
+
+}  // namespace
+
+void Network::Check(const std::vector<Operand>& outputs) const {
+  ASSERT_TRUE(status().ok()) << status();
+  CheckModules(Finish(outputs), inputs_, variant_);
+}
+
+// A module has fixed sizes: here, those of the first call.
+void Network::CheckAt(const std::vector<Operand>& outputs,
+                      const std::vector<Sizes>& calls) {
+  ASSERT_TRUE(status().ok()) << status();
+  CheckModules(AtSizes(Finish(outputs), calls[0]).value(), InputsAt(calls[0]),
+               variant_);
 }
 
 }  // namespace weldnn::test

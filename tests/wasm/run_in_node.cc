@@ -55,7 +55,7 @@ absl::StatusOr<std::vector<std::vector<Tensor>>> RunInNode(
           folder / absl::StrCat("output", outputs.size());
       WELDNN_ASSIGN_OR_RETURN(const Buffer data, MapFile(path));
       std::filesystem::remove(path);  // The next run must not write into it.
-      outputs.push_back({graph.values[output.value].type, data});
+      outputs.push_back({graph.values[output.value].type.fixed(), data});
       if (data.size() != outputs.back().type.byte_size())
         return Invalid(output.name, " has ", data.size(), " bytes");
     }

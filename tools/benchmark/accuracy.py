@@ -16,11 +16,17 @@ TOLERANCE = 1e-3
 def check_output(
     actual: Array, path: Path, source: str, tolerance: float = TOLERANCE
 ) -> float:
+    """The path holds the source's output."""
+    return check_array(actual, np.load(path), source, tolerance)
+
+
+def check_array(
+    actual: Array, expected: Array, source: str, tolerance: float = TOLERANCE
+) -> float:
     """Returns the largest error over the largest output, if it is tolerable.
 
-    The path holds the source's output. Integers must match it exactly.
+    Integers must match exactly.
     """
-    expected = np.load(path)
     if actual.shape != expected.shape:
         raise BenchmarkError(
             f"the output's shape is {actual.shape}, but {source}'s is {expected.shape}"

@@ -1,6 +1,8 @@
 """Runs other programs."""
 
+import os
 import subprocess
+import zipfile
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
@@ -20,6 +22,12 @@ def run(*command: object) -> str:
             f"status {result.returncode} from {' '.join(words)}\n{result.stderr.strip()}"
         )
     return result.stdout
+
+
+def unpack_wheel(folder: Path) -> None:
+    """Unpacks the wheel that was built last."""
+    wheel = max((ROOT / "bazel-bin/python").glob("*.whl"), key=os.path.getmtime)
+    zipfile.ZipFile(wheel).extractall(folder)
 
 
 def build(target: str) -> Path:

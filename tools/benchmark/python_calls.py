@@ -5,7 +5,6 @@ import os
 import statistics
 import sys
 import tempfile
-import zipfile
 from pathlib import Path
 
 import onnx.parser
@@ -13,7 +12,7 @@ import onnx.parser
 import machine
 from markdown_table import table
 from models import Model, ensure_exported
-from process import HERE, run
+from process import HERE, run, unpack_wheel
 
 _ROUNDS = 3
 _ENGINES = ("weldnn", "onnxruntime")
@@ -33,10 +32,7 @@ def _write_negations(count: int, path: Path) -> Path:
 
 
 def main(scratch: Path) -> None:
-    wheel = max(
-        (HERE.parents[1] / "bazel-bin/python").glob("*.whl"), key=os.path.getmtime
-    )
-    zipfile.ZipFile(wheel).extractall(scratch / "site")
+    unpack_wheel(scratch / "site")
     os.environ["PYTHONPATH"] = str(scratch / "site")
     minilm = Model.parse("minilm", "torchscript")
     ensure_exported(minilm)

@@ -18,6 +18,7 @@ cc_library(
         ":outputs",
         "//api/cache",
         "//api/driver",
+        "//api/driver:model",
         "//api/driver:wasm_folder",
         "//api/driver:weld_file",
         "//api/session",

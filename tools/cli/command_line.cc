@@ -42,15 +42,15 @@ struct Flags {
 };
 
 // A flag that may be repeated, whose values have the `form` NAME=VALUE.
-template <typename Value, typename Parse>
+template <typename Map, typename Parse>
 void AddNamedValues(CLI::App& command, const std::string& flag,
                     const std::string& form, const std::string& help,
-                    std::map<std::string, Value>& values, Parse parse) {
+                    Map& values, Parse parse) {
   const auto add_all = [=, &values](const std::vector<std::string>& texts) {
     for (const std::string& text : texts) {
       const size_t equals = text.find('=');
       const std::string name = text.substr(0, equals);
-      Value value;
+      typename Map::mapped_type value;
       if (name.empty() || equals == std::string::npos ||
           !parse(text.substr(equals + 1), value)) {
         throw CLI::ValidationError(
@@ -122,10 +122,16 @@ CLI::App& AddModelCommand(CLI::App& app, const std::string& name,
                    path = text;
                    return !text.empty();
                  });
-  AddNamedValues(command, "--dim", "NAME=N",
-                 "The size of a symbolic ONNX dimension", flags.model.dims,
+  AddNamedValues(command, "--dim", "NAME=N", "Settle a symbolic dimension",
+                 flags.model.sizes.dims,
                  [](const std::string& text, int64_t& size) {
                    return absl::SimpleAtoi(text, &size) && size >= 0;
+                 });
+  AddNamedValues(command, "--hint", "NAME=N",
+                 "Leave a symbolic dimension open, and tune for this size",
+                 flags.model.sizes.hints,
+                 [](const std::string& text, int64_t& size) {
+                   return absl::SimpleAtoi(text, &size) && size >= 1;
                  });
   AddCompilerFlags(command, flags.compiler);
   return command;

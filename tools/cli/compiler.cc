@@ -20,14 +20,16 @@ absl::StatusOr<std::vector<Target>> TargetsOf(const CompilerFlags& flags) {
                                            : flags.targets);
 }
 
-absl::StatusOr<Program> CompileForTarget(const Graph& graph,
+absl::StatusOr<Program> CompileForTarget(const ModelGraph& model,
                                          const CompilerFlags& flags) {
   WELDNN_ASSIGN_OR_RETURN(const std::vector<Target> targets, TargetsOf(flags));
   CompilerOptions options = flags.options;
   options.target = targets.front();
+  options.ports = model.ports;
   ProgressLine progress(options);
-  WELDNN_ASSIGN_OR_RETURN(CachedProgram compiled,
-                          CompileThroughCache(graph, options, CacheOf(flags)));
+  WELDNN_ASSIGN_OR_RETURN(
+      CachedProgram compiled,
+      CompileThroughCache(model.graph, options, CacheOf(flags)));
   return std::move(compiled.program);
 }
 

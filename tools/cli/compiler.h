@@ -26,7 +26,7 @@ CacheOptions CacheOf(const CompilerFlags& flags);
 absl::StatusOr<std::vector<Target>> TargetsOf(const CompilerFlags& flags);
 
 // For the first of the targets, which need not be this CPU.
-absl::StatusOr<Program> CompileForTarget(const Graph& graph,
+absl::StatusOr<Program> CompileForTarget(const ModelGraph& model,
                                          const CompilerFlags& flags);
 
 }  // namespace weldnn::cli

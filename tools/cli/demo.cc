@@ -3,6 +3,7 @@
 #include <cmath>
 #include <iterator>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/str_format.h"
@@ -58,9 +59,12 @@ absl::Status Demo(const CompilerFlags& compiler) {
   const CompilerOptions& options = compiler.options;
   WELDNN_ASSIGN_OR_RETURN(const Graph graph, BuildNetwork());
   // Without the cache, since it shows how long compiling takes.
+  Model model = {.graph = WithOwnPorts(graph)};
+  for (const auto& [name, type] : model.graph.ports.inputs)
+    model.ports.push_back({name, type.fixed()});
   WELDNN_ASSIGN_OR_RETURN(
       Runner runner,
-      Runner::Create({SourceOf({graph})}, {options, /*use_cache=*/false}));
+      Runner::Create(std::move(model), {options, /*use_cache=*/false}));
   const ProgramReport report = Describe(runner.program(), options.threads);
   PrintLine(
       absl::StrFormat("A small residual network of %s compiled to %s in %s:\n",

@@ -3,12 +3,17 @@
 #include <algorithm>
 #include <string_view>
 #include <system_error>
+#include <utility>
+#include <variant>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_join.h"
+#include "api/driver/likely_sizes.h"
+#include "api/session/source.h"
 #include "base/file.h"
 #include "base/status.h"
 #include "formats/file_kind.h"
+#include "graph/sizes.h"
 #include "tools/cli/print.h"
 #include "tools/cli/timing.h"
 #include "weldnn/npy.h"
@@ -31,94 +36,211 @@ bool HasExtension(const std::filesystem::path& path, std::string_view wanted) {
   return absl::EqualsIgnoreCase(path.extension().string(), wanted);
 }
 
-absl::StatusOr<Source> Read(const std::filesystem::path& path,
-                            const OnnxOptions& options, onnx::Duties duties) {
-  if (HasExtension(path, ".onnx")) {
-    WELDNN_ASSIGN_OR_RETURN(const Source open, ReadSource(path));
-    absl::StatusOr<onnx::Specialization> graph =
-        Specialize(std::get<onnx::ModelDef>(open.content), options, duties);
-    WELDNN_RETURN_IF_ERROR(open.Locate(graph.status()));
-    return SourceOf(*std::move(graph));
-  }
-  const bool is_json = HasExtension(path, ".json");
-  if (!is_json && !HasExtension(path, ".weld")) {
-    return Invalid(path.string(),
-                   ": is of no known kind; a model's name must end in .onnx, "
-                   ".json or .weld");
-  }
-  if (!options.dims.empty()) {
-    return Invalid(path.string(), ": --dim sets \"",
-                   options.dims.begin()->first, "\", but ",
-                   is_json ? "graph JSON" : "a .weld file",
-                   " has no symbolic dimensions");
-  }
-  return ReadSource(path);
+using Arrays = std::map<std::string, NpyArray>;
+
+std::string PlaceOf(const ModelFlags& flags, const std::string& input) {
+  return absl::StrCat("input \"", input,
+                      "\": ", flags.inputs.at(input).string());
 }
 
-// Lets the importer specialize on `array`, if it is as small as shapes are.
-void OfferValue(const std::string& name, const NpyArray& array,
-                OnnxOptions& options) {
-  constexpr int64_t kMaxElements = 1024;
-  const int64_t count = ElementCount(array.shape);
-  if (count == 0 || count > kMaxElements) return;
-  const absl::StatusOr<Tensor> value = ToTensor(
-      array, array.kind == 'f' ? DataType::kFloat32 : DataType::kInt64);
-  if (value.ok()) options.input_values[name] = *value;
+GivenShapes ShapesOf(const Arrays& arrays) {
+  GivenShapes shapes;
+  for (const auto& [name, array] : arrays) shapes[name] = array.shape;
+  return shapes;
 }
 
-absl::StatusOr<Tensor> FitInput(const std::vector<Port>& ports,
-                                const std::string& name,
-                                const NpyArray& array) {
-  const auto input = std::ranges::find(ports, name, &Port::name);
-  if (input == ports.end()) {
+absl::Status CheckFits(const PortTypes& declared, const std::string& name,
+                       const NpyArray& array) {
+  const auto input =
+      std::ranges::find(declared, name, &PortTypes::value_type::first);
+  if (input == declared.end()) {
     const std::string names =
-        absl::StrJoin(ports, ", ", [](std::string* text, const Port& other) {
-          absl::StrAppend(text, "\"", other.name, "\"");
+        absl::StrJoin(declared, ", ", [](std::string* text, const auto& other) {
+          absl::StrAppend(text, "\"", other.first, "\"");
         });
     return Invalid("the model has no such input; it has ",
                    names.empty() ? "none" : names);
   }
-  const TensorType& type = input->type;
-  if (array.shape != type.shape) {
-    return Invalid("holds ", array.type_name(), ToString(array.shape),
-                   ", but the model takes ", ToString(type));
+  const auto fits = [](const Dim& extent, int64_t size) {
+    return !extent.is_number() || extent == size;
+  };
+  if (std::ranges::equal(input->second.shape, array.shape, fits))
+    return absl::OkStatus();
+  return Invalid("holds ", array.type_name(), ToString(array.shape),
+                 ", but the model takes ", input->second);
+}
+
+// An input that has a weight is among them only if it is given.
+absl::StatusOr<PortTypes> InputsOf(const onnx::ModelDef& model,
+                                   const Arrays& arrays) {
+  PortTypes inputs;
+  for (const onnx::InputDef& input : model.graph.inputs) {
+    const auto given = arrays.find(input.name);
+    if (given == arrays.end() && model.graph.initializers.contains(input.name))
+      continue;
+    WELDNN_RETURN_IF_ERROR(
+        At("input '" + input.name + "'", input.data_type.status()));
+    if (!input.shape && given == arrays.end()) {
+      return Invalid(
+          "input '", input.name,
+          "' has no shape in the model; give the input with --input");
+    }
+    inputs.emplace_back(
+        input.name,
+        ValueType(*input.data_type, input.shape ? DeclaredShape(*input.shape)
+                                                : Dims(given->second.shape)));
   }
-  return ToTensor(array, type.data_type);
+  return inputs;
+}
+
+absl::StatusOr<PortTypes> InputsOf(const weld::Reader& file) {
+  PortTypes inputs;
+  for (const auto& [name, type] : file.inputs())
+    inputs.emplace_back(name, type);
+  if (!file.is_open()) return inputs;
+  WELDNN_ASSIGN_OR_RETURN(const auto pool, ThreadPool::Create(0));
+  WELDNN_ASSIGN_OR_RETURN(
+      const Program program,
+      file.Read(file.Choose(HostInstructionSet()).value_or(0), *pool));
+  inputs.clear();
+  for (size_t i = 0; i < program.inputs.size(); ++i)
+    inputs.emplace_back(program.inputs[i].name, InputType(program, i));
+  return inputs;
+}
+
+absl::StatusOr<PortTypes> InputsOf(const Source& source, const Arrays& arrays) {
+  if (const auto* model = std::get_if<onnx::ModelDef>(&source.content))
+    return InputsOf(*model, arrays);
+  if (const auto* file = std::get_if<weld::Reader>(&source.content))
+    return InputsOf(*file);
+  return std::get<ModelGraph>(source.content).ports.inputs;
+}
+
+// Those that the importer may specialize on, being as small as shapes are.
+std::map<std::string, Tensor> SmallValues(const Arrays& arrays) {
+  constexpr int64_t kMaxElements = 1024;
+  std::map<std::string, Tensor> values;
+  for (const auto& [name, array] : arrays) {
+    const int64_t count = ElementCount(array.shape);
+    if (count == 0 || count > kMaxElements) continue;
+    const absl::StatusOr<Tensor> value = ToTensor(
+        array, array.kind == 'f' ? DataType::kFloat32 : DataType::kInt64);
+    if (value.ok()) values[name] = *value;
+  }
+  return values;
+}
+
+// Says where `model` came from in each error of its imports.
+OpenModel Located(OpenModel model, std::string name) {
+  model.at = [at = std::move(model.at),
+              name = std::move(name)](const PortTypes& inputs) {
+    absl::StatusOr<ModelGraph> graph = at(inputs);
+    return graph.ok() ? std::move(graph) : At(name, graph.status());
+  };
+  return model;
+}
+
+absl::StatusOr<OpenModel> SettleGraph(const ModelGraph& own,
+                                      const PortTypes& inputs) {
+  Sizes settled;
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    const Dims& shape = inputs[i].second.shape;
+    for (size_t axis = 0; axis < shape.size(); ++axis) {
+      const Symbol* symbol = AsSymbol(own.ports.inputs[i].second.shape[axis]);
+      if (symbol != nullptr && shape[axis].is_number())
+        settled[symbol->name] = shape[axis].number();
+    }
+  }
+  WELDNN_ASSIGN_OR_RETURN(Graph graph, WithSomeSizes(own.graph, settled));
+  OpenModel model = OpenModelOf(std::move(graph));
+  model.inputs = inputs;
+  return model;
+}
+
+absl::Status CheckName(const std::filesystem::path& path) {
+  for (const std::string_view extension : {".onnx", ".json", ".weld"}) {
+    if (HasExtension(path, extension)) return absl::OkStatus();
+  }
+  return Invalid(path.string(),
+                 ": is of no known kind; a model's name must end in .onnx, "
+                 ".json or .weld");
+}
+
+// Fills in all that the model's file gives.
+absl::Status Read(const ModelFlags& flags, const Arrays& arrays,
+                  bool checks_indices, Model& model) {
+  const std::string name = flags.path.string();
+  WELDNN_RETURN_IF_ERROR(CheckName(flags.path));
+  WELDNN_ASSIGN_OR_RETURN(Source source, ReadSource(flags.path));
+  const absl::StatusOr<PortTypes> declared = InputsOf(source, arrays);
+  WELDNN_RETURN_IF_ERROR(source.Locate(declared.status()));
+  for (const auto& [input, array] : arrays) {
+    WELDNN_RETURN_IF_ERROR(
+        At(PlaceOf(flags, input), CheckFits(*declared, input, array)));
+  }
+  const GivenShapes given = ShapesOf(arrays);
+  const auto* own = std::get_if<ModelGraph>(&source.content);
+  absl::StatusOr<PortTypes> inputs = Settle(
+      *declared, flags.sizes, given, /*names_may_differ=*/own == nullptr);
+  WELDNN_RETURN_IF_ERROR(At(name, inputs.status()));
+
+  if (const auto* file = std::get_if<weld::Reader>(&source.content)) {
+    model.compiled = *file;
+  } else {
+    absl::StatusOr<OpenModel> open =
+        own != nullptr
+            ? SettleGraph(*own, *inputs)
+            : OpenModelOf(std::get<onnx::ModelDef>(std::move(source.content)),
+                          *inputs, SmallValues(arrays), checks_indices);
+    WELDNN_RETURN_IF_ERROR(At(name, open.status()));
+    model.open = Located(*std::move(open), name);
+    WELDNN_ASSIGN_OR_RETURN(model.graph, AtLikelySizes(model.open));
+    inputs = model.graph.ports.inputs;
+  }
+  const Shapes shapes = ShapesOfRun(*inputs, given);
+  for (const auto& [input, type] : *inputs)
+    model.ports.push_back(
+        {input, {type.data_type, shapes[model.ports.size()]}});
+  model.guessed = HintsOf(*inputs);
+  for (const auto& [symbol, size] : flags.sizes.hints)
+    model.guessed.erase(symbol);
+  return absl::OkStatus();
 }
 
 }  // namespace
 
-const Graph* Model::graph() const {
-  const auto* specialized = std::get_if<onnx::Specialization>(&source.content);
-  return specialized != nullptr ? &specialized->graph : nullptr;
+Shapes Model::shapes() const {
+  Shapes shapes;
+  for (const Port& port : ports) shapes.push_back(port.type.shape);
+  return shapes;
 }
 
-absl::StatusOr<Model> LoadModel(const ModelFlags& flags, onnx::Duties duties) {
-  std::map<std::string, NpyArray> arrays;
-  OnnxOptions options = {.dims = flags.dims};
+absl::StatusOr<Model> LoadModel(const ModelFlags& flags, bool checks_indices) {
+  Arrays arrays;
   for (const auto& [name, path] : flags.inputs) {
     WELDNN_ASSIGN_OR_RETURN(arrays[name], ReadNpy(path));
-    options.input_shapes[name] = arrays[name].shape;
-    OfferValue(name, arrays[name], options);
   }
 
+  Model model;
   const Stopwatch stopwatch;
-  absl::StatusOr<Source> source = Read(flags.path, options, duties);
-  if (!source.ok()) return Explain(flags.path, source.status());
-  Model model = {.source = *std::move(source), .read_ms = stopwatch.ms()};
+  if (const absl::Status status = Read(flags, arrays, checks_indices, model);
+      !status.ok())
+    return Explain(flags.path, status);
+  model.read_ms = stopwatch.ms();
 
-  const std::vector<Port> ports = InputsOf(model);
   for (const auto& [name, array] : arrays) {
-    const std::string place =
-        absl::StrCat("input \"", name, "\": ", flags.inputs.at(name).string());
-    // The importer has refused any name that the model lacks.
-    if (HasExtension(flags.path, ".onnx") &&
-        std::ranges::count(ports, name, &Port::name) == 0) {
+    const std::string place = PlaceOf(flags, name);
+    const auto port = std::ranges::find(model.ports, name, &Port::name);
+    if (port == model.ports.end()) {
       if (array.data.size() > 0)
         Notice(place + ": the model is specialized on this value");
       continue;
     }
-    const absl::StatusOr<Tensor> tensor = FitInput(ports, name, array);
+    if (array.data.size() == 0) {
+      model.inputs[name] = {port->type};
+      continue;
+    }
+    const absl::StatusOr<Tensor> tensor = ToTensor(array, port->type.data_type);
     if (!tensor.ok()) return At(place, tensor.status());
     if (tensor->data.data() != array.data.data()) {
       Notice(absl::StrCat(place, ": converted from ", array.type_name(), " to ",
@@ -131,7 +253,7 @@ absl::StatusOr<Model> LoadModel(const ModelFlags& flags, onnx::Duties duties) {
 
 absl::Status CheckHasGraph(const ModelFlags& flags, const Model& model,
                            std::string_view purpose) {
-  if (model.graph()) return absl::OkStatus();
+  if (!model.compiled) return absl::OkStatus();
   return Invalid(flags.path.string(), ": is compiled already, and holds no ",
                  "graph ", purpose, "; give the .onnx or .json file");
 }
@@ -146,12 +268,8 @@ absl::Status CheckIsNotModel(const ModelFlags& flags,
                  " another file");
 }
 
-std::vector<Port> InputsOf(const Model& model) {
-  if (model.compiled()) return model.compiled()->inputs();
-  std::vector<Port> ports;
-  for (const auto& [name, value] : model.graph()->inputs)
-    ports.push_back({name, model.graph()->values[value].type});
-  return ports;
+std::string FormatSizes(const Sizes& sizes) {
+  return absl::StrJoin(sizes, ", ", absl::PairFormatter("="));
 }
 
 }  // namespace weldnn::cli

@@ -3,14 +3,17 @@
 #ifndef WELDNN_TOOLS_CLI_MODEL_H_
 #define WELDNN_TOOLS_CLI_MODEL_H_
 
-#include <cstdint>
 #include <filesystem>
 #include <map>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "api/session/source.h"
+#include "api/driver/model.h"
+#include "runtime/weld/reader.h"
+#include "tools/cli/sizes.h"
 #include "weldnn/tensor.h"
 
 namespace weldnn::cli {
@@ -18,23 +21,25 @@ namespace weldnn::cli {
 struct ModelFlags {
   std::filesystem::path path;
   std::map<std::string, std::filesystem::path> inputs;
-  std::map<std::string, int64_t> dims;
+  SizeFlags sizes;
 };
 
 struct Model {
-  Source source;                         // At the sizes that the flags settle.
-  std::map<std::string, Tensor> inputs;  // Those given, in the model's types.
-  double read_ms = 0;                    // Of the model's file alone.
+  std::optional<weld::Reader> compiled;
+  // Unless it is that: the model as the flags leave it, and at its hints.
+  OpenModel open;
+  ModelGraph graph;
 
-  // One of these is null.
-  const Graph* graph() const;
-  const weld::Reader* compiled() const {
-    return std::get_if<weld::Reader>(&source.content);
-  }
+  std::vector<Port> ports;               // The inputs of a run.
+  std::map<std::string, Tensor> inputs;  // Those given, in the model's types.
+  Sizes guessed;       // The open sizes that neither flags nor inputs have.
+  double read_ms = 0;  // Of the model's file alone.
+
+  Shapes shapes() const;
 };
 
 absl::StatusOr<Model> LoadModel(const ModelFlags& flags,
-                                onnx::Duties duties = {});
+                                bool checks_indices = false);
 
 // For work that a .weld file cannot serve. `purpose` ends the error.
 absl::Status CheckHasGraph(const ModelFlags& flags, const Model& model,
@@ -45,7 +50,8 @@ absl::Status CheckIsNotModel(const ModelFlags& flags,
                              const std::filesystem::path& output,
                              std::string_view flag);
 
-std::vector<Port> InputsOf(const Model& model);
+// Such as "batch=1, length=128".
+std::string FormatSizes(const Sizes& sizes);
 
 }  // namespace weldnn::cli
 

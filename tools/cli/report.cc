@@ -22,7 +22,7 @@ void PrintKernelTable(const ProgramReport& report, const Row& headings,
   for (const KernelReport& kernel : report.kernels) {
     const StepSummary& summary = kernel.summary;
     Row row = {absl::StrCat(rows.size() - 1), summary.kind,
-               ToString(summary.result)};
+               kernel.result.ToString()};
     if (kernel.calls > 1) absl::StrAppend(&row[1], " x", kernel.calls);
     for (const std::string& cell : costs(kernel)) row.push_back(cell);
     row.push_back(absl::StrJoin(summary.operators, " + "));
@@ -73,18 +73,27 @@ ProgramReport Describe(const Program& program, int threads) {
       .target = program.target,
       .targets = {program.target},
       .threads = threads,
-      .inputs = program.inputs,
-      .outputs = program.outputs,
       .workspace_bytes = WorkspaceBytes(program, threads),
       .live_bytes = program.live_bytes + threads * program.scratch_bytes,
       .code_bytes = std::ssize(program.code)};
+  for (size_t i = 0; i < program.inputs.size(); ++i)
+    report.inputs.push_back({program.inputs[i].name, InputType(program, i)});
+  for (size_t i = 0; i < program.outputs.size(); ++i)
+    report.outputs.push_back({program.outputs[i].name, OutputType(program, i)});
+  if (program.open) report.symbols = program.open->formulas.symbols;
+  for (const Constraint& constraint : ConstraintsOf(program)) {
+    const bool is_guard = constraint.kind == Constraint::Kind::kGuard;
+    (is_guard ? report.guards : report.demands).push_back(constraint);
+  }
   for (const Buffer& constant : program.constants) {
     report.constant_bytes += constant.size();
   }
   for (const Step& step : program.steps) {
-    report.kernels.push_back({.summary = step.summary,
-                              .tasks = step.tasks,
-                              .parallel = step.parallel});
+    report.kernels.push_back(
+        {.summary = step.summary,
+         .result = ResultType(program, report.kernels.size()),
+         .tasks = step.tasks,
+         .parallel = step.parallel});
   }
   for (const Repeat& repeat : program.repeats) {
     for (int i = repeat.begin; i < repeat.end; ++i) {
@@ -104,16 +113,45 @@ std::vector<Row> SummaryRows(const ProgramReport& report) {
   std::string target = report.target;
   if (report.targets.size() > 1)
     absl::StrAppend(&target, ", of ", absl::StrJoin(report.targets, ", "));
-  return {{"target", target},
-          {"kernels", absl::StrCat(report.kernels.size(), ", with ",
-                                   FormatMegaflops(report.flops), " MFLOP")},
-          {"workspace",
-           absl::StrCat(FormatBytes(report.workspace_bytes), " for ",
-                        FormatCount(report.threads, "thread"), "; at most ",
-                        FormatBytes(report.live_bytes), " live")},
-          {"constants", FormatBytes(report.constant_bytes)},
-          {"code", report.code_bytes > 0 ? FormatBytes(report.code_bytes)
-                                         : "shared with other sizes"}};
+  return {
+      {"target", target},
+      {"kernels", absl::StrCat(report.kernels.size(), ", with ",
+                               FormatMegaflops(report.flops), " MFLOP",
+                               report.symbols.empty() ? "" : " at the hints")},
+      {"workspace",
+       absl::StrCat(FormatBytes(report.workspace_bytes), " for ",
+                    FormatCount(report.threads, "thread"), "; at most ",
+                    FormatBytes(report.live_bytes), " live")},
+      {"constants", FormatBytes(report.constant_bytes)},
+      {"code", report.code_bytes > 0 || report.kernels.empty()
+                   ? FormatBytes(report.code_bytes)
+                   : "shared with other programs"}};
+}
+
+std::vector<Row> SizeRows(const ProgramReport& report) {
+  std::vector<Row> rows;
+  for (const auto& [name, options] : report.symbols) {
+    std::string text = absl::StrCat(name, ", tuned for ", options.hint);
+    if (options.min > 1) absl::StrAppend(&text, ", at least ", options.min);
+    if (options.max < kMaxDimension)
+      absl::StrAppend(&text, ", at most ", options.max);
+    rows.push_back({"size", text});
+  }
+  for (const Constraint& demand : report.demands)
+    rows.push_back({"demand", demand.ToString() + ": " + demand.reason});
+  for (const Constraint& guard : report.guards)
+    rows.push_back({"guard", guard.ToString() + ": " + guard.reason});
+  for (const ProgramReport& other : report.others) {
+    std::vector<std::string> parts;
+    for (const auto& [name, type] : other.inputs)
+      parts.push_back(name + type.shape.ToString());
+    for (const Constraint& guard : other.guards)
+      parts.push_back(guard.ToString());
+    rows.push_back(
+        {"else", absl::StrCat(FormatCount(std::ssize(other.kernels), "kernel"),
+                              " for ", absl::StrJoin(parts, ", "))});
+  }
+  return rows;
 }
 
 void PrintKernels(const ProgramReport& report) {
@@ -124,14 +162,16 @@ void PrintKernels(const ProgramReport& report) {
 
 void PrintText(const ProgramReport& report) {
   std::vector<Row> ports;
-  for (const Port& port : report.inputs) {
-    ports.push_back({"input", port.name, ToString(port.type)});
-  }
-  for (const Port& port : report.outputs) {
-    ports.push_back({"output", port.name, ToString(port.type)});
-  }
+  for (const auto& [name, type] : report.inputs)
+    ports.push_back({"input", name, type.ToString()});
+  for (const auto& [name, type] : report.outputs)
+    ports.push_back({"output", name, type.ToString()});
   PrintTable("<<<", ports);
   PrintLine();
+  if (const std::vector<Row> sizes = SizeRows(report); !sizes.empty()) {
+    PrintTable("<<", sizes);
+    PrintLine();
+  }
   PrintKernels(report);
   PrintLine();
   PrintUnfused(report);

@@ -8,14 +8,23 @@
 #include <string>
 #include <vector>
 
+#include "base/constraint.h"
+#include "base/value_type.h"
 #include "runtime/program.h"
 #include "tools/cli/print.h"
 #include "tools/cli/timing.h"
 
 namespace weldnn::cli {
 
+struct PortReport {
+  std::string name;
+  ValueType type;
+};
+
+// With open sizes, all figures are those at the hints.
 struct KernelReport {
   StepSummary summary;  // With the flops and bytes of all its calls in a run.
+  ValueType result;
   int64_t calls = 1;
   int64_t tasks = 1;
   bool parallel = false;
@@ -26,14 +35,19 @@ struct ProgramReport {
   std::string target;
   std::vector<std::string> targets;  // All that a .weld file holds.
   int threads = 1;
-  std::vector<Port> inputs;
-  std::vector<Port> outputs;
+  std::vector<PortReport> inputs;
+  std::vector<PortReport> outputs;
+  std::vector<Symbol> symbols;
+  std::vector<Constraint> demands;
+  std::vector<Constraint> guards;
   std::vector<KernelReport> kernels;
   int64_t flops = 0;
   int64_t workspace_bytes = 0;
   int64_t live_bytes = 0;  // With the threads' scratch.
   int64_t code_bytes = 0;
   int64_t constant_bytes = 0;
+  // Of a .weld file, for the calls that this one does not serve.
+  std::vector<ProgramReport> others;
 };
 
 struct BenchReport {
@@ -56,6 +70,9 @@ inline double BillionsPerSecond(int64_t count, double ms) {
 
 // The totals, each as a name and a value.
 std::vector<Row> SummaryRows(const ProgramReport& report);
+
+// The open sizes, what must hold of them, and the other programs, likewise.
+std::vector<Row> SizeRows(const ProgramReport& report);
 
 void PrintKernels(const ProgramReport& report);
 void PrintText(const ProgramReport& report);

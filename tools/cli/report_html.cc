@@ -74,10 +74,10 @@ struct Box {
   int height() const { return kPadding + kLine * std::ssize(lines); }
 };
 
-Box PortBox(std::string_view role, const Port& port) {
+Box PortBox(std::string_view role, const PortReport& port) {
   return {.lines = {absl::StrCat("<b>", role, "</b> ", Escaped(port.name),
-                                 " <span class=faint>", ToString(port.type),
-                                 "</span>")}};
+                                 " <span class=faint>",
+                                 Escaped(port.type.ToString()), "</span>")}};
 }
 
 Box KernelBox(size_t index, const KernelReport& kernel, int64_t all_flops) {
@@ -90,7 +90,7 @@ Box KernelBox(size_t index, const KernelReport& kernel, int64_t all_flops) {
                       100.0 * summary.flops / std::max<int64_t>(all_flops, 1),
                       FormatBytes(summary.bytes), index, box.kind,
                       kernel.calls > 1 ? absl::StrCat(" ×", kernel.calls) : "",
-                      ToString(summary.result)));
+                      Escaped(kernel.result.ToString())));
   for (const std::string& op : summary.operators)
     box.lines.push_back("<span class=op>" + Escaped(op) + "</span>");
   for (const auto& [op, reason] : summary.unfused) {
@@ -105,13 +105,13 @@ Box KernelBox(size_t index, const KernelReport& kernel, int64_t all_flops) {
 // order in which all edges point down.
 std::vector<Box> Boxes(const Program& program, const ProgramReport& report) {
   std::vector<Box> boxes;
-  for (const Port& port : program.inputs)
+  for (const PortReport& port : report.inputs)
     boxes.push_back(PortBox("input", port));
   const size_t first_kernel = boxes.size();
   for (size_t i = 0; i < report.kernels.size(); ++i)
     boxes.push_back(KernelBox(i, report.kernels[i], report.flops));
   const size_t first_output = boxes.size();
-  for (const Port& port : program.outputs)
+  for (const PortReport& port : report.outputs)
     boxes.push_back(PortBox("output", port));
 
   for (size_t i = 0; i < program.steps.size(); ++i) {
@@ -225,8 +225,10 @@ std::string Totals(const ProgramReport& report) {
   for (const KernelReport& kernel : report.kernels)
     kinds.insert(Escaped(kernel.summary.kind));
   std::string html = "<table>";
-  for (const Row& row : SummaryRows(report))
-    StrAppend(&html, "<tr><th>", row[0], "<td>", Escaped(row[1]), "\n");
+  for (const std::vector<Row>& rows : {SummaryRows(report), SizeRows(report)}) {
+    for (const Row& row : rows)
+      StrAppend(&html, "<tr><th>", row[0], "<td>", Escaped(row[1]), "\n");
+  }
   StrAppend(&html, "<tr><th>kinds<td>");
   for (const std::string& kind : kinds)
     StrAppendFormat(&html, "<span class=\"key %1$s\">%1$s</span>", kind);

@@ -11,11 +11,24 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-Json ToJson(const TensorType& type) {
-  return {{"dataType", Name(type.data_type)}, {"shape", type.shape}};
+Json ToJson(const ValueType& type) {
+  Json shape = Json::array();
+  for (const Dim& extent : type.shape)
+    shape.push_back(extent.is_number() ? Json(extent.number())
+                                       : Json(extent.ToString()));
+  return {{"dataType", Name(type.data_type)}, {"shape", shape}};
 }
 
-Json ToJson(const Port& port) {
+Json ToJson(const Symbol& symbol) {
+  const auto& [min, max, hint] = symbol.options;
+  return {{"name", symbol.name}, {"min", min}, {"max", max}, {"hint", hint}};
+}
+
+Json ToJson(const Constraint& constraint) {
+  return {{"condition", constraint.ToString()}, {"reason", constraint.reason}};
+}
+
+Json ToJson(const PortReport& port) {
   Json json = {{"name", port.name}};
   json.update(ToJson(port.type));
   return json;
@@ -25,7 +38,7 @@ Json ToJson(const KernelReport& kernel) {
   const StepSummary& summary = kernel.summary;
   Json json = {{"kind", summary.kind},
                {"operators", summary.operators},
-               {"result", ToJson(summary.result)},
+               {"result", ToJson(kernel.result)},
                {"flops", summary.flops},
                {"bytes", summary.bytes},
                {"calls", kernel.calls},
@@ -60,6 +73,13 @@ Json Totals(const ProgramReport& report) {
           {"code_bytes", report.code_bytes}};
 }
 
+Json Contents(const ProgramReport& report) {
+  return {
+      {"inputs", ToJson(report.inputs)}, {"outputs", ToJson(report.outputs)},
+      {"sizes", ToJson(report.symbols)}, {"demands", ToJson(report.demands)},
+      {"guards", ToJson(report.guards)}, {"kernels", ToJson(report.kernels)}};
+}
+
 // A model's names need not be valid UTF-8.
 void Print(const Json& json) {
   absl::PrintF("%s\n", json.dump(-1, ' ', /*ensure_ascii=*/false,
@@ -71,9 +91,10 @@ void Print(const Json& json) {
 void PrintJson(const ProgramReport& report) {
   Json json = Totals(report);
   json["targets"] = report.targets;
-  json["inputs"] = ToJson(report.inputs);
-  json["outputs"] = ToJson(report.outputs);
-  json["kernels"] = ToJson(report.kernels);
+  json.update(Contents(report));
+  json["other_programs"] = Json::array();
+  for (const ProgramReport& other : report.others)
+    json["other_programs"].push_back(Contents(other));
   Print(json);
 }
 

@@ -20,20 +20,31 @@ namespace {
 
 // Outputs from made-up inputs serve a check, but would mislead anyone else.
 absl::Status CheckInputsAreGiven(const Model& model, bool may_seed) {
-  for (const Port& input : InputsOf(model)) {
-    if (model.inputs.contains(input.name)) continue;
+  for (const Port& input : model.ports) {
+    if (model.inputs.contains(input.name) ||
+        std::ranges::count(input.type.shape, 0) > 0)
+      continue;
     const std::string fact =
         absl::StrCat("input \"", input.name, "\" (", ToString(input.type), ")");
     if (!may_seed) {
       return Invalid(
           fact, " is missing; give it with --input ", input.name, "=FILE.npy",
-          model.graph()
-              ? ", or add --verify to check the model on seeded values"
-              : "");
+          model.compiled
+              ? ""
+              : ", or add --verify to check the model on seeded values");
     }
     Notice(absl::StrCat(fact, " is not given, so it gets seeded values"));
   }
   return absl::OkStatus();
+}
+
+// For the reference evaluator, which takes numbers.
+absl::StatusOr<Graph> GraphOfRun(const Model& model) {
+  const PortTypes& inputs = model.graph.ports.inputs;
+  if (SymbolsOf(inputs).empty()) return model.graph.graph;
+  WELDNN_ASSIGN_OR_RETURN(ModelGraph fixed,
+                          model.open.at(Fixed(inputs, model.shapes())));
+  return std::move(fixed.graph);
 }
 
 struct Outputs {
@@ -89,14 +100,15 @@ absl::Status WriteOutputs(const Outputs& outputs,
 absl::Status Run(const ModelFlags& model_flags, const CompilerFlags& compiler,
                  const RunFlags& flags) {
   WELDNN_ASSIGN_OR_RETURN(Model model,
-                          LoadModel(model_flags, {.checks_indices = true}));
+                          LoadModel(model_flags, /*checks_indices=*/true));
   if (flags.verify) {
     WELDNN_RETURN_IF_ERROR(
         CheckHasGraph(model_flags, model, "to verify it against"));
   }
   WELDNN_RETURN_IF_ERROR(CheckInputsAreGiven(model, flags.verify));
   // Otherwise the weights as they were read go once they are compiled.
-  const Graph graph = flags.verify ? *model.graph() : Graph();
+  WELDNN_ASSIGN_OR_RETURN(const Graph graph,
+                          flags.verify ? GraphOfRun(model) : Graph());
   WELDNN_ASSIGN_OR_RETURN(Runner runner,
                           Runner::Create(std::move(model), compiler));
   WELDNN_ASSIGN_OR_RETURN(const auto numbers, NumbersOf(flags.outputs, runner));

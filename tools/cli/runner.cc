@@ -1,8 +1,12 @@
 #include "tools/cli/runner.h"
 
+#include <algorithm>
 #include <utility>
 
+#include "api/session/start.h"
+#include "base/quoted.h"
 #include "base/status.h"
+#include "graph/sizes.h"
 #include "tools/cli/print.h"
 #include "tools/cli/progress.h"
 #include "tools/cli/seeded.h"
@@ -12,63 +16,107 @@ namespace weldnn::cli {
 
 namespace {
 
-absl::StatusOr<std::unique_ptr<SessionCore>> OpenSession(
-    Source source, const CompilerFlags& flags) {
-  CompilerOptions compiler = flags.options;
-  const bool is_compiled = std::holds_alternative<weld::Reader>(source.content);
-  if (is_compiled && (!compiler.fuse || compiler.strict))
-    Notice("--no-fuse and --strict do not change a model that is compiled");
-  WELDNN_ASSIGN_OR_RETURN(const Context context,
-                          Context::Create({.threads = compiler.threads}));
-  // Its sizes are settled, so all compiling is done while this lives.
-  const ProgressLine progress(compiler);
-  return SessionCore::Open(
-      context, std::move(source),
-      {.options = {{.fuse = compiler.fuse,
-                    .strict = compiler.strict,
-                    .cache = is_compiled ? CacheOptions() : CacheOf(flags)}},
-       .compile_threads = compiler.compile_threads,
-       .on_progress = compiler.on_progress,
-       .on_bad_index = [](const absl::Status& error) {
-         Notice(absl::StrCat(error.message(), "; it is clamped"));
-       }});
+// Whether a graph's guards hold at the sizes of a run.
+bool Serves(const ModelGraph& model, const Shapes& shapes) {
+  const PortTypes& inputs = model.ports.inputs;
+  if (SymbolsOf(inputs).empty()) return true;
+  const Sizes sizes = HintsOf(Hinted(inputs, shapes));
+  return Separated(inputs, shapes) == inputs &&
+         sizes.size() == SymbolsOf(inputs).size() &&
+         AtSizes(model.graph, sizes).ok();
+}
+
+absl::StatusOr<Source> TakeSource(Model& model) {
+  if (model.compiled) return Source{.content = *model.compiled};
+  // The weights as they were read go once they are compiled.
+  const OpenModel open = std::exchange(model.open, {});
+  const Shapes shapes = model.shapes();
+  if (!Serves(model.graph, shapes)) {
+    const PortTypes inputs = Separated(model.graph.ports.inputs, shapes);
+    WELDNN_ASSIGN_OR_RETURN(model.graph, open.at(Hinted(inputs, shapes)));
+    Notice("the inputs' sizes need another program than that for the hints");
+  }
+  return SourceOf(std::move(model.graph));
+}
+
+CompilingSettings SettingsFor(const CompilerOptions& compiler,
+                              const CacheOptions& cache) {
+  const auto tell = [](const absl::Status& error) {
+    Notice(absl::StrCat(error.message(), "; it is clamped"));
+  };
+  const CompileOptions options = {
+      .fuse = compiler.fuse, .strict = compiler.strict, .cache = cache};
+  return {.session = {.options = {options}, .on_bad_index = tell},
+          .compile_threads = compiler.compile_threads,
+          .on_progress = compiler.on_progress,
+          .shares_parts = false};
 }
 
 }  // namespace
 
-absl::StatusOr<Runner> Runner::Create(Model model,
-                                      const CompilerFlags& compiler) {
-  Runner runner;
-  const Stopwatch stopwatch;
-  WELDNN_ASSIGN_OR_RETURN(runner.session_,
-                          OpenSession(std::move(model.source), compiler));
-  runner.plan_ = runner.session_->plans().front();
-  runner.compile_ms_ = stopwatch.ms();
-
-  Seeded seeded;
-  for (const Port& port : runner.program().inputs) {
-    Tensor& tensor = runner.inputs_.emplace_back();
-    if (model.inputs.contains(port.name)) {
-      // A mapped file's small pages would make a benchmark depend on where its
-      // inputs came from.
-      const Buffer& data = model.inputs.at(port.name).data;
-      tensor.type = port.type;
-      WELDNN_ASSIGN_OR_RETURN(tensor.data,
-                              Buffer::CopyOf(data.data(), data.size()));
-    } else {
-      WELDNN_ASSIGN_OR_RETURN(tensor, seeded.NextTensor(port.type));
-    }
-    runner.input_buffers_.emplace_back(port.name, tensor.data.data(),
-                                       tensor.data.size());
+absl::StatusOr<Runner> Runner::Create(Model model, const CompilerFlags& flags) {
+  CompilerOptions compiler = flags.options;
+  if (model.compiled && (!compiler.fuse || compiler.strict))
+    Notice("--no-fuse and --strict do not change a model that is compiled");
+  if (!model.guessed.empty()) {
+    Notice(absl::StrCat("taking ", FormatSizes(model.guessed),
+                        "; give other sizes with --dim or --hint"));
   }
+  const CacheOptions cache = model.compiled ? CacheOptions() : CacheOf(flags);
+  WELDNN_ASSIGN_OR_RETURN(Source source, TakeSource(model));
+
+  Runner runner;
+  const Stopwatch starting;
+  WELDNN_ASSIGN_OR_RETURN(const Context context,
+                          Context::Create({.threads = compiler.threads}));
+  // Its calls all have one size, so all compiling is done while this lives.
+  const ProgressLine progress(compiler);
+  WELDNN_ASSIGN_OR_RETURN(
+      runner.session_,
+      StartSession(context, std::move(source), SettingsFor(compiler, cache)));
+  runner.compile_ms_ = starting.ms();
+
+  WELDNN_RETURN_IF_ERROR(runner.MakeInputs(model));
+  const std::vector<InputView> views = runner.Views();
+  WELDNN_ASSIGN_OR_RETURN(const Feed feed, runner.ports().Sort(views));
+  const Stopwatch choosing;
+  WELDNN_ASSIGN_OR_RETURN(runner.choice_, runner.session_->Choose(feed));
+  runner.compile_ms_ += choosing.ms();
+  runner.program_ = runner.choice_->sizing.ToFixed();
+  for (const InputView& view : views)
+    runner.input_buffers_.emplace_back(view.name, view.data, view.bytes);
   return runner;
 }
 
-absl::Status Runner::Run() {
+absl::Status Runner::MakeInputs(const Model& model) {
+  Seeded seeded;
+  for (const auto& [name, type] : model.ports) {
+    input_names_.push_back(name);
+    Tensor& tensor = inputs_.emplace_back(type);
+    if (std::ranges::count(type.shape, 0) > 0) continue;
+    WELDNN_RETURN_IF_ERROR(At("input " + Quoted(name), CheckLimits(type)));
+    if (model.inputs.contains(name)) {
+      // A mapped file's small pages would make a benchmark depend on where its
+      // inputs came from.
+      const Buffer& data = model.inputs.at(name).data;
+      WELDNN_ASSIGN_OR_RETURN(tensor.data,
+                              Buffer::CopyOf(data.data(), data.size()));
+    } else {
+      WELDNN_ASSIGN_OR_RETURN(tensor, seeded.NextTensor(type));
+    }
+  }
+  return absl::OkStatus();
+}
+
+std::vector<InputView> Runner::Views() const {
   std::vector<InputView> views;
-  for (const Port& port : program().inputs)
-    views.push_back(ViewOf(port.name, inputs_[views.size()]));
-  WELDNN_ASSIGN_OR_RETURN(outputs_, session_->Run(views));
+  for (const std::string& name : input_names_)
+    views.push_back(ViewOf(name, inputs_[views.size()]));
+  return views;
+}
+
+absl::Status Runner::Run() {
+  WELDNN_ASSIGN_OR_RETURN(outputs_, session_->Run(Views()));
   return absl::OkStatus();
 }
 
@@ -76,8 +124,10 @@ absl::Status Runner::AllocateOutputs() {
   outputs_.clear();
   output_buffers_.clear();
   for (const Port& port : program().outputs) {
-    Tensor& tensor = outputs_.emplace_back();
-    WELDNN_ASSIGN_OR_RETURN(tensor, Tensor::Zeros(port.type));
+    Tensor& tensor = outputs_.emplace_back(port.type);
+    if (port.type.element_count() > 0) {
+      WELDNN_ASSIGN_OR_RETURN(tensor, Tensor::Zeros(port.type));
+    }
     output_buffers_.emplace_back(port.name, tensor.data.mutable_data(),
                                  tensor.data.size());
   }

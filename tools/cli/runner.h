@@ -5,6 +5,8 @@
 
 #include <chrono>
 #include <memory>
+#include <optional>
+#include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -29,24 +31,30 @@ class Runner {
   // time to its entry if there are any.
   absl::Status AllocateOutputs();
   absl::Status RunBare(absl::Span<std::chrono::nanoseconds> step_times = {}) {
-    return plan_->executable().Run(input_buffers_, output_buffers_, {},
-                                   step_times);
+    return choice_->plan->executable().Run(choice_->sizing, input_buffers_,
+                                           output_buffers_, {}, step_times);
   }
 
-  const Program& program() const { return plan_->executable().program(); }
+  // With its figures at the sizes of the inputs.
+  const Program& program() const { return program_; }
   const Ports& ports() const { return session_->ports(); }
   // In the program's order. It may have one more output, which is no user's.
   const std::vector<Tensor>& inputs() const { return inputs_; }
   const std::vector<Tensor>& outputs() const { return outputs_; }
   // From the model as it was read to ready to run.
   double compile_ms() const { return compile_ms_; }
-  bool was_cached() const { return plan_->compiled.was_cached; }
+  bool was_cached() const { return choice_->plan->compiled.was_cached; }
 
  private:
   Runner() = default;
 
+  absl::Status MakeInputs(const Model& model);
+  std::vector<InputView> Views() const;
+
   std::unique_ptr<SessionCore> session_;
-  std::shared_ptr<const Plan> plan_;  // Its only one.
+  std::optional<SessionCore::Choice> choice_;
+  Program program_;
+  std::vector<std::string> input_names_;
   std::vector<Tensor> inputs_;
   std::vector<Tensor> outputs_;
   std::vector<InputBuffer> input_buffers_;

@@ -23,17 +23,42 @@ double ToleranceFor(const Graph& graph) {
   return rounds_to_float16 ? 1e-2 : 1e-3;
 }
 
+// With none `expected`, it should be empty.
+absl::StatusOr<std::string> Judge(const Tensor& actual, const Tensor* expected,
+                                  double tolerance) {
+  if (expected == nullptr && actual.type.element_count() == 0)
+    return "is empty, as it should be";
+  if (expected != nullptr && actual.type == expected->type)
+    return Compare(actual, *expected, tolerance);
+  return absl::InternalError(
+      absl::StrCat("is ", ToString(actual.type), ", but should be ",
+                   expected != nullptr ? ToString(expected->type) : "empty"));
+}
+
 }  // namespace
 
 absl::Status Verify(const Graph& graph, const Runner& runner) {
+  // The graph lacks the inputs and outputs that are empty.
+  std::vector<Tensor> inputs;
+  for (const NamedValue& input : graph.inputs) {
+    WELDNN_ASSIGN_OR_RETURN(const size_t number,
+                            runner.ports().FindInput(input.name));
+    inputs.push_back(runner.inputs()[number]);
+  }
   WELDNN_ASSIGN_OR_RETURN(const std::vector<Tensor> expected,
-                          EvaluateReference(graph, runner.inputs()));
+                          graph.outputs.empty()
+                              ? std::vector<Tensor>()
+                              : EvaluateReference(graph, inputs));
   const double tolerance = ToleranceFor(graph);
   std::vector<std::string> failures;
   for (size_t i = 0; i < runner.outputs().size(); ++i) {
-    const std::string& name = graph.outputs[i].name;
+    const std::string& name = runner.program().outputs[i].name;
+    const size_t at =
+        std::ranges::find(graph.outputs, name, &NamedValue::name) -
+        graph.outputs.begin();
     const absl::StatusOr<std::string> verdict =
-        Compare(runner.outputs()[i], expected[i], tolerance);
+        Judge(runner.outputs()[i],
+              at < expected.size() ? &expected[at] : nullptr, tolerance);
     if (verdict.ok()) {
       PrintLine(absl::StrCat("verified: ", name, " ", *verdict));
     } else {

@@ -10,7 +10,7 @@
 namespace weldnn::cli {
 
 // Prints a line for each output that is right, and returns one error for all
-// that are not. `runner` has run `graph`.
+// that are not. `graph` is fixed at the sizes that `runner` has run.
 absl::Status Verify(const Graph& graph, const Runner& runner);
 
 }  // namespace weldnn::cli

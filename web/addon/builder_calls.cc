@@ -61,6 +61,7 @@ absl::StatusOr<Attribute> ReadAttribute(const Values& js, AttributeKind kind,
       return js.As<bool>(value);
     case AttributeKind::kUnsigned:
     case AttributeKind::kSigned:
+    case AttributeKind::kLong:
       return js.As<int64_t>(value);
     case AttributeKind::kDouble:
     case AttributeKind::kNumber:

@@ -19,6 +19,7 @@ std::string_view NameOf(AttributeKind kind) {
     case AttributeKind::kUnsigned:
       return "unsigned";
     case AttributeKind::kSigned:
+    case AttributeKind::kLong:
       return "signed";
     case AttributeKind::kDouble:
       return "double";

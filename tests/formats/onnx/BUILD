@@ -45,6 +45,7 @@ cc_test(
         ":models",
         "//base",
         "//formats/onnx",
+        "//graph",
         "//graph/reference",
         "@toolchain//:gtest",
     ],

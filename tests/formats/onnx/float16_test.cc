@@ -28,7 +28,7 @@ std::string Squares(bool fed) {
 
 std::string OutputType(const std::string& graph) {
   const Graph loaded = Load(graph, 24).value();
-  return ToString(loaded.values[loaded.outputs[0].value].type);
+  return loaded.values[loaded.outputs[0].value].type.ToString();
 }
 
 using OnnxFloat16Squares = testing::TestWithParam<bool>;
@@ -144,7 +144,7 @@ TEST(OnnxFloat16, ATableIsWidenedOnlyAfterItsRowsAreGathered) {
   std::vector<std::string> types;
   types.reserve(graph.nodes.size());
   for (const Node& node : graph.nodes) {
-    types.push_back(ToString(graph.values[node.results[0]].type));
+    types.push_back(graph.values[node.results[0]].type.ToString());
   }
   EXPECT_THAT(types, testing::ElementsAre("float16[2,4]", "float32[2,4]",
                                           "float32[2,4]", "float16[2,4]"));
@@ -158,7 +158,7 @@ TEST(OnnxFloat16, ACacheStaysFloat16) {
              24)
             .value();
     const Node& node = *std::ranges::find(graph.nodes, op, &Node::op);
-    return ToString(graph.values[node.results[0]].type);
+    return graph.values[node.results[0]].type.ToString();
   };
   EXPECT_EQ(updated(Call("y", "Attention", "k,k,k,,cache,cache"), Op::kConcat),
             "float16[1,1,9,2]");

@@ -46,7 +46,7 @@ TEST(OnnxImport, ShapeArithmeticLeavesNoOperators) {
            20, {.dims = {{"n", 5}}})
           .value();
   ASSERT_EQ(graph.nodes.size(), 1);
-  EXPECT_EQ(graph.values[graph.outputs[0].value].type.shape, Shape({2, 15}));
+  EXPECT_EQ(graph.values[graph.outputs[0].value].type.shape, Dims({2, 15}));
 }
 
 TEST(OnnxImport, LeavesLargeConstantsToTheCompiler) {

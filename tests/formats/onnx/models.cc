@@ -195,7 +195,7 @@ std::string Result(const std::string& graph, int opset,
   std::vector<Tensor> inputs;
   for (const NamedValue& input : loaded->inputs) {
     Tensor& tensor = inputs.emplace_back(
-        Tensor::Zeros(loaded->values[input.value].type).value());
+        Tensor::Zeros(loaded->values[input.value].type.fixed()).value());
     for (int64_t i = 0; i < tensor.type.element_count(); ++i) {
       tensor.Set(i, i + 1);
     }

@@ -49,7 +49,7 @@ Graph Import(Layer layer, const std::string& direction, bool batch_first,
 }
 
 void ExpectSameResults(const Graph& a, const Graph& b) {
-  Tensor x = Tensor::Zeros(a.values[a.inputs[0].value].type).value();
+  Tensor x = Tensor::Zeros(a.values[a.inputs[0].value].type.fixed()).value();
   for (int64_t i = 0; i < x.type.element_count(); ++i) x.Set(i, std::cos(i));
   const std::vector<Tensor> actual = EvaluateReference(a, {x}).value();
   const std::vector<Tensor> expected = EvaluateReference(b, {x}).value();

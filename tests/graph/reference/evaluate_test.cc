@@ -134,6 +134,38 @@ TEST_F(EvaluateTest, KeepsAnOutputThatIsReadAgain) {
   EXPECT_EQ(results.at(1).Get(0).As<int>(), 9);
 }
 
+TEST_F(EvaluateTest, RangeStepsAnyWayAndWraps) {
+  EXPECT_EQ(Text(b_.Range(-1, 3)), "-1 0 1");
+  EXPECT_EQ(Text(b_.Range(5, 3, -4)), "5 1 -3");
+  EXPECT_EQ(Text(b_.Range(7, 2, 0)), "7 7");
+  EXPECT_EQ(Text(b_.Range(INT64_MAX, 2)),
+            "9223372036854775807 -9223372036854775808");
+}
+
+TEST_F(EvaluateTest, TakesOpenSizesFromTheInputs) {
+  const Dim n = Dim::Named("n", {.max = 9});
+  const Operand sum =
+      b_.Add(b_.Input("x", kInt64, {n}), b_.Input("y", kInt64, {n}));
+  const Graph graph =
+      b_.Build({{"z", b_.Add(sum, b_.Range(10 * n, n))}}).value();
+  // The last element, or the error.
+  const auto last = [&](const Shape& x, const Shape& y) {
+    const auto results =
+        EvaluateReference(graph, {Tensor::Zeros({kInt64, x}).value(),
+                                  Tensor::Zeros({kInt64, y}).value()});
+    return results.ok() ? results->at(0).Get(x[0] - 1).ToString()
+                        : std::string(results.status().message());
+  };
+  EXPECT_EQ(last({1}, {1}), "10");
+  EXPECT_EQ(last({4}, {4}), "43");
+  EXPECT_EQ(last({4}, {1}),
+            R"(input "y": dimension "n" is 1 on axis 0, but 4 in input "x")");
+  EXPECT_EQ(last({10}, {10}),
+            R"(input "x": dimension "n" is 10, but must be from 1 to 9)");
+  EXPECT_EQ(last({4}, {4, 1}),
+            R"(input "y" is int64[4,1], but must be int64[n])");
+}
+
 TEST_F(EvaluateTest, RefusesWrongInputs) {
   const Graph graph =
       b_.Build({{"y", b_.Relu(b_.Input("x", {kFloat32, {2}}))}}).value();

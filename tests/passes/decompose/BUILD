@@ -13,8 +13,10 @@ cc_test(
         "//graph/reference",
         "//ops/reference",
         "//passes/decompose",
+        "//passes/operators",
         "//tests/conformance:compare",
         "//tests/conformance:harness",
+        "//tests/differential:variants",
         "@toolchain//:gtest",
     ],
 )

@@ -4,11 +4,13 @@
 #include <cmath>
 #include <cstdint>
 #include <cstring>
+#include <memory>
 #include <numbers>
 #include <utility>
 #include <variant>
 
 #include "base/element.h"
+#include "graph/prim/verify.h"
 #include "gtest/gtest.h"
 #include "ops/reference/arithmetic.h"
 #include "ops/reference/elements.h"
@@ -179,7 +181,7 @@ struct Step {
   }
   void operator()(const prim::View& view) const {
     Fill([&](const Index& index) {
-      Index from = view.origin;
+      Index from = view.origin.numbers();
       for (size_t i = 0; i < index.size(); ++i) {
         const auto [source, step] = view.axes[i];
         if (source != prim::View::kBroadcast) from[source] += index[i] * step;
@@ -194,7 +196,7 @@ struct Step {
   void operator()(const prim::Pad& pad) const {
     Fill([&](Index index) {
       for (size_t i = 0; i < index.size(); ++i) {
-        const int64_t at = index[i] - pad.before[i];
+        const int64_t at = index[i] - pad.before[i].number();
         index[i] = std::clamp<int64_t>(at, 0, shape(0)[i] - 1);
         if (index[i] != at && pad.mode == prim::Pad::Mode::kConstant)
           return pad.value;
@@ -344,20 +346,45 @@ std::vector<Tensor> Interpret(const prim::Graph& graph,
   for (const prim::Node& plain : graph.nodes) {
     const prim::Node node = Contract(graph, plain);
     EXPECT_NE(BitWidth(node.type.data_type), 4);
-    Tensor result = Tensor::Zeros(node.type).value();
+    Tensor result = Tensor::Zeros(node.type.fixed()).value();
     std::visit(Step{values_of(node.operands), inputs, result}, node.primitive);
     values.push_back(std::move(result));
   }
   return values_of(graph.outputs);
 }
 
+prim::Graph Fixed(prim::Graph graph, const Substitution& numbers) {
+  for (auto& [primitive, operands, type, origin] : graph.nodes) {
+    type.shape = Substitute(type.shape, numbers);
+    if (const auto* size = std::get_if<prim::Size>(&primitive)) {
+      primitive = prim::Splat{Substitute(size->value, numbers).number()};
+    } else if (auto* view = std::get_if<prim::View>(&primitive)) {
+      view->origin = Substitute(view->origin, numbers);
+      view->conforms = false;
+    } else if (auto* pad = std::get_if<prim::Pad>(&primitive)) {
+      pad->before = Substitute(pad->before, numbers);
+    } else if (auto* loop = std::get_if<prim::Loop>(&primitive)) {
+      loop->body = std::make_shared<prim::Graph>(Fixed(*loop->body, numbers));
+    }
+  }
+  return graph;
+}
+
 }  // namespace
+
+std::vector<Tensor> Interpret(const prim::Graph& graph, const Sizes& sizes,
+                              absl::Span<const Tensor> inputs) {
+  EXPECT_EQ(Verify(graph), absl::OkStatus());
+  const prim::Graph fixed = Fixed(graph, {sizes.begin(), sizes.end()});
+  EXPECT_EQ(Verify(fixed), absl::OkStatus());
+  return Interpret(fixed, inputs);
+}
 
 absl::StatusOr<std::vector<Tensor>> RunDecomposed(
     const Graph& graph, absl::Span<const Tensor> inputs) {
   std::vector<Tensor> outputs = Interpret(Decompose(graph), inputs);
   for (size_t i = 0; i < outputs.size(); ++i) {
-    const TensorType& type = graph.values[graph.outputs[i].value].type;
+    const TensorType type = graph.values[graph.outputs[i].value].type.fixed();
     if (BitWidth(type.data_type) != 4) continue;
     EXPECT_TRUE(outputs[i].type ==
                 TensorType(DataType::kUint8, {type.byte_size()}));

@@ -8,7 +8,9 @@
 
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
+#include "base/dim.h"
 #include "graph/graph.h"
+#include "graph/prim/graph.h"
 #include "weldnn/tensor.h"
 
 namespace weldnn {
@@ -17,6 +19,10 @@ namespace weldnn {
 // breaks the rules of graph/prim/graph.h fails the current test.
 absl::StatusOr<std::vector<Tensor>> RunDecomposed(
     const Graph& graph, absl::Span<const Tensor> inputs);
+
+// Runs what an open graph decomposed into, at the sizes of one call.
+std::vector<Tensor> Interpret(const prim::Graph& graph, const Sizes& sizes,
+                              absl::Span<const Tensor> inputs);
 
 }  // namespace weldnn
 

@@ -85,7 +85,7 @@ class ResultsTest : public testing::Test {
     if (!graph.ok()) return;
     SCOPED_TRACE(absl::StrCat("graph ", checked_++, ", ",
                               Name(graph->nodes.back().op), " of ",
-                              ToString(graph->values.front().type)));
+                              graph->values.front().type));
     const std::vector<Tensor> expected = EvaluateReference(*graph, {}).value();
     for (const conformance::Runner& run :
          {conformance::Runner(RunDecomposed),

@@ -16,8 +16,8 @@ using prim::Opcode;
 
 class StructureTest : public testing::Test {
  protected:
-  Operand Input(const Shape& shape, DataType type = kFloat32) {
-    return b_.Input(absl::StrCat("x", inputs_++), {type, shape});
+  Operand Input(const Dims& shape, DataType type = kFloat32) {
+    return b_.Input(absl::StrCat("x", inputs_++), type, shape);
   }
   Operand Zeros(const Shape& shape) {
     return b_.Constant(Tensor::Zeros({kFloat32, shape}).value());
@@ -102,7 +102,7 @@ TEST_F(StructureTest, ClampLeavesOutAnAbsentBound) {
 TEST_F(StructureTest, MatmulSharesAnUnbatchedOperand) {
   const prim::Graph graph =
       Decomposed(b_.Matmul(Input({6, 3, 4}), Zeros({1, 4, 5})));
-  EXPECT_EQ(graph[graph[graph.outputs[0]].operands[1]].shape(), (Shape{4, 5}));
+  EXPECT_EQ(graph[graph[graph.outputs[0]].operands[1]].shape(), (Dims{4, 5}));
 }
 
 TEST_F(StructureTest, MovingFloat16ComputesNothing) {
@@ -111,6 +111,21 @@ TEST_F(StructureTest, MovingFloat16ComputesNothing) {
       Decomposed(b_.Resample2d(b_.Tile(x, {2, 1, 1, 3}), {.scales = {2, 2}}));
   EXPECT_TRUE(All<prim::Elementwise>(graph).empty());
   EXPECT_TRUE(All<prim::Gather>(graph).empty());
+}
+
+TEST_F(StructureTest, OpenImagesNeedNoPositionsWhereFixedOnesDoNot) {
+  const Operand x =
+      Input({Dim::Named("n"), 4, Dim::Named("h"), Dim::Named("w")});
+  Operand y = b_.Resample2d(x, {.scales = {2, 8}});
+  y = b_.AveragePool2d(y,
+                       {.window_dimensions = Shape{3, 2}, .strides = {3, 2}});
+  y = b_.AveragePool2d(y,
+                       {.window_dimensions = Shape{2, 3}, .strides = {2, 2}});
+  const prim::Graph graph = Decomposed(b_.AveragePool2d(y));
+  EXPECT_TRUE(All<prim::Iota>(graph).empty());
+  EXPECT_TRUE(All<prim::Gather>(graph).empty());
+  EXPECT_EQ(All<prim::Pool>(graph).size(), 2);
+  EXPECT_EQ(All<prim::Reduce>(graph).size(), 1);
 }
 
 TEST_F(StructureTest, PartsKnowTheirOperator) {

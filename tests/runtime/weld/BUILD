@@ -5,6 +5,7 @@ cc_test(
     deps = [
         "//base",
         "//runtime:checksum",
+        "//runtime:program",
         "//runtime/weld",
         "@toolchain//:gtest",
     ],

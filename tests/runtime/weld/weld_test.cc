@@ -8,6 +8,8 @@
 #include "base/file.h"
 #include "gmock/gmock.h"
 #include "runtime/checksum.h"
+#include "runtime/program_check.h"
+#include "runtime/sizing.h"
 #include "runtime/weld/header.h"
 #include "runtime/weld/reader.h"
 #include "runtime/weld/writer.h"
@@ -48,6 +50,35 @@ Program MadeUp(int level = 1) {
           .scratch_bytes = 192,
           .live_bytes = 64,
           .blocks = {{64, 8, 0, 1}}};
+}
+
+// The same, with an open size, a constraint of each kind and an empty output.
+Program MadeUpOpen(int level = 1) {
+  const Dim n = Dim::Named("n", {.min = 2, .max = 99, .hint = 4});
+  Program program = MadeUp(level);
+  program.outputs.push_back({"none"});
+  for (Step& step : program.steps) step.arguments.push_back({Space::kSymbols});
+  OpenSizes& open = program.open.emplace();
+  open.formulas.symbols = {*AsSymbol(n)};
+  FormulaWriter f(open.formulas);
+  open.conditions = {{f.Add(n), Constraint::Relation::kAtLeast, f.Add(3),
+                      Constraint::Kind::kGuard, "assumed"},
+                     {f.Add(Mod(n, 2)), Constraint::Relation::kEqual, f.Add(0),
+                      Constraint::Kind::kDemand, "needed"}};
+  open.tensors = {{DataType::kInt8, f.AddAll({n, n})}};
+  open.inputs = {f.AddAll({2, n})};
+  open.outputs = {f.AddAll({2, n}), f.AddAll({0, n + 1})};
+  open.steps.assign(
+      2, {f.Add(CeilDiv(n, 4)), f.Add(n - 8), f.AddAll({0, 2, 64, 0, 0}),
+          f.AddAll({8 * n, 0, 0, 0, 0}), f.AddAll({n}), f.Add(Min(n, 9)),
+          f.Add(Max(n, 9))});
+  open.turns = {f.Add(2)};
+  open.blocks = {{f.Add(64), f.Add(n)}};
+  open.copy = f.Add(64);
+  open.arena_bytes = f.Add(64 + RoundUp(16 * n, 64));
+  open.scratch_bytes = f.Add(64 * n);
+  SetFigures(open.formulas.EvaluateAtHints(), program);
+  return program;
 }
 
 std::string Stored(const std::vector<Program>& programs) {
@@ -120,8 +151,8 @@ TEST(Weld, AMisalignedListIsRefusedDespiteItsChecksum) {
 
 TEST(Weld, ANewerVersionIsCalledSo) {
   std::string bytes = Stored({MadeUp()});
-  ++bytes[offsetof(Header, version)];
-  EXPECT_THAT(Load(bytes).status().message(), HasSubstr("format version 2"));
+  bytes[offsetof(Header, version)] = 3;
+  EXPECT_THAT(Load(bytes).status().message(), HasSubstr("format version 3"));
 }
 
 TEST(Weld, TheBestTargetThatRunsIsChosen) {
@@ -148,7 +179,8 @@ TEST(Weld, APlanThatLeadsOutsideIsRefusedDespiteItsChecksum) {
       [](Program& p) { p.steps[0].tasks = -1; },
       [](Program& p) { p.steps[0].arguments[1].index = 2; },
       [](Program& p) { p.steps[0].arguments[2].offset = 128; },
-      [](Program& p) { p.steps[0].arguments[3].space = Space{4}; },
+      [](Program& p) { p.steps[0].arguments[3].space = Space{5}; },
+      [](Program& p) { p.steps[0].arguments[3].space = Space::kSymbols; },
       [](Program& p) { p.steps[0].summary.sources = {2}; },
       [](Program& p) { p.repeats[0].count = 3; },
       [](Program& p) { p.repeats[0].count = INT64_MAX; },
@@ -163,6 +195,92 @@ TEST(Weld, APlanThatLeadsOutsideIsRefusedDespiteItsChecksum) {
     Program program = MadeUp();
     faults[i](program);
     EXPECT_TRUE(absl::IsDataLoss(Load(Stored({program})).status())) << i;
+  }
+}
+
+TEST(Weld, AFileGetsTheLowestVersionThatHoldsIt) {
+  const auto version = [](const std::vector<Program>& programs) {
+    return Stored(programs)[offsetof(Header, version)];
+  };
+  Program empty = MadeUp();
+  empty.inputs.push_back({"none", {DataType::kInt8, {0, 3}}});
+  EXPECT_EQ(version({MadeUp(2), MadeUp(3)}), 1);
+  EXPECT_EQ(version({MadeUp(), MadeUp()}), 2);
+  EXPECT_EQ(version({MadeUpOpen()}), 2);
+  EXPECT_EQ(version({empty}), 2);
+  EXPECT_EQ(Load(Stored({empty})).status(), absl::OkStatus());
+}
+
+TEST(Weld, AnOpenProgramComesBackWhole) {
+  const std::string bytes = Stored({MadeUpOpen()});
+  const Program program = Load(bytes).value();
+  EXPECT_TRUE(Stored({program}) == bytes);
+  EXPECT_EQ(program.open.value().formulas.symbols.at(0).options.max, 99);
+  EXPECT_EQ(InputType(program, 0).ToString(), "int64[2,n]");
+  EXPECT_EQ(OutputType(program, 1).ToString(), "float32[0,n+1]");
+  EXPECT_EQ(ConstraintsOf(program).at(0).ToString(), "n >= 3");
+  EXPECT_EQ(ConstraintsOf(program).at(1).reason, "needed");
+  EXPECT_EQ(Sizing::Of(program, {{2, 10}}).value().scratch_bytes(), 640);
+  EXPECT_TRUE(NeedsAnotherProgram(Sizing::Of(program, {{2, 2}}).status()));
+  EXPECT_TRUE(absl::IsInvalidArgument(Sizing::Of(program, {{2, 5}}).status()));
+}
+
+TEST(Weld, ATargetsProgramsComeInOrderAndShareTheirWeights) {
+  const Reader reader =
+      Reader::Open("m.weld", ToBuffer(Stored({MadeUpOpen(2), MadeUpOpen(3),
+                                              MadeUp(2), MadeUp(3)})))
+          .value();
+  const auto pool = ThreadPool::Create(1).value();
+  const std::vector<Program> programs =
+      reader.ReadAllLike(reader.Choose(X86Level(4)).value(), *pool).value();
+  ASSERT_EQ(programs.size(), 2U);
+  EXPECT_EQ(programs[1].target, "level 3");
+  EXPECT_TRUE(programs[0].open && !programs[1].open);
+  EXPECT_EQ(programs[0].constants[0].data(), programs[1].constants[0].data());
+  EXPECT_THAT(reader.ReadForHost(*pool).status().message(),
+              HasSubstr("has open sizes"));
+}
+
+TEST(Weld, MalformedFormulasAreRefusedDespiteTheirChecksum) {
+  const std::vector<std::function<void(OpenSizes&)>> faults = {
+      [](OpenSizes& x) { x.formulas.rows[0] = {0, 1, 0}; },
+      [](OpenSizes& x) { x.formulas.rows[0] = {0, 0, -1}; },
+      [](OpenSizes& x) { x.formulas.rows[0] = {5}; },
+      [](OpenSizes& x) { x.formulas.symbols[0].options.min = 0; },
+      [](OpenSizes& x) { x.conditions[0].left = 1000; },
+      [](OpenSizes& x) { x.tensors[0].shape[0] = -1; },
+      [](OpenSizes& x) { x.inputs[0][1] = x.scratch_bytes; },
+      [](OpenSizes& x) { x.outputs[0].pop_back(); },
+      [](OpenSizes& x) { x.steps[1].strides.pop_back(); },
+      [](OpenSizes& x) { x.steps.pop_back(); },
+      [](OpenSizes& x) { x.turns.clear(); },
+      [](OpenSizes& x) { x.blocks[0].bytes = 1000; },
+      [](OpenSizes& x) { x.arena_bytes = 1000; }};
+  for (size_t i = 0; i < faults.size(); ++i) {
+    Program program = MadeUpOpen();
+    faults[i](program.open.value());
+    EXPECT_TRUE(absl::IsDataLoss(Load(Stored({program})).status())) << i;
+  }
+}
+
+TEST(Weld, WhateverOpenProgramLoadsCanBeShownAndSized) {
+  const std::string whole = Stored({MadeUpOpen()});
+  Header header;
+  std::memcpy(&header, whole.data(), sizeof(header));
+  for (size_t i = 0; i < header.metadata_bytes; ++i) {
+    for (const int bits : {1, 4, 128}) {
+      std::string changed = whole;
+      changed[sizeof(header) + i] ^= bits;
+      header.metadata_checksum =
+          Checksum({changed.substr(sizeof(header), header.metadata_bytes)});
+      std::memcpy(changed.data(), &header, sizeof(header));
+      const absl::StatusOr<Program> program = Load(changed);
+      if (!program.ok()) continue;
+      for (const Constraint& constraint : ConstraintsOf(*program))
+        EXPECT_NE(constraint.ToString(), "");
+      if (const auto sizing = Sizing::Of(*program, {{2, 10}}); sizing.ok())
+        EXPECT_EQ(CheckProgram(sizing->ToFixed()), absl::OkStatus()) << i;
+    }
   }
 }
 

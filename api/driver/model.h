@@ -1,0 +1,59 @@
+// The graphs of a model whose sizes may be open. Each serves the calls that are
+// like the one at its hints.
+
+#ifndef WELDNN_API_DRIVER_MODEL_H_
+#define WELDNN_API_DRIVER_MODEL_H_
+
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "api/driver/driver.h"
+#include "formats/onnx/import.h"
+#include "graph/graph.h"
+
+namespace weldnn {
+
+struct ModelGraph {
+  Graph graph;  // It has no outputs if all of the model's are empty.
+  Interface ports;
+  // If there are any, the last output is onnx::kIndexRanges.
+  std::vector<onnx::RunTimeIndices> indices;
+};
+
+ModelGraph WithOwnPorts(Graph graph);
+
+// With a symbol for each name.
+Dims DeclaredShape(const std::vector<onnx::Dimension>& declared);
+
+// These two fail unless the model takes `inputs` at their hints.
+absl::StatusOr<ModelGraph> Import(const onnx::ModelDef& model,
+                                  const PortTypes& inputs,
+                                  onnx::ValueOf value_of, bool checks_indices);
+// `inputs` are the model's own, with other hints or with numbers.
+absl::StatusOr<ModelGraph> Resize(const ModelGraph& model,
+                                  const PortTypes& inputs);
+
+// A model for which no call has come yet.
+struct OpenModel {
+  PortTypes inputs;  // A symbol need have no hint.
+  // In ONNX, axes of one name may differ, and an open size may be 0.
+  bool is_onnx = false;
+  // Those that are known without an import.
+  std::vector<Constraint> constraints;
+  // Import or Resize.
+  std::function<absl::StatusOr<ModelGraph>(const PortTypes& inputs)> at;
+};
+
+OpenModel OpenModelOf(Graph graph);
+// Its graphs' ports lack the `inputs` that are fixed and empty, and those whose
+// `values` the import needs.
+OpenModel OpenModelOf(onnx::ModelDef model, PortTypes inputs,
+                      std::map<std::string, Tensor> values,
+                      bool checks_indices);
+
+}  // namespace weldnn
+
+#endif  // WELDNN_API_DRIVER_MODEL_H_

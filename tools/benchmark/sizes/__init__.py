@@ -1,0 +1,1 @@
+"""The benchmark of changing shapes, which tools/benchmark/run-sizes runs."""
