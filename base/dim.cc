@@ -153,6 +153,10 @@ bool HasNoValue(const Dim& dim) {
   return !dim.is_number() && Formula::Of(dim)->terms.empty();
 }
 
+int64_t LengthOf(const Dim& dim) {
+  return dim.is_number() ? 1 : Formula::Of(dim)->length;
+}
+
 const Symbol* AsSymbol(const Dim& dim) {
   const Atom* atom = AsAtom(dim);
   return atom && atom->kind == Atom::Kind::kSymbol ? &atom->symbol : nullptr;

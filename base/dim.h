@@ -58,6 +58,8 @@ Shape Hint(const Dims& dims);
 // outgrows the limit on a formula's length gives a Dim that has no value, as
 // does all arithmetic on that.
 bool HasNoValue(const Dim& dim);
+// How many symbols and numbers it has when it is written out.
+int64_t LengthOf(const Dim& dim);
 
 Dim Mod(const Dim& a, const Dim& b);
 Dim RoundUp(const Dim& a, const Dim& b);

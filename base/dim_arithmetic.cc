@@ -201,7 +201,8 @@ Dim CeilDiv(const Dim& a, const Dim& b) {
   if (!b.is_number() && UpperBound(b) >= 1) {
     if (const std::optional<Dim> exact = DivideExactly(a, b)) return *exact;
   }
-  return FloorDiv(a + (b - 1), b);
+  // With the divisor written once, so that nested quotients stay short.
+  return FloorDiv(a - 1, b) + 1;
 }
 
 Dim Mod(const Dim& a, const Dim& b) { return a - FloorDiv(a, b) * b; }

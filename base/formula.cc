@@ -75,9 +75,6 @@ uint64_t Mix(uint64_t hash, uint64_t value) {
 uint64_t HashOf(const Dim& dim) {
   return dim.is_number() ? dim.number() : Formula::Of(dim)->hash;
 }
-int64_t LengthOf(const Dim& dim) {
-  return dim.is_number() ? 1 : Formula::Of(dim)->length;
-}
 
 }  // namespace
 

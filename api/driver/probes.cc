@@ -83,8 +83,10 @@ void SetAxesApart(const PortTypes& inputs, bool is_small,
       for (const int64_t size : {2 * hint, int64_t{1}, int64_t{0}})
         probes.emplace_back(at_hints)[i][axis] = size;
       // And the reverse, in which it alone broadcasts.
-      const Sizes others = {{AsSymbol(shape[axis])->name, 2 * hint}};
-      probes.emplace_back(ShapesAt(inputs, others))[i][axis] = 1;
+      for (const int64_t size : {2 * hint, int64_t{0}}) {
+        const Sizes others = {{AsSymbol(shape[axis])->name, size}};
+        probes.emplace_back(ShapesAt(inputs, others))[i][axis] = 1;
+      }
     }
   }
 }

@@ -149,7 +149,7 @@ std::vector<PortTypes> CompilingPlanner::Choices(const PortTypes& open,
   if (has_tried_stated_hints_ || stated == shapes) return {hinted};
   // Only for a valid call, as this is tried once.
   const auto& given = std::get<ModelGraph>(source_.content);
-  if (!Resize(given, hinted).ok()) return {};
+  if (!Resize(given, Fixed(open, shapes)).ok()) return {};
   has_tried_stated_hints_ = true;
   return {Hinted(open, stated), hinted};
 }

@@ -51,7 +51,7 @@ Index::Index(std::vector<Term> terms, Dim constant, Dims offsets)
 void Index::DeriveRange() {
   low_ = high_ = 0;
   const int64_t last = std::ssize(offsets_) - 1;
-  if (!offsets_.is_fixed() && HasEvenSteps(offsets_)) {
+  if (last > 0 && !offsets_.is_fixed() && HasEvenSteps(offsets_)) {
     std::tie(low_, high_) = Scaled(0, last, offsets_[1]);
   } else {
     for (const Dim& offset : offsets_) {

@@ -26,6 +26,16 @@ double Magnitude(const Index& index) {
   return sum;
 }
 
+// Whether another reshape might take it past the limit on a formula's length.
+bool HasLongFormulas(const Index& index) {
+  constexpr size_t kMaxOpenTerms = 8;
+  constexpr int64_t kMaxLength = 32;
+  const auto is_long = [](const Dim& x) { return LengthOf(x) > kMaxLength; };
+  return (index.terms().size() > kMaxOpenTerms && index.IsOpen()) ||
+         is_long(index.constant()) ||
+         std::ranges::any_of(index.offsets(), is_long);
+}
+
 // The part that no size changes.
 int64_t ConstantTerm(const Dim& dim) {
   if (dim.is_number()) return dim.number();
@@ -109,7 +119,8 @@ bool OnlyAdds(const Index& index) {
 
 Index Indexer::Define(Definition definition, const Dim& low, const Dim& high,
                       int lanes) {
-  if (low == high || LowerBound(low) >= UpperBound(high)) return low;
+  if ((low == high && !HasNoValue(low)) || LowerBound(low) >= UpperBound(high))
+    return low;
   const Variable variable{static_cast<int>(definitions_.size()), low, high,
                           lanes, definition.formula != nullptr};
   definitions_.push_back(definition);
@@ -247,15 +258,15 @@ Index Indexer::Min(const Index& index, const Dim& limit) {
 Index Indexer::Scale(const Index& index, const Dim& factor) {
   // Leaves room to add up all axes, and to take a remainder of that.
   constexpr double kMaxMagnitude = 0x1p57;
-  // Formulas grow with the terms too.
-  constexpr size_t kMaxOpenTerms = 8;
   if (Magnitude(index) * std::abs(Hint(factor)) <= kMaxMagnitude &&
-      (index.terms().size() <= kMaxOpenTerms || !index.IsOpen())) {
+      !HasLongFormulas(index)) {
     return index * factor;
   }
   const Dim& low = index.low();
   const Dim& high = index.high();
-  const Index lanes = index.IsIrregular() ? 0 : Index({}, 0, index.offsets());
+  const Index lanes = index.IsIrregular() || !index.offsets().is_fixed()
+                          ? 0
+                          : Index({}, 0, index.offsets());
   const Index whole = Derive({(index - lanes).Within(low, high), 1, low, high});
   return (whole + lanes).Within(low, high) * factor;
 }
