@@ -1,6 +1,7 @@
 // The ends of open lines, rows and tiles: one program, at every short length.
 
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "base/dim.h"
@@ -84,6 +85,23 @@ TEST_F(OpenEdges, OfRowsAndStrips) {
 TEST_F(OpenEdges, OfSumsFarLongerThanTheirHint) {
   const Operand x = In({Length(8), 2}, kFloat32, {0.1, 0.1});
   CheckAt({ReduceSum(x, {.axes = {0}})}, {{{"n", 1025}}, {{"n", 1 << 19}}});
+}
+
+// Each reshape makes the formulas of an index longer.
+TEST_F(OpenEdges, OfManyReshapesThatDoNotCancel) {
+  const Dim n = Length(6);
+  Operand x = In({8, 2, n, 16});
+  const auto shuffle = [&](const Dims& shape, std::vector<int64_t> order) {
+    x = Transpose(Reshape(x, shape), {.permutation = std::move(order)});
+  };
+  shuffle({4, 4, 4 * n, 1, 1, 2, 1, 2}, {4, 1, 0, 7, 2, 5, 3, 6});
+  shuffle({4, 2, 32 * n}, {2, 1, 0});
+  shuffle({4 * n, 8, 8}, {1, 0, 2});
+  shuffle({1, 2 * n, 8, 16}, {0, 2, 3, 1});
+  const Dim start = weldnn::Max(FloorDiv(n, 2) - 1, 0);
+  CheckLengths({Slice(Reshape(x, {n, 4, 4, 16}), {start, 0, 0, 0},
+                      {n - start, 4, 4, 16})},
+               9);
 }
 
 TEST_F(OpenEdges, OfSelfAttention) {

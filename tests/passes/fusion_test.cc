@@ -173,8 +173,8 @@ TEST_F(Fusion, ADenseBlockCopiesNothing) {
 
 TEST_F(Fusion, AnOpenPictureLosesNothing) {
   const Operand x =
-      In({Dim::Named("n", {.hint = 1}), Dim::Named("h", {.hint = 18}),
-          Dim::Named("w", {.hint = 18}), 24});
+      In({Dim::Named("n", {.hint = 1}), Dim::Named("h", {.hint = 28}),
+          Dim::Named("w", {.hint = 28}), 24});
   const Operand y = Relu(Add(Norm(Conv(x, 3), 3), x));
   const auto excite = [&](Operand z) {
     const Operand mean =
@@ -190,7 +190,7 @@ TEST_F(Fusion, AnOpenPictureLosesNothing) {
       Resample2d(excite(small), {.scales = {2, 2}, .axes = {1, 2}});
   const Operand sum = Relu(Add(large, Conv(y, 1)));
   ExpectKernelsOfTheFixedGraph({Conv(Concat({sum, Conv(y, 3, 8)}, 3), 1)},
-                               {{"n", 1}, {"h", 18}, {"w", 18}});
+                               {{"n", 1}, {"h", 28}, {"w", 28}});
 }
 
 TEST_F(Fusion, AnOpenSequenceLosesNothing) {

@@ -15,6 +15,9 @@ namespace {
 // Of an open graph.
 constexpr size_t kMostCalls = 10;
 
+// Thrown to end an attempt, whose later steps would lack what they build upon.
+struct Spoiled {};
+
 Interval ExtremesOf(const Tensor& tensor) {
   Interval extremes = {INFINITY, -INFINITY};
   for (int64_t i = tensor.type.element_count() - 1; i >= 0; --i) {
@@ -168,7 +171,7 @@ ValueId Draft::Input(const ValueType& type, Interval interval) {
     if (!extent.is_number() && (AsSymbol(extent) == nullptr || OneIn(12)))
       extent = calls_.Alias(extent);
   }
-  if (!KeepCallsFor({type}, sample_.graph.constraints.size())) spoiled_ = true;
+  if (!KeepCallsFor({type}, sample_.graph.constraints.size())) throw Spoiled();
   return AddInput({type.data_type, shape}, interval);
 }
 
@@ -257,7 +260,11 @@ bool Draft::KeepCallsFor(const std::vector<ValueType>& types,
       return demand.HoldsAt(sizes);
     };
     const auto fits = [&](const ValueType& type) {
-      return type.is_fixed() ||
+      if (type.is_fixed()) return true;
+      const auto is_positive = [&](const Dim& extent) {
+        return Evaluate(extent, sizes) > 0;
+      };
+      return std::ranges::all_of(type.shape, is_positive) &&
              Evaluate(type.element_count(), sizes).value_or(INT64_MAX) <=
                  2 * calls_.most_elements();
     };
@@ -282,10 +289,8 @@ ValueId Draft::Add(Op op, std::vector<ValueId> operands,
     return Now(type.element_count()) > std::max(4 * budget_, count(first));
   };
   if (!types.ok() || std::ranges::any_of(*types, is_too_large) ||
-      !KeepCallsFor(*types, first_demand)) {
-    spoiled_ = true;
-    return first;
-  }
+      !KeepCallsFor(*types, first_demand))
+    throw Spoiled();
   for (const ValueType& type : *types) {
     node.results.push_back(static_cast<ValueId>(graph.values.size()));
     graph.values.push_back({type});
@@ -326,9 +331,13 @@ bool Draft::Attempt(absl::FunctionRef<ValueId()> step) {
   const size_t demands = sample_.graph.constraints.size();
   const size_t inputs = sample_.graph.inputs.size();
   const Calls calls = calls_;
-  spoiled_ = false;
-  const ValueId last = step();
-  if (spoiled_ || !IsTelling(last)) {
+  ValueId last = kNoValue;
+  try {
+    last = step();
+  } catch (const Spoiled&) {
+    last = kNoValue;
+  }
+  if (last == kNoValue || !IsTelling(last)) {
     nodes.resize(first);
     sample_.graph.constraints.resize(demands);
     sample_.graph.inputs.resize(inputs);

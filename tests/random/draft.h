@@ -82,7 +82,7 @@ class Draft {
   ValueId Optional(const ValueType& type, Interval interval = {});
 
   // The first result. A node that is invalid or too large, or that too few
-  // calls suit, spoils the attempt, and gives its first operand.
+  // calls suit, ends the attempt.
   ValueId Add(Op op, std::vector<ValueId> operands, Attributes attributes = {});
   ValueId Reshape(ValueId x, const Dims& shape);
   ValueId Transpose(ValueId x, const Ints& permutation);
@@ -113,7 +113,6 @@ class Draft {
   std::map<std::string, Interval> intervals_;  // Of the inputs.
   std::vector<Tensor> tensors_;                // By ValueId.
   std::vector<ValueId> pool_;
-  bool spoiled_ = false;
 };
 
 }  // namespace weldnn::test

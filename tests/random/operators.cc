@@ -377,6 +377,13 @@ ValueId ApplyAny(Draft& d, Op op, ValueId x) {
     case kReduceLogSum:
       x = Positive(d, x);
       break;
+    case kTan:
+      // Another call's operand may be so large that rounding decides it all.
+      if (d.is_open()) {
+        x = d.Add(kClamp, {x},
+                  {{"minValue", Number(-20)}, {"maxValue", Number(20)}});
+      }
+      break;
     case kIsNaN:
       x = d.Add(d.Pick<Op>({kSqrt, kLog}), {x});
       break;

@@ -345,7 +345,7 @@ TEST_F(OpenSizesTest, TheLimitsAndTheCapAreCheckedForEachCall) {
   const int64_t used = context_.used_bytes();
   EXPECT_THAT(square(2000), HasSubstr("workspace"));
   EXPECT_THAT(square(200000), HasSubstr("64 GiB"));
-  for (int64_t size = 20; size <= 40; ++size)
+  for (int64_t size = 40; size >= 20; --size)
     EXPECT_EQ(square(size), "[1,1] 1");
   EXPECT_LE(context_.used_bytes(), used);
   EXPECT_EQ(core_->compiles(), 1);

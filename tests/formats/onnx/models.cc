@@ -161,14 +161,16 @@ Outline OutlineOf(const std::string& serialized_model) {
 }
 
 std::filesystem::path TestPath(const std::string& name) {
-  return std::filesystem::path(testing::TempDir()) /
-         testing::UnitTest::GetInstance()->current_test_info()->name() / name;
+  std::filesystem::path path =
+      std::filesystem::path(testing::TempDir()) /
+      testing::UnitTest::GetInstance()->current_test_info()->name() / name;
+  std::filesystem::create_directories(path.parent_path());
+  return path;
 }
 
 std::filesystem::path WriteTestFile(const std::string& name,
                                     std::string_view bytes) {
   std::filesystem::path path = TestPath(name);
-  std::filesystem::create_directories(path.parent_path());
   // An earlier graph may still map the file of this name.
   std::filesystem::remove(path);
   std::ofstream(path, std::ios::binary) << bytes;
