@@ -3,6 +3,7 @@
 
 #include <sys/mman.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <filesystem>
 #include <iostream>
@@ -16,6 +17,7 @@
 #include "base/status.h"
 #include "graph/printer.h"
 #include "graph/reference/evaluate.h"
+#include "graph/sizes.h"
 #include "graph/verify.h"
 #include "gtest/gtest.h"
 #include "ops/op_table.h"
@@ -105,15 +107,28 @@ struct Tally {
   size_t current = 0;  // The call that is being tried.
 };
 
+bool ServesItsHints(const Graph& graph) {
+  Sizes hints;
+  for (const auto& [name, options] : SymbolsOf(graph))
+    hints[name] = Hint(Dim::Named(name, options));
+  return AtSizes(graph, hints).ok();
+}
+
 // Compiles once, for all the calls.
 absl::Status TryCalls(const Variant& variant, const std::vector<Sample>& calls,
                       Tally& tally) {
   tally.current = 0;
-  WELDNN_ASSIGN_OR_RETURN(const Program program,
-                          CompileChecked(calls[0].graph, variant.options));
+  const auto program = CompileChecked(calls[0].graph, variant.options);
+  // A size that cannot stay open takes its hint, which was drawn freely.
+  if (absl::IsInvalidArgument(program.status()) &&
+      !ServesItsHints(calls[0].graph)) {
+    tally.refused += static_cast<int>(calls.size());
+    return absl::OkStatus();
+  }
+  WELDNN_RETURN_IF_ERROR(program.status());
   for (; tally.current < calls.size(); ++tally.current) {
     const Sample& call = calls[tally.current];
-    const Outputs actual = RunChecked(program, call.inputs());
+    const Outputs actual = RunChecked(*program, call.inputs());
     if (NeedsAnotherProgram(actual.status())) {
       ++tally.refused;
       continue;
@@ -251,7 +266,12 @@ TEST(GenerateOpen, OpensEveryOperatorWithTheTypesOfTheFixedOne) {
     count += calls.size();
     const Graph& graph = calls[0].graph;
     for (const Node& node : graph.nodes) {
-      if (!graph.values[node.results[0]].type.is_fixed()) ops.insert(node.op);
+      const auto is_open = [&](ValueId x) {
+        return x != kNoValue && !graph.values[x].type.is_fixed();
+      };
+      if (is_open(node.results[0]) ||
+          std::ranges::any_of(node.operands, is_open))
+        ops.insert(node.op);
     }
     for (const Sample& call : calls)
       EXPECT_EQ(Verify(call.Fixed().value().graph), absl::OkStatus())
