@@ -362,8 +362,16 @@ Value Indexer::EmitLanes(const Index& index, Scalar scalar) {
 
 Value Indexer::Address(Value base, Scalar element, const Index& index,
                        int lane) {
-  if (!index.terms().empty())
-    base = Advance(base, element, EmitTerms(index.terms(), lane));
+  std::vector<Index::Term> terms = index.terms();
+  if (terms.size() > 1 && index.IsOpen()) {
+    // Rows that lie an open distance apart each get a pointer, and share the
+    // innermost counter.
+    const Index::Term innermost = terms.back();
+    terms.pop_back();
+    base = Advance(base, element, EmitTerms(terms, lane));
+    terms = {innermost};
+  }
+  if (!terms.empty()) base = Advance(base, element, EmitTerms(terms, lane));
   const Dim constant = index.constant() + index.offset(lane);
   const int64_t number = ConstantTerm(constant);
   // Neighbours then share the open part, and differ by an immediate.

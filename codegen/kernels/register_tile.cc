@@ -59,18 +59,17 @@ Values RegisterTile::Accumulate(Indexer& indexer, Values sums, const Dim& depth,
                      });
 }
 
-int64_t WeightPrefetch::Passes(const Dim& rows, int tile_rows) {
-  constexpr int64_t kSeveral = 4;
-  const Dim passes = CeilDiv(rows, tile_rows);
-  return std::min(UpperBound(passes), std::max(Hint(passes), kSeveral));
-}
-
 void WeightPrefetch::Emit(Memory& weights, const Index& start,
                           const Index& pass, const Index& k,
                           int64_t count) const {
-  const int64_t per_step = CeilDiv(panel, passes);
+  // A call with fewer passes than this leaves a part to the hardware.
+  const int64_t fewest = passes.is_number()
+                             ? passes.number()
+                             : std::clamp<int64_t>(Hint(passes) / 4, 2, 4);
+  const int64_t most_per_step = CeilDiv(panel, fewest);
+  const Dim per_step = Min(CeilDiv(panel, passes), most_per_step);
   const Index next = start + distance + (pass * depth + k) * per_step;
-  for (int64_t offset = 0; offset < count * per_step; offset += kLine)
+  for (int64_t offset = 0; offset < count * most_per_step; offset += kLine)
     weights.Prefetch(next + offset);
 }
 

@@ -42,10 +42,7 @@ struct WeightPrefetch {
   int64_t panel;
   Dim depth;
   Dim distance;
-  int64_t passes;
-
-  // The passes over a band of `rows`. Open ones are taken to be several.
-  static int64_t Passes(const Dim& rows, int tile_rows);
+  Dim passes;
 
   // For the steps [k, k + count) of one pass over the panel at `start`.
   void Emit(Memory& weights, const Index& start, const Index& pass,

@@ -337,8 +337,8 @@ class TiledEmitter {
     if (!work_.packed || tiling_.rows_outermost ||
         !graph_[weights_].Is<prim::Input>())
       return;
-    const int64_t passes = WeightPrefetch::Passes(
-        tiling_.band_lines * work_.line_rows, tiling_.rows);
+    const Dim passes =
+        CeilDiv(tiling_.band_lines * work_.line_rows, tiling_.rows);
     Memory& weights = evaluator_.MemoryOf(weights_);
     const Dim depth = work_.depth * work_.phases;
     if (passes == 1 || rows.is_only) return;

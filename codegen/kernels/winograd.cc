@@ -143,7 +143,7 @@ class WinogradEmitter {
                             Index::Vectors(tiling_.panel, evaluator_.lanes())};
     const WeightPrefetch prefetch{
         tiling_.panel, depth_, depth_ * tiling_.panel,
-        WeightPrefetch::Passes(tiling_.band_lines, tiling_.rows)};
+        CeilDiv(tiling_.band_lines, tiling_.rows)};
     Memory& weights = evaluator_.MemoryOf(node_.operands[1]);
     indexer_.For(0, side_ * side_, [&](const Index& point) {
       const auto [y, x] = indexer_.DivMod(point, side_);
