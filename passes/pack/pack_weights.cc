@@ -17,8 +17,8 @@ namespace {
 
 using prim::Id;
 
-// Every height of tile divides it.
-constexpr int64_t kRowsOfWholeTiles = 840;
+// It leaves about half of a last tile spare, whatever the tile's height.
+constexpr int64_t kTypicalRows = 123;
 
 // Pads and crops `x` so that the windows start at 0 and all lie inside it.
 Id ExposePadding(prim::Builder& b, Id x, prim::Conv& conv, const Dims& result) {
@@ -74,7 +74,7 @@ prim::Graph PackWeights(const prim::Graph& graph, const Target& target,
           prim::Contraction work = ContractionOf(graph, old);
           if ((for_any_rows || !work.rows().is_number()) &&
               kind != Kind::kVariable) {
-            work.lines = kRowsOfWholeTiles;
+            work.lines = kTypicalRows;
             work.line_rows = 1;
           }
           return ChoosePanel(work, target, kind == Kind::kWidened);

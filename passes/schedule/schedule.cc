@@ -65,6 +65,18 @@ Dim IsWorthSharing(const prim::Graph& body, const Target& target) {
   return largest - static_cast<int64_t>(std::clamp(enough, 0.0, 0x1p60));
 }
 
+// Whether each row is made of several runs, as where heads are joined.
+bool HasPiecedRows(const prim::Graph& body, Id id) {
+  const Dim length = body[id].shape().back();
+  for (; body[id].Is<prim::View, prim::Reshape>(); id = body[id].operands[0]) {
+    const Dims& shape = body[id].shape();
+    if (body[id].Is<prim::View>() && !shape.empty() &&
+        !IsAtLeast(shape.back(), length))
+      return true;
+  }
+  return false;
+}
+
 // Tiles read their input by scalars, once for each panel. That suits only an
 // input that is in memory already, with its depth in a row.
 bool NeedsStaging(const prim::Kernel& kernel, const prim::Node& node,
@@ -75,8 +87,11 @@ bool NeedsStaging(const prim::Kernel& kernel, const prim::Node& node,
   if (!body[source].Is<prim::Input>() &&
       std::ranges::count(kernel.hoisted, source) == 0)
     return true;
-  return !HasContiguousRows(body, node.operands[0]) &&
-         CanStage(body, node, target);
+  // Open rows need a register each, which leaves none for finding the runs.
+  const bool is_scattered = !HasContiguousRows(body, node.operands[0]) ||
+                            (!ContractionOf(body, node).rows().is_number() &&
+                             HasPiecedRows(body, node.operands[0]));
+  return is_scattered && CanStage(body, node, target);
 }
 
 }  // namespace
