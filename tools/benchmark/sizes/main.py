@@ -50,7 +50,8 @@ class Subject:
 
 def check(subject: Subject) -> Iterator[Row]:
     weld = subject.scratch / f"{subject.name}.weld"
-    run(sys.executable, "-m", "weldnn", "compile", subject.model, "-o", weld)
+    command = "from weldnn._command import main; main()"
+    run(sys.executable, "-c", command, "compile", subject.model, "-o", weld)
     figures = subject.measure("check", "weldnn", 2, weld)
     yield {
         "compiles": str(figures["compiles"]),
