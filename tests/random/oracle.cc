@@ -46,6 +46,21 @@ double TypicalSize(const Tensor& tensor) {
   return sum / static_cast<double>(count);
 }
 
+// The part of an operator's error that does not shrink with the element.
+double LeastError(Op op, const Tensor& result) {
+  if (op == Op::kConv2d) return 4e-5 * TypicalSize(result);  // Winograd's.
+  // It takes a gate from 1.
+  return op == Op::kGru || op == Op::kGruCell ? FLT_EPSILON : 0;
+}
+
+// Without the elements whose squares a kernel may flush to zero.
+Tensor FlushSquares(const Tensor& tensor) {
+  return MakeTensor(tensor.type, [&](int64_t i) {
+    const auto x = tensor.Get(i).As<double>();
+    return x * x < FLT_MIN ? 0 : x;
+  });
+}
+
 // Moves `x` by less than `noise` of itself.
 double ToGrid(double x, double noise) {
   if (x == 0 || !std::isfinite(x)) return x;
@@ -77,13 +92,12 @@ class Disturbance {
         if (id != kNoValue && node.op != Op::kPow)
           disturbed[id] = Disturb(tensors[id], 0);
       }
+      if (sign_ < 0 && node.op == Op::kReduceL2)
+        disturbed[node.operands[0]] = FlushSquares(disturbed[node.operands[0]]);
       EvaluateNode(sample.graph, node, disturbed);
-      for (const ValueId id : node.results) {
-        // Winograd's error does not shrink with the element.
-        tensors[id] = Disturb(
-            disturbed[id],
-            node.op == Op::kConv2d ? 4e-5 * TypicalSize(disturbed[id]) : 0);
-      }
+      for (const ValueId id : node.results)
+        tensors[id] =
+            Disturb(disturbed[id], LeastError(node.op, disturbed[id]));
     }
     return tensors;
   }
@@ -173,8 +187,11 @@ absl::Status Judge(const Sample& sample, absl::Span<const Tensor> expected,
     std::erase_if(suspects, [&](const Suspect& suspect) {
       const Tensor& other =
           disturbed[fixed.graph.outputs[suspect.output].value];
-      return suspect.error <=
-             2 * Distance(other, expected[suspect.output], suspect.element);
+      const Tensor& own = expected[suspect.output];
+      const double moved = Distance(other, own, suspect.element);
+      // A chaotic recurrence may end anywhere, and so gets no verdict.
+      return suspect.error <= 2 * moved ||
+             (is_vague && moved > TypicalSize(own) / 2);
     });
   }
   if (suspects.empty()) {
