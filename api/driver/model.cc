@@ -85,8 +85,9 @@ class SettledOnnx {
       left_out.insert(name);
       return values_.at(name);
     };
-    WELDNN_ASSIGN_OR_RETURN(ModelGraph graph,
-                            Import(model_, inputs, value_of, checks_indices_));
+    WELDNN_ASSIGN_OR_RETURN(
+        ModelGraph graph,
+        Import(model_, inputs, value_of, {.checks_indices = checks_indices_}));
     if (left_out_.value_or(left_out) != left_out)
       return Invalid("at these sizes, other inputs decide the model's shapes");
     std::erase_if(graph.ports.inputs, [&](const auto& port) {
@@ -123,15 +124,20 @@ Dims DeclaredShape(const std::vector<onnx::Dimension>& declared) {
 
 absl::StatusOr<ModelGraph> Import(const onnx::ModelDef& model,
                                   const PortTypes& inputs,
-                                  onnx::ValueOf value_of, bool checks_indices) {
+                                  onnx::ValueOf value_of, onnx::Duties duties) {
+  duties.makes_empty_outputs = true;
   WELDNN_ASSIGN_OR_RETURN(onnx::Specialization made,
-                          onnx::Specialize(model, inputs, value_of,
-                                           {.checks_indices = checks_indices,
-                                            .makes_empty_outputs = true}));
-  WELDNN_RETURN_IF_ERROR(CheckAtHints(made.graph, inputs));
+                          onnx::Specialize(model, inputs, value_of, duties));
+  PortTypes all = inputs;
+  all.insert(all.end(), made.inputs.begin() + std::ssize(inputs),
+             made.inputs.end());
+  WELDNN_RETURN_IF_ERROR(CheckAtHints(made.graph, all));
   const PortTypes computed = InterfaceOf(made.graph).outputs;
-  ModelGraph result = {
-      std::move(made.graph), {inputs}, std::move(made.indices)};
+  ModelGraph result = {std::move(made.graph),
+                       {std::move(all)},
+                       std::move(made.indices),
+                       std::move(made.bool_outputs),
+                       std::move(made.size_inputs)};
   // The graph has them in order, but for the empty ones.
   size_t next = 0;
   for (const std::string& name : model.graph.outputs) {

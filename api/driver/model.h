@@ -6,6 +6,7 @@
 
 #include <functional>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -21,6 +22,9 @@ struct ModelGraph {
   Interface ports;
   // If there are any, the last output is onnx::kIndexRanges.
   std::vector<onnx::RunTimeIndices> indices;
+  std::set<std::string> bool_outputs;
+  // The last of the ports' inputs stand for the symbols in these.
+  std::vector<onnx::SizeInput> size_inputs;
 };
 
 ModelGraph WithOwnPorts(Graph graph);
@@ -28,10 +32,11 @@ ModelGraph WithOwnPorts(Graph graph);
 // With a symbol for each name.
 Dims DeclaredShape(const std::vector<onnx::Dimension>& declared);
 
-// These two fail unless the model takes `inputs` at their hints.
+// These two fail unless the model takes `inputs` at their hints. Empty
+// outputs are always among the `duties`.
 absl::StatusOr<ModelGraph> Import(const onnx::ModelDef& model,
                                   const PortTypes& inputs,
-                                  onnx::ValueOf value_of, bool checks_indices);
+                                  onnx::ValueOf value_of, onnx::Duties duties);
 // `inputs` are the model's own, with other hints or with numbers.
 absl::StatusOr<ModelGraph> Resize(const ModelGraph& model,
                                   const PortTypes& inputs);

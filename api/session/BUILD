@@ -49,6 +49,8 @@ cc_library(
         "compiling_planner.cc",
         "open.cc",
         "source.cc",
+        "staged.cc",
+        "staged.h",
         "start.cc",
     ],
     hdrs = [
@@ -65,6 +67,7 @@ cc_library(
         "//base",
         "//formats:graph_json",
         "//formats/onnx",
+        "//runtime:timeline",
         "//runtime/weld",
     ],
 )

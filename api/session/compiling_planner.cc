@@ -59,6 +59,32 @@ absl::Status WithSizes(const absl::Status& error, const PortTypes& open,
   return Invalid(error.message(), "; ", sizes);
 }
 
+std::vector<Plan::Element> ElementsOf(const ModelGraph& graph,
+                                      const Ports& ports) {
+  std::vector<Plan::Element> all;
+  for (const auto& [name, elements] : graph.size_inputs) {
+    for (int64_t i = 0; i < std::ssize(elements); ++i) {
+      const bool is_open = !elements[i].is_number();
+      const int64_t sign = Hint(elements[i]) > 0 ? 1 : -1;
+      all.push_back({*ports.FindInput(name), i, is_open,
+                     is_open ? sign : elements[i].number()});
+    }
+  }
+  return all;
+}
+
+std::vector<Traits> OutputTraits(const ModelGraph& graph) {
+  std::vector<Traits> all;
+  for (const auto& [name, type] : graph.ports.outputs) {
+    Traits& traits = all.emplace_back();
+    traits.is_bool = graph.bool_outputs.contains(name);
+    for (int axis = 0; axis < type.rank(); ++axis) {
+      if (type.shape[axis].is_number()) traits.fixed_axes |= 1 << axis;
+    }
+  }
+  return all;
+}
+
 auto IndexCheck(std::vector<onnx::RunTimeIndices> uses) {
   const bool needs_sizes = std::ranges::any_of(
       uses, [](const auto& use) { return !use.sizes.is_fixed(); });
@@ -76,10 +102,12 @@ auto IndexCheck(std::vector<onnx::RunTimeIndices> uses) {
 }  // namespace
 
 CompilingPlanner::CompilingPlanner(Context context, Source source,
-                                   CompilingSettings settings)
+                                   CompilingSettings settings,
+                                   std::shared_ptr<SharedParts> shared)
     : context_(std::move(context)),
       source_(std::move(source)),
-      settings_(std::move(settings)) {
+      settings_(std::move(settings)),
+      shared_(std::move(shared)) {
   const auto* model = std::get_if<onnx::ModelDef>(&source_.content);
   if (model == nullptr) return;
   for (const onnx::InputDef& input : model->graph.inputs) {
@@ -107,7 +135,7 @@ absl::StatusOr<std::optional<Plan>> CompilingPlanner::PlanIfFixed(
   };
   const absl::StatusOr<ModelGraph> graph =
       Import(std::get<onnx::ModelDef>(source_.content), inputs, no_value,
-             /*checks_indices=*/true);
+             {.checks_indices = true});
   if (needs_values) return std::nullopt;
   WELDNN_RETURN_IF_ERROR(source_.Locate(graph.status()));
   return Compile(*graph, ports, /*shares=*/false);
@@ -115,7 +143,9 @@ absl::StatusOr<std::optional<Plan>> CompilingPlanner::PlanIfFixed(
 
 absl::StatusOr<Plan> CompilingPlanner::PlanFor(const Ports& ports,
                                                const Feed& feed,
+                                               FeedTraits traits,
                                                const absl::Status& refusal) {
+  Learn(ports, feed, traits);
   Shapes shapes;
   for (const InputView* view : feed) {
     if (view != nullptr) shapes.push_back(TypeOf(*view).shape);
@@ -124,11 +154,14 @@ absl::StatusOr<Plan> CompilingPlanner::PlanFor(const Ports& ports,
 
   // The model at the call's numbers has the last word on whether the call is
   // valid, and serves it if nothing else will.
-  const auto at_numbers = [&] { return At(Fixed(open, shapes), ports, feed); };
+  const auto at_numbers = [&] {
+    return At(Fixed(open, shapes), ports, feed, /*reads_sizes=*/false);
+  };
   if (!refusal.ok() && !at_numbers().ok()) return refusal;
 
   for (const PortTypes& inputs : Choices(open, shapes)) {
-    const absl::StatusOr<Attempt> attempt = At(inputs, ports, feed);
+    const absl::StatusOr<Attempt> attempt =
+        At(inputs, ports, feed, /*reads_sizes=*/true);
     if (!attempt.ok()) continue;
     absl::StatusOr<Plan> plan = CompileFor(*attempt, ports, feed);
     if (plan.ok()) KeepApart(open);
@@ -144,6 +177,8 @@ absl::StatusOr<Plan> CompilingPlanner::PlanFor(const Ports& ports,
 std::vector<PortTypes> CompilingPlanner::Choices(const PortTypes& open,
                                                  const Shapes& shapes) {
   const PortTypes hinted = Hinted(open, shapes);
+  // Its values may still give sizes.
+  if (std::holds_alternative<onnx::ModelDef>(source_.content)) return {hinted};
   if (SymbolsOf(hinted).empty()) return {};
   const Shapes stated = StatedHints(open, shapes);
   if (has_tried_stated_hints_ || stated == shapes) return {hinted};
@@ -152,6 +187,27 @@ std::vector<PortTypes> CompilingPlanner::Choices(const PortTypes& open,
   if (!Resize(given, Fixed(open, shapes)).ok()) return {};
   has_tried_stated_hints_ = true;
   return {Hinted(open, stated), hinted};
+}
+
+void CompilingPlanner::Learn(const Ports& ports, const Feed& feed,
+                             FeedTraits traits) {
+  // Open axes have this in common until they are seen to differ.
+  const Dim open = Dim::Named("size");
+  const ForkDelay delay;
+  for (size_t i = 0; i < traits.size(); ++i) {
+    onnx::InputDef& input =
+        std::get<onnx::ModelDef>(source_.content).graph.inputs[i];
+    if (feed[i] == nullptr || input.shape) continue;
+    input.is_bool = traits[i].is_bool;
+    const absl::Span<const int64_t> sizes = feed[i]->shape;
+    Dims& shape = shapes_[ports.input(i).name];
+    if (shape.size() != sizes.size()) shape = Shape(sizes.begin(), sizes.end());
+    for (size_t axis = 0; axis < sizes.size(); ++axis) {
+      const bool stays = (traits[i].fixed_axes >> axis & 1) != 0 &&
+                         sizes[axis] > 0 && shape[axis] == sizes[axis];
+      if (shape[axis].is_number() && !stays) shape[axis] = open;
+    }
+  }
 }
 
 void CompilingPlanner::KeepApart(const PortTypes& inputs) {
@@ -183,7 +239,8 @@ absl::StatusOr<PortTypes> CompilingPlanner::OpenTypes(
 }
 
 absl::StatusOr<CompilingPlanner::Attempt> CompilingPlanner::At(
-    const PortTypes& inputs, const Ports& ports, const Feed& feed) const {
+    const PortTypes& inputs, const Ports& ports, const Feed& feed,
+    bool reads_sizes) const {
   Attempt attempt;
   const auto value_of = [&](const std::string& name) {
     const size_t number = *ports.FindInput(name);
@@ -194,10 +251,13 @@ absl::StatusOr<CompilingPlanner::Attempt> CompilingPlanner::At(
   };
   const auto* given = std::get_if<ModelGraph>(&source_.content);
   WELDNN_ASSIGN_OR_RETURN(
-      attempt.graph, given != nullptr
-                         ? Resize(*given, inputs)
-                         : Import(std::get<onnx::ModelDef>(source_.content),
-                                  inputs, value_of, /*checks_indices=*/true));
+      attempt.graph,
+      given != nullptr
+          ? Resize(*given, inputs)
+          : Import(std::get<onnx::ModelDef>(source_.content), inputs, value_of,
+                   {.checks_indices = true, .reads_sizes = reads_sizes}));
+  for (const onnx::SizeInput& input : attempt.graph.size_inputs)
+    std::erase(attempt.built_in, *ports.FindInput(input.name));
   return attempt;
 }
 
@@ -228,15 +288,18 @@ absl::StatusOr<Plan> CompilingPlanner::Compile(const ModelGraph& graph,
       };
   WELDNN_ASSIGN_OR_RETURN(
       Internals::Compiled compiled,
-      Internals::Compile(Internals::Site(context_), graph.graph,
-                         {.fuse = options.compile.fuse,
-                          .strict = options.compile.strict,
-                          .ports = graph.ports,
-                          .compile_threads = settings_.compile_threads.value_or(
-                              context_.threads()),
-                          .on_progress = on_progress},
-                         options.compile.cache, shares ? &shared_ : nullptr));
-  WELDNN_ASSIGN_OR_RETURN(Plan plan, Plan::Of(std::move(compiled), ports));
+      Internals::Compile(
+          Internals::Site(context_), graph.graph,
+          {.fuse = options.compile.fuse,
+           .strict = options.compile.strict,
+           .ports = graph.ports,
+           .compile_threads =
+               settings_.compile_threads.value_or(context_.threads()),
+           .on_progress = on_progress},
+          options.compile.cache, shares ? shared_.get() : nullptr));
+  WELDNN_ASSIGN_OR_RETURN(Plan plan, Plan::Of(std::move(compiled), ports,
+                                              ElementsOf(graph, ports)));
+  plan.output_traits = OutputTraits(graph);
   if (!graph.indices.empty()) plan.check_indices = IndexCheck(graph.indices);
   return plan;
 }

@@ -6,6 +6,7 @@
 
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -31,13 +32,16 @@ struct CompilingSettings {
 class CompilingPlanner : public Planner {
  public:
   // `source` is no .weld file.
-  CompilingPlanner(Context context, Source source, CompilingSettings settings);
+  CompilingPlanner(
+      Context context, Source source, CompilingSettings settings,
+      std::shared_ptr<SharedParts> shared = std::make_shared<SharedParts>());
 
   // The plan for the inputs that a call must give, if the model settles all
   // that it depends on.
   absl::StatusOr<std::optional<Plan>> PlanIfFixed(const Ports& ports);
 
   absl::StatusOr<Plan> PlanFor(const Ports& ports, const Feed& feed,
+                               FeedTraits traits,
                                const absl::Status& refusal) override;
 
  private:
@@ -47,6 +51,8 @@ class CompilingPlanner : public Planner {
     std::vector<size_t> built_in;
   };
 
+  // Declares a stage's inputs, as far as this call shows them to be open.
+  void Learn(const Ports& ports, const Feed& feed, FeedTraits traits);
   // The types of the inputs that the call gives, with symbols for open axes.
   absl::StatusOr<PortTypes> OpenTypes(const Ports& ports, const Feed& feed,
                                       const Shapes& shapes) const;
@@ -54,7 +60,7 @@ class CompilingPlanner : public Planner {
   std::vector<PortTypes> Choices(const PortTypes& open, const Shapes& shapes);
   void KeepApart(const PortTypes& inputs);
   absl::StatusOr<Attempt> At(const PortTypes& inputs, const Ports& ports,
-                             const Feed& feed) const;
+                             const Feed& feed, bool reads_sizes) const;
   absl::StatusOr<Plan> Compile(const ModelGraph& graph, const Ports& ports,
                                bool shares);
   // Fails unless the plan serves the call.
@@ -62,9 +68,9 @@ class CompilingPlanner : public Planner {
                                   const Feed& feed);
 
   const Context context_;
-  const Source source_;
+  Source source_;
   const CompilingSettings settings_;
-  SharedParts shared_;
+  const std::shared_ptr<SharedParts> shared_;
   bool has_tried_stated_hints_ = false;
   // Of an ONNX model, by name. Axes of one name have one symbol here until a
   // call that compiled has shown them to differ.

@@ -1,5 +1,7 @@
 #include "api/session/core.h"
 
+#include <algorithm>
+#include <iterator>
 #include <thread>
 #include <utility>
 
@@ -8,6 +10,29 @@
 #include "base/status.h"
 
 namespace weldnn {
+namespace {
+
+// Gives the times of the steps that it adds.
+absl::Span<std::chrono::nanoseconds> Extend(Trace& trace, Program part) {
+  Program& whole = trace.program;
+  const int first = static_cast<int>(whole.steps.size());
+  if (first == 0) {
+    whole = std::move(part);
+  } else {
+    whole.steps.insert(whole.steps.end(), part.steps.begin(), part.steps.end());
+    for (const auto& [begin, end, count] : part.repeats)
+      whole.repeats.push_back({first + begin, first + end, count});
+    whole.constants.insert(whole.constants.end(), part.constants.begin(),
+                           part.constants.end());
+    whole.target = part.target;
+    whole.arena_bytes = std::max(whole.arena_bytes, part.arena_bytes);
+    whole.scratch_bytes = std::max(whole.scratch_bytes, part.scratch_bytes);
+  }
+  trace.step_times.resize(whole.steps.size());
+  return absl::MakeSpan(trace.step_times).subspan(first);
+}
+
+}  // namespace
 
 absl::Status CheckNotStopped(const SessionOptions& options) {
   const bool stops = options.compile.cancellation.cancelled() ||
@@ -17,20 +42,23 @@ absl::Status CheckNotStopped(const SessionOptions& options) {
 }
 
 SessionCore::SessionCore(const Context& context, ModelSignature signature,
-                         Settings settings, std::unique_ptr<Planner> planner)
+                         Settings settings, std::unique_ptr<Planner> planner,
+                         std::shared_ptr<Commons> commons)
     : context_(context),
       settings_(std::move(settings)),
       signature_(std::move(signature)),
-      planner_(std::move(planner)),
-      workspaces_(Internals::Site(context).budget.get()) {}
+      commons_(commons ? std::move(commons)
+                       : std::make_shared<Commons>(context)),
+      planner_(std::move(planner)) {}
 
 absl::StatusOr<std::unique_ptr<SessionCore>> SessionCore::Create(
     const Context& context, ModelSignature signature, Settings settings,
-    std::unique_ptr<Planner> planner) {
+    std::unique_ptr<Planner> planner, std::shared_ptr<Commons> commons) {
   if (const int count = settings.options.max_programs; count < 1)
     return Invalid("max_programs is ", count, ", but must be at least 1");
-  return std::unique_ptr<SessionCore>(new SessionCore(
-      context, std::move(signature), std::move(settings), std::move(planner)));
+  return std::unique_ptr<SessionCore>(
+      new SessionCore(context, std::move(signature), std::move(settings),
+                      std::move(planner), std::move(commons)));
 }
 
 void SessionCore::AddPlan(Plan plan) {
@@ -40,20 +68,26 @@ void SessionCore::AddPlan(Plan plan) {
 absl::StatusOr<std::vector<Tensor>> SessionCore::Run(
     absl::Span<const InputView> inputs, Trace* trace) {
   WELDNN_ASSIGN_OR_RETURN(const Feed feed, ports_.Sort(inputs));
-  WELDNN_ASSIGN_OR_RETURN(const Choice choice, Choose(feed));
-  const auto& [plan, sizing] = choice;
-  absl::Span<std::chrono::nanoseconds> step_times;
-  if (trace != nullptr) {
-    *trace = {sizing.ToFixed(), std::vector<std::chrono::nanoseconds>(
-                                    plan->program().steps.size())};
-    step_times = absl::MakeSpan(trace->step_times);
+  if (stages_) {
+    WELDNN_RETURN_IF_ERROR(ports_.Check(feed));
+    return stages_->Run(feed, trace);
   }
+  WELDNN_ASSIGN_OR_RETURN(const Choice choice, Choose(feed));
+  return Run(choice, feed, trace);
+}
 
+absl::StatusOr<std::vector<Tensor>> SessionCore::Run(const Choice& choice,
+                                                     const Feed& feed,
+                                                     Trace* trace) {
+  const auto& [plan, sizing] = choice;
+  const auto step_times = trace != nullptr
+                              ? Extend(*trace, sizing.ToFixed())
+                              : absl::Span<std::chrono::nanoseconds>();
   WorkspacePool::Loan workspace;
   if (plan->compiled.shares) {
-    WELDNN_ASSIGN_OR_RETURN(
-        workspace,
-        workspaces_.Borrow(plan->executable().workspace_bytes(sizing)));
+    WELDNN_ASSIGN_OR_RETURN(workspace,
+                            commons_->workspaces.Borrow(
+                                plan->executable().workspace_bytes(sizing)));
   }
   WELDNN_ASSIGN_OR_RETURN(
       Plan::Results results,
@@ -66,16 +100,30 @@ absl::StatusOr<std::vector<Tensor>> SessionCore::Run(
 }
 
 std::vector<std::shared_ptr<const Plan>> SessionCore::plans() const {
+  if (stages_) {
+    std::vector<std::shared_ptr<const Plan>> all;
+    for (const auto& stage : stages_->all())
+      std::ranges::move(stage->plans(), std::back_inserter(all));
+    return all;
+  }
   const ForkSafeLock lock(mutex_);
   return {plans_.begin(), plans_.end()};
 }
 
-absl::StatusOr<SessionCore::Choice> SessionCore::Choose(const Feed& feed) {
+int64_t SessionCore::compiles() const {
+  int64_t count = compiles_;
+  if (!stages_) return count;
+  for (const auto& stage : stages_->all()) count += stage->compiles();
+  return count;
+}
+
+absl::StatusOr<SessionCore::Choice> SessionCore::Choose(const Feed& feed,
+                                                        FeedTraits traits) {
   absl::Status refusal;
   if (std::optional<Choice> found = Find(feed, refusal))
     return *std::move(found);
-  WELDNN_RETURN_IF_ERROR(ports_.Check(feed));
-  if (planner_) return Make(feed, std::move(refusal));
+  if (traits.empty()) WELDNN_RETURN_IF_ERROR(ports_.Check(feed));
+  if (planner_) return Make(feed, traits, std::move(refusal));
   return refusal.ok() ? WhyNoneServes(feed) : refusal;
 }
 
@@ -92,7 +140,9 @@ std::optional<SessionCore::Choice> SessionCore::Find(const Feed& feed,
       if (planner_) plans_.splice(plans_.begin(), plans_, entry);
       return Choice{*entry, *std::move(sizing)};
     }
-    if (!NeedsAnotherProgram(sizing.status())) refusal.Update(sizing.status());
+    // Where values give sizes, the importer has the better words.
+    if (!NeedsAnotherProgram(sizing.status()) && plan.elements.empty())
+      refusal.Update(sizing.status());
   }
   return std::nullopt;
 }
@@ -106,21 +156,23 @@ absl::Status SessionCore::WhyNoneServes(const Feed& feed) const {
 }
 
 absl::StatusOr<SessionCore::Choice> SessionCore::Make(const Feed& feed,
+                                                      FeedTraits traits,
                                                       absl::Status refusal) {
   // A compile uses all the threads, and may well make what the next one needs.
   // A mutex would be deaf to should_stop, and a fork could leave it held.
   const uint32_t generation = ProcessGeneration();
-  while (compiling_in_.exchange(generation) == generation) {
+  while (commons_->compiling_in.exchange(generation) == generation) {
     WELDNN_RETURN_IF_ERROR(CheckNotStopped(settings_.options));
     std::this_thread::sleep_for(std::chrono::milliseconds(2));
     if (std::optional<Choice> found = Find(feed, refusal))
       return *std::move(found);
   }
-  const absl::Cleanup end_turn = [&] { compiling_in_ = 0; };
+  const absl::Cleanup end_turn = [&] { commons_->compiling_in = 0; };
   if (std::optional<Choice> found = Find(feed, refusal))
     return *std::move(found);
 
-  WELDNN_ASSIGN_OR_RETURN(Plan made, planner_->PlanFor(ports_, feed, refusal));
+  WELDNN_ASSIGN_OR_RETURN(Plan made,
+                          planner_->PlanFor(ports_, feed, traits, refusal));
   ++compiles_;
   auto plan = std::make_shared<const Plan>(std::move(made));
   WELDNN_ASSIGN_OR_RETURN(Sizing sizing, plan->SizingOf(feed));

@@ -32,7 +32,26 @@ class Planner {
   // OK, it is a plan's reason to take the call for an error. For one thread at
   // a time.
   virtual absl::StatusOr<Plan> PlanFor(const Ports& ports, const Feed& feed,
+                                       FeedTraits traits,
                                        const absl::Status& refusal) = 0;
+};
+
+// What a call ran, at its sizes, and how long each step took. Stages add their
+// steps one after another, so such a program is only for reports.
+struct Trace {
+  Program program;
+  std::vector<std::chrono::nanoseconds> step_times;
+};
+
+// In the place of a planner, for a model that needs several programs in a call.
+class Stages {
+ public:
+  virtual ~Stages() = default;
+
+  // For a call that has been checked.
+  virtual absl::StatusOr<std::vector<Tensor>> Run(const Feed& feed,
+                                                  Trace* trace) const = 0;
+  virtual absl::Span<const std::unique_ptr<SessionCore>> all() const = 0;
 };
 
 // kCancelled if `options` say that compiling is to stop.
@@ -46,12 +65,26 @@ class SessionCore {
     std::function<void(const absl::Status&)> on_bad_index;
   };
 
+  // What the stages of one model have in common.
+  struct Commons {
+    explicit Commons(const Context& context)
+        : workspaces(Internals::Site(context).budget.get()) {}
+
+    // The ProcessGeneration of the call whose turn it is to compile, or 0.
+    std::atomic<uint32_t> compiling_in = 0;
+    WorkspacePool workspaces;  // For all the plans that share.
+  };
+
   // With no `planner`, the plans are those that it is given, in their order.
   static absl::StatusOr<std::unique_ptr<SessionCore>> Create(
       const Context& context, ModelSignature signature, Settings settings,
-      std::unique_ptr<Planner> planner = nullptr);
-  // Only before the first call.
+      std::unique_ptr<Planner> planner = nullptr,
+      std::shared_ptr<Commons> commons = nullptr);
+  // These two are only for before the first call.
   void AddPlan(Plan plan);
+  void SetStages(std::unique_ptr<Stages> stages) {
+    stages_ = std::move(stages);
+  }
 
   const Context& context() const { return context_; }
   const ModelSignature& signature() const { return signature_; }
@@ -62,32 +95,31 @@ class SessionCore {
     std::shared_ptr<const Plan> plan;
     Sizing sizing;
   };
-  // Compiles, if no plan serves the call.
-  absl::StatusOr<Choice> Choose(const Feed& feed);
+  // Compiles, if no plan serves the call. Not for a session that has stages.
+  absl::StatusOr<Choice> Choose(const Feed& feed, FeedTraits traits = {});
+  absl::StatusOr<std::vector<Tensor>> Run(const Choice& choice,
+                                          const Feed& feed, Trace* trace);
 
-  // What a call ran, at its sizes, and how long each step took.
-  struct Trace {
-    Program program;
-    std::vector<std::chrono::nanoseconds> step_times;
-  };
   // Gives all the outputs.
   absl::StatusOr<std::vector<Tensor>> Run(absl::Span<const InputView> inputs,
                                           Trace* trace = nullptr);
 
   // In the order in which a call tries them. With a planner, that is the latest
-  // first.
+  // first. Stages give theirs in turn.
   std::vector<std::shared_ptr<const Plan>> plans() const;
   // How many plans calls have had made, whether or not the cache had their
   // code.
-  int64_t compiles() const { return compiles_; }
+  int64_t compiles() const;
 
  private:
   SessionCore(const Context& context, ModelSignature signature,
-              Settings settings, std::unique_ptr<Planner> planner);
+              Settings settings, std::unique_ptr<Planner> planner,
+              std::shared_ptr<Commons> commons);
 
   // Leaves in `refusal` why the call is in error, if a plan knows that it is.
   std::optional<Choice> Find(const Feed& feed, absl::Status& refusal);
-  absl::StatusOr<Choice> Make(const Feed& feed, absl::Status refusal);
+  absl::StatusOr<Choice> Make(const Feed& feed, FeedTraits traits,
+                              absl::Status refusal);
   absl::Status WhyNoneServes(const Feed& feed) const;
   void Keep(std::shared_ptr<const Plan> plan);
 
@@ -96,14 +128,13 @@ class SessionCore {
   const ModelSignature signature_;
   const Ports ports_{signature_};
 
-  // The ProcessGeneration of the call whose turn it is to compile, or 0.
-  std::atomic<uint32_t> compiling_in_ = 0;
+  const std::shared_ptr<Commons> commons_;
   std::atomic<int64_t> compiles_ = 0;
   const std::unique_ptr<Planner> planner_;
+  std::unique_ptr<Stages> stages_;
 
   mutable std::mutex mutex_;
   std::list<std::shared_ptr<const Plan>> plans_;
-  WorkspacePool workspaces_;  // For all the plans that share.
 };
 
 }  // namespace weldnn

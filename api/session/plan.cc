@@ -1,10 +1,14 @@
 #include "api/session/plan.h"
 
 #include <algorithm>
+#include <array>
+#include <cstdlib>
 #include <cstring>
+#include <optional>
 #include <utility>
 
 #include "base/arithmetic.h"
+#include "base/element.h"
 #include "base/status.h"
 
 namespace weldnn {
@@ -39,12 +43,25 @@ absl::StatusOr<Buffers> AllocateOutputs(const Sizing& sizing) {
   return buffers;
 }
 
+// Nothing if the input is too short.
+std::optional<int64_t> ValueOf(const Plan::Element& element, const Feed& feed) {
+  const InputView& view = *feed[element.input];
+  if (view.data == nullptr ||
+      view.bytes < (element.index + 1) * BitWidth(view.data_type) / 8)
+    return std::nullopt;
+  return ReadElement(view.data_type, view.data, element.index).As<int64_t>();
+}
+
 }  // namespace
 
-absl::StatusOr<Plan> Plan::Of(Internals::Compiled compiled,
-                              const Ports& ports) {
-  Plan plan = {std::move(compiled)};
-  for (const Port& port : plan.program().inputs) {
+absl::StatusOr<Plan> Plan::Of(Internals::Compiled compiled, const Ports& ports,
+                              std::vector<Element> elements) {
+  Plan plan = {.compiled = std::move(compiled),
+               .elements = std::move(elements)};
+  const std::vector<Port>& all = plan.program().inputs;
+  const size_t fed =
+      all.size() - std::ranges::count(plan.elements, true, &Element::is_open);
+  for (const Port& port : absl::MakeSpan(all).first(fed)) {
     WELDNN_ASSIGN_OR_RETURN(plan.inputs.emplace_back(),
                             ports.FindInput(port.name));
   }
@@ -64,8 +81,16 @@ bool Plan::Takes(const Feed& feed) const {
     return view.bytes == value.size() && view.data != nullptr &&
            std::memcmp(view.data, value.data(), value.size()) == 0;
   };
-  return std::ranges::equal(inputs, program().inputs, has_type) &&
-         std::ranges::all_of(values, has_value);
+  const auto has_element = [&](const Element& element) {
+    const std::optional<int64_t> value = ValueOf(element, feed);
+    if (!value || !element.is_open) return value == element.number;
+    return element.number > 0 ? *value > 0 && *value <= kMaxDimension
+                              : *value < 0 && *value >= -kMaxDimension;
+  };
+  return std::equal(inputs.begin(), inputs.end(), program().inputs.begin(),
+                    has_type) &&
+         std::ranges::all_of(values, has_value) &&
+         std::ranges::all_of(elements, has_element);
 }
 
 bool Plan::HasShapesOf(const Feed& feed) const {
@@ -78,6 +103,12 @@ bool Plan::HasShapesOf(const Feed& feed) const {
 absl::StatusOr<Sizing> Plan::SizingOf(const Feed& feed) const {
   absl::InlinedVector<absl::Span<const int64_t>, 16> shapes;
   for (const size_t number : inputs) shapes.push_back(feed[number]->shape);
+  absl::InlinedVector<std::array<int64_t, 2>, 8> sizes;
+  for (const Element& element : elements) {
+    if (element.is_open)
+      sizes.push_back({0, std::abs(ValueOf(element, feed).value_or(0))});
+  }
+  shapes.insert(shapes.end(), sizes.begin(), sizes.end());
   return Sizing::Of(program(), shapes);
 }
 
@@ -88,6 +119,9 @@ absl::StatusOr<Plan::Results> Plan::Run(
   for (const size_t number : inputs)
     reads.emplace_back(feed[number]->name, feed[number]->data,
                        feed[number]->bytes);
+  while (reads.size() < program().inputs.size())
+    reads.emplace_back(program().inputs[reads.size()].name,
+                       static_cast<const void*>(nullptr), 0);
   WELDNN_ASSIGN_OR_RETURN(Buffers buffers, AllocateOutputs(sizing));
   absl::InlinedVector<OutputBuffer, 16> writes;
   for (Buffer& buffer : buffers)

@@ -20,18 +20,29 @@ namespace weldnn {
 
 struct Plan {
   Internals::Compiled compiled;
-  // The session's number for each input of the program. It serves only calls
-  // that give just these.
+  // The session's number for each input of the program, but for those that
+  // `elements` stand for. It serves only calls that give just these.
   std::vector<size_t> inputs;
   // Those whose values are built into it, by the session's numbers.
   std::vector<std::pair<size_t, Buffer>> values;
+  // One of an input whose integers decide shapes. Unless it is a number here,
+  // it gives the program one more input, of [0, its magnitude].
+  struct Element {
+    size_t input;
+    int64_t index;
+    bool is_open;
+    int64_t number;  // If it is open, just its sign.
+  };
+  std::vector<Element> elements;
+  std::vector<Traits> output_traits;
   // The program's outputs are the session's. With this, it has one more, which
   // tells whether an index was out of range.
   std::function<absl::Status(const Sizing&, const int64_t* ranges)>
       check_indices;
 
   static absl::StatusOr<Plan> Of(Internals::Compiled compiled,
-                                 const Ports& ports);
+                                 const Ports& ports,
+                                 std::vector<Element> elements = {});
 
   const Executable& executable() const {
     return Internals::ExecutableOf(compiled.graph);

@@ -20,6 +20,14 @@ namespace weldnn {
 // For each input by its number, what the caller gave, or null.
 using Feed = absl::InlinedVector<const InputView*, 16>;
 
+// What a tensor that passes between stages has in place of a declaration.
+struct Traits {
+  uint8_t fixed_axes = 0;  // A bit for each that is likely to keep its size.
+  bool is_bool = false;
+};
+// One for each input of a stage's call. A user's call has none.
+using FeedTraits = absl::Span<const Traits>;
+
 // Numbers a signature's inputs, the optional ones last, and its outputs. It
 // refers to the signature.
 class Ports {

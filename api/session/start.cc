@@ -3,7 +3,9 @@
 #include <optional>
 #include <utility>
 
+#include "api/session/staged.h"
 #include "api/session/stored.h"
+#include "base/out_of_memory.h"
 #include "base/status.h"
 
 namespace weldnn {
@@ -14,6 +16,20 @@ absl::StatusOr<std::unique_ptr<SessionCore>> StartSession(
     return StartStoredSession(context, *file, settings.session);
 
   ModelSignature signature = source.signature;
+  if (const auto* model = std::get_if<onnx::ModelDef>(&source.content)) {
+    auto flow = CatchOutOfMemory([&] { return onnx::CutIntoStages(*model); });
+    WELDNN_RETURN_IF_ERROR(source.Locate(flow.status()));
+    if (*flow) {
+      WELDNN_ASSIGN_OR_RETURN(std::unique_ptr<Stages> stages,
+                              StartStages(context, **std::move(flow), signature,
+                                          source.name, settings));
+      WELDNN_ASSIGN_OR_RETURN(
+          std::unique_ptr<SessionCore> core,
+          SessionCore::Create(context, std::move(signature), settings.session));
+      core->SetStages(std::move(stages));
+      return core;
+    }
+  }
   auto planner =
       std::make_unique<CompilingPlanner>(context, std::move(source), settings);
   WELDNN_ASSIGN_OR_RETURN(std::optional<Plan> plan,

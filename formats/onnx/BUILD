@@ -1,7 +1,7 @@
 cc_library(
     name = "onnx",
-    srcs = glob(["*.cc"]),
-    hdrs = glob(["*.h"]),
+    srcs = glob(["**/*.cc"]),
+    hdrs = glob(["**/*.h"]),
     visibility = [
         "//api:__subpackages__",
         "//include:__pkg__",

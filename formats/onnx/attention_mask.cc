@@ -69,6 +69,24 @@ std::optional<Operand> End(NodeView& node, const Extent& extent) {
   return valid ? node.Binary(Op::kMin, end, *valid) : end;
 }
 
+// Where a key lies within a query's window, if there are windows.
+std::optional<Operand> InWindow(NodeView& node, const Extent& extent) {
+  const int64_t left = node.Int("left_window_size", -1);
+  const int64_t right = node.Int("right_window_size", -1);
+  if (left < 0 && right < 0) return std::nullopt;
+  const Operand offset =
+      extent.ends_at_valid_keys
+          ? node.Sub(node.InputAs(kValidKeys, {extent.batch, 1, 1, 1}),
+                     node.Size(extent.queries))
+          : node.Size(extent.past);
+  const Operand ahead = node.Sub(
+      node.Iota(extent.keys), node.Add(node.Iota(extent.queries, 1), offset));
+  return node.Equal(ahead,
+                    node.builder().Clamp(
+                        ahead, {left < 0 ? INT64_MIN : -left,
+                                right < 0 ? INT64_MAX : right, node.label()}));
+}
+
 // The least End of a query in any call, if no row has fewer `valid` keys.
 int64_t LeastEnd(const Extent& extent, int64_t query, const Dim& valid) {
   if (!extent.causal) return LowerBound(valid);
@@ -122,8 +140,11 @@ absl::StatusOr<MaskedScores> MaskScores(NodeView& node, Operand scores,
   std::optional<Operand> bias;
   if (node.Has(kMask)) {
     WELDNN_ASSIGN_OR_RETURN(bias, MaskBias(node, extent.keys));
-    scores = node.Add(scores, *bias);
   }
+  const std::optional<Operand> in_window = InWindow(node, extent);
+  if (in_window)
+    bias = node.Where(*in_window, bias ? *bias : node.Scalar(0), kHidden);
+  if (bias) scores = node.Add(scores, *bias);
   const std::optional<Operand> end = End(node, extent);
   const auto before_end = [&] {
     return node.Less(node.Iota(extent.keys), *end);
@@ -131,7 +152,7 @@ absl::StatusOr<MaskedScores> MaskScores(NodeView& node, Operand scores,
   if (end) scores = node.Add(scores, Bias(node, before_end()));
   WELDNN_RETURN_IF_ERROR(node.builder().status());
   WELDNN_ASSIGN_OR_RETURN(const bool all_see, AllSeeAKey(node, extent));
-  if (all_see) return MaskedScores{scores};
+  if (all_see && !in_window) return MaskedScores{scores};
   // The scores have no say in this, or they could not stay within one kernel.
   if (!bias) return MaskedScores{scores, node.Less(*end, 1)};
   const Operand seen = end ? node.Where(before_end(), *bias, kHidden) : *bias;

@@ -1,5 +1,5 @@
 // Which keys each query of an Attention node may see: by its mask, by
-// is_causal, and by nonpad_kv_seqlen.
+// is_causal, by its window, and by nonpad_kv_seqlen.
 
 #ifndef WELDNN_FORMATS_ONNX_ATTENTION_MASK_H_
 #define WELDNN_FORMATS_ONNX_ATTENTION_MASK_H_

@@ -12,6 +12,7 @@
 #include "absl/status/statusor.h"
 #include "base/status.h"
 #include "base/value_type.h"
+#include "formats/onnx/attribute_reader.h"
 #include "formats/onnx/model.h"
 #include "weldnn/builder.h"
 #include "weldnn/tensor.h"
@@ -78,12 +79,6 @@ struct Binding {
 
 // CheckLimits, but a dimension may be 0.
 absl::Status CheckLimitsAllowingEmpty(const ValueType& type);
-
-// An error for something that ONNX allows and the importer does not handle.
-template <typename... Parts>
-absl::Status Unsupported(const Parts&... parts) {
-  return absl::UnimplementedError(absl::StrCat(parts..., " is not supported"));
-}
 
 }  // namespace weldnn::onnx
 

@@ -1,59 +1,18 @@
 // Attention and rotary position embeddings.
 
 #include <cmath>
-#include <string_view>
 #include <vector>
 
 #include "formats/onnx/attention_mask.h"
 #include "formats/onnx/converters.h"
+#include "formats/onnx/heads.h"
 
 namespace weldnn::onnx {
 namespace {
 
-int64_t OfHeads(NodeView& node, const Dim& extent) {
-  return node.sizes().Settle(extent, "needs heads of a fixed count and size");
-}
-
-// An input as [batch, heads, sequence, head size]. One of rank 3 has its heads
-// side by side, as many as the attribute `count` says.
-absl::StatusOr<Operand> Heads(NodeView& node, int input,
-                              std::string_view count) {
-  WELDNN_ASSIGN_OR_RETURN(const Dims shape, node.ShapeOf(input, 3, 4));
-  const int64_t heads = node.Int(count, 0);
-  if (shape.size() == 4) return node.Input(input);
-  const int64_t width = OfHeads(node, shape[2]);
-  if (heads < 1 || width % heads != 0) {
-    return Invalid(count, " is ", heads, ", but must divide the last axis of ",
-                   shape);
-  }
-  const Operand x =
-      node.InputAs(input, {shape[0], shape[1], heads, width / heads});
-  const Operand result = node.Transpose(x, {0, 2, 1, 3});
-  WELDNN_RETURN_IF_ERROR(node.builder().status());
-  return result;
-}
-
-// Back to the rank of the first input.
-absl::StatusOr<Operand> JoinHeads(NodeView& node, Operand x) {
-  WELDNN_RETURN_IF_ERROR(node.builder().status());
-  if (node.Type(0).rank() == 4) return x;
-  const Dims shape = node.TypeOf(x).shape;
-  return node.Reshape(node.Transpose(x, {0, 2, 1, 3}),
-                      {shape[0], shape[2], shape[1] * shape[3]});
-}
-
-// Keys or values, after those of earlier steps. A float16 cache stays float16:
-// later steps read the new entries rounded anyway.
 absl::StatusOr<Operand> Present(NodeView& node, int input, int past) {
-  WELDNN_ASSIGN_OR_RETURN(Operand x, Heads(node, input, "kv_num_heads"));
-  if (node.Has(past) && !node.Bound(past).is_empty()) {
-    WELDNN_ASSIGN_OR_RETURN(
-        const Operand cache,
-        Binding(node.Bound(past)).ToOperand(node.builder()));
-    x = node.Concat({cache, node.Cast(x, node.TypeOf(cache).data_type)}, 2);
-  }
-  WELDNN_RETURN_IF_ERROR(node.builder().status());
-  return x;
+  WELDNN_ASSIGN_OR_RETURN(const Operand x, Heads(node, input, "kv_num_heads"));
+  return AfterPast(node, x, past);
 }
 
 // Neighbouring query heads share a head of keys or values.
@@ -151,23 +110,7 @@ Outputs RotaryEmbedding(NodeView& node) {
   const int64_t pairs = rotated / 2;
   WELDNN_ASSIGN_OR_RETURN(const Operand cos, Angles(node, 1, pairs));
   WELDNN_ASSIGN_OR_RETURN(const Operand sin, Angles(node, 2, pairs));
-  const bool interleaved = node.Flag("interleaved");
-  const int64_t step = interleaved ? 2 : 1;
-  const Operand a = node.Slice(x, 3, 0, pairs, step);
-  const Operand b = node.Slice(x, 3, interleaved ? 1 : pairs, pairs, step);
-  std::vector<Operand> parts = {node.Sub(node.Mul(cos, a), node.Mul(sin, b)),
-                                node.Add(node.Mul(sin, a), node.Mul(cos, b))};
-  if (interleaved) {
-    for (Operand& part : parts) {
-      part = node.Reshape(part, {shape[0], shape[1], shape[2], pairs, 1});
-    }
-    parts = {node.Reshape(node.Concat(parts, 4),
-                          {shape[0], shape[1], shape[2], rotated})};
-  }
-  if (rotated < size)
-    parts.push_back(node.Slice(x, 3, rotated, size - rotated));
-  WELDNN_ASSIGN_OR_RETURN(const Operand y,
-                          JoinHeads(node, node.Concat(parts, 3)));
+  WELDNN_ASSIGN_OR_RETURN(const Operand y, Rotate(node, x, pairs, cos, sin));
   return Output(node, y);
 }
 

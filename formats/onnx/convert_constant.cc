@@ -6,9 +6,9 @@
 #include <optional>
 #include <vector>
 
-#include "absl/numeric/int128.h"
 #include "formats/onnx/converters.h"
 #include "formats/onnx/fold_sizes.h"
+#include "formats/onnx/number_range.h"
 
 namespace weldnn::onnx {
 namespace {
@@ -124,6 +124,7 @@ Outputs OpenRange(NodeView& node, const Dim& start, const Dim& limit,
 }
 
 Outputs Range(NodeView& node) {
+  node.Ignore("stash_type");
   if (node.Bound(0).sizes || node.Bound(1).sizes) {
     const std::optional<Dim> start = WholeNumber(node.Bound(0), node.sizes());
     const std::optional<Dim> limit = WholeNumber(node.Bound(1), node.sizes());
@@ -134,31 +135,10 @@ Outputs Range(NodeView& node) {
   WELDNN_ASSIGN_OR_RETURN(const Number start, node.KnownScalar(0));
   WELDNN_ASSIGN_OR_RETURN(const Number limit, node.KnownScalar(1));
   WELDNN_ASSIGN_OR_RETURN(const Number delta, node.KnownScalar(2));
-  const DataType type = node.Type(0).data_type;
-  const auto exact = [&](Number x) {
-    return absl::int128(x.CastTo(DataType::kInt64).As<int64_t>());
-  };
-  const double span = IsFloat(type)
-                          ? limit.As<double>() - start.As<double>()
-                          : static_cast<double>(exact(limit) - exact(start));
-  // ONNX subtracts in the type of the inputs.
-  const double count = std::ceil(
-      (IsFloat(type) ? Number(span).CastTo(type).As<double>() : span) /
-      delta.As<double>());
-  if (std::isnan(count) || delta.As<double>() == 0 || count > kMaxDimension) {
-    return Invalid("cannot count from ", start.ToString(), " to ",
-                   limit.ToString(), " by ", delta.ToString());
-  }
-  const TensorType list{type, {static_cast<int64_t>(std::max(count, 0.0))}};
-  if (IsFloat(type)) {
-    return Tabulate(node, list, [&](int64_t i) {
-      return start.As<double>() + static_cast<double>(i) * delta.As<double>();
-    });
-  }
-  return Tabulate(node, list,
-                  [first = exact(start), step = exact(delta)](int64_t i) {
-                    return static_cast<int64_t>(first + i * step);
-                  });
+  WELDNN_ASSIGN_OR_RETURN(
+      const NumberRange range,
+      NumberRange::Of(node.Type(0).data_type, start, limit, delta));
+  return Tabulate(node, range.type, [&](int64_t i) { return range[i]; });
 }
 
 Outputs EyeLike(NodeView& node) {
@@ -196,7 +176,9 @@ Outputs BlackmanWindow(NodeView& node) {
 }
 
 Outputs HammingWindow(NodeView& node) {
-  return CosineWindow(node, 25.0 / 46, 21.0 / 46, 0);
+  if (node.opset() < 29) return CosineWindow(node, 25.0 / 46, 21.0 / 46, 0);
+  return CosineWindow(node, node.Float("alpha", 0.54), node.Float("beta", 0.46),
+                      0);
 }
 
 Outputs HannWindow(NodeView& node) { return CosineWindow(node, 0.5, 0.5, 0); }

@@ -108,9 +108,10 @@ class Contraction {
         Those(a.axes, [&](char axis) { return !Has(b.axes, axis); });
     const std::string columns =
         Those(b.axes, [&](char axis) { return !Has(a.axes, axis); });
-    const Operand product = node_.Apply(inner.empty() ? Op::kMul : Op::kMatmul,
-                                        {Arrange(a, {batch, rows, inner}),
-                                         Arrange(b, {batch, inner, columns})});
+    const Operand left = Arrange(a, {batch, rows, inner});
+    const Operand right = Arrange(b, {batch, inner, columns});
+    const Operand product = inner.empty() ? node_.Mul(left, right)
+                                          : PlainProduct(node_, left, right);
     const std::string axes = batch + rows + columns;
     return {node_.Reshape(product, SizesOf(axes)), axes};
   }

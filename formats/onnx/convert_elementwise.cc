@@ -1,13 +1,12 @@
 // Arithmetic, logic, activations and casts.
 
 #include <algorithm>
-#include <cmath>
 #include <limits>
-#include <numbers>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "formats/onnx/activations.h"
 #include "formats/onnx/converters.h"
 
 namespace weldnn::onnx {
@@ -25,8 +24,10 @@ Outputs Elementwise(NodeView& node, Op op) {
       if (type.shape[axis] == 0) empty_axes.push_back(axis - type.rank());
     }
     std::ranges::replace(type.shape, Dim(0), Dim(2));
-    operands.emplace_back(node.Bound(i).is_empty() ? node.Full(type, 0)
-                                                   : node.Input(i));
+    WELDNN_ASSIGN_OR_RETURN(operands.emplace_back(),
+                            node.Bound(i).is_empty() ? node.Full(type, 0)
+                            : i == 1                 ? SecondOperand(node)
+                                                     : node.Input(i));
   }
   const Operand result = node.Apply(op, operands);
   if (empty_axes.empty()) return Output(node, result);
@@ -71,33 +72,21 @@ Outputs Mean(NodeView& node) {
   return Output(node, node.Div(Accumulate(node, Op::kAdd), node.input_count()));
 }
 
-Outputs Pow(NodeView& node) {
-  const DataType type = node.Type(0).data_type;
-  const DataType exponent_type = node.Type(1).data_type;
-  // A cast to any other type could change the exponent.
-  if (type != exponent_type && !IsFloat(type) &&
-      (type != DataType::kInt64 || IsFloat(exponent_type))) {
-    return Unsupported("a base of ", type, " with an exponent of ",
-                       node.Declared(1));
-  }
-  const Operand x = node.Input(0);
-  return Output(node, node.Binary(Op::kPow, x, node.Cast(node.Input(1), type)));
+// An unsigned number is its own magnitude.
+Outputs Abs(NodeView& node) {
+  if (IsSigned(node.Type(0).data_type)) return Direct<Op::kAbs>(node);
+  return Output(node.Bound(0));
 }
 
-Outputs Mod(NodeView& node) {
-  // By way of a rounded quotient, a remainder can be off by a whole divisor.
-  if (IsFloat(node.Type(0).data_type)) {
-    return Unsupported("a remainder of floating-point numbers");
-  }
-  const Operand a = node.Input(0);
-  const Operand b = node.Input(1);
-  const Operand rest = node.Sub(a, node.Mul(node.Div(a, b), b));
-  if (node.Flag("fmod") || !IsSigned(node.Type(0).data_type)) {
-    return Output(node, rest);
-  }
-  const Operand wrong_sign =
-      node.Where(node.Less(b, 0), node.Less(0, rest), node.Less(rest, 0));
-  return Output(node, node.Where(wrong_sign, node.Add(rest, b), rest));
+// Before opset 7, a list of slopes has one for each channel.
+Outputs PRelu(NodeView& node) {
+  const int rank = node.Type(0).rank();
+  if (node.opset() >= 7 || rank < 2 || node.Type(1).rank() != 1)
+    return Direct<Op::kPrelu>(node);
+  Dims shape(rank - 1, 1);
+  shape[0] = node.Type(1).shape[0];
+  return Output(node,
+                node.Binary(Op::kPrelu, node.Input(0), node.InputAs(1, shape)));
 }
 
 Outputs IsInf(NodeView& node) {
@@ -117,11 +106,6 @@ Outputs Sign(NodeView& node) {
   const Operand x = node.Input(0);
   return Output(node, node.Where(node.Apply(Op::kIsNaN, {x}), x,
                                  node.Apply(Op::kSign, {x})));
-}
-
-Outputs ThresholdedRelu(NodeView& node) {
-  const Operand x = node.Input(0);
-  return Output(node, node.Where(node.Less(node.Float("alpha", 1), x), x, 0));
 }
 
 Outputs Shrink(NodeView& node) {
@@ -187,54 +171,33 @@ Outputs Clip(NodeView& node) {
   return Output(node, x);
 }
 
-Operand Times(NodeView& node, Operand x, double factor) {
-  return factor == 1 ? x : node.Mul(x, factor);
+// One whose operator has the name of the Activation.
+Outputs Activate(NodeView& node) {
+  WELDNN_ASSIGN_OR_RETURN(Activation activation, Activation::Named(node.op()));
+  auto& [first, second] = activation.parameters;
+  first = node.Float("alpha", first);
+  if (activation.parameter_count > 1)
+    second = node.Float(activation.name == "Selu" ? "gamma" : "beta", second);
+  return Output(node, activation(node, node.Input(0)));
 }
 
-Outputs Elu(NodeView& node) {
-  return Output(node, node.builder().Elu(node.Input(0), {node.Float("alpha", 1),
-                                                         node.label()}));
+// With a second input, these two are the gates of SwiGLU and GeGLU.
+Outputs Gate(NodeView& node, Operand gate) {
+  if (!node.Has(1)) return Output(node, gate);
+  WELDNN_RETURN_IF_ERROR(node.ExpectShape(1, node.Type(0).shape));
+  return Output(node, node.Mul(gate, node.Input(1)));
 }
 
-Outputs Selu(NodeView& node) {
-  const Operand elu = node.builder().Elu(
-      node.Input(0), {node.Float("alpha", 1.67326319217681885), node.label()});
-  return Output(node,
-                Times(node, elu, node.Float("gamma", 1.05070102214813232)));
-}
-
-Outputs LeakyRelu(NodeView& node) {
-  return Output(node,
-                node.builder().LeakyRelu(
-                    node.Input(0), {node.Float("alpha", 0.01), node.label()}));
-}
-
-Outputs HardSigmoid(NodeView& node) {
-  const HardSigmoidOptions options{.alpha = node.Float("alpha", 0.2),
-                                   .beta = node.Float("beta", 0.5),
-                                   .label = node.label()};
-  return Output(node, node.builder().HardSigmoid(node.Input(0), options));
-}
-
-Operand Gated(NodeView& node, Operand x, Operand gate) {
-  return node.Mul(x, node.Apply(Op::kSigmoid, {gate}));
-}
-
-Outputs Swish(NodeView& node) {
-  const Operand x = node.Input(0);
-  return Output(node, Gated(node, x, Times(node, x, node.Float("alpha", 1))));
+Outputs SwishGate(NodeView& node) {
+  return Gate(node, Swish(node, node.Input(0), node.Float("alpha", 1)));
 }
 
 Outputs Gelu(NodeView& node) {
   const std::string approximate = node.String("approximate", "none");
-  if (approximate == "none") return Direct<Op::kGelu>(node);
-  if (approximate != "tanh") return Unsupported("approximate=", approximate);
-  // (1 + tanh(u)) / 2 is sigmoid(2u), which does not cancel in the tail.
   const Operand x = node.Input(0);
-  const Operand cube = node.Mul(node.Mul(x, x), x);
-  const Operand gate = node.Mul(node.Add(x, node.Mul(cube, 0.044715)),
-                                2 * std::sqrt(2 / std::numbers::pi));
-  return Output(node, Gated(node, x, gate));
+  if (approximate == "none") return Gate(node, node.Apply(Op::kGelu, {x}));
+  if (approximate != "tanh") return Unsupported("approximate=", approximate);
+  return Gate(node, ApproximateGelu(node, x));
 }
 
 Outputs Mish(NodeView& node) {
@@ -276,6 +239,7 @@ Outputs CastLike(NodeView& node) {
 Outputs Identity(NodeView& node) { return Output(node.Bound(0)); }
 
 Outputs Dropout(NodeView& node) {
+  node.Ignore("is_test");
   node.Ignore("ratio");
   node.Ignore("seed");
   if (node.Has(2)) {
@@ -293,7 +257,7 @@ Outputs Dropout(NodeView& node) {
 }
 
 constexpr Converter kConverters[] = {
-    {"Abs", 1, 1, Direct<Op::kAbs>},
+    {"Abs", 1, 1, Abs},
     {"Add", 2, 2, Direct<Op::kAdd>},
     {"And", 2, 2, Direct<Op::kLogicalAnd>},
     {"Cast", 1, 1, Cast, Float16::kKept},
@@ -304,20 +268,21 @@ constexpr Converter kConverters[] = {
     {"Cos", 1, 1, Direct<Op::kCos>},
     {"Div", 2, 2, Direct<Op::kDiv>},
     {"Dropout", 1, 3, Dropout},
-    {"Elu", 1, 1, Elu},
+    {"Elu", 1, 1, Activate},
     {"Equal", 2, 2, Predicate<Op::kEqual>},
     {"Erf", 1, 1, Direct<Op::kErf>},
     {"Exp", 1, 1, Direct<Op::kExp>},
     {"Floor", 1, 1, Direct<Op::kFloor>},
+    {"GeGLU", 2, 2, Gelu},
     {"Gelu", 1, 1, Gelu},
     {"Greater", 2, 2, Predicate<Op::kGreater>},
     {"GreaterOrEqual", 2, 2, Predicate<Op::kGreaterOrEqual>},
-    {"HardSigmoid", 1, 1, HardSigmoid},
+    {"HardSigmoid", 1, 1, Activate},
     {"HardSwish", 1, 1, Direct<Op::kHardSwish>},
     {"Identity", 1, 1, Identity},
     {"IsInf", 1, 1, IsInf},
     {"IsNaN", 1, 1, Predicate<Op::kIsNaN>},
-    {"LeakyRelu", 1, 1, LeakyRelu},
+    {"LeakyRelu", 1, 1, Activate},
     {"Less", 2, 2, Predicate<Op::kLesser>},
     {"LessOrEqual", 2, 2, Predicate<Op::kLesserOrEqual>},
     {"Log", 1, 1, Direct<Op::kLog>},
@@ -325,17 +290,15 @@ constexpr Converter kConverters[] = {
     {"Mean", 1, kVariadic, Mean},
     {"Min", 1, kVariadic, Variadic<Op::kMin>},
     {"Mish", 1, 1, Mish},
-    {"Mod", 2, 2, Mod},
     {"Mul", 2, 2, Direct<Op::kMul>},
     {"Neg", 1, 1, Direct<Op::kNeg>},
     {"Not", 1, 1, Direct<Op::kLogicalNot>},
     {"Or", 2, 2, Direct<Op::kLogicalOr>},
-    {"PRelu", 2, 2, Direct<Op::kPrelu>},
-    {"Pow", 2, 2, Pow},
+    {"PRelu", 2, 2, PRelu},
     {"Reciprocal", 1, 1, Direct<Op::kReciprocal>},
     {"Relu", 1, 1, Direct<Op::kRelu>},
     {"Round", 1, 1, Direct<Op::kRoundEven>},
-    {"Selu", 1, 1, Selu},
+    {"Selu", 1, 1, Activate},
     {"Shrink", 1, 1, Shrink},
     {"Sigmoid", 1, 1, Direct<Op::kSigmoid>},
     {"Sign", 1, 1, Sign},
@@ -345,15 +308,30 @@ constexpr Converter kConverters[] = {
     {"Sqrt", 1, 1, Direct<Op::kSqrt>},
     {"Sub", 2, 2, Direct<Op::kSub>},
     {"Sum", 1, kVariadic, Variadic<Op::kAdd>},
-    {"Swish", 1, 1, Swish},
+    {"SwiGLU", 2, 2, SwishGate},
+    {"Swish", 1, 1, SwishGate},
     {"Tan", 1, 1, Direct<Op::kTan>},
     {"Tanh", 1, 1, Direct<Op::kTanh>},
-    {"ThresholdedRelu", 1, 1, ThresholdedRelu},
+    {"ThresholdedRelu", 1, 1, Activate},
     {"Where", 3, 3, Direct<Op::kWhere>, Float16::kKept},
     {"Xor", 2, 2, Direct<Op::kLogicalXor>},
 };
 
 }  // namespace
+
+absl::StatusOr<Operand> SecondOperand(NodeView& node) {
+  if (node.opset() >= 7) return node.Input(1);
+  Dims shape = node.Type(1).shape;
+  const int64_t spare = node.Type(0).rank() - std::ssize(shape);
+  const int64_t axis = node.Int("axis", spare);
+  if (!node.Flag("broadcast") || shape.empty()) return node.Input(1);
+  if (axis < 0 || axis > spare) {
+    return Invalid("cannot line ", shape, " up with axis ", axis, " of ",
+                   node.Type(0).shape);
+  }
+  shape.insert(shape.end(), spare - axis, 1);
+  return node.InputAs(1, shape);
+}
 
 absl::Span<const Converter> ElementwiseConverters() { return kConverters; }
 

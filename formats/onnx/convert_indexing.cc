@@ -86,14 +86,13 @@ struct Scatter {
   int64_t axis;
 };
 
-Outputs ApplyScatter(NodeView& node, const Scatter& call) {
+absl::StatusOr<Operand> ApplyScatter(NodeView& node, Operand x,
+                                     const Scatter& call) {
   WELDNN_RETURN_IF_ERROR(node.builder().status());
-  Operand x = node.Input(0);
   const std::string reduction = node.String("reduction", "none");
   if (reduction == "none") {
-    return Output(node,
-                  node.Apply(call.scatter, {x, call.indices, call.updates},
-                             call.attributes));
+    return node.Apply(call.scatter, {x, call.indices, call.updates},
+                      call.attributes);
   }
   const NameMap<Op> reductions = {
       {"add", node.Bound(0).is_bool ? Op::kLogicalOr : Op::kAdd},
@@ -107,7 +106,7 @@ Outputs ApplyScatter(NodeView& node, const Scatter& call) {
                           "takes a step for each update");
   if (steps > kMaxScatterSteps) {
     return Unsupported("a reduction of more than ", kMaxScatterSteps,
-                       " updates");
+                       " updates outside a session");
   }
   // Only here does a scatter compute.
   const DataType type = IsFloat(node.Type(0).data_type)
@@ -123,7 +122,7 @@ Outputs ApplyScatter(NodeView& node, const Scatter& call) {
                     node.Slice(updates, call.axis, step, 1));
     x = node.Apply(call.scatter, {x, at, value}, call.attributes);
   }
-  return Output(node, x);
+  return x;
 }
 
 Outputs ScatterElements(NodeView& node) {
@@ -136,15 +135,38 @@ Outputs ScatterElements(NodeView& node) {
   WELDNN_ASSIGN_OR_RETURN(const Dims shape, node.ShapeOf(1, rank, rank));
   WELDNN_RETURN_IF_ERROR(node.ExpectShape(2, shape));
   WELDNN_RETURN_IF_ERROR(CheckIndices(node, 1, {node.Type(0).shape[axis]}));
-  return ApplyScatter(node, {Op::kScatterElements,
-                             Op::kGatherElements,
-                             {{"axis", axis}},
-                             node.Input(1),
-                             node.Input(2),
-                             axis});
+  // The indices may cover only a corner of the data, which is put back then.
+  const Dims& whole = node.Type(0).shape;
+  std::vector<Operand> corners = {node.Input(0)};
+  std::vector<int> narrowed;
+  for (int other = 0; other < rank; ++other) {
+    if (other == axis ||
+        node.sizes().Equal(shape[other], whole[other], "covers all its data"))
+      continue;
+    narrowed.push_back(other);
+    corners.push_back(node.Slice(corners.back(), other, 0, shape[other]));
+  }
+  WELDNN_ASSIGN_OR_RETURN(Operand y, ApplyScatter(node, corners.back(),
+                                                  {Op::kScatterElements,
+                                                   Op::kGatherElements,
+                                                   {{"axis", axis}},
+                                                   node.Input(1),
+                                                   node.Input(2),
+                                                   axis}));
+  for (size_t i = narrowed.size(); i-- > 0;) {
+    const int other = narrowed[i];
+    const Operand rest = node.Slice(corners[i], other, shape[other],
+                                    whole[other] - shape[other]);
+    y = node.Concat({y, node.Cast(rest, node.TypeOf(y).data_type)}, other);
+  }
+  return Output(node, y);
 }
 
 Outputs ScatterND(NodeView& node) {
+  if (node.Bound(2).is_empty()) {
+    node.Ignore("reduction");
+    return Output(node.Bound(0));
+  }
   WELDNN_ASSIGN_OR_RETURN(const Dims shape, CheckIndexRows(node, 0));
   const Dims& data = node.Type(0).shape;
   Dims updates(data.begin() + shape.back().number(), data.end());
@@ -153,12 +175,16 @@ Outputs ScatterND(NodeView& node) {
   given.insert(given.end(), updates.begin(), updates.end());
   WELDNN_RETURN_IF_ERROR(node.ExpectShape(2, given));
   updates.insert(updates.begin(), rows);
-  return ApplyScatter(node, {Op::kScatterND,
-                             Op::kGatherND,
-                             {},
-                             node.InputAs(1, {rows, shape.back()}),
-                             node.InputAs(2, updates),
-                             0});
+  const Operand x = node.Input(0);
+  WELDNN_ASSIGN_OR_RETURN(const Operand y,
+                          ApplyScatter(node, x,
+                                       {Op::kScatterND,
+                                        Op::kGatherND,
+                                        {},
+                                        node.InputAs(1, {rows, shape.back()}),
+                                        node.InputAs(2, updates),
+                                        0}));
+  return Output(node, y);
 }
 
 Outputs TensorScatter(NodeView& node) {

@@ -190,9 +190,7 @@ Outputs SplitToSequence(NodeView& node) {
   const ValueType& input = node.Type(0);
   WELDNN_ASSIGN_OR_RETURN(int64_t axis,
                           ResolveAxis(node.Int("axis", 0), input.rank()));
-  if (!node.Flag("keepdims", true) && !node.Has(1)) {
-    return Unsupported("keepdims=0");
-  }
+  const bool drops_axis = !node.Flag("keepdims", true) && !node.Has(1);
   WELDNN_ASSIGN_OR_RETURN(Dims sizes,
                           node.Has(1) ? node.KnownSizes(1) : Dims{1});
   if (!node.Has(1) || node.Type(1).rank() == 0) {
@@ -206,6 +204,12 @@ Outputs SplitToSequence(NodeView& node) {
   }
   WELDNN_ASSIGN_OR_RETURN(std::vector<Binding> parts,
                           SplitInto(node, axis, sizes));
+  for (Binding& part : parts) {
+    if (!drops_axis) break;
+    part.type.shape.erase(part.type.shape.begin() + axis);
+    if (part.operand)
+      part.operand = node.Reshape(*part.operand, part.type.shape);
+  }
   return Output(Binding{
       .sequence = std::make_shared<std::vector<Binding>>(std::move(parts))});
 }
@@ -297,7 +301,7 @@ absl::StatusOr<PadOptions> ReadPadOptions(NodeView& node) {
     return Unsupported("mode=", mode);
   }
   if (node.opset() < 11) options.value = node.Float("value", 0);
-  if (node.Has(2) && !node.Bound(2).is_empty()) {
+  if (node.Has(2) && node.Bound(2).known && !node.Bound(2).is_empty()) {
     WELDNN_ASSIGN_OR_RETURN(options.value, node.KnownScalar(2));
   }
   return options;
@@ -349,8 +353,8 @@ Outputs Pad(NodeView& node) {
     const Dim crop_end = crop(end);
     const Dim left = input.shape[axis] + crop_begin + crop_end;
     if (HasNoValue(left) ||
-        !node.sizes().AtLeast(left, 1, "keeps some elements")) {
-      return Unsupported("cropping all of axis ", axis);
+        !node.sizes().DemandAtLeast(left, 0, "crops no more than there is")) {
+      return Invalid("cannot crop more than all of axis ", axis);
     }
     kept[axis] = {-crop_begin, left};
     before[axis] = begin - crop_begin;
@@ -358,7 +362,29 @@ Outputs Pad(NodeView& node) {
   }
   WELDNN_ASSIGN_OR_RETURN(Binding cropped, Select(node, kept));
   if (before == none && after == none) return Output(cropped);
+  const bool is_constant = node.String("mode", "constant") == "constant";
+  const bool value_comes_late =
+      is_constant && node.Has(2) && !node.Bound(2).known;
+  if (cropped.is_empty()) {
+    ValueType type = cropped.type;
+    for (int axis = 0; axis < type.rank(); ++axis)
+      type.shape[axis] += before[axis] + after[axis];
+    type.shape = node.sizes().Extents(type.shape);
+    if (type.element_count() == 0) return Output(Binding::Empty(type));
+    if (!is_constant) return Invalid("an empty tensor has no edge to pad with");
+    return Output(node, value_comes_late
+                            ? node.Expand(node.InputAs(2, {}), type.shape)
+                            : node.Full(type, options.value));
+  }
   WELDNN_ASSIGN_OR_RETURN(Operand x, cropped.ToOperand(node.builder()));
+  if (value_comes_late) {
+    const auto pad = [&](Operand y) {
+      return node.builder().Pad(y, before, after, options);
+    };
+    const Operand inside =
+        pad(node.Full({DataType::kUint8, cropped.type.shape}, 1));
+    return Output(node, node.Where(inside, pad(x), node.InputAs(2, {})));
+  }
   if (node.String("mode", "") == "wrap") {
     constexpr std::string_view kReason = "wraps around by fixed amounts";
     const Ints ahead = node.sizes().Settle(before, kReason);

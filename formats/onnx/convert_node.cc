@@ -35,24 +35,6 @@ int64_t CostOf(const Graph& graph, bool runs) {
   return cost;
 }
 
-absl::Status CheckInputs(const Converter& converter,
-                         const std::vector<Binding*>& inputs) {
-  const int count = static_cast<int>(inputs.size());
-  if (count > converter.max_inputs) {
-    return Invalid("there are ", count, " inputs, but at most ",
-                   converter.max_inputs, " are allowed");
-  }
-  const int required = converter.max_inputs == kVariadic
-                           ? std::max(count, converter.min_inputs)
-                           : converter.min_inputs;
-  for (int i = 0; i < required; ++i) {
-    if (i >= count || inputs[i] == nullptr) {
-      return Invalid("input ", i, " is missing");
-    }
-  }
-  return absl::OkStatus();
-}
-
 // The inputs whose types the outputs have, unless a converter says otherwise.
 struct Sources {
   const Binding* first_float = nullptr;
@@ -93,7 +75,10 @@ Outputs RunConverter(const NodeDef& node, int64_t opset,
                      Allowance& allowance, Assumptions& assumptions,
                      std::vector<RunTimeIndices>* unchecked = nullptr) {
   const Converter& converter = *FindConverter(node.op);
-  WELDNN_RETURN_IF_ERROR(At(Place(node), CheckInputs(converter, inputs)));
+  WELDNN_RETURN_IF_ERROR(
+      At(Place(node),
+         CheckInputCount(node, converter.min_inputs, converter.max_inputs,
+                         [&](int input) { return inputs[input] != nullptr; })));
   NodeView view(node, opset, inputs, builder, allowance, assumptions,
                 converter.float16);
   Outputs outputs = converter.convert(view);
@@ -103,6 +88,7 @@ Outputs RunConverter(const NodeDef& node, int64_t opset,
   WELDNN_RETURN_IF_ERROR(At(Place(node), outputs.status()));
   WELDNN_RETURN_IF_ERROR(At(Place(node), view.CheckAllAttributesRead()));
   for (RunTimeIndices& use : view.unchecked()) {
+    if (unchecked == nullptr) break;
     use.place = Place(node);
     unchecked->push_back(std::move(use));
   }
@@ -258,10 +244,6 @@ Outputs ConvertNode(const NodeDef& node, int64_t opset,
   if (!empty) return outputs;
   builder.TakeError().IgnoreError();
   return *std::move(empty);
-}
-
-std::string Place(const NodeDef& node) {
-  return absl::StrCat(node.op, " [", node.label, "]");
 }
 
 }  // namespace weldnn::onnx

@@ -20,9 +20,6 @@ Outputs ConvertNode(const NodeDef& node, int64_t opset,
                     Allowance& allowance, Assumptions& assumptions,
                     std::vector<RunTimeIndices>& unchecked);
 
-// Such as "Conv [stem]", to put ahead of an error.
-std::string Place(const NodeDef& node);
-
 }  // namespace weldnn::onnx
 
 #endif  // WELDNN_FORMATS_ONNX_CONVERT_NODE_H_

@@ -27,13 +27,6 @@ Operand Standardize(NodeView& node, Operand x, const Ints& axes) {
       x, {.axes = axes, .epsilon = Epsilon(node), .label = node.label()});
 }
 
-// sqrt(mean(x * x) + epsilon).
-Operand RootMeanSquare(NodeView& node, Operand x, const Ints& axes,
-                       double epsilon) {
-  const Operand mean = node.Reduce(Op::kReduceMean, node.Mul(x, x), axes);
-  return node.Apply(Op::kSqrt, {node.Add(mean, epsilon)});
-}
-
 // Applies the inputs 1 and 2, a scale and a bias, in the shape given.
 Operand ScaleAndShift(NodeView& node, Operand x, const Dims& shape) {
   x = node.Mul(x, node.InputAs(1, shape));
@@ -69,6 +62,7 @@ Outputs TrainingBatchNormalization(NodeView& node) {
 }
 
 Outputs BatchNormalization(NodeView& node) {
+  node.Ignore("is_test");
   node.Ignore("momentum");
   if (!node.Flag("spatial", true)) return Unsupported("spatial=0");
   const bool has_statistics =
@@ -153,23 +147,15 @@ Outputs RmsNormalization(NodeView& node) {
 Outputs GroupNormalization(NodeView& node) {
   WELDNN_RETURN_IF_ERROR(CheckStashType(node));
   WELDNN_ASSIGN_OR_RETURN(const Dims shape, node.ShapeOf(0, 2));
-  WELDNN_ASSIGN_OR_RETURN(const int64_t groups,
-                          node.Required<int64_t>("num_groups"));
-  const int64_t count =
-      node.sizes().Settle(shape[1], "needs a fixed channel count");
-  if (groups < 1 || count % groups != 0) {
-    return Invalid("num_groups is ", groups, ", but must divide the ", count,
-                   " channels");
-  }
-  const Dims grouped = {
-      shape[0], groups,
-      count / groups * Product(Dims(shape.begin() + 2, shape.end()))};
-  const Operand y =
-      Standardize(node, node.Reshape(node.Input(0), grouped), {2});
+  WELDNN_ASSIGN_OR_RETURN(
+      const Operand y,
+      StandardizeGroups(node, node.Input(0), shape, "num_groups"));
   // Opset 21 went from a scale for each group to one for each channel.
   if (node.opset() < 21) {
-    return Output(node,
-                  node.Reshape(ScaleAndShift(node, y, {groups, 1}), shape));
+    return Output(
+        node,
+        node.Reshape(ScaleAndShift(node, y, {node.Int("num_groups", 1), 1}),
+                     shape));
   }
   Dims channels(shape.size() - 1, 1);
   channels.front() = shape[1];
@@ -178,12 +164,13 @@ Outputs GroupNormalization(NodeView& node) {
 
 Outputs MeanVarianceNormalization(NodeView& node) {
   WELDNN_ASSIGN_OR_RETURN(
-      const Ints axes,
-      ResolveAxes(node.Find<Ints>("axes").value_or(Ints{0, 2, 3}),
-                  node.Type(0).rank()));
+      Ints axes, ResolveAxes(node.Find<Ints>("axes").value_or(Ints{0, 2, 3}),
+                             node.Type(0).rank()));
+  if (axes.empty()) axes = AxisRange(0, node.Type(0).rank());
   Operand x = node.Input(0);
   x = node.Sub(x, node.Reduce(Op::kReduceMean, x, axes));
-  x = node.Div(x, node.Add(RootMeanSquare(node, x, axes, 0), 1e-9));
+  x = node.Div(x, node.Add(RootMeanSquare(node, x, axes, 0),
+                           node.Float("epsilon", 1e-9)));
   return Output(node, x);
 }
 
@@ -249,10 +236,33 @@ constexpr Converter kConverters[] = {
     {"LpNormalization", 1, 1, LpNormalization},
     {"MeanVarianceNormalization", 1, 1, MeanVarianceNormalization},
     {"RMSNormalization", 2, 2, RmsNormalization},
+    // ONNX Runtime puts it into ONNX's own domain.
+    {"SimplifiedLayerNormalization", 2, 2, RmsNormalization},
     {"Softmax", 1, 1, Softmax<PlainSoftmax>},
 };
 
 }  // namespace
+
+Operand RootMeanSquare(NodeView& node, Operand x, const Ints& axes,
+                       double epsilon) {
+  const Operand mean = node.Reduce(Op::kReduceMean, node.Mul(x, x), axes);
+  return node.Apply(Op::kSqrt, {node.Add(mean, epsilon)});
+}
+
+absl::StatusOr<Operand> StandardizeGroups(NodeView& node, Operand x,
+                                          const Dims& shape,
+                                          std::string_view count) {
+  WELDNN_ASSIGN_OR_RETURN(const int64_t groups, node.Required<int64_t>(count));
+  const int64_t channels =
+      node.sizes().Settle(shape[1], "needs a fixed channel count");
+  if (groups < 1 || channels % groups != 0) {
+    return Invalid(count, " is ", groups, ", but must divide the ", channels,
+                   " channels");
+  }
+  const Dim rest =
+      channels / groups * Product(Dims(shape.begin() + 2, shape.end()));
+  return Standardize(node, node.Reshape(x, {shape[0], groups, rest}), {2});
+}
 
 // The logarithm of a softmax would lose whatever underflows in it.
 Operand LogSoftmax(NodeView& node, Operand x, int64_t axis) {

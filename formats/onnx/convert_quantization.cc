@@ -268,10 +268,6 @@ Outputs Requantize(NodeView& node, Operand sum, Operand scale) {
 }
 
 Outputs QLinearMatMul(NodeView& node) {
-  // ONNX's text saturates the result, and its tests of int8 wrap it around.
-  if (node.Type(7).data_type == DataType::kInt8) {
-    return Unsupported("a result of int8");
-  }
   WELDNN_ASSIGN_OR_RETURN(const Operand sum, IntegerMatMul(node, kLinear));
   return Requantize(node, sum, Parameter(node, 4, 0));
 }
@@ -335,11 +331,9 @@ Outputs MatMulNBits(NodeView& node) {
   }
   weights = node.Apply(Op::kDequantizeLinear,
                        {weights, node.InputAs(2, {n, blocks}), zero});
-  const Operand y = MatrixProduct(
-      node, node.Input(0), node.Transpose(node.Slice(weights, 1, 0, k), {1, 0}),
-      [](NodeView& view, Operand a, Operand b) {
-        return view.Apply(Op::kMatmul, {a, b});
-      });
+  const Operand y =
+      MatrixProduct(node, node.Input(0),
+                    node.Transpose(node.Slice(weights, 1, 0, k), {1, 0}));
   return Output(node, node.Has(5) ? node.Add(y, node.Input(5)) : y);
 }
 

@@ -40,8 +40,12 @@ Outputs SpaceToDepth(NodeView& node) {
   const Dim width = FloorDiv(s[3], block);
   const Operand x = node.InputAs(0, {s[0], s[1], height, block, width, block});
   WELDNN_RETURN_IF_ERROR(node.builder().status());
+  const std::string mode = node.String("mode", "DCR");
+  if (mode != "DCR" && mode != "CRD") return Unsupported("mode=", mode);
+  const Ints order =
+      mode == "DCR" ? Ints{0, 3, 5, 1, 2, 4} : Ints{0, 1, 3, 5, 2, 4};
   return Output(node,
-                node.Reshape(node.Transpose(x, {0, 3, 5, 1, 2, 4}),
+                node.Reshape(node.Transpose(x, order),
                              {s[0], s[1] * block * block, height, width}));
 }
 

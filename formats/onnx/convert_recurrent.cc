@@ -1,14 +1,15 @@
 // RNN, GRU and LSTM. They become WebNN's gru and lstm, whose code does not grow
-// with the steps, or else are unrolled: those have no sequence lengths and no
+// with the steps, or else are unrolled: those have few activations and no
 // clipping, and their output gate peeps at the old cell state, not the new.
 
 #include <algorithm>
-#include <map>
+#include <array>
 #include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "formats/onnx/activations.h"
 #include "formats/onnx/converters.h"
 
 namespace weldnn::onnx {
@@ -44,12 +45,12 @@ struct Cell {
   }
   Operand Activate(int which, Operand x) const {
     if (clip) x = node.builder().Clamp(x, {-*clip, *clip, node.label()});
-    return node.Apply(activations[which], {x});
+    return activations[which](node, x);
   }
 
   NodeView& node;
   int64_t hidden;
-  std::vector<Op> activations;
+  std::vector<Activation> activations;
   std::optional<double> clip;
   Operand recurrent_weight;
   std::optional<Operand> recurrent_bias;
@@ -92,7 +93,7 @@ State LstmStep(const Cell& cell, Operand x, const State& state) {
   const Operand c =
       node.Add(node.Mul(forget, state[1]),
                node.Mul(input, cell.Activate(1, cell.Gates(sums, 3))));
-  return {node.Mul(gate(1, c), node.Apply(cell.activations[2], {c})), c};
+  return {node.Mul(gate(1, c), cell.activations[2](node, c)), c};
 }
 
 // What WebNN's operators take, with all directions in one.
@@ -156,7 +157,7 @@ std::vector<Operand> LstmLoop(NodeView& node, const Loop& loop) {
 struct Kind {
   int64_t gates;
   int states;
-  std::vector<Op> activations;  // By default.
+  std::vector<std::string> activations;  // By default.
   State (*step)(const Cell&, Operand, const State&);
   std::vector<Operand> (*loop)(NodeView&, const Loop&);
 };
@@ -172,27 +173,30 @@ struct Layer {
   int64_t hidden;
 };
 
-absl::StatusOr<std::vector<Op>> Activations(NodeView& node, const Layer& layer,
-                                            int64_t direction) {
-  const auto names = node.Find<std::vector<std::string>>("activations");
-  if (!names) return layer.kind.activations;
+// Those that have parameters take them from two lists, in turn.
+absl::StatusOr<std::vector<Activation>> Activations(NodeView& node,
+                                                    const Layer& layer,
+                                                    int64_t direction) {
+  const auto given = node.Find<std::vector<std::string>>("activations");
+  const std::vector<std::string>& names =
+      given ? *given : layer.kind.activations;
   const int64_t count = std::ssize(layer.kind.activations);
-  if (std::ssize(*names) < count * layer.directions) {
-    return Invalid("there are ", names->size(), " activations, but ",
+  if (given && std::ssize(names) < count * layer.directions) {
+    return Invalid("there are ", names.size(), " activations, but ",
                    count * layer.directions, " are needed");
   }
-  const NameMap<Op> known = {{"Relu", Op::kRelu},
-                             {"Sigmoid", Op::kSigmoid},
-                             {"Softplus", Op::kSoftplus},
-                             {"Softsign", Op::kSoftsign},
-                             {"Tanh", Op::kTanh}};
-  std::vector<Op> ops;
-  for (int64_t i = 0; i < count; ++i) {
-    const std::string& name = (*names)[direction * count + i];
-    if (!known.contains(name)) return Unsupported("the activation ", name);
-    ops.push_back(known.at(name));
+  const std::array lists = {node.Find<std::vector<double>>("activation_alpha"),
+                            node.Find<std::vector<double>>("activation_beta")};
+  std::array<size_t, 2> taken = {};
+  std::vector<Activation> all;
+  for (int64_t i = 0; i < count * (given ? direction + 1 : 1); ++i) {
+    WELDNN_ASSIGN_OR_RETURN(all.emplace_back(), Activation::Named(names[i]));
+    for (int j = 0; j < all.back().parameter_count; ++j) {
+      if (lists[j] && taken[j] < lists[j]->size())
+        all.back().parameters[j] = (*lists[j])[taken[j]++];
+    }
   }
-  return ops;
+  return std::vector(all.end() - count, all.end());
 }
 
 // Whether a sequence of the batch may end early.
@@ -209,19 +213,88 @@ absl::StatusOr<std::vector<RecurrentActivation>> LoopActivations(
   WELDNN_ASSIGN_OR_RETURN(const auto first, Activations(node, layer, 0));
   WELDNN_ASSIGN_OR_RETURN(const auto last,
                           Activations(node, layer, layer.directions - 1));
-  const std::map<Op, RecurrentActivation> offered = {
-      {Op::kRelu, RecurrentActivation::kRelu},
-      {Op::kSigmoid, RecurrentActivation::kSigmoid},
-      {Op::kTanh, RecurrentActivation::kTanh}};
-  const bool fits =
-      first == last && !node.Has(kPeepholes) && !node.Find<double>("clip") &&
-      !(layer.kind.states == 2 && node.Flag("input_forget")) &&
-      !IsRagged(node, layer) &&
-      std::ranges::all_of(first, [&](Op op) { return offered.contains(op); });
+  const NameMap<RecurrentActivation> offered = {
+      {"Relu", RecurrentActivation::kRelu},
+      {"Sigmoid", RecurrentActivation::kSigmoid},
+      {"Tanh", RecurrentActivation::kTanh}};
   std::vector<RecurrentActivation> activations;
-  if (!fits) return activations;
-  for (Op op : first) activations.push_back(offered.at(op));
+  for (size_t i = 0; i < first.size(); ++i) {
+    const auto found = offered.find(first[i].name);
+    if (found != offered.end() && first[i].name == last[i].name)
+      activations.push_back(found->second);
+  }
+  const bool is_lstm = layer.kind.states == 2;
+  const bool fits =
+      activations.size() == first.size() && !node.Has(kPeepholes) &&
+      !node.Find<double>("clip") && !(is_lstm && node.Flag("input_forget")) &&
+      !(is_lstm && first[0].name != "Sigmoid" && IsRagged(node, layer));
+  if (!fits) activations.clear();
   return activations;
+}
+
+// Makes an LSTM keep its cell state where it is `idle`, by one more feature
+// that shuts the input gate and opens the forget gate.
+void HoldCells(NodeView& node, Operand idle, Loop& loop) {
+  constexpr double kSaturating = 1e30;
+  const DataType type = node.TypeOf(loop.input).data_type;
+  const auto gates = [&](int64_t count, double weight) {
+    return node.Full({type, {1, count * loop.hidden, 1}}, weight);
+  };
+  loop.input = node.Concat({loop.input, node.Cast(idle, type)}, 2);
+  loop.weight = node.Concat(
+      {loop.weight,
+       node.Concat({gates(2, -kSaturating), gates(1, kSaturating), gates(1, 0)},
+                   1)},
+      2);
+}
+
+// One direction of a layer whose sequences may end early. It runs forward
+// through all the steps, and what comes after a sequence's end is dropped.
+std::vector<Operand> RunRagged(NodeView& node, const Layer& layer, Loop loop,
+                               int64_t direction) {
+  const bool reverse =
+      direction == 1 || layer.direction == RecurrentDirection::kBackward;
+  loop.direction = RecurrentDirection::kForward;
+  for (Operand* x :
+       {&loop.weight, &loop.recurrent_weight, &loop.bias, &loop.recurrent_bias})
+    *x = node.Slice(*x, 0, direction, 1);
+  for (Operand& x : loop.state) x = node.Slice(x, 0, direction, 1);
+  const Operand length = node.Binary(
+      Op::kMin,
+      node.Cast(node.InputAs(kLengths, {1, layer.batch, 1}), DataType::kInt64),
+      node.Size(layer.steps));
+  const Operand step = node.Iota(layer.steps, 2);
+  const Operand idle = node.Binary(Op::kGreaterOrEqual, step, length);
+  const auto at_steps = [&](Operand x, Operand steps, const Dims& shape) {
+    return node.Apply(Op::kGatherElements, {x, node.Expand(steps, shape)});
+  };
+  const auto in_order = [&](Operand x, int64_t width) {
+    if (reverse) {
+      x = at_steps(x, node.Sub(node.Sub(length, 1), step),
+                   {layer.steps, layer.batch, width});
+    }
+    return node.Where(idle, 0, x);
+  };
+  loop.input = in_order(loop.input, layer.width);
+  if (layer.kind.states == 2) HoldCells(node, idle, loop);
+  std::vector<Operand> results = layer.kind.loop(node, loop);
+  std::ranges::rotate(results, results.end() - 1);
+  if (!node.builder().status().ok()) return results;
+  const Operand all =
+      node.Reshape(results[0], {layer.steps, layer.batch, layer.hidden});
+  results[0] = node.Reshape(in_order(all, layer.hidden),
+                            {layer.steps, 1, layer.batch, layer.hidden});
+  results[1] =
+      at_steps(all, node.Sub(length, 1), {1, layer.batch, layer.hidden});
+  for (size_t i = 1; i < results.size(); ++i)
+    results[i] = node.Where(node.Less(0, length), results[i], 0);
+  return results;
+}
+
+void JoinDirections(NodeView& node, std::vector<Operand>& results,
+                    const std::vector<Operand>& back) {
+  for (size_t i = 0; i < std::min(results.size(), back.size()); ++i)
+    results[i] = node.Concat({results[i], back[i]}, i == 0 ? 1 : 0);
 }
 
 // Gives ONNX's outputs, with the steps ahead of the batch.
@@ -252,6 +325,12 @@ std::vector<Operand> RunAsLoop(NodeView& node, const Layer& layer,
         node.Has(kInitialState + i)
             ? batch_second(kInitialState + i)
             : zeros({layer.directions, layer.batch, layer.hidden}));
+  }
+  if (IsRagged(node, layer)) {
+    std::vector<Operand> results = RunRagged(node, layer, loop, 0);
+    if (layer.directions == 2)
+      JoinDirections(node, results, RunRagged(node, layer, loop, 1));
+    return results;
   }
   std::vector<Operand> results = layer.kind.loop(node, loop);
   std::ranges::rotate(results, results.end() - 1);
@@ -336,9 +415,7 @@ absl::StatusOr<std::vector<Operand>> RunUnrolled(NodeView& node,
   if (layer.directions == 1) return results;
   WELDNN_ASSIGN_OR_RETURN(const std::vector<Operand> back,
                           Unroll(node, layer, steps, 1, /*reverse=*/true));
-  for (size_t i = 0; i < results.size(); ++i) {
-    results[i] = node.Concat({results[i], back[i]}, i == 0 ? 1 : 0);
-  }
+  JoinDirections(node, results, back);
   return results;
 }
 
@@ -374,6 +451,7 @@ Outputs Recurrent(NodeView& node, const Kind& kind) {
   const std::string name = node.String("direction", "forward");
   if (!directions.contains(name)) return Unsupported("direction=", name);
   const RecurrentDirection direction = directions.at(name);
+  node.Ignore("output_sequence");
   const bool batch_first = node.Flag("layout");
   if (batch_first) std::swap(input[0], input[1]);
   const Layer layer{
@@ -399,16 +477,16 @@ Outputs Recurrent(NodeView& node, const Kind& kind) {
 }
 
 Outputs Rnn(NodeView& node) {
-  return Recurrent(node, {1, 1, {Op::kTanh}, RnnStep, RnnLoop});
+  return Recurrent(node, {1, 1, {"Tanh"}, RnnStep, RnnLoop});
 }
 
 Outputs Gru(NodeView& node) {
-  return Recurrent(node, {3, 1, {Op::kSigmoid, Op::kTanh}, GruStep, GruLoop});
+  return Recurrent(node, {3, 1, {"Sigmoid", "Tanh"}, GruStep, GruLoop});
 }
 
 Outputs Lstm(NodeView& node) {
-  return Recurrent(
-      node, {4, 2, {Op::kSigmoid, Op::kTanh, Op::kTanh}, LstmStep, LstmLoop});
+  return Recurrent(node,
+                   {4, 2, {"Sigmoid", "Tanh", "Tanh"}, LstmStep, LstmLoop});
 }
 
 constexpr Converter kConverters[] = {

@@ -38,7 +38,15 @@ Outputs ReduceEmpty(NodeView& node, Op op, const Ints& axes, bool keep) {
 
 Outputs ReduceOver(NodeView& node, Op op, const Ints& axes, bool keep) {
   if (node.Bound(0).is_empty()) return ReduceEmpty(node, op, axes, keep);
-  return Output(node, node.Reduce(op, node.Input(0), axes, keep));
+  const auto& [type, shape] = node.Type(0);
+  if (op != Op::kReduceMean || IsFloat(type))
+    return Output(node, node.Reduce(op, node.Input(0), axes, keep));
+  Dim count = 1;
+  for (const int64_t axis : axes) count *= shape[axis];
+  const DataType wide = IsSigned(type) ? DataType::kInt64 : DataType::kUint64;
+  const Operand sum =
+      node.Reduce(Op::kReduceSum, node.Cast(node.Input(0), wide), axes, keep);
+  return Output(node, node.Cast(node.Div(sum, node.Size(count, wide)), type));
 }
 
 template <Op op>
@@ -56,64 +64,31 @@ Outputs ArgExtreme(NodeView& node) {
   return Output(node, node.Sub(node.Size(node.Type(0).shape[axis] - 1), index));
 }
 
-// Whether `a` is the greater. NaN is greater than any number.
-Operand Above(NodeView& node, Operand a, Operand b) {
-  const Operand above = node.Less(b, a);
-  if (!IsFloat(node.TypeOf(a).data_type)) return above;
-  return node.Binary(
-      Op::kLogicalOr, above,
-      node.Less(node.Apply(Op::kIsNaN, {b}), node.Apply(Op::kIsNaN, {a})));
+absl::StatusOr<int64_t> AxisInput(NodeView& node) {
+  WELDNN_ASSIGN_OR_RETURN(const Number given, node.KnownScalar(1));
+  return ResolveAxis(given.CastTo(DataType::kInt64).As<int64_t>(),
+                     node.Type(0).rank());
 }
 
-// WebNN cannot sort, but an element's place is the count of those ahead of it.
-Outputs TopK(NodeView& node) {
-  constexpr int64_t kMaxComparisons = 1 << 28;
-  node.Ignore("sorted");
-  WELDNN_ASSIGN_OR_RETURN(Dims shape, node.ShapeOf(0, 1));
-  WELDNN_ASSIGN_OR_RETURN(const int64_t axis, node.Axis(-1));
-  WELDNN_ASSIGN_OR_RETURN(const Dims given, node.Has(1)
-                                                ? node.KnownSizes(1)
-                                                : Dims{node.Int("k", 0)});
-  const Dim size = shape[axis];
-  if (given.size() != 1 ||
-      !node.sizes().DemandAtLeast(given[0], 1, "needs a k of at least 1") ||
-      !node.sizes().DemandAtLeast(size, given[0],
-                                  "needs k elements to choose from")) {
-    return Invalid("k is ", given, ", but must be one number from 1 to ", size);
-  }
-  if (!node.sizes().AtLeast(FloorDiv(kMaxComparisons, size), Product(shape),
-                            "compares all pairs along its axis")) {
-    return Unsupported("ranking ", shape, " along axis ", axis);
-  }
-  const Dim outer = Product(Dims(shape.begin(), shape.begin() + axis));
-  const Dim inner = Product(Dims(shape.begin() + axis + 1, shape.end()));
-  Operand self = node.InputAs(0, {outer, size, 1, inner});
-  Operand other = node.InputAs(0, {outer, 1, size, inner});
-  if (!node.Flag("largest", true)) std::swap(self, other);
-  const Operand earlier = node.Less(node.Iota(size, 1), node.Iota(size, 2));
-  const Operand ahead =
-      node.Where(Above(node, other, self), 1,
-                 node.Where(Above(node, self, other), 0, earlier));
-  const Operand places = node.Reduce(
-      Op::kReduceSum, node.Cast(ahead, DataType::kInt32), {2}, /*keep=*/false);
-  const Operand all = node.Expand(node.Iota(size, 1), {outer, size, inner});
-  const Operand order = node.Apply(Op::kScatterElements, {all, places, all},
-                                   {{"axis", int64_t{1}}});
-  shape[axis] = given[0];
-  const Operand indices =
-      node.Reshape(node.Slice(order, 1, 0, given[0]), shape);
-  return OutputList(node,
-                    {node.Apply(Op::kGatherElements, {node.Input(0), indices},
-                                {{"axis", axis}}),
-                     indices});
+// Each round doubles how many elements a product holds.
+Outputs CumProd(NodeView& node) {
+  WELDNN_ASSIGN_OR_RETURN(const int64_t axis, AxisInput(node));
+  const Dim size = node.Type(0).shape[axis];
+  const bool reverse = node.Flag("reverse");
+  const auto shifted = [&](Operand x, int64_t by) {
+    return reverse ? node.Slice(node.Pad(x, axis, 0, by, 1), axis, by, size)
+                   : node.Slice(node.Pad(x, axis, by, 0, 1), axis, 0, size);
+  };
+  Operand x = node.Input(0);
+  if (node.Flag("exclusive")) x = shifted(x, 1);
+  int64_t reach = 1;
+  for (; reach < Hint(size); reach *= 2) x = node.Mul(x, shifted(x, reach));
+  node.sizes().AtLeast(reach, size, "takes a round for each doubling");
+  return Output(node, x);
 }
 
 Outputs CumSum(NodeView& node) {
-  WELDNN_ASSIGN_OR_RETURN(const Number given, node.KnownScalar(1));
-  WELDNN_ASSIGN_OR_RETURN(
-      const int64_t axis,
-      ResolveAxis(given.CastTo(DataType::kInt64).As<int64_t>(),
-                  node.Type(0).rank()));
+  WELDNN_ASSIGN_OR_RETURN(const int64_t axis, AxisInput(node));
   return Output(
       node, node.builder().CumulativeSum(
                 node.Input(0), axis,
@@ -137,6 +112,16 @@ Outputs GlobalPool(NodeView& node) {
   return ReduceOver(node, op, AxisRange(2, node.Type(0).rank()), /*keep=*/true);
 }
 
+Outputs GlobalLpPool(NodeView& node) {
+  const int64_t p = node.Int("p", 2);
+  if (p < 1) return Invalid("p is ", p, ", but must be at least 1");
+  const Operand powers =
+      node.Binary(Op::kPow, node.Apply(Op::kAbs, {node.Input(0)}), p);
+  const Operand sum =
+      node.Reduce(Op::kReduceSum, powers, AxisRange(2, node.Type(0).rank()));
+  return Output(node, node.Binary(Op::kPow, sum, 1 / static_cast<double>(p)));
+}
+
 // The first two inputs, which are summed over these axes. A sum of no terms
 // becomes that of one term of 0.
 std::pair<Operand, Operand> Factors(NodeView& node, int first_axis,
@@ -152,7 +137,25 @@ std::pair<Operand, Operand> Factors(NodeView& node, int first_axis,
   return {node.Input(0), node.Input(1)};
 }
 
+// From opset 29, the first factor has any rank.
+Outputs BatchedGemm(NodeView& node) {
+  WELDNN_RETURN_IF_ERROR(node.ShapeOf(1, 2, 2).status());
+  Ints order = AxisRange(0, node.Type(0).rank());
+  if (node.Flag("transA") && order.size() > 1)
+    std::swap(order.back(), order.end()[-2]);
+  const Operand a = node.Transpose(node.Input(0), order);
+  const Operand b = node.Transpose(
+      node.Input(1), node.Flag("transB") ? Ints{1, 0} : Ints{0, 1});
+  const Operand y = node.Mul(MatrixProduct(node, a, b), node.Float("alpha", 1));
+  const double beta = node.Float("beta", 1);
+  if (beta == 0 || !node.Has(2)) return Output(node, y);
+  const Operand c = node.Expand(node.Input(2), node.TypeOf(y).shape);
+  return Output(node, node.Add(y, node.Mul(c, beta)));
+}
+
 Outputs Gemm(NodeView& node) {
+  node.Ignore("broadcast");
+  if (node.opset() >= 29 && node.Type(0).rank() != 2) return BatchedGemm(node);
   const bool turns_a = node.Flag("transA");
   const bool turns_b = node.Flag("transB");
   const auto [a, b] = Factors(node, turns_a ? 0 : 1, turns_b ? 1 : 0);
@@ -173,20 +176,19 @@ Outputs Gemm(NodeView& node) {
 }
 
 Outputs MatMul(NodeView& node) {
-  const Multiply multiply = [](NodeView& view, Operand a, Operand b) {
-    return view.Apply(Op::kMatmul, {a, b});
-  };
   const auto [a, b] = Factors(node, node.Type(0).rank() - 1,
                               std::max(node.Type(1).rank() - 2, 0));
-  return Output(node, MatrixProduct(node, a, b, multiply));
+  return Output(node, MatrixProduct(node, a, b));
 }
 
 constexpr Converter kConverters[] = {
     {"ArgMax", 1, 1, ArgExtreme<Op::kArgMax>},
     {"ArgMin", 1, 1, ArgExtreme<Op::kArgMin>},
+    {"CumProd", 2, 2, CumProd},
     {"CumSum", 2, 2, CumSum},
     {"Gemm", 2, 3, Gemm},
     {"GlobalAveragePool", 1, 1, GlobalPool<Op::kReduceMean>},
+    {"GlobalLpPool", 1, 1, GlobalLpPool},
     {"GlobalMaxPool", 1, 1, GlobalPool<Op::kReduceMax>},
     {"MatMul", 2, 2, MatMul},
     {"ReduceL1", 1, 2, Reduce<Op::kReduceL1>},
@@ -199,10 +201,25 @@ constexpr Converter kConverters[] = {
     {"ReduceProd", 1, 2, Reduce<Op::kReduceProduct>},
     {"ReduceSum", 1, 2, Reduce<Op::kReduceSum>},
     {"ReduceSumSquare", 1, 2, Reduce<Op::kReduceSumSquare>},
-    {"TopK", 1, 2, TopK},
 };
 
 }  // namespace
+
+// WebNN's matmul takes no integers.
+Operand PlainProduct(NodeView& node, Operand a, Operand b) {
+  const auto [type, left] = node.TypeOf(a);
+  Dims right = node.TypeOf(b).shape;
+  if (IsFloat(type) || left.size() < 2 || right.size() < 2 ||
+      !node.sizes().DemandEqual(left.back(), right.end()[-2],
+                                "needs factors of one depth"))
+    return node.Apply(Op::kMatmul, {a, b});
+  Dims rows = left;
+  rows.push_back(1);
+  right.insert(right.end() - 2, 1);
+  const Operand terms = node.Mul(node.Reshape(a, rows), node.Reshape(b, right));
+  return node.Reduce(Op::kReduceSum, terms, {node.TypeOf(terms).rank() - 2},
+                     /*keep=*/false);
+}
 
 // A vector takes part as a row or a column, and the result loses that axis.
 Operand MatrixProduct(NodeView& node, Operand a, Operand b, Multiply multiply) {

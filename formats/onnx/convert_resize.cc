@@ -79,11 +79,7 @@ bool CanStayOpen(NodeView& node, const Scaling& axis,
          (!axis.rounds() ||
           sizes.AtLeast(kMaxExactSize, axis.size, kFloatRange)) &&
          (!sampling.antialias ||
-          Hint(axis.old_size) <= kMaxSqueeze * Hint(axis.size)) &&
-         (!sampling.aligns_corners() ||
-          sizes.Equal(axis.size * axis.denominator,
-                      axis.old_size * axis.numerator,
-                      "cannot align corners where it rounds a size"));
+          Hint(axis.old_size) <= kMaxSqueeze * Hint(axis.size));
 }
 
 void Settle(NodeView& node, Scaling& axis) {
@@ -104,20 +100,13 @@ absl::Status CheckTables(NodeView& node, const Scaling& axis,
       (old_size > kMaxTableSize || old_size > kMaxSqueeze * size)) {
     return Unsupported("antialiasing from ", old_size, " to ", size);
   }
-  // ONNX's text and its reference implementation disagree on this.
-  const double exact_size = static_cast<double>(old_size) * axis.ratio();
-  if (sampling.coordinates == "align_corners" &&
-      std::abs(exact_size / static_cast<double>(size) - 1) > 1e-6) {
-    return Unsupported("align_corners with a size that has to be rounded");
-  }
   const auto taps = static_cast<int64_t>(
       sampling.mode == "nearest" ? 1 : 2 * Reach(axis, sampling));
   return node.Spend(size * (8 + 16 * taps));
 }
 
 Outputs Resample(NodeView& node, const Ints& axes,
-                 const std::vector<Scaling>& scalings,
-                 const Sampling& sampling) {
+                 const std::vector<Scaling>& scalings, Sampling sampling) {
   WELDNN_RETURN_IF_ERROR(
       CheckOneOf("mode", sampling.mode, {"nearest", "linear", "cubic"}));
   const DataType type = node.Type(0).data_type;
@@ -135,6 +124,9 @@ Outputs Resample(NodeView& node, const Ints& axes,
   Ints copies(node.Type(0).rank(), 1);
   for (size_t i = 0; i < axes.size(); ++i) {
     Scaling scaling = scalings[i];
+    // ONNX does not say how these opsets round. This is ONNX Runtime's way.
+    if (node.opset() < 11)
+      sampling.rounding = scaling.ratio() < 1 ? "ceil" : "floor";
     WELDNN_RETURN_IF_ERROR(ValueType(type, {scaling.size}).CheckLimits());
     if (!scaling.is_fixed()) {
       if (const std::optional<int64_t> count = Copies(scaling, sampling)) {
@@ -246,17 +238,18 @@ absl::StatusOr<std::vector<Scaling>> BySizes(NodeView& node, const Ints& axes) {
   return scalings;
 }
 
-// Also the Resize of opset 10, which does not say how to round when shrinking.
+absl::StatusOr<std::vector<double>> UpsampleScales(NodeView& node) {
+  if (node.Has(1)) return KnownFloats(node, 1);
+  if (node.opset() >= 7) return node.Required<std::vector<double>>("scales");
+  return std::vector<double>{1, 1, node.Float("height_scale", 1),
+                             node.Float("width_scale", 1)};
+}
+
+// Also the Resize of opset 10.
 Outputs Upsample(NodeView& node) {
-  WELDNN_ASSIGN_OR_RETURN(std::vector<double> scales,
-                          node.Has(1)
-                              ? KnownFloats(node, 1)
-                              : node.Required<std::vector<double>>("scales"));
-  const Sampling sampling{node.String("mode", "nearest")};
-  if (sampling.mode == "nearest" &&
-      std::ranges::any_of(scales, [](double scale) { return scale < 1; })) {
-    return Unsupported("a scale below 1 before opset 11");
-  }
+  WELDNN_ASSIGN_OR_RETURN(const auto scales, UpsampleScales(node));
+  Sampling sampling{node.String("mode", "nearest")};
+  if (node.opset() < 7 && sampling.mode == "bilinear") sampling.mode = "linear";
   const Ints axes = AxisRange(0, node.Type(0).rank());
   WELDNN_ASSIGN_OR_RETURN(auto scalings, ByScales(node, axes, scales));
   return Resample(node, axes, scalings, sampling);

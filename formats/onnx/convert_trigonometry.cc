@@ -1,6 +1,7 @@
-// The circular and hyperbolic functions that WebNN lacks, in forms that neither
-// cancel near 0 nor overflow early.
+// The circular, hyperbolic and like functions that WebNN lacks, in forms that
+// neither cancel near 0 nor overflow early.
 
+#include <cmath>
 #include <numbers>
 
 #include "formats/onnx/converters.h"
@@ -78,6 +79,15 @@ Operand Atanh(Emitter& e, Operand x) {
   return e.Mul(Log1p(e, e.Div(e.Add(x, x), e.Sub(1, x))), 0.5);
 }
 
+Operand Expm1(Emitter& e, Operand x) {
+  return e.Mul(e.Apply(Op::kTanh, {e.Mul(x, 0.5)}),
+               e.Add(e.Apply(Op::kExp, {x}), 1));
+}
+
+Operand AnyLog1p(Emitter& e, Operand x) {
+  return e.Where(e.Equal(x, -1), -INFINITY, Log1p(e, x));
+}
+
 template <Operand (*function)(Emitter&, Operand)>
 Outputs OfFloats(NodeView& node) {
   const DataType type = node.Type(0).data_type;
@@ -89,7 +99,8 @@ constexpr Converter kConverters[] = {
     {"Acos", 1, 1, OfFloats<Acos>},      {"Acosh", 1, 1, OfFloats<Acosh>},
     {"Asin", 1, 1, OfFloats<Odd<Asin>>}, {"Asinh", 1, 1, OfFloats<Odd<Asinh>>},
     {"Atan", 1, 1, OfFloats<Odd<Atan>>}, {"Atanh", 1, 1, OfFloats<Odd<Atanh>>},
-    {"Cosh", 1, 1, OfFloats<Cosh>},      {"Sinh", 1, 1, OfFloats<Sinh>},
+    {"Cosh", 1, 1, OfFloats<Cosh>},      {"Expm1", 1, 1, OfFloats<Expm1>},
+    {"Log1p", 1, 1, OfFloats<AnyLog1p>}, {"Sinh", 1, 1, OfFloats<Sinh>},
 };
 
 }  // namespace

@@ -2,84 +2,16 @@
 // one row, and a volume as a stack of images.
 
 #include <algorithm>
-#include <array>
-#include <string>
-#include <string_view>
+#include <optional>
 #include <utility>
+#include <vector>
 
 #include "base/dim.h"
 #include "formats/onnx/converters.h"
+#include "formats/onnx/window.h"
 
 namespace weldnn::onnx {
 namespace {
-
-// How the window moves along one axis. No field exceeds kMaxDimension as read,
-// so the arithmetic here cannot overflow.
-struct WindowAxis {
-  Dim size = 1;
-  int64_t kernel = 1;
-  int64_t stride = 1;
-  int64_t dilation = 1;
-  Dim pad_begin = 0;
-  Dim pad_end = 0;
-
-  int64_t span() const { return (kernel - 1) * dilation + 1; }
-  Dim count() const {
-    return FloorDiv(pad_begin + size + pad_end - span(), stride) + 1;
-  }
-  // The padding that `count` windows need in all. It may be negative.
-  Dim PaddingFor(const Dim& count) const {
-    return (count - 1) * stride + span() - size;
-  }
-  void SharePadding(const Dim& total, bool odd_cell_at_end) {
-    pad_begin = odd_cell_at_end ? FloorDiv(total, 2) : CeilDiv(total, 2);
-    pad_end = total - pad_begin;
-  }
-};
-
-constexpr int kAxes = 3;
-
-struct Window {
-  std::array<WindowAxis, kAxes> axes;  // Depth, height and width.
-  std::string auto_pad;
-
-  bool is_same() const { return auto_pad.starts_with("SAME"); }
-  bool is_upper() const { return auto_pad == "SAME_UPPER"; }
-  // These two are of the height and the width.
-  Ints Both(int64_t WindowAxis::* field) const {
-    return {axes[1].*field, axes[2].*field};
-  }
-  Dims padding() const {
-    return {axes[1].pad_begin, axes[1].pad_end, axes[2].pad_begin,
-            axes[2].pad_end};
-  }
-};
-
-int SpatialRank(NodeView& node) { return node.Type(0).rank() - 2; }
-
-// An attribute with `per_axis` values for each spatial axis, as it would be for
-// a volume. `neutral` is its default and its least value.
-absl::StatusOr<Ints> VolumeList(NodeView& node, std::string_view name,
-                                int64_t neutral, int per_axis = 1) {
-  const int count = per_axis * SpatialRank(node);
-  Ints list = node.Find<Ints>(name).value_or(Ints(count, neutral));
-  if (std::ssize(list) != count || std::ranges::min(list) < neutral ||
-      std::ranges::max(list) > kMaxDimension) {
-    return Invalid(name, " is ", ToString(list), ", but must be ", count,
-                   " numbers from ", neutral, " to ", kMaxDimension);
-  }
-  for (int i = 0; i < per_axis; ++i) {
-    list.insert(list.begin() + kAxes * i, kAxes - SpatialRank(node), neutral);
-  }
-  return list;
-}
-
-// The depth, height and width of an input or a filter.
-Dims Extents(const Dims& shape) {
-  Dims extents(shape.begin() + 2, shape.end());
-  extents.insert(extents.begin(), kAxes - extents.size(), 1);
-  return extents;
-}
 
 // The depth goes into the channels.
 Dims ImageShape(const Dims& shape) {
@@ -98,84 +30,6 @@ Outputs ImageOutput(NodeView& node, Operand image) {
   return Output(node, node.Reshape(image, shape));
 }
 
-// A convolution has it from its filter, and a pool from an attribute.
-absl::StatusOr<Ints> ReadKernel(NodeView& node, int filter_input) {
-  if (!node.Has(filter_input)) {
-    WELDNN_RETURN_IF_ERROR(node.Required<Ints>("kernel_shape").status());
-    return VolumeList(node, "kernel_shape", 1);
-  }
-  const Shape filter = node.sizes().Settle(node.Type(filter_input).shape,
-                                           "needs a fixed filter");
-  if (std::ssize(filter) != node.Type(0).rank()) {
-    return Invalid("the filter is ", ToString(filter),
-                   ", but must have the rank of the input ",
-                   node.Type(0).shape);
-  }
-  const Ints kernel(filter.begin() + 2, filter.end());
-  const Ints stated = node.Find<Ints>("kernel_shape").value_or(kernel);
-  if (stated != kernel) {
-    return Invalid("kernel_shape is ", ToString(stated), ", but the filter is ",
-                   ToString(filter));
-  }
-  return Extents(filter).numbers();
-}
-
-// Leaves the padding that `auto_pad` asks for to the caller.
-absl::StatusOr<Window> ReadWindow(NodeView& node, int max_axes,
-                                  int filter = 1) {
-  if (SpatialRank(node) < 1 || SpatialRank(node) > max_axes) {
-    return Unsupported("an input of rank ", node.Type(0).rank());
-  }
-  WELDNN_ASSIGN_OR_RETURN(Ints kernel, ReadKernel(node, filter));
-  WELDNN_ASSIGN_OR_RETURN(Ints strides, VolumeList(node, "strides", 1));
-  WELDNN_ASSIGN_OR_RETURN(Ints dilations, VolumeList(node, "dilations", 1));
-  WELDNN_ASSIGN_OR_RETURN(Ints pads, VolumeList(node, "pads", 0, 2));
-  Window window{.auto_pad = node.String("auto_pad", "NOTSET")};
-  if (!window.auto_pad.empty() && window.auto_pad != "NOTSET") {
-    if (window.auto_pad != "VALID" && window.auto_pad != "SAME_LOWER" &&
-        !window.is_upper()) {
-      return Unsupported("auto_pad=", window.auto_pad);
-    }
-    if (std::ranges::max(pads) > 0) {
-      return Invalid("pads cannot be given with auto_pad=", window.auto_pad);
-    }
-  }
-  const Dims sizes = Extents(node.Type(0).shape);
-  for (int i = 0; i < kAxes; ++i) {
-    window.axes[i] = {sizes[i],     kernel[i], strides[i],
-                      dilations[i], pads[i],   pads[kAxes + i]};
-  }
-  return window;
-}
-
-// For as many windows as there are strides in the input.
-void PadToSame(WindowAxis& axis, bool upper) {
-  const auto share = [&](WindowAxis padded) {
-    const Dim total = padded.PaddingFor(CeilDiv(padded.size, padded.stride));
-    padded.SharePadding(Max(total, 0), upper);
-    return padded;
-  };
-  const auto begin_at = [&](int64_t size) {
-    return share({size, axis.kernel, axis.stride, axis.dilation}).pad_begin;
-  };
-  axis = share(axis);
-  if (axis.size.is_number() || axis.stride == 1) return;
-  // Padding that is a number costs no copy. These sizes take the most and the
-  // least.
-  if (begin_at(1) == begin_at(axis.stride)) axis.pad_begin = begin_at(1);
-  // No window reaches what this adds, and the count becomes a plain quotient.
-  axis.pad_end = axis.span() - 1 - axis.pad_begin;
-}
-
-// For a window that slides over the input.
-absl::StatusOr<Window> ReadSlidingWindow(NodeView& node, int max_axes = kAxes,
-                                         int filter = 1) {
-  WELDNN_ASSIGN_OR_RETURN(Window window, ReadWindow(node, max_axes, filter));
-  if (!window.is_same()) return window;
-  for (WindowAxis& axis : window.axes) PadToSame(axis, window.is_upper());
-  return window;
-}
-
 // What convolutions and pools have in common.
 Attributes WindowAttributes(const Window& window) {
   Attributes attributes = {{"strides", window.Both(&WindowAxis::stride)},
@@ -188,16 +42,6 @@ Operand Convolve(NodeView& node, Op op, Operand image, Attributes attributes) {
   attributes.Set("groups", node.Int("group", 1));
   return node.Apply(op, {image, ImageInput(node, 1), node.OptionalInput(2)},
                     std::move(attributes));
-}
-
-// Replaces the axis `index` by two: the place in the window, and the window.
-Operand UnfoldAxis(NodeView& node, Operand x, int64_t index,
-                   const WindowAxis& axis) {
-  const Operand indices =
-      node.Add(node.Mul(node.Iota(axis.kernel, 1), axis.dilation),
-               node.Mul(node.Iota(axis.count()), axis.stride));
-  return node.Gather(node.Pad(x, index, axis.pad_begin, axis.pad_end), indices,
-                     index);
 }
 
 // Each depth of the result is an image, whose channels span a window's depth.
@@ -222,12 +66,41 @@ Outputs Conv(NodeView& node) {
                                     WindowAttributes(window)));
 }
 
+// Each depth of the input is an image, which gives all of a window's depths as
+// channels.
+Outputs VolumeConvTranspose(NodeView& node, WindowAxis depth, int64_t extra,
+                            Attributes attributes) {
+  const Dims& input = node.Type(0).shape;
+  const Dim count = depth.size;
+  attributes.Set("groups", node.Int("group", 1));
+  Operand x = node.Reshape(node.Transpose(node.Input(0), {0, 2, 1, 3, 4}),
+                           {input[0] * count, input[1], input[3], input[4]});
+  x = node.Apply(Op::kConvTranspose2d, {x, ImageInput(node, 1), std::nullopt},
+                 std::move(attributes));
+  WELDNN_RETURN_IF_ERROR(node.builder().status());
+  const Dims image = node.TypeOf(x).shape;
+  const Dim channels = FloorDiv(image[1], depth.kernel);
+  const Dim pixels = image[2] * image[3];
+  x = node.Transpose(
+      node.Reshape(x, {input[0], count, channels, depth.kernel, pixels}),
+      {0, 2, 3, 1, 4});
+  depth.size = (count - 1) * depth.stride + depth.span() + extra -
+               depth.pad_begin - depth.pad_end;
+  x = FoldAxis(
+      node, node.Reshape(x, {input[0] * channels, depth.kernel, count, pixels}),
+      depth, count);
+  x = node.Reshape(x, {input[0], channels, depth.size, image[2], image[3]});
+  if (node.Has(2)) x = node.Add(x, node.InputAs(2, {channels, 1, 1, 1}));
+  return Output(node, x);
+}
+
 Outputs ConvTranspose(NodeView& node) {
-  WELDNN_ASSIGN_OR_RETURN(Window window, ReadWindow(node, /*max_axes=*/2));
+  WELDNN_ASSIGN_OR_RETURN(Window window, ReadWindow(node));
   WELDNN_ASSIGN_OR_RETURN(Ints extra, VolumeList(node, "output_padding", 0));
   WELDNN_ASSIGN_OR_RETURN(Ints sizes, VolumeList(node, "output_shape", 1));
   const bool has_sizes = node.Find<Ints>("output_shape").has_value();
-  for (int i = 1; i < kAxes && (has_sizes || window.is_same()); ++i) {
+  for (int i = kAxes - SpatialRank(node);
+       i < kAxes && (has_sizes || window.is_same()); ++i) {
     WindowAxis& axis = window.axes[i];
     const Dim wanted = has_sizes ? sizes[i] : axis.size * axis.stride;
     const int64_t total = node.sizes().Settle(
@@ -245,23 +118,12 @@ Outputs ConvTranspose(NodeView& node) {
   }
   Attributes attributes = WindowAttributes(window);
   attributes.Set("outputPadding", Ints{extra[1], extra[2]});
+  if (SpatialRank(node) == kAxes)
+    return VolumeConvTranspose(node, window.axes[0], extra[0],
+                               std::move(attributes));
   return ImageOutput(node,
                      Convolve(node, Op::kConvTranspose2d, ImageInput(node, 0),
                               std::move(attributes)));
-}
-
-// WebNN's own rounding up keeps a window that starts in the far padding, which
-// ONNX drops. So this pads until rounding down gives ONNX's windows.
-void PadForCeilMode(WindowAxis& axis) {
-  WindowAxis padded = axis;
-  padded.pad_end =
-      Min(axis.pad_end + axis.stride - 1, Max(axis.span(), axis.pad_end) - 1);
-  const Dim count = padded.count();
-  if (!count.is_number()) {
-    axis = padded;
-  } else if (count.number() > 0 && count != axis.count()) {
-    axis.pad_end = Max(axis.PaddingFor(count) - axis.pad_begin, 0);
-  }
 }
 
 // A WebNN pool leaves its padding out, also from an average's divisor. To be
@@ -302,7 +164,6 @@ absl::StatusOr<Operand> PoolImage(NodeView& node, Op op, Operand x,
 template <Op op>
 Outputs Pool(NodeView& node) {
   WELDNN_ASSIGN_OR_RETURN(const Window window, ReadSlidingWindow(node));
-  if (op == Op::kMaxPool2d) node.Ignore("storage_order");  // Of the indices.
   WELDNN_ASSIGN_OR_RETURN(Operand x,
                           PoolImage(node, op, ImageInput(node, 0), window));
   if (SpatialRank(node) < kAxes) return ImageOutput(node, x);
@@ -320,15 +181,90 @@ Outputs Pool(NodeView& node) {
   return Output(node, node.Reshape(x, shape));
 }
 
+// Reduces each window of what `terms(unfold, shape of the windows)` gives.
+// `unfold(x, padding)` lays one of the input's shape out as [planes, kernel,
+// windows, kernel, windows, kernel, windows].
+template <typename Terms>
+absl::StatusOr<Operand> ReduceWindows(NodeView& node, Op op, Terms terms) {
+  WELDNN_ASSIGN_OR_RETURN(Window window, ReadSlidingWindow(node));
+  if (node.Flag("ceil_mode") && !window.is_same())
+    std::ranges::for_each(window.axes, PadForCeilMode);
+  const auto& [depth, height, width] = window.axes;
+  Dims shape = node.Type(0).shape;
+  const Dim planes = shape[0] * shape[1];
+  const auto unfold = [&](Operand x, Number padding) {
+    x = node.Reshape(x, {planes, depth.size, height.size, width.size});
+    for (int i = kAxes; i > 0; --i)
+      x = UnfoldAxis(node, x, i, window.axes[i - 1], padding);
+    return x;
+  };
+  const Operand all = terms(unfold, Dims{planes, 1, depth.count(), 1,
+                                         height.count(), 1, width.count()});
+  for (int back = 1; back <= SpatialRank(node); ++back)
+    shape.end()[-back] = window.axes.end()[-back].count();
+  return node.Reshape(node.Reduce(op, all, {1, 3, 5}), shape);
+}
+
 Outputs LpPool(NodeView& node) {
-  if (const int64_t p = node.Int("p", 2); p != 2) return Unsupported("p=", p);
-  return Pool<Op::kL2Pool2d>(node);
+  const int64_t p = node.Int("p", 2);
+  if (p == 2) return Pool<Op::kL2Pool2d>(node);
+  if (p < 1) return Invalid("p is ", p, ", but must be at least 1");
+  const Operand powers =
+      node.Binary(Op::kPow, node.Apply(Op::kAbs, {node.Input(0)}), p);
+  WELDNN_ASSIGN_OR_RETURN(
+      const Operand sum,
+      ReduceWindows(node, Op::kReduceSum, [&](auto unfold, const Dims&) {
+        return unfold(powers, 0);
+      }));
+  return Output(node, node.Binary(Op::kPow, sum, 1 / static_cast<double>(p)));
+}
+
+// Of an index into the input, the one that it has with its spatial axes in
+// the opposite order.
+Operand ColumnMajor(NodeView& node, Operand index) {
+  const Dims& shape = node.Type(0).shape;
+  Operand within = node.Size(0);
+  Dim pixels = 1;
+  for (size_t axis = shape.size() - 1; axis >= 2; --axis) {
+    const Operand size = node.Size(shape[axis]);
+    const Operand rest = node.Div(index, size);
+    within =
+        node.Add(node.Mul(within, size), node.Sub(index, node.Mul(rest, size)));
+    index = rest;
+    pixels *= shape[axis];
+  }
+  return node.Add(node.Mul(index, node.Size(pixels)), within);
+}
+
+// The second output has the index of each window's first maximum.
+Outputs MaxPool(NodeView& node) {
+  const bool is_column_major = node.Flag("storage_order");
+  WELDNN_ASSIGN_OR_RETURN(std::vector<Binding> outputs,
+                          Pool<Op::kMaxPool2d>(node));
+  if (!node.Wants(1)) return outputs;
+  WELDNN_RETURN_IF_ERROR(node.builder().status());
+  const auto candidates = [&](auto unfold, const Dims& windows) {
+    const Operand x = unfold(node.Input(0), 0);
+    Operand is_best = node.Equal(x, node.Reshape(*outputs[0].operand, windows));
+    if (IsFloat(node.Type(0).data_type))
+      is_best =
+          node.Binary(Op::kLogicalOr, is_best, node.Apply(Op::kIsNaN, {x}));
+    const Operand indices = node.Range(0, node.Type(0).element_count());
+    return node.Where(is_best, unfold(indices, INT64_MAX), INT64_MAX);
+  };
+  WELDNN_ASSIGN_OR_RETURN(const Operand index,
+                          ReduceWindows(node, Op::kReduceMin, candidates));
+  outputs.push_back(Binding::Of(
+      node.builder(), is_column_major ? ColumnMajor(node, index) : index));
+  return outputs;
 }
 
 constexpr Converter kConverters[] = {
-    {"AveragePool", 1, 1, Pool<Op::kAveragePool2d>}, {"Conv", 2, 3, Conv},
-    {"ConvTranspose", 2, 3, ConvTranspose},          {"LpPool", 1, 1, LpPool},
-    {"MaxPool", 1, 1, Pool<Op::kMaxPool2d>},
+    {"AveragePool", 1, 1, Pool<Op::kAveragePool2d>},
+    {"Conv", 2, 3, Conv},
+    {"ConvTranspose", 2, 3, ConvTranspose},
+    {"LpPool", 1, 1, LpPool},
+    {"MaxPool", 1, 1, MaxPool},
 };
 
 }  // namespace

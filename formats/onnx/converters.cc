@@ -4,13 +4,18 @@ namespace weldnn::onnx {
 
 const Converter* FindConverter(std::string_view op) {
   for (absl::Span<const Converter> family :
-       {AttentionConverters(), BitwiseConverters(), ConstantConverters(),
-        EinsumConverters(), ElementwiseConverters(), GridConverters(),
-        IndexingConverters(), LossConverters(), MovementConverters(),
-        NormalizationConverters(), QuantizationConverters(),
-        RearrangementConverters(), RecurrentConverters(), ReductionConverters(),
-        ResizeConverters(), ShapeConverters(), TrigonometryConverters(),
-        WindowConverters()}) {
+       {AttentionConverters(),     BitwiseConverters(),
+        ConstantConverters(),      DivisionConverters(),
+        EinsumConverters(),        ElementwiseConverters(),
+        FoldingConverters(),       FusedAttentionConverters(),
+        FusedConverters(),         GridConverters(),
+        IndexingConverters(),      LossConverters(),
+        MovementConverters(),      NormalizationConverters(),
+        QuantizationConverters(),  RankingConverters(),
+        RearrangementConverters(), RecurrentConverters(),
+        ReductionConverters(),     ResizeConverters(),
+        ShapeConverters(),         SignalConverters(),
+        TrigonometryConverters(),  WindowConverters()}) {
     for (const Converter& converter : family) {
       if (converter.op == op) return &converter;
     }

@@ -4,7 +4,6 @@
 #ifndef WELDNN_FORMATS_ONNX_CONVERTERS_H_
 #define WELDNN_FORMATS_ONNX_CONVERTERS_H_
 
-#include <climits>
 #include <string_view>
 #include <vector>
 
@@ -18,8 +17,6 @@ namespace weldnn::onnx {
 // A node's outputs. Optional ones at the end may be left off, and a model that
 // uses one of those is refused.
 using Outputs = absl::StatusOr<std::vector<Binding>>;
-
-inline constexpr int kVariadic = INT_MAX;
 
 struct Converter {
   std::string_view op;
@@ -36,19 +33,25 @@ const Converter* FindConverter(std::string_view op);
 absl::Span<const Converter> AttentionConverters();
 absl::Span<const Converter> BitwiseConverters();
 absl::Span<const Converter> ConstantConverters();
+absl::Span<const Converter> DivisionConverters();
 absl::Span<const Converter> EinsumConverters();
 absl::Span<const Converter> ElementwiseConverters();
+absl::Span<const Converter> FoldingConverters();
+absl::Span<const Converter> FusedAttentionConverters();
+absl::Span<const Converter> FusedConverters();
 absl::Span<const Converter> GridConverters();
 absl::Span<const Converter> IndexingConverters();
 absl::Span<const Converter> LossConverters();
 absl::Span<const Converter> MovementConverters();
 absl::Span<const Converter> NormalizationConverters();
 absl::Span<const Converter> QuantizationConverters();
+absl::Span<const Converter> RankingConverters();
 absl::Span<const Converter> RearrangementConverters();
 absl::Span<const Converter> RecurrentConverters();
 absl::Span<const Converter> ReductionConverters();
 absl::Span<const Converter> ResizeConverters();
 absl::Span<const Converter> ShapeConverters();
+absl::Span<const Converter> SignalConverters();
 absl::Span<const Converter> TrigonometryConverters();
 absl::Span<const Converter> WindowConverters();
 
@@ -65,11 +68,24 @@ Binding Declare(NodeView& node, Operand operand, DataType declared,
 
 // What one family lends to another.
 
+// The second input of a binary operator. Before opset 7, an attribute may say
+// with which axes of the first it lines up.
+absl::StatusOr<Operand> SecondOperand(NodeView& node);
+
+// sqrt(mean(x * x) + epsilon).
+Operand RootMeanSquare(NodeView& node, Operand x, const Ints& axes,
+                       double epsilon);
+// `x`, of `shape`, as [batch, groups, the rest]. `count` names the attribute.
+absl::StatusOr<Operand> StandardizeGroups(NodeView& node, Operand x,
+                                          const Dims& shape,
+                                          std::string_view count);
 Operand LogSoftmax(NodeView& node, Operand x, int64_t axis);
 
 // ONNX's MatMul, by way of a `multiply` that needs two axes on either side.
 using Multiply = Operand (*)(NodeView& node, Operand a, Operand b);
-Operand MatrixProduct(NodeView& node, Operand a, Operand b, Multiply multiply);
+Operand PlainProduct(NodeView& node, Operand a, Operand b);
+Operand MatrixProduct(NodeView& node, Operand a, Operand b,
+                      Multiply multiply = PlainProduct);
 
 // The windows over `x` of a convolution whose filter is the input `filter`, as
 // [batch, channels, kernel position, output's spatial axes...].

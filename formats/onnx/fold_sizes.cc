@@ -17,9 +17,6 @@ namespace {
 using Elements = std::vector<SizeElement>;
 using Element = std::optional<SizeElement>;
 
-// Twice the longest padding. A longer tensor is data, on which comparisons
-// would leave a guard for each element.
-constexpr int64_t kMaxElements = 4 * kMaxRank;
 // float32 holds the integers up to this. A quotient of one of them is never
 // rounded to an integer, so rounding it down or up is exact too.
 constexpr int64_t kMaxExact = (1 << 24) - 1;
@@ -31,7 +28,7 @@ bool IsOneOf(std::string_view op, std::initializer_list<std::string_view> ops) {
 bool CanHoldSizes(const Binding& binding) {
   const DataType type = binding.declared_type();
   return !binding.sequence && binding.type.is_fixed() &&
-         binding.type.fixed().element_count() <= kMaxElements &&
+         binding.type.fixed().element_count() <= kMaxSizeElements &&
          (type == DataType::kInt32 || type == DataType::kInt64 ||
           type == DataType::kFloat32);
 }
@@ -316,7 +313,7 @@ Folded FoldArithmetic(const Recipe& recipe, std::vector<Binding*> inputs,
   if (!like || !(like->is_bool || CanHoldSizes(*like))) return std::nullopt;
   const TensorType result = like->type.fixed();
   const bool reduces = recipe.kind == Recipe::Kind::kReduction;
-  if (result.element_count() > (reduces ? 1 : kMaxElements))
+  if (result.element_count() > (reduces ? 1 : kMaxSizeElements))
     return std::nullopt;
   // The second input of these is a list of axes, or only a type.
   if (reduces || recipe.kind == Recipe::Kind::kCast) {

@@ -13,6 +13,10 @@
 
 namespace weldnn::onnx {
 
+// Twice the longest padding. A longer tensor is data, on which comparisons
+// would leave a guard for each element.
+inline constexpr int64_t kMaxSizeElements = 4 * kMaxRank;
+
 using Folded = std::optional<std::vector<Binding>>;
 // The node's outputs for inputs that are all known, if it can be evaluated.
 using EvaluateWith =

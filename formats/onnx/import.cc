@@ -11,6 +11,7 @@
 #include "base/status.h"
 #include "formats/file_kind.h"
 #include "formats/onnx/empty_results.h"
+#include "formats/onnx/fold_sizes.h"
 #include "formats/onnx/input_types.h"
 #include "formats/onnx/model.h"
 #include "formats/onnx/open_inputs.h"
@@ -100,7 +101,16 @@ Symbols SizesOfNoInput(const OpenInputs& open, const NameMap<Binding>& fixed) {
   return symbols;
 }
 
-// `fixed` has the inputs that become constants.
+absl::StatusOr<Binding> WithEquated(const Binding& input,
+                                    const OpenInputs& open) {
+  if (!input.sizes) return input;
+  std::vector<SizeElement> elements = *input.sizes;
+  for (SizeElement& element : elements)
+    element.numerator = Substitute(element.numerator, open.equated());
+  return Binding::OfSizes(input.type.fixed(), std::move(elements));
+}
+
+// `fixed` has the inputs that become constants or sizes.
 absl::StatusOr<Specialization> Build(const OpenInputs& open,
                                      const NameMap<Binding>& fixed,
                                      Duties duties, ImportState& state) {
@@ -114,7 +124,7 @@ absl::StatusOr<Specialization> Build(const OpenInputs& open,
   for (const auto& [name, type] : open.inputs()) {
     WELDNN_ASSIGN_OR_RETURN(Binding input,
                             fixed.contains(name)
-                                ? fixed.at(name)
+                                ? WithEquated(fixed.at(name), open)
                                 : BindInput(name, type, open, state));
     input.is_bool = bools.contains(name);
     scope.Bind(name, std::move(input));
@@ -123,11 +133,12 @@ absl::StatusOr<Specialization> Build(const OpenInputs& open,
   DeclareSizes(builder, unfed);
   WELDNN_RETURN_IF_ERROR(builder.status());
   WELDNN_ASSIGN_OR_RETURN(std::vector<Binding> results, scope.Convert());
-  Specialization made;
+  Specialization made = {.inputs = open.inputs()};
   NamedOperands outputs;
   for (size_t i = 0; i < results.size(); ++i) {
     const std::string& name = graph.outputs[i];
     Binding& result = results[i];
+    if (result.is_bool) made.bool_outputs.insert(name);
     if (duties.makes_empty_outputs && !result.sequence && result.is_empty()) {
       made.empty_outputs[name] = {result.declared_type(), result.type.shape};
       continue;
@@ -154,6 +165,34 @@ absl::StatusOr<Specialization> Build(const OpenInputs& open,
   return made;
 }
 
+bool IsListOfSizes(const GraphDef& graph, const std::string& name,
+                   const TensorType& type) {
+  return (type.data_type == DataType::kInt32 ||
+          type.data_type == DataType::kInt64) &&
+         type.element_count() <= kMaxSizeElements &&
+         !graph.initializers.contains(name);
+}
+
+// 0, -1 and what is larger than any extent mean something of their own, so they
+// stay numbers.
+SizeInput AsSizes(const std::string& name, const Tensor& value,
+                  OpenInputs& open) {
+  SizeInput input = {name};
+  for (int64_t i = 0; i < value.type.element_count(); ++i) {
+    const auto element = value.Get(i).As<int64_t>();
+    if (element == 0 || element == -1 || element >= kMaxDimension ||
+        element <= -kMaxDimension) {
+      input.elements.push_back(element);
+      continue;
+    }
+    const std::string symbol = absl::StrCat(name, "[", i, "]");
+    const Dim size = Dim::Named(symbol, {.hint = std::abs(element)});
+    open.Add("weldnn: " + symbol, {DataType::kUint8, {0, size}});
+    input.elements.push_back(element > 0 ? size : -size);
+  }
+  return input;
+}
+
 // Makes constants of the inputs whose values an attempt has failed for want of.
 absl::Status FixInputs(const std::set<std::string>& wanted,
                        const absl::Status& failure, ValueOf value_of,
@@ -175,6 +214,24 @@ absl::Status FixInputs(const std::set<std::string>& wanted,
     CollectSymbols(type.shape, symbols);
     open.Settle(symbols, absl::StrCat("the value of input '", name,
                                       "' decides a shape"));
+  }
+  return absl::OkStatus();
+}
+
+// Turns those of the `wanted` constants that can be into sizes.
+absl::Status OpenValues(const GraphDef& graph,
+                        const std::set<std::string>& wanted, OpenInputs& open,
+                        NameMap<Binding>& fixed,
+                        std::vector<SizeInput>& size_inputs) {
+  for (const std::string& name : wanted) {
+    WELDNN_ASSIGN_OR_RETURN(const Tensor value, fixed.at(name).AtHints());
+    if (!IsListOfSizes(graph, name, value.type)) continue;
+    std::vector<SizeElement> elements;
+    for (const Dim& element :
+         size_inputs.emplace_back(AsSizes(name, value, open)).elements)
+      elements.push_back({element});
+    WELDNN_ASSIGN_OR_RETURN(fixed[name],
+                            Binding::OfSizes(value.type, std::move(elements)));
   }
   return absl::OkStatus();
 }
@@ -215,6 +272,7 @@ absl::StatusOr<Specialization> Specialize(const ModelDef& model,
   }
   OpenInputs open(inputs);
   NameMap<Binding> fixed;
+  std::vector<SizeInput> size_inputs;
   // Only an attempt shows which values and sizes are needed as numbers.
   for (int attempts = 0;;) {
     ImportState state{model};
@@ -228,10 +286,15 @@ absl::StatusOr<Specialization> Specialize(const ModelDef& model,
       if (++attempts >= kMaxOpenAttempts)
         open.Settle(open.symbols(), "the model ties too many sizes together");
     } else if (made.ok()) {
+      made->size_inputs = std::move(size_inputs);
       return made;
     } else if (!state.wanted.empty()) {
       WELDNN_RETURN_IF_ERROR(
           FixInputs(state.wanted, made.status(), value_of, open, fixed));
+      if (duties.reads_sizes) {
+        WELDNN_RETURN_IF_ERROR(
+            OpenValues(model.graph, state.wanted, open, fixed, size_inputs));
+      }
     } else if (symbols.empty()) {
       return absl::Status(
           made.status().code(),

@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -28,6 +29,15 @@ absl::StatusOr<ModelDef> Parse(const Buffer& file,
 struct Duties {
   bool checks_indices = false;
   bool makes_empty_outputs = false;
+  bool reads_sizes = false;  // See SizeInput.
+};
+
+// An input of integers that decide shapes, but are not built into the graph.
+// Each is a number, a symbol or the negative of one. The caller gives a symbol
+// as an extent of one more input, which is empty: [0, symbol].
+struct SizeInput {
+  std::string name;
+  Dims elements;
 };
 
 // A model at the sizes that meet its graph's constraints, which are in the
@@ -39,6 +49,9 @@ struct Specialization {
   std::vector<RunTimeIndices> indices;
   // The graph lacks these. If it would have no other, it has a stand-in.
   std::map<std::string, ValueType> empty_outputs;
+  std::set<std::string> bool_outputs;
+  std::vector<SizeInput> size_inputs;
+  Inputs inputs;  // Those given, and then one for each symbol of those.
 };
 
 // Asked only for an input that decides a shape, an axis or a branch.

@@ -262,7 +262,7 @@ absl::Status ReadGraph(const Buffer& bytes, WeightsFiles& external,
   for (const auto& input : proto.input())
     (graph.initializers.contains(input.name()) ? optional_inputs : inputs)
         .push_back(ReadPort(input));
-  for (const auto& output : proto.output()) outputs.push_back(ReadPort(output));
+  outputs = graph.output_types;
   metadata.graph_name = proto.name();
   metadata.graph_description = proto.doc_string();
   return absl::OkStatus();
@@ -284,6 +284,7 @@ void AddGraph(const pb::GraphProto& proto, WeightsFiles& external,
   }
   for (const auto& output : proto.output()) {
     graph.outputs.push_back(output.name());
+    graph.output_types.push_back(ReadPort(output));
   }
 }
 

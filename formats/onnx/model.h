@@ -46,6 +46,8 @@ struct NodeDef {
   NameMap<AttributeDef> attributes;
   // Attributes that take the value of one of the enclosing function's.
   NameMap<std::string> references;
+  // Of the function that it was taken out of.
+  std::optional<int64_t> opset;
 };
 
 // A size, or the name of one.
@@ -63,6 +65,7 @@ struct GraphDef {
   NameMap<absl::StatusOr<TensorDef>> initializers;
   std::vector<NodeDef> nodes;
   std::vector<std::string> outputs;
+  std::vector<DeclaredPort> output_types;  // A function has none.
 };
 
 struct FunctionDef {

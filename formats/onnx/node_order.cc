@@ -7,29 +7,13 @@
 #include <utility>
 
 #include "base/status.h"
-#include "formats/onnx/convert_node.h"
+#include "formats/onnx/attribute_reader.h"
 
 namespace weldnn::onnx {
 namespace {
 
-using Names = std::set<std::string_view>;
 // A malformed graph may define a name twice, which its scope reports.
 using Producers = std::multimap<std::string_view, const NodeDef*>;
-
-// With what its branches read from around them.
-Names NamesRead(const NodeDef& node) {
-  Names names(node.inputs.begin(), node.inputs.end());
-  for (const GraphDef* graph : Subgraphs(node)) {
-    Names inner(graph->outputs.begin(), graph->outputs.end());
-    for (const NodeDef& step : graph->nodes) inner.merge(NamesRead(step));
-    for (const NodeDef& step : graph->nodes) {
-      for (const std::string& name : step.outputs) inner.erase(name);
-    }
-    for (const auto& [name, tensor] : graph->initializers) inner.erase(name);
-    names.merge(inner);
-  }
-  return names;
-}
 
 Producers FindProducers(const GraphDef& graph) {
   Producers producers;
@@ -51,6 +35,21 @@ std::vector<const GraphDef*> Subgraphs(const NodeDef& node) {
     }
   }
   return graphs;
+}
+
+Names NamesRead(const NodeDef& node) {
+  Names names(node.inputs.begin(), node.inputs.end());
+  for (const GraphDef* graph : Subgraphs(node)) {
+    Names inner(graph->outputs.begin(), graph->outputs.end());
+    for (const NodeDef& step : graph->nodes) inner.merge(NamesRead(step));
+    for (const NodeDef& step : graph->nodes) {
+      for (const std::string& name : step.outputs) inner.erase(name);
+    }
+    for (const auto& [name, tensor] : graph->initializers) inner.erase(name);
+    for (const InputDef& input : graph->inputs) inner.erase(input.name);
+    names.merge(inner);
+  }
+  return names;
 }
 
 std::vector<const NodeDef*> LiveNodes(const GraphDef& graph) {

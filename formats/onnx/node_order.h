@@ -4,6 +4,8 @@
 #ifndef WELDNN_FORMATS_ONNX_NODE_ORDER_H_
 #define WELDNN_FORMATS_ONNX_NODE_ORDER_H_
 
+#include <set>
+#include <string_view>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -12,6 +14,10 @@
 namespace weldnn::onnx {
 
 std::vector<const GraphDef*> Subgraphs(const NodeDef& node);
+
+using Names = std::set<std::string_view>;
+// With what its branches or its body read from around them.
+Names NamesRead(const NodeDef& node);
 
 // The nodes that the outputs depend on, in the graph's order.
 std::vector<const NodeDef*> LiveNodes(const GraphDef& graph);

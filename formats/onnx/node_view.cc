@@ -26,8 +26,7 @@ NodeView::NodeView(const NodeDef& node, int64_t opset,
                    Allowance& allowance, Assumptions& assumptions,
                    Float16 float16)
     : Emitter(builder, allowance, assumptions, node.label),
-      node_(node),
-      opset_(opset),
+      AttributeReader(node, opset),
       inputs_(std::move(inputs)) {
   const bool widens = float16 == Float16::kWidened ||
                       std::ranges::any_of(inputs_, [](const Binding* input) {
@@ -162,7 +161,7 @@ absl::StatusOr<Dims> NodeView::KnownSizes(int input) {
 
 absl::StatusOr<Ints> NodeView::List(std::string_view name, int input,
                                     int64_t since) {
-  if (opset_ >= since) return Has(input) ? KnownInts(input) : Ints();
+  if (opset() >= since) return Has(input) ? KnownInts(input) : Ints();
   if (Has(input)) {
     return Invalid(name, " is an input, but must be an attribute before opset ",
                    since);
@@ -172,7 +171,7 @@ absl::StatusOr<Ints> NodeView::List(std::string_view name, int input,
 
 absl::StatusOr<Dims> NodeView::SizeList(std::string_view name, int input,
                                         int64_t since) {
-  if (opset_ >= since && Has(input)) return KnownSizes(input);
+  if (opset() >= since && Has(input)) return KnownSizes(input);
   WELDNN_ASSIGN_OR_RETURN(const Ints numbers, List(name, input, since));
   return Dims(numbers);
 }
@@ -183,33 +182,6 @@ absl::StatusOr<int64_t> NodeView::Axis(int64_t fallback) {
 
 Operand NodeView::Scalar(Number value) {
   return builder().Constant(Type(0).data_type, value);
-}
-
-absl::Status NodeView::CheckAllAttributesRead() const {
-  for (const auto& [name, attribute] : node_.attributes) {
-    if (!read_.contains(name)) {
-      return Unsupported("attribute ", name, " at opset ", opset_);
-    }
-  }
-  return absl::OkStatus();
-}
-
-const AttributeDef* NodeView::Lookup(std::string_view name) {
-  const auto entry = node_.attributes.find(name);
-  if (entry == node_.attributes.end()) return nullptr;
-  read_.emplace(name);
-  if (const auto* error = std::get_if<absl::Status>(&entry->second)) {
-    status_.Update(At(absl::StrCat("attribute ", name), *error));
-    return nullptr;
-  }
-  return &entry->second;
-}
-
-absl::StatusOr<int64_t> ResolveAxis(int64_t axis, int64_t rank) {
-  if (axis < -rank || axis >= rank) {
-    return Invalid("axis ", axis, " is out of range for rank ", rank);
-  }
-  return axis < 0 ? axis + rank : axis;
 }
 
 absl::StatusOr<Ints> ResolveAxes(Ints axes, int64_t rank) {

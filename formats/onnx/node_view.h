@@ -6,17 +6,15 @@
 
 #include <cstdint>
 #include <optional>
-#include <set>
 #include <string>
 #include <string_view>
-#include <utility>
-#include <variant>
 #include <vector>
 
 #include "absl/status/statusor.h"
 #include "base/value_type.h"
 #include "formats/onnx/allowance.h"
 #include "formats/onnx/assumptions.h"
+#include "formats/onnx/attribute_reader.h"
 #include "formats/onnx/binding.h"
 #include "formats/onnx/emitter.h"
 #include "formats/onnx/index_ranges.h"
@@ -37,22 +35,15 @@ enum class Float16 : uint8_t {
   kKept,
 };
 
-// Like the builder, it keeps the first error and goes on with placeholders. A
-// converter need not check for what it does not handle: an attribute that it
-// has not read is an error.
-class NodeView : public Emitter {
+// Like the builder, it keeps the first error and goes on with placeholders.
+class NodeView : public Emitter, public AttributeReader {
  public:
   // `inputs` holds null for an option that was left out.
   NodeView(const NodeDef& node, int64_t opset, std::vector<Binding*> inputs,
            GraphBuilder& builder, Allowance& allowance,
            Assumptions& assumptions, Float16 float16 = Float16::kWidened);
 
-  int64_t opset() const { return opset_; }
   int input_count() const { return static_cast<int>(inputs_.size()); }
-  const std::vector<std::string>& outputs() const { return node_.outputs; }
-  bool Wants(size_t output) const {
-    return output < outputs().size() && !outputs()[output].empty();
-  }
 
   // Inputs, by their index. All but `Has` and `OptionalInput` need it present.
   bool Has(int input) const {
@@ -81,27 +72,8 @@ class NodeView : public Emitter {
   // As KnownInts, but open sizes stay open.
   absl::StatusOr<Dims> KnownSizes(int input);
 
-  // Attributes. T is one of AttributeDef's alternatives.
-  template <typename T>
-  std::optional<T> Find(std::string_view name);
-  template <typename T>
-  absl::StatusOr<T> Required(std::string_view name);
-  int64_t Int(std::string_view name, int64_t fallback) {
-    return Find<int64_t>(name).value_or(fallback);
-  }
-  bool Flag(std::string_view name, bool fallback = false) {
-    return Int(name, fallback ? 1 : 0) != 0;
-  }
-  double Float(std::string_view name, double fallback) {
-    return Find<double>(name).value_or(fallback);
-  }
-  std::string String(std::string_view name, const std::string& fallback) {
-    return Find<std::string>(name).value_or(fallback);
-  }
   // The attribute "axis" of the first input, counted from the front.
   absl::StatusOr<int64_t> Axis(int64_t fallback);
-  // For an attribute that cannot change the results.
-  void Ignore(std::string_view name) { read_.emplace(name); }
 
   // A list that was an attribute until the opset `since` made it an input.
   // Empty if it was left out.
@@ -115,25 +87,13 @@ class NodeView : public Emitter {
   // What CheckIndices has left to the run.
   std::vector<RunTimeIndices>& unchecked() { return unchecked_; }
 
-  // The first error in using an input or an attribute.
-  const absl::Status& status() const { return status_; }
-  absl::Status CheckAllAttributesRead() const;
-
  private:
-  const AttributeDef* Lookup(std::string_view name);
-
-  const NodeDef& node_;
-  int64_t opset_;
   std::vector<Binding*> inputs_;
   std::vector<ValueType> types_;  // Of the inputs, as the converter sees them.
-  std::set<std::string, std::less<>> read_;
   std::vector<RunTimeIndices> unchecked_;
-  absl::Status status_;
 };
 
-// Counts a negative axis from the end, and checks the range.
-absl::StatusOr<int64_t> ResolveAxis(int64_t axis, int64_t rank);
-// Also checks that no axis comes twice.
+// As ResolveAxis, and checks that no axis comes twice.
 absl::StatusOr<Ints> ResolveAxes(Ints axes, int64_t rank);
 // A negative index counts from the end.
 absl::Status CheckIndex(int64_t index, int64_t size);
@@ -142,21 +102,6 @@ absl::Status CheckIndex(int64_t index, int64_t size);
 absl::Status CheckIndices(NodeView& node, int input, const Dims& sizes);
 // From `begin` up to, but not including, `end`.
 Ints AxisRange(int64_t begin, int64_t end);
-
-template <typename T>
-std::optional<T> NodeView::Find(std::string_view name) {
-  const AttributeDef* attribute = Lookup(name);
-  if (attribute == nullptr) return std::nullopt;
-  if (const T* value = std::get_if<T>(attribute)) return *value;
-  status_.Update(Invalid("attribute ", name, " is of the wrong kind"));
-  return std::nullopt;
-}
-
-template <typename T>
-absl::StatusOr<T> NodeView::Required(std::string_view name) {
-  if (std::optional<T> value = Find<T>(name)) return *std::move(value);
-  return Invalid("attribute ", name, " is missing");
-}
 
 }  // namespace weldnn::onnx
 

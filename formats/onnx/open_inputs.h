@@ -27,6 +27,10 @@ class OpenInputs {
   // Those that stand for themselves.
   Symbols symbols() const;
 
+  void Add(std::string name, ValueType type) {
+    inputs_.emplace_back(std::move(name), std::move(type));
+  }
+
   // Each of these is true if it has changed anything.
 
   // Finds hints that meet an attempt's demands, for symbols that were given

@@ -7,18 +7,28 @@
 #include "absl/strings/str_join.h"
 #include "formats/onnx/convert_node.h"
 #include "formats/onnx/node_order.h"
+#include "formats/onnx/routines/routines.h"
 
 namespace weldnn::onnx {
 namespace {
 
-// Broadcasting had other rules before the first. A later opset than the last
-// may have changed what any operator means.
-constexpr int64_t kFirstOpset = 7;
-constexpr int64_t kLastOpset = 26;
+// Before the first, Reshape and Cast had other forms. A later opset than the
+// last may have changed what any operator means.
+constexpr int64_t kFirstOpset = 6;
+constexpr int64_t kLastOpset = 29;
 
 // Functions that call each other can expand without end.
 constexpr int kMaxDepth = 64;
 constexpr int64_t kMaxNodes = 1 << 20;
+
+bool NeedsStages(std::string_view op) {
+  return op == "Loop" || op == "Scan" ||
+         (FindRoutine(op) != nullptr && FindConverter(op) == nullptr);
+}
+
+bool IsKnown(std::string_view op) {
+  return op == "If" || FindConverter(op) != nullptr || NeedsStages(op);
+}
 
 NameMap<std::vector<const NodeDef*>> FindUnsupported(const ModelDef& model,
                                                      bool in_subgraphs) {
@@ -30,7 +40,7 @@ NameMap<std::vector<const NodeDef*>> FindUnsupported(const ModelDef& model,
       if (in_subgraphs) {
         std::ranges::copy(Subgraphs(*node), std::back_inserter(graphs));
       }
-      if (node->op == "If" || FindConverter(node->op) != nullptr) continue;
+      if (IsKnown(node->op)) continue;
       if (!model.functions.contains(node->op)) {
         unsupported[node->op].push_back(node);
       } else if (called.insert(node->op).second) {
@@ -81,6 +91,37 @@ absl::Status CheckOperators(const ModelDef& model) {
   return UnsupportedOperators(model);
 }
 
+absl::Status CheckExpansion(int depth, int64_t nodes) {
+  if (depth > kMaxDepth)
+    return Unsupported("nesting functions and branches ", depth, " deep");
+  if (nodes > kMaxNodes)
+    return Unsupported("a model of more than ", kMaxNodes, " nodes");
+  return absl::OkStatus();
+}
+
+const FunctionDef* FindFunction(const ModelDef& model, std::string_view op) {
+  const auto found = model.functions.find(op);
+  return found == model.functions.end() || IsKnown(op) ? nullptr
+                                                       : &found->second;
+}
+
+absl::Status CheckCall(const NodeDef& node, const FunctionDef& function) {
+  const size_t parameters = function.body.inputs.size();
+  if (node.inputs.size() <= parameters) return absl::OkStatus();
+  return Invalid(Place(node), ": there are ", node.inputs.size(),
+                 " inputs, but the function takes ", parameters);
+}
+
+absl::Status PassArguments(const NameMap<AttributeDef>& arguments,
+                           Allowance& allowance, NodeDef& node) {
+  for (const auto& [name, parameter] : std::exchange(node.references, {})) {
+    if (!arguments.contains(parameter)) continue;
+    WELDNN_RETURN_IF_ERROR(allowance.SpendOn(arguments.at(parameter)));
+    node.attributes[name] = arguments.at(parameter);
+  }
+  return absl::OkStatus();
+}
+
 Scope::Scope(const GraphDef& graph, int64_t opset, ImportState& state)
     : graph_(graph), opset_(opset), state_(state) {
   for (const auto& [name, tensor] : graph.initializers) {
@@ -98,18 +139,15 @@ void Scope::Bind(const std::string& name, Binding binding) {
 
 Outputs Scope::Convert() {
   WELDNN_RETURN_IF_ERROR(CheckOpset(opset_));
-  if (depth_ > kMaxDepth) {
-    return Unsupported("nesting functions and branches ", depth_, " deep");
-  }
   WELDNN_RETURN_IF_ERROR(state_.allowance.SpendOn(graph_));
   WELDNN_RETURN_IF_ERROR(state_.allowance.SpendOn(arguments_));
   WELDNN_ASSIGN_OR_RETURN(const std::vector<const NodeDef*> nodes,
                           SortedLiveNodes(graph_));
+  state_.node_count += std::ssize(nodes);
+  WELDNN_RETURN_IF_ERROR(CheckExpansion(depth_, state_.node_count));
   for (const NodeDef* node : nodes) {
-    if (++state_.node_count > kMaxNodes) {
-      return Unsupported("a model of more than ", kMaxNodes, " nodes");
-    }
-    WELDNN_ASSIGN_OR_RETURN(const NodeDef call, WithArguments(*node));
+    NodeDef call = *node;
+    WELDNN_RETURN_IF_ERROR(PassArguments(arguments_, state_.allowance, call));
     WELDNN_RETURN_IF_ERROR(AddNode(call));
   }
   std::vector<Binding> outputs;
@@ -130,17 +168,6 @@ absl::StatusOr<Binding*> Scope::Find(const std::string& name) {
   }
   WELDNN_RETURN_IF_ERROR(entry->second.status());
   return &*entry->second;
-}
-
-absl::StatusOr<NodeDef> Scope::WithArguments(NodeDef node) {
-  for (const auto& [name, parameter] : node.references) {
-    if (arguments_.contains(parameter)) {
-      WELDNN_RETURN_IF_ERROR(
-          state_.allowance.SpendOn(arguments_.at(parameter)));
-      node.attributes[name] = arguments_.at(parameter);
-    }
-  }
-  return node;
 }
 
 absl::Status Scope::AddNode(const NodeDef& node) {
@@ -204,11 +231,15 @@ Outputs Scope::Dispatch(const NodeDef& node,
     return ConvertNode(node, opset_, inputs, state_.builder, state_.allowance,
                        state_.assumptions, state_.unchecked);
   }
-  const auto function = state_.model.functions.find(node.op);
-  if (function == state_.model.functions.end()) {
-    return UnsupportedOperators(state_.model);
+  if (NeedsStages(node.op)) {
+    return absl::UnimplementedError(
+        Place(node) +
+        ": runs between compiled stages, so the model is no single graph; run "
+        "it in a session");
   }
-  return CallFunction(node, function->second, inputs);
+  const FunctionDef* function = FindFunction(state_.model, node.op);
+  if (function == nullptr) return UnsupportedOperators(state_.model);
+  return CallFunction(node, *function, inputs);
 }
 
 Outputs Scope::TakeBranch(const NodeDef& node,
@@ -231,10 +262,7 @@ Outputs Scope::TakeBranch(const NodeDef& node,
 Outputs Scope::CallFunction(const NodeDef& node, const FunctionDef& function,
                             const std::vector<Binding*>& inputs) {
   const std::vector<InputDef>& parameters = function.body.inputs;
-  if (inputs.size() > parameters.size()) {
-    return Invalid(Place(node), ": there are ", inputs.size(),
-                   " inputs, but the function takes ", parameters.size());
-  }
+  WELDNN_RETURN_IF_ERROR(CheckCall(node, function));
   Scope body(function.body, function.opset.value_or(opset_), state_);
   body.depth_ = depth_ + 1;
   body.arguments_ = node.attributes;

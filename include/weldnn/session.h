@@ -14,6 +14,7 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -35,9 +36,11 @@ struct SessionOptions {
   // How many programs it keeps of those that it compiles. The one that was used
   // longest ago goes first.
   int max_programs = 64;
-  // Asked now and then while a call compiles or waits to, on that call's
-  // thread. True ends that call with kCancelled, and no other.
+  // Asked now and then while a call compiles, waits to or is in a loop, on that
+  // call's thread. True ends that call with kCancelled, and no other.
   std::function<bool()> should_stop;
+  // For random operators that have none of their own. Left out, it is random.
+  std::optional<uint64_t> seed;
 };
 
 // The caller's elements: dense, row-major, and aligned to their size.

@@ -202,10 +202,11 @@ typedef struct weldnn_session_options {
   size_t size;
   const weldnn_compile_options* compile; /* May be NULL. */
   int64_t max_programs;                  /* 0: the default. */
-  /* NULL, or asked now and then while a call compiles, on that call's thread.
-   * Anything but 0 ends that call with WELDNN_CANCELLED. */
+  /* NULL, or asked now and then while a call compiles or is in a loop, on that
+   * call's thread. Anything but 0 ends that call with WELDNN_CANCELLED. */
   int32_t (*should_stop)(void* user);
   void* user;
+  uint64_t seed; /* For random operators that have none. 0: a random one. */
 } weldnn_session_options;
 
 /* A name that ends in .weld or .json is of that kind, and any other is ONNX.

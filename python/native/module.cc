@@ -48,9 +48,9 @@ PyMethodDef Exported(const char* name) {
 
 PyObject* CreateModule() {
   static std::array functions = {
-      Exported<OpenSession, 3>("open_session"),
+      Exported<OpenSession, 4>("open_session"),
       Exported<DescribeSession, 1>("describe"),
-      Exported<RunSession, 3>("run"),
+      Exported<RunSession, 4>("run"),
       Exported<ProfileSession, 2>("profile"),
       Exported<CountCompiles, 1>("count_compiles"),
       Exported<DrawSession, 2>("draw"),

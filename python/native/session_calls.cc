@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
+#include "absl/cleanup/cleanup.h"
 #include "api/cache/cache.h"
 #include "api/session/core.h"
 #include "api/session/start.h"
@@ -16,6 +18,20 @@ struct OpenedSession {
   std::unique_ptr<SessionCore> core;
   Ref convert;  // Makes an array that can be held of any other input.
 };
+
+// The RunOptions of the call that this thread is in, if it has any.
+thread_local PyObject* run_options = nullptr;
+
+bool ShouldStop() {
+  if (IsInterrupted()) return true;
+  if (run_options == nullptr) return false;
+  const PyGILState_STATE state = PyGILState_Ensure();
+  PyObject* flag = PyObject_GetAttrString(run_options, "terminate");
+  const bool stops = flag == nullptr || PyObject_IsTrue(flag) != 0;
+  Py_XDECREF(flag);
+  PyGILState_Release(state);
+  return stops;
+}
 
 Ref Member(PyObject* object, const char* name) {
   return Own(PyObject_GetAttrString(object, name));
@@ -73,7 +89,7 @@ HeldArray HoldInput(const OpenedSession& session, const DeclaredPort& port,
 }
 
 std::vector<Tensor> Run(const OpenedSession& session, PyObject* feed,
-                        SessionCore::Trace* trace = nullptr) {
+                        Trace* trace = nullptr) {
   const Ref dict = PyDict_Check(feed) ? Share(feed) : Own(PyDict_New());
   if (dict.get() != feed && PyDict_Update(dict.get(), feed) < 0) throw Raised();
   const Ports& ports = session.core->ports();
@@ -115,10 +131,11 @@ Ref OpenSession(Arguments arguments) {
   PyObject* options = arguments[1];
   const int threads =
       std::max(0, ToCount(Member(options, "intra_op_num_threads")));
-  const SessionOptions converted = {
+  SessionOptions converted = {
       .compile = ToCompileOptions(options),
       .max_programs = ToCount(Member(options, "max_programs")),
-      .should_stop = IsInterrupted};
+      .should_stop = ShouldStop};
+  if (arguments[3] != Py_None) converted.seed = ToInteger(arguments[3]);
   Source source = ToSource(arguments[0]);
   auto core = WithoutGil([&]() -> absl::StatusOr<std::unique_ptr<SessionCore>> {
     WELDNN_ASSIGN_OR_RETURN(const Context context, Context::Create({threads}));
@@ -162,6 +179,9 @@ Ref RunSession(Arguments arguments) {
     numbers.resize(ports.size());
     std::iota(numbers.begin(), numbers.end(), 0);
   }
+  PyObject* const outer = std::exchange(
+      run_options, arguments[3] == Py_None ? nullptr : arguments[3]);
+  const absl::Cleanup restore = [&] { run_options = outer; };
   std::vector<Tensor> outputs = Run(session, arguments[2]);
   return List(numbers, [&](size_t i) {
     // A name may be asked for twice.
@@ -172,7 +192,7 @@ Ref RunSession(Arguments arguments) {
 
 Ref ProfileSession(Arguments arguments) {
   const OpenedSession& session = Unwrap<OpenedSession>(arguments[0]);
-  SessionCore::Trace trace;
+  Trace trace;
   Run(session, arguments[1], &trace);
   const cli::ProgramReport report =
       cli::Describe(trace.program, session.core->context().threads());

@@ -21,8 +21,8 @@ from weldnn._providers import (
     preload_dlls,
     set_default_logger_severity,
     set_default_logger_verbosity,
-    set_seed,
 )
+from weldnn._seed import set_seed
 from weldnn._session import InferenceSession, KernelProfile, ModelMetadata, NodeArg
 from weldnn._values import OrtValue
 

@@ -3,7 +3,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from weldnn._options import SessionOptions
+from weldnn._options import RunOptions, SessionOptions
 
 # Handles, which only the functions here can open.
 class Session: ...
@@ -19,6 +19,7 @@ def open_session(
     model: str | bytes | Graph,
     options: SessionOptions,
     convert: Callable[[Any, str, str], NDArray[Any]],
+    seed: int | None,
     /,
 ) -> Session: ...
 def describe(
@@ -31,7 +32,11 @@ def describe(
     list[tuple[str, str]],
 ]: ...
 def run(
-    session: Session, outputs: Iterable[str] | None, feed: Mapping[str, Any], /
+    session: Session,
+    outputs: Iterable[str] | None,
+    feed: Mapping[str, Any],
+    options: RunOptions | None,
+    /,
 ) -> list[NDArray[Any]]: ...
 def profile(
     session: Session, feed: Mapping[str, Any], /

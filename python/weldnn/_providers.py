@@ -66,7 +66,3 @@ def preload_dlls(
     directory: str | None = None,
 ) -> None:
     """Has no effect: WeldNN needs none."""
-
-
-def set_seed(seed: int) -> None:
-    """Has no effect: WeldNN has no random operators."""

@@ -13,6 +13,7 @@ from weldnn import _native, errors
 from weldnn._binding import IOBinding
 from weldnn._options import RunOptions, SessionOptions
 from weldnn._providers import CPU, ProviderOptions, Providers, check_providers
+from weldnn._seed import Seed
 from weldnn._values import Array, OrtValue, onnx_type_name, to_input
 
 if TYPE_CHECKING:
@@ -73,7 +74,7 @@ class InferenceSession:
             raise TypeError(
                 f"a model is a path, bytes or a Graph, and no {type(path_or_bytes).__name__}"
             )
-        self._session = _native.open_session(model, self._options, to_input)
+        self._session = _native.open_session(model, self._options, to_input, Seed.value)
 
         inputs, optional, outputs, fields, custom = _native.describe(self._session)
         self._inputs, self._optional, self._outputs = (
@@ -98,7 +99,7 @@ class InferenceSession:
         """Gives the outputs that are named, or with no names all."""
         if run_options is not None and run_options.terminate:
             raise errors.Fail("the run's terminate flag is set")
-        return _native.run(self._session, output_names, input_feed)
+        return _native.run(self._session, output_names, input_feed, run_options)
 
     def run_async(
         self,

@@ -81,6 +81,22 @@ def fastembed():
     return {"words": [], "numbers": np.ravel(list(embedder.embed(texts)))}
 
 
+def piper():
+    from huggingface_hub import hf_hub_download
+    from piper import PiperVoice, SynthesisConfig
+
+    name = "en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx"
+    files = (hf_hub_download("rhasspy/piper-voices", name + x) for x in ("", ".json"))
+    without_noise = SynthesisConfig(noise_scale=0, noise_w_scale=0)
+    text = "Fused kernels run fast. And so does a second, longer sentence."
+    chunks = PiperVoice.load(*files).synthesize(text, without_noise)
+    sounds = [x.audio_float_array for x in chunks]
+    return {
+        "words": [len(x) for x in sounds],
+        "numbers": np.concatenate(sounds).reshape(-1, 256).std(axis=1),
+    }
+
+
 if __name__ == "__main__":
     answer = globals()[sys.argv[1]]()
     answer["engine"] = onnxruntime.InferenceSession.__module__.partition(".")[0]

@@ -92,7 +92,7 @@ assert torch.ones(3).sum() == 3 and onnxruntime.InferenceSession(path).get_input
         )
         minilm = shutil.copytree(MODELS / "minilm-tokenizer", self.folder / "minilm")
         shutil.copy(MODELS / "onnx/minilm/model.onnx", minilm)
-        for name in "rapidocr", "magika", "ddddocr", "nudenet", "fastembed":
+        for name in "rapidocr", "magika", "ddddocr", "nudenet", "fastembed", "piper":
             with self.subTest(name):
                 theirs, ours = (
                     json.loads(
@@ -102,7 +102,7 @@ assert torch.ones(3).sum() == 3 and onnxruntime.InferenceSession(path).get_input
                             HERE / "applications.py",
                             name,
                             MINILM=str(minilm),
-                            HF_HUB_OFFLINE="1",
+                            HF_HUB_OFFLINE=str(int(name != "piper")),
                         ).splitlines()[-1]
                     )
                     for words in ([], ["-m", "weldnn"])

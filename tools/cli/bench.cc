@@ -12,10 +12,12 @@ namespace weldnn::cli {
 
 absl::Status Bench(const ModelFlags& model_flags, const CompilerFlags& compiler,
                    const BenchFlags& flags) {
-  WELDNN_ASSIGN_OR_RETURN(Model model, LoadModel(model_flags));
+  WELDNN_ASSIGN_OR_RETURN(Model model,
+                          LoadModel(model_flags, {.may_stage = true}));
   const double read_ms = model.read_ms;
   WELDNN_ASSIGN_OR_RETURN(Runner runner,
                           Runner::Create(std::move(model), compiler));
+  WELDNN_RETURN_IF_ERROR(runner.PrepareForTiming());
   BenchReport report = {
       .program = Describe(runner.program(), compiler.options.threads),
       .profiled = flags.profile,

@@ -76,6 +76,7 @@ absl::Status Demo(const CompilerFlags& compiler) {
 
   WELDNN_RETURN_IF_ERROR(runner.Run());
   WELDNN_RETURN_IF_ERROR(Verify(graph, runner));
+  WELDNN_RETURN_IF_ERROR(runner.PrepareForTiming());
   WELDNN_ASSIGN_OR_RETURN(const Timing timing,
                           TimeRuns(runner, {.seconds = 0.3}));
   PrintLine(absl::StrFormat(

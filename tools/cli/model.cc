@@ -9,10 +9,10 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_join.h"
 #include "api/driver/likely_sizes.h"
-#include "api/session/source.h"
 #include "base/file.h"
 #include "base/status.h"
 #include "formats/file_kind.h"
+#include "formats/onnx/flow/flow.h"
 #include "graph/sizes.h"
 #include "tools/cli/print.h"
 #include "tools/cli/timing.h"
@@ -166,9 +166,15 @@ absl::Status CheckName(const std::filesystem::path& path) {
                  ".json or .weld");
 }
 
+bool HasStages(const Source& source) {
+  const auto* model = std::get_if<onnx::ModelDef>(&source.content);
+  return model != nullptr &&
+         onnx::CutIntoStages(*model).value_or(std::nullopt).has_value();
+}
+
 // Fills in all that the model's file gives.
 absl::Status Read(const ModelFlags& flags, const Arrays& arrays,
-                  bool checks_indices, Model& model) {
+                  Purpose purpose, Model& model) {
   const std::string name = flags.path.string();
   WELDNN_RETURN_IF_ERROR(CheckName(flags.path));
   WELDNN_ASSIGN_OR_RETURN(Source source, ReadSource(flags.path));
@@ -190,12 +196,18 @@ absl::Status Read(const ModelFlags& flags, const Arrays& arrays,
     absl::StatusOr<OpenModel> open =
         own != nullptr
             ? SettleGraph(*own, *inputs)
-            : OpenModelOf(std::get<onnx::ModelDef>(std::move(source.content)),
-                          *inputs, SmallValues(arrays), checks_indices);
+            : OpenModelOf(std::get<onnx::ModelDef>(source.content), *inputs,
+                          SmallValues(arrays), purpose.checks_indices);
     WELDNN_RETURN_IF_ERROR(At(name, open.status()));
     model.open = Located(*std::move(open), name);
-    WELDNN_ASSIGN_OR_RETURN(model.graph, AtLikelySizes(model.open));
-    inputs = model.graph.ports.inputs;
+    absl::StatusOr<ModelGraph> graph = AtLikelySizes(model.open);
+    if (purpose.may_stage && absl::IsUnimplemented(graph.status()) &&
+        HasStages(source)) {
+      model.staged = std::move(source);
+    } else {
+      WELDNN_ASSIGN_OR_RETURN(model.graph, std::move(graph));
+      inputs = model.graph.ports.inputs;
+    }
   }
   const Shapes shapes = ShapesOfRun(*inputs, given);
   for (const auto& [input, type] : *inputs)
@@ -215,7 +227,7 @@ Shapes Model::shapes() const {
   return shapes;
 }
 
-absl::StatusOr<Model> LoadModel(const ModelFlags& flags, bool checks_indices) {
+absl::StatusOr<Model> LoadModel(const ModelFlags& flags, Purpose purpose) {
   Arrays arrays;
   for (const auto& [name, path] : flags.inputs) {
     WELDNN_ASSIGN_OR_RETURN(arrays[name], ReadNpy(path));
@@ -223,7 +235,7 @@ absl::StatusOr<Model> LoadModel(const ModelFlags& flags, bool checks_indices) {
 
   Model model;
   const Stopwatch stopwatch;
-  if (const absl::Status status = Read(flags, arrays, checks_indices, model);
+  if (const absl::Status status = Read(flags, arrays, purpose, model);
       !status.ok())
     return Explain(flags.path, status);
   model.read_ms = stopwatch.ms();

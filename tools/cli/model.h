@@ -12,6 +12,7 @@
 
 #include "absl/status/statusor.h"
 #include "api/driver/model.h"
+#include "api/session/source.h"
 #include "runtime/weld/reader.h"
 #include "tools/cli/sizes.h"
 #include "weldnn/tensor.h"
@@ -26,7 +27,9 @@ struct ModelFlags {
 
 struct Model {
   std::optional<weld::Reader> compiled;
-  // Unless it is that: the model as the flags leave it, and at its hints.
+  std::optional<Source> staged;  // An ONNX model that is no single graph.
+  // Unless it is one of those: the model as the flags leave it, and at its
+  // hints.
   OpenModel open;
   ModelGraph graph;
 
@@ -38,8 +41,12 @@ struct Model {
   Shapes shapes() const;
 };
 
-absl::StatusOr<Model> LoadModel(const ModelFlags& flags,
-                                bool checks_indices = false);
+struct Purpose {
+  bool checks_indices = false;
+  bool may_stage = false;
+};
+
+absl::StatusOr<Model> LoadModel(const ModelFlags& flags, Purpose purpose = {});
 
 // For work that a .weld file cannot serve. `purpose` ends the error.
 absl::Status CheckHasGraph(const ModelFlags& flags, const Model& model,

@@ -71,7 +71,8 @@ Outputs Choose(const Runner& runner, std::vector<size_t> numbers) {
   }
   Outputs chosen;
   for (const size_t number : numbers) {
-    chosen.ports.push_back(runner.program().outputs[number]);
+    chosen.ports.push_back({runner.signature().outputs[number].name,
+                            runner.outputs()[number].type});
     chosen.tensors.push_back(runner.outputs()[number]);
   }
   return chosen;
@@ -100,7 +101,8 @@ absl::Status WriteOutputs(const Outputs& outputs,
 absl::Status Run(const ModelFlags& model_flags, const CompilerFlags& compiler,
                  const RunFlags& flags) {
   WELDNN_ASSIGN_OR_RETURN(Model model,
-                          LoadModel(model_flags, /*checks_indices=*/true));
+                          LoadModel(model_flags, {.checks_indices = true,
+                                                  .may_stage = !flags.verify}));
   if (flags.verify) {
     WELDNN_RETURN_IF_ERROR(
         CheckHasGraph(model_flags, model, "to verify it against"));

@@ -28,6 +28,7 @@ bool Serves(const ModelGraph& model, const Shapes& shapes) {
 
 absl::StatusOr<Source> TakeSource(Model& model) {
   if (model.compiled) return Source{.content = *model.compiled};
+  if (model.staged) return *model.staged;
   // The weights as they were read go once they are compiled.
   const OpenModel open = std::exchange(model.open, {});
   const Shapes shapes = model.shapes();
@@ -69,6 +70,15 @@ absl::StatusOr<Runner> Runner::Create(Model model, const CompilerFlags& flags) {
   const Stopwatch starting;
   WELDNN_ASSIGN_OR_RETURN(const Context context,
                           Context::Create({.threads = compiler.threads}));
+  if (model.staged) {
+    // Its stages compile as the first run reaches them.
+    CompilingSettings settings = SettingsFor(compiler, cache);
+    settings.shares_parts = true;
+    WELDNN_ASSIGN_OR_RETURN(runner.session_,
+                            StartSession(context, std::move(source), settings));
+    WELDNN_RETURN_IF_ERROR(runner.MakeInputs(model));
+    return runner;
+  }
   // Its calls all have one size, so all compiling is done while this lives.
   const ProgressLine progress(compiler);
   WELDNN_ASSIGN_OR_RETURN(
@@ -120,7 +130,32 @@ absl::Status Runner::Run() {
   return absl::OkStatus();
 }
 
-absl::Status Runner::AllocateOutputs() {
+bool Runner::was_cached() const {
+  return std::ranges::all_of(session_->plans(), [](const auto& plan) {
+    return plan->compiled.was_cached;
+  });
+}
+
+absl::Status Runner::RunStages(
+    absl::Span<std::chrono::nanoseconds> step_times) {
+  Trace trace;
+  WELDNN_RETURN_IF_ERROR(
+      session_->Run(Views(), step_times.empty() ? nullptr : &trace).status());
+  // Random numbers may lead one run another way than the last.
+  trace.step_times.resize(step_times.size());
+  std::ranges::copy(trace.step_times, step_times.begin());
+  return absl::OkStatus();
+}
+
+absl::Status Runner::PrepareForTiming() {
+  if (!choice_) {
+    const Stopwatch first_run;
+    Trace trace;
+    WELDNN_RETURN_IF_ERROR(session_->Run(Views(), &trace).status());
+    compile_ms_ = first_run.ms();
+    program_ = std::move(trace.program);
+    return absl::OkStatus();
+  }
   outputs_.clear();
   output_buffers_.clear();
   for (const Port& port : program().outputs) {

@@ -27,32 +27,35 @@ class Runner {
 
   // An index out of range gets a notice.
   absl::Status Run();
-  // For timing, after AllocateOutputs: just the program, which adds each step's
-  // time to its entry if there are any.
-  absl::Status AllocateOutputs();
+  // For timing, after PrepareForTiming: just the program, which adds each
+  // step's time to its entry if there are any.
+  absl::Status PrepareForTiming();
   absl::Status RunBare(absl::Span<std::chrono::nanoseconds> step_times = {}) {
+    if (!choice_) return RunStages(step_times);
     return choice_->plan->executable().Run(choice_->sizing, input_buffers_,
                                            output_buffers_, {}, step_times);
   }
 
   // With its figures at the sizes of the inputs.
   const Program& program() const { return program_; }
+  const ModelSignature& signature() const { return session_->signature(); }
   const Ports& ports() const { return session_->ports(); }
   // In the program's order. It may have one more output, which is no user's.
   const std::vector<Tensor>& inputs() const { return inputs_; }
   const std::vector<Tensor>& outputs() const { return outputs_; }
   // From the model as it was read to ready to run.
   double compile_ms() const { return compile_ms_; }
-  bool was_cached() const { return choice_->plan->compiled.was_cached; }
+  bool was_cached() const;
 
  private:
   Runner() = default;
 
   absl::Status MakeInputs(const Model& model);
   std::vector<InputView> Views() const;
+  absl::Status RunStages(absl::Span<std::chrono::nanoseconds> step_times);
 
   std::unique_ptr<SessionCore> session_;
-  std::optional<SessionCore::Choice> choice_;
+  std::optional<SessionCore::Choice> choice_;  // Unless it has stages.
   Program program_;
   std::vector<std::string> input_names_;
   std::vector<Tensor> inputs_;

@@ -38,7 +38,6 @@ bool IsDone(const TimingPlan& plan, int64_t runs, const Stopwatch& total) {
 }  // namespace
 
 absl::StatusOr<Timing> TimeRuns(Runner& runner, const TimingPlan& plan) {
-  WELDNN_RETURN_IF_ERROR(runner.AllocateOutputs());
   for (int i = 0; i < plan.warmup; ++i)
     WELDNN_RETURN_IF_ERROR(runner.RunBare());
   std::vector<double> ms;

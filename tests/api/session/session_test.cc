@@ -455,8 +455,8 @@ class Layers : public testing::Test {
     const std::string weights =
         absl::StrJoin(std::vector<int>(kWidth * kWidth, 2), ",");
     const std::string graph =
-        Input("x", "n,160") + Input("s", "2", kOnnxInt64) +
-        Floats("w", "160,160", weights) + Call("r", "Reshape", "x,s") +
+        Input("x", "n,160") + Input("s", "2") +
+        Floats("w", "160,160", weights) + Call("r", "Resize", "x,,s") +
         Call("h", "MatMul", "r,w") + Call("y", "ReduceMax", "h");
     core_ = StartSession(context_, SourceOfOnnx(BytesOf(Model(graph))).value(),
                          {{options}})
@@ -466,7 +466,9 @@ class Layers : public testing::Test {
   absl::Status Run(int64_t rows) {
     const Tensor x =
         Filled({kFloat32, {rows, kWidth}}, {static_cast<double>(rows)});
-    const Tensor s = Filled({kInt64, {2}}, {static_cast<double>(rows), kWidth});
+    // Too small a scale to add a column, but each needs a program.
+    const Tensor s =
+        Filled({kFloat32, {2}}, {1, 1 + 1e-6 * static_cast<double>(rows)});
     WELDNN_ASSIGN_OR_RETURN(const auto outputs,
                             core_->Run({ViewOf("x", x), ViewOf("s", s)}));
     EXPECT_EQ(outputs.at(0).Get(0).As<double>(), 2 * kWidth * rows);
@@ -490,9 +492,12 @@ TEST_F(Layers, ShareOneCopyOfAWeight) {
     ASSERT_EQ(Run(rows), absl::OkStatus());
   std::set<const std::byte*> weights;
   for (const auto& plan : core_->plans()) {
-    for (const Buffer& constant : plan->program().constants)
-      weights.insert(constant.data());
+    for (const Buffer& constant : plan->program().constants) {
+      if (constant.size() >= int64_t{4} * kWidth * kWidth)
+        weights.insert(constant.data());
+    }
   }
+  EXPECT_EQ(core_->compiles(), 5);
   EXPECT_EQ(weights.size(), 1U);
 }
 

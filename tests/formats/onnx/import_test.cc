@@ -91,7 +91,9 @@ TEST(OnnxImport, TakesOnlyTheBranchThatIsKnownToRun) {
                   Branch("then", "Neg") + Branch("else", "NonZero") + "}");
   };
   EXPECT_EQ(run("1"), "[2] -2 -4");
-  EXPECT_EQ(run("0"), "unsupported operators: NonZero (1 node, 'z')");
+  EXPECT_EQ(run("0"),
+            "NonZero [z]: runs between compiled stages, so the model is no "
+            "single graph; run it in a session");
 }
 
 TEST(OnnxImport, ExpandsFunctions) {
@@ -118,11 +120,11 @@ TEST(OnnxImport, ExpandsFunctions) {
 
 TEST(OnnxImport, ListsAllUnsupportedOperatorsAtOnce) {
   EXPECT_EQ(
-      Result(Input("x", "2") + Call("a", "NonZero", "x") +
-             Call("b", "Unique", "a") + Call("c", "NonZero", "b") +
+      Result(Input("x", "2") + Call("a", "Odd", "x") + Call("b", "Rare", "a") +
+             Call("c", "Odd", "b") +
              "node { op_type: 'Relu' domain: 'my' input: 'c' output: 'y' }"),
-      "unsupported operators: NonZero (2 nodes, first 'a'), "
-      "Unique (1 node, 'b'), my.Relu (1 node, 'y')");
+      "unsupported operators: Odd (2 nodes, first 'a'), "
+      "Rare (1 node, 'b'), my.Relu (1 node, 'y')");
 }
 
 TEST(OnnxImport, IgnoresWhatNoOutputDependsOn) {
@@ -141,8 +143,8 @@ TEST(OnnxImport, RefusesMalformedGraphs) {
             "initializer 'y': the data has 8 bytes, but float32[3] needs 12");
   EXPECT_EQ(Result("initializer { name: 'y' data_type: 11 }"),
             "initializer 'y': the data type double is not supported");
-  EXPECT_EQ(Result(x + relu, 6),
-            "the model has opset 6, but only 7 to 26 are supported");
+  EXPECT_EQ(Result(x + relu, 5),
+            "the model has opset 5, but only 6 to 29 are supported");
 }
 
 TEST(OnnxImport, TakesNodesInAnyOrder) {

@@ -23,9 +23,10 @@ constexpr int kModelGraph = 7;
 constexpr int kGraphInitializer = 5;
 constexpr int kTensorName = 8;
 
-// These expect what Attention's qk_matmul_output_mode=1 and softcap meant
-// before ONNX corrected them, so the reference of onnx 1.24 fails the same
-// ones.
+// These expect what Attention's qk_matmul_output_mode=1 and softcap, an int8
+// result of QLinearMatMul and align_corners meant before ONNX corrected them,
+// so the reference of onnx 1.24 fails the same ones. Those of DFT expect the
+// rounding error of NumPy's transform, 2e-6, where the result is exactly 0.
 constexpr std::string_view kOutdated[] = {
     "test_attention_3d_with_past_and_present_qk_matmul_bias",
     "test_attention_3d_with_past_and_present_qk_matmul_softcap",
@@ -36,6 +37,14 @@ constexpr std::string_view kOutdated[] = {
     "test_attention_4d_with_past_and_present_qk_matmul_bias_4d_mask_causal",
     "test_attention_4d_with_qk_matmul_bias",
     "test_attention_4d_with_qk_matmul_softcap",
+    "test_dft_inverse",
+    "test_dft_inverse_opset19",
+    "test_qlinearmatmul_2D_int8_float16",
+    "test_qlinearmatmul_2D_int8_float32",
+    "test_qlinearmatmul_3D_int8_float16",
+    "test_qlinearmatmul_3D_int8_float32",
+    "test_resize_downsample_scales_cubic_align_corners",
+    "test_resize_downsample_scales_linear_align_corners",
 };
 
 fs::path CasesFolder() {

@@ -12,8 +12,8 @@ namespace weldnn {
 namespace {
 
 // docs/onnx.md states both numbers.
-constexpr int kInScope = 1334;
-constexpr int kRight = 1211;
+constexpr int kInScope = 1326;
+constexpr int kRight = 1249;
 
 TEST(OnnxNodeCases, AreRightOrRefused) {
   int in_scope = 0;

@@ -254,8 +254,10 @@ TEST(OnnxOpenSequences, OnlyAnUnrolledLayerFixesItsSteps) {
                {hints, {{"s", 1}, {"b", 1}}, {{"s", 7}, {"b", 3}}});
   const std::string ragged =
       inputs + Input("n", "b", kInt32) + Call("y", "LSTM", "x,w,w,,n", both);
-  ExpectServes(ragged, {hints, {{"s", 3}, {"b", 1}}});
-  EXPECT_THAT(BrokenGuard(ragged, hints, {{"s", 4}, {"b", 2}}),
+  ExpectServes(ragged, {hints, {{"s", 5}, {"b", 1}}});
+  const std::string clipped =
+      inputs + Call("y", "LSTM", "x,w,w", {both[0], "clip=9.0"});
+  EXPECT_THAT(BrokenGuard(clipped, hints, {{"s", 4}, {"b", 2}}),
               HasSubstr("unrolled"));
 }
 

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/strings/str_join.h"
 #include "gmock/gmock.h"
 #include "tests/formats/onnx/models.h"
 
@@ -42,12 +43,12 @@ TEST(OnnxPool, CountsPaddingOnBothSidesButNoOverhang) {
   EXPECT_EQ(average("0"), "[1,1,3] 1.5 3 4");
 }
 
-TEST(OnnxPool, RefusesIndicesOnlyWhenTheyAreUsed) {
+TEST(OnnxPool, GivesIndicesWhenTheyAreUsed) {
   const std::string x = Input("x", "1,1,2");
   EXPECT_EQ(Result(x + Call("y,i", "MaxPool", "x", {"kernel_shape=[2]"})),
             "[1,1,1] 2");
   EXPECT_EQ(Result(x + Call("m,y", "MaxPool", "x", {"kernel_shape=[2]"})),
-            "output 1 of MaxPool [m] is not supported");
+            "[1,1,1] 1");
 }
 
 TEST(OnnxConv, AutoPadUsesTheDilatedKernelAndTheSideAskedFor) {
@@ -349,6 +350,18 @@ TEST(OnnxTopK, RanksNaNFirstAndTiesInOrder) {
   EXPECT_EQ(Result(given + Call("v,y", "TopK", "x,k", {"largest=0"})),
             "[5] 0 4 1 3 2");
   EXPECT_EQ(Result(given + Call("v,y", "TopK", "x", {"k=2"}), 9), "[2] 2 1");
+}
+
+TEST(OnnxTopK, ALongAxisKeepsThatOrderThroughItsTournament) {
+  std::vector<std::string> values(3001, "1");
+  values[2999] = values[7] = "2";
+  values[3000] = "nan";
+  values[1500] = values[40] = "-inf";
+  const std::string given =
+      Floats("x", "3001", absl::StrJoin(values, ",")) + Int64s("k", "5");
+  EXPECT_EQ(Result(given + Call("v,y", "TopK", "x,k")), "[5] 3000 7 2999 0 1");
+  EXPECT_EQ(Result(given + Call("v,y", "TopK", "x,k", {"largest=0"})),
+            "[5] 40 1500 0 1 2");
 }
 
 // ONNX's own cases are all of doubles.
