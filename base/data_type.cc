@@ -1,5 +1,7 @@
 #include "weldnn/data_type.h"
 
+#include "base/element.h"
+
 namespace weldnn {
 namespace {
 
@@ -9,7 +11,7 @@ struct Traits {
   bool is_signed;
 };
 
-constexpr std::array<Traits, kDataTypes.size()> kTraits = {{
+constexpr std::array<Traits, kAllDataTypes.size()> kTraits = {{
     {"float32", 32, true},
     {"float16", 16, true},
     {"int32", 32, true},
@@ -20,6 +22,10 @@ constexpr std::array<Traits, kDataTypes.size()> kTraits = {{
     {"uint8", 8, false},
     {"int4", 4, true},
     {"uint4", 4, false},
+    {"float64", 64, true},
+    {"bfloat16", 16, true},
+    {"int16", 16, true},
+    {"uint16", 16, false},
 }};
 
 const Traits& TraitsOf(DataType type) {
@@ -31,7 +37,7 @@ const Traits& TraitsOf(DataType type) {
 std::string_view Name(DataType type) { return TraitsOf(type).name; }
 
 std::optional<DataType> ParseDataType(std::string_view name) {
-  for (DataType type : kDataTypes) {
+  for (DataType type : kAllDataTypes) {
     if (Name(type) == name) return type;
   }
   return std::nullopt;
@@ -40,7 +46,8 @@ std::optional<DataType> ParseDataType(std::string_view name) {
 int BitWidth(DataType type) { return TraitsOf(type).bits; }
 
 bool IsFloat(DataType type) {
-  return type == DataType::kFloat32 || type == DataType::kFloat16;
+  return type == DataType::kFloat32 || type == DataType::kFloat64 ||
+         IsHalf(type);
 }
 
 bool IsSigned(DataType type) { return TraitsOf(type).is_signed; }

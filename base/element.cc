@@ -1,5 +1,8 @@
 #include "base/element.h"
 
+#include <algorithm>
+#include <bit>
+#include <cmath>
 #include <cstddef>
 #include <cstring>
 #include <limits>
@@ -23,6 +26,19 @@ void Store(void* data, int64_t index, T value) {
 }
 
 }  // namespace
+
+uint16_t ToBFloat16(double value) {
+  if (std::isnan(value)) return std::signbit(value) ? 0xffc0 : 0x7fc0;
+  // Once it has 8 bits, float32 holds it exactly or overflows as it should.
+  const int last_bit = std::clamp(std::ilogb(value), -126, 128) - 7;
+  const double rounded =
+      std::ldexp(std::nearbyint(std::ldexp(value, -last_bit)), last_bit);
+  return std::bit_cast<uint32_t>(static_cast<float>(rounded)) >> 16;
+}
+
+float FromBFloat16(uint16_t bits) {
+  return std::bit_cast<float>(uint32_t{bits} << 16);
+}
 
 Number Lowest(DataType type) {
   if (IsFloat(type)) return -kInfinity;
@@ -61,6 +77,14 @@ Number ReadElement(DataType type, const void* data, int64_t index) {
       return (nibble() ^ 8) - 8;
     case DataType::kUint4:
       return static_cast<unsigned>(nibble());
+    case DataType::kFloat64:
+      return Load<double>(data, index);
+    case DataType::kBFloat16:
+      return FromBFloat16(Load<uint16_t>(data, index));
+    case DataType::kInt16:
+      return Load<int16_t>(data, index);
+    case DataType::kUint16:
+      return Load<uint16_t>(data, index);
   }
   return {};
 }
@@ -69,12 +93,17 @@ void WriteElement(DataType type, void* data, int64_t index, Number value) {
   if (type == DataType::kFloat32) return Store(data, index, value.As<float>());
   if (type == DataType::kFloat16)
     return Store(data, index, ToFloat16(value.As<double>()));
+  if (type == DataType::kBFloat16)
+    return Store(data, index, ToBFloat16(value.As<double>()));
+  if (type == DataType::kFloat64) return Store(data, index, value.As<double>());
   const auto bits = value.CastTo(type).As<uint64_t>();
   switch (BitWidth(type)) {
     case 64:
       return Store(data, index, bits);
     case 32:
       return Store<uint32_t>(data, index, bits);
+    case 16:
+      return Store<uint16_t>(data, index, bits);
     case 8:
       return Store<uint8_t>(data, index, bits);
     default:

@@ -3,12 +3,35 @@
 #ifndef WELDNN_BASE_ELEMENT_H_
 #define WELDNN_BASE_ELEMENT_H_
 
+#include <array>
+#include <cstddef>
 #include <cstdint>
 
 #include "weldnn/data_type.h"
 #include "weldnn/number.h"
 
 namespace weldnn {
+
+// In the order of their numbers.
+inline constexpr auto kAllDataTypes = [] {
+  std::array<DataType, static_cast<size_t>(DataType::kUint16) + 1> types;
+  for (size_t i = 0; i < types.size(); ++i) types[i] = static_cast<DataType>(i);
+  return types;
+}();
+
+// Whether it is a floating-point type that is stored, but not computed in.
+constexpr bool IsHalf(DataType type) {
+  return type == DataType::kFloat16 || type == DataType::kBFloat16;
+}
+
+// The type that arithmetic on `type` is done in.
+constexpr DataType ArithmeticType(DataType type) {
+  return IsHalf(type) ? DataType::kFloat32 : type;
+}
+
+// As its bits. Rounds to nearest, ties to even.
+uint16_t ToBFloat16(double value);
+float FromBFloat16(uint16_t bits);
 
 // The ends of a type's range; the infinities for floating-point types.
 Number Lowest(DataType type);

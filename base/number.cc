@@ -33,6 +33,9 @@ Number Saturate(T value, DataType type) {
 Number Number::CastTo(DataType type) const {
   if (type == DataType::kFloat32) return As<float>();
   if (type == DataType::kFloat16) return FromFloat16(ToFloat16(As<double>()));
+  if (type == DataType::kBFloat16)
+    return FromBFloat16(ToBFloat16(As<double>()));
+  if (type == DataType::kFloat64) return As<double>();
   return std::visit([&](auto value) { return Saturate(value, type); }, value_);
 }
 

@@ -18,8 +18,8 @@ using json::Json;
 absl::StatusOr<DataType> ToDataType(const Json& json) {
   WELDNN_ASSIGN_OR_RETURN(const std::string name, json::ToString(json));
   if (const std::optional<DataType> type = ParseDataType(name)) return *type;
-  std::vector<std::string_view> known(kDataTypes.size());
-  std::ranges::transform(kDataTypes, known.begin(),
+  std::vector<std::string_view> known(kAllDataTypes.size());
+  std::ranges::transform(kAllDataTypes, known.begin(),
                          [](DataType type) { return Name(type); });
   return UnknownName("data type", name, known);
 }

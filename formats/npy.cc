@@ -169,12 +169,15 @@ absl::StatusOr<Tensor> Convert(const NpyArray& array, DataType data_type) {
 
 absl::Status Write(const std::filesystem::path& path, const Tensor& tensor) {
   const DataType type = tensor.type.data_type;
-  if (BitWidth(type) == 4) {
-    WELDNN_ASSIGN_OR_RETURN(
-        Tensor wide,
-        Tensor::Zeros({IsSigned(type) ? DataType::kInt8 : DataType::kUint8,
-                       tensor.type.shape}));
-    for (int64_t i = 0; i < wide.data.size(); ++i) wide.Set(i, tensor.Get(i));
+  // NumPy has neither.
+  if (BitWidth(type) == 4 || type == DataType::kBFloat16) {
+    const DataType written = IsFloat(type)    ? DataType::kFloat32
+                             : IsSigned(type) ? DataType::kInt8
+                                              : DataType::kUint8;
+    WELDNN_ASSIGN_OR_RETURN(Tensor wide,
+                            Tensor::Zeros({written, tensor.type.shape}));
+    for (int64_t i = wide.type.element_count() - 1; i >= 0; --i)
+      wide.Set(i, tensor.Get(i));
     return Write(path, wide);
   }
   const int bytes = BitWidth(type) / 8;

@@ -16,15 +16,16 @@ using Ints = std::vector<int64_t>;
 using Names = std::vector<std::string_view>;
 using Strings = std::vector<std::string>;
 
-constexpr TypeSet kFloats = {kFloat32, kFloat16};
-constexpr TypeSet kBytes = {kInt8, kUint8};
-constexpr TypeSet kNegatable = kFloats | TypeSet{kInt32, kInt64, kInt8};
+constexpr TypeSet kUpToFloat32 = {kFloat32, kFloat16, kBFloat16};
+constexpr TypeSet kFloats = kUpToFloat32 | TypeSet{kFloat64};
+constexpr TypeSet kShort = {kInt8, kUint8, kInt16, kUint16};
+constexpr TypeSet kNegatable = kFloats | TypeSet{kInt32, kInt64, kInt8, kInt16};
 constexpr TypeSet kSummable =
     kFloats | TypeSet{kInt32, kUint32, kInt64, kUint64};
-constexpr TypeSet kAny = kSummable | kBytes;
+constexpr TypeSet kAny = kSummable | kShort;
 constexpr TypeSet kTruth = {kUint8};
 constexpr TypeSet kIndices = {kInt32, kUint32, kInt64};
-constexpr TypeSet kQuantized = kBytes | TypeSet{kInt32, kUint32, kInt4, kUint4};
+constexpr TypeSet kQuantized = kShort | TypeSet{kInt32, kUint32, kInt4, kUint4};
 
 constexpr RankRange Rank(int rank) { return {rank, rank}; }
 constexpr RankRange AtLeast(int rank) { return {rank, kMaxRank}; }
@@ -107,6 +108,18 @@ AttributeInfo Activations(Strings defaults) {
           std::move(defaults), "",        {"relu", "sigmoid", "tanh"}};
 }
 
+AttributeInfo WithMore(AttributeInfo attribute, Names choices) {
+  attribute.more_choices = std::move(choices);
+  return attribute;
+}
+
+AttributeInfo Extra(std::string_view name, AttributeKind kind,
+                    std::string_view when_absent) {
+  AttributeInfo attribute = Derived(name, kind, when_absent);
+  attribute.is_extension = true;
+  return attribute;
+}
+
 // The families.
 
 // One operand, and one result of its data type and rank.
@@ -160,7 +173,7 @@ Signature Pool2d(TypeSet types) {
 
 Signature Convolution(std::vector<AttributeInfo> attributes,
                       decltype(Signature::infer) infer) {
-  return {{Input(kFloats, Rank(4)), Like("input", "filter", Rank(4)),
+  return {{Input(kUpToFloat32, Rank(4)), Like("input", "filter", Rank(4)),
            Optional("bias", Rank(1))},
           std::move(attributes),
           Output("input", Rank(4)),
@@ -248,6 +261,13 @@ std::vector<OpInfo> MakeTable() {
   const AttributeInfo lstm_activations =
       Activations({"sigmoid", "tanh", "tanh"});
 
+  const Names more_activations = {"elu",      "hardSigmoid",    "leakyRelu",
+                                  "linear",   "scaledTanh",     "softplus",
+                                  "softsign", "thresholdedRelu"};
+  const AttributeInfo parameters =
+      Extra("activationParameters", kFloatList, "1 for each");
+  const AttributeInfo clip = Extra("clip", kNumber, "no bound");
+
   // clang-format off
   std::vector<OpInfo> table = {
     // Elementwise arithmetic.
@@ -316,13 +336,14 @@ std::vector<OpInfo> MakeTable() {
     // Conversions.
     {kCast, "cast",
      {{Input(kAny)},
-      {{.name = "dataType", .kind = kEnum, .choices = kAny.names()}},
+      {WithMore({.name = "dataType", .kind = kEnum, .choices = kAny.names()},
+                {"float64", "bfloat16", "int16", "uint16"})},
       {"output", kAny, {}, "dataType"}, InferBroadcast}},
     {kQuantizeLinear, "quantizeLinear",
-     {{Input(kFloats), Like("input", "scale"), {"zeroPoint", kQuantized}},
+     {{Input(kUpToFloat32), Like("input", "scale"), {"zeroPoint", kQuantized}},
       {}, Output("zeroPoint"), InferQuantization}},
     {kDequantizeLinear, "dequantizeLinear",
-     {{Input(kQuantized), {"scale", kFloats}, Like("input", "zeroPoint")},
+     {{Input(kQuantized), {"scale", kUpToFloat32}, Like("input", "zeroPoint")},
       {}, Output("scale"), InferQuantization}},
 
     // Products and windows.
@@ -352,7 +373,7 @@ std::vector<OpInfo> MakeTable() {
     {kL2Pool2d, "l2Pool2d", Pool2d(kFloats)},
     {kMaxPool2d, "maxPool2d", Pool2d(kAny)},
     {kResample2d, "resample2d",
-     Unary(kFloats | kBytes,
+     Unary(kUpToFloat32 | TypeSet{kInt8, kUint8},
            {Choice("mode", {"nearest-neighbor", "linear"}),
             Option("scales", kFloatList, std::vector<double>{1, 1}),
             Size(Derived("sizes", kUnsignedList, "by scales")),
@@ -443,7 +464,8 @@ std::vector<OpInfo> MakeTable() {
                     Optional("recurrentBias", Rank(2)),
                     Optional("initialHiddenState", Rank(3))}),
       {steps, hidden_size, reset_after, Flag("returnSequence"), Direction(),
-       gru_layout, gru_activations},
+       WithMore(gru_layout, {"n"}), WithMore(gru_activations, more_activations),
+       parameters, clip},
       Outputs({3, 4}), InferRecurrent}},
     {kGruCell, "gruCell",
      {Recurrent(2, {Like("input", "hiddenState", Rank(2)),
@@ -458,7 +480,10 @@ std::vector<OpInfo> MakeTable() {
                     Optional("initialHiddenState", Rank(3)),
                     Optional("initialCellState", Rank(3))}),
       {steps, hidden_size, Flag("returnSequence"), Direction(), lstm_layout,
-       lstm_activations},
+       WithMore(lstm_activations, more_activations), parameters, clip,
+       Extra("coupledGates", kBool, "false"),
+       Extra("peepAtNewCell", kBool, "false"),
+       Extra("returnCellSequence", kBool, "false")},
       Outputs({3, 4}), InferRecurrent}},
     {kLstmCell, "lstmCell",
      {Recurrent(2, {Like("input", "hiddenState", Rank(2)),

@@ -29,7 +29,7 @@ class TypeSet {
   constexpr bool contains(DataType type) const {
     return (bits_ & Bit(type)) != 0;
   }
-  // In the order of kDataTypes.
+  // Those that WebNN has, in the order of kDataTypes.
   std::vector<std::string_view> names() const;
 
   friend constexpr TypeSet operator|(TypeSet a, TypeSet b) {
@@ -96,6 +96,9 @@ struct AttributeInfo {
   std::vector<std::string_view> choices;
   // Whether it may be open, and so is read with Size or Sizes.
   bool is_size = false;
+  // What WebNN does not have: the attribute, or these further choices.
+  bool is_extension = false;
+  std::vector<std::string_view> more_choices;
 };
 
 class Call;

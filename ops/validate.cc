@@ -83,7 +83,9 @@ std::optional<std::string> Mismatch(const AttributeInfo& info,
   const auto is_signed = [](int64_t n) { return std::in_range<int32_t>(n); };
   const auto is_finite = [](Number n) { return std::isfinite(n.As<double>()); };
   const auto is_choice = [&](const std::string& text) {
-    return std::ranges::count(info.choices, text) > 0;
+    return std::ranges::count(info.choices, text) +
+               std::ranges::count(info.more_choices, text) >
+           0;
   };
   switch (info.kind) {
     case AttributeKind::kBool:
@@ -244,8 +246,7 @@ DataType ResultDataType(const OpInfo& info, Operands operands,
   const std::string_view name =
       source.empty() ? info.result.types.names().front()
                      : std::string_view(attributes.String(source));
-  return *std::ranges::find(kDataTypes, name,
-                            [](DataType type) { return Name(type); });
+  return *ParseDataType(name);
 }
 
 absl::Status CheckResult(Call& call, const ValueType& type) {
@@ -304,7 +305,8 @@ size_t ResultCount(Op op, const Attributes& attributes) {
       if (*text == "data") count = 1;
       if (*text == "weights") count = 2;
     }
-    if (name == "returnSequence" && Holds<bool>(value, std::identity()))
+    if ((name == "returnSequence" || name == "returnCellSequence") &&
+        Holds<bool>(value, std::identity()))
       ++count;
     if (name == "splits") {
       const auto* parts = std::get_if<int64_t>(&value);

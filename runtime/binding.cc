@@ -40,7 +40,11 @@ std::optional<size_t> FindPort(absl::Span<const Port> ports,
 template <typename Void>
 absl::Status CheckBuffer(const NamedBuffer<Void>& buffer,
                          const TensorType& type) {
-  if (buffer.data_type && buffer.data_type != type.data_type) {
+  // That is what a buffer of uint16_t says that it has.
+  const bool has_bits = buffer.data_type == DataType::kFloat16 &&
+                        (type.data_type == DataType::kBFloat16 ||
+                         type.data_type == DataType::kUint16);
+  if (buffer.data_type && buffer.data_type != type.data_type && !has_bits) {
     return Invalid(Describe(buffer), " has ", *buffer.data_type,
                    " elements, but the graph's is ", ToString(type));
   }

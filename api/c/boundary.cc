@@ -6,15 +6,17 @@
 #include <exception>
 
 #include "absl/strings/str_split.h"
+#include "base/element.h"
 #include "base/fork.h"
 #include "base/out_of_memory.h"
 
 namespace weldnn::c {
 namespace {
 
-static_assert(kDataTypes[WELDNN_FLOAT16] == DataType::kFloat16 &&
-              kDataTypes[WELDNN_INT64] == DataType::kInt64 &&
-              kDataTypes[WELDNN_UINT4] == DataType::kUint4);
+static_assert(kAllDataTypes[WELDNN_FLOAT16] == DataType::kFloat16 &&
+              kAllDataTypes[WELDNN_INT64] == DataType::kInt64 &&
+              kAllDataTypes[WELDNN_UINT4] == DataType::kUint4 &&
+              kAllDataTypes[WELDNN_UINT16] == DataType::kUint16);
 
 thread_local const char* last_error = "";
 
@@ -89,13 +91,14 @@ absl::Status CheckFlags(std::string_view name, uint64_t flags, uint64_t known) {
 }
 
 absl::StatusOr<TensorType> FromC(const weldnn_tensor_type& type) {
-  if (type.data_type < 0 || type.data_type >= std::ssize(kDataTypes))
+  if (type.data_type < 0 || type.data_type >= std::ssize(kAllDataTypes))
     return Invalid("data_type is ", type.data_type, ", which is no data type");
   if (type.rank > kMaxRank)
     return Invalid("rank is ", type.rank, ", but the limit is ", kMaxRank);
   WELDNN_ASSIGN_OR_RETURN(const auto shape,
                           ToSpan("shape", type.shape, type.rank));
-  return TensorType{kDataTypes[type.data_type], {shape.begin(), shape.end()}};
+  return TensorType{kAllDataTypes[type.data_type],
+                    {shape.begin(), shape.end()}};
 }
 
 weldnn_tensor_type ToC(const TensorType& type) {

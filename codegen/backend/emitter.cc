@@ -169,20 +169,22 @@ bool ControlsCaches(const Emitter& emitter) {
 Scalar ScalarOf(DataType type) {
   switch (BitWidth(type)) {
     case 64:
-      return IsSigned(type) ? Scalar::kI64 : Scalar::kU64;
+      return IsFloat(type)    ? Scalar::kF64
+             : IsSigned(type) ? Scalar::kI64
+                              : Scalar::kU64;
     case 32:
       return IsFloat(type)    ? Scalar::kF32
              : IsSigned(type) ? Scalar::kI32
                               : Scalar::kU32;
     case 16:
-      return Scalar::kU16;
+      return type == DataType::kInt16 ? Scalar::kI16 : Scalar::kU16;
     default:
       return IsSigned(type) ? Scalar::kI8 : Scalar::kU8;
   }
 }
 
 int ByteSize(Scalar scalar) {
-  static constexpr std::array kSizes = {1, 1, 1, 2, 4, 4, 8, 8, 4, 8, 8};
+  static constexpr std::array kSizes = {1, 1, 1, 2, 2, 4, 4, 8, 8, 4, 8, 8};
   return kSizes[static_cast<size_t>(scalar)];
 }
 
@@ -191,8 +193,8 @@ bool IsFloat(Scalar scalar) {
 }
 
 bool IsSigned(Scalar scalar) {
-  return scalar == Scalar::kI8 || scalar == Scalar::kI32 ||
-         scalar == Scalar::kI64;
+  return scalar == Scalar::kI8 || scalar == Scalar::kI16 ||
+         scalar == Scalar::kI32 || scalar == Scalar::kI64;
 }
 
 bool Value::visible() const {

@@ -20,11 +20,12 @@ class OpBuilder;
 
 namespace weldnn::codegen {
 
-// float16 is held as its bits, in kU16.
+// float16 and bfloat16 are held as their bits, in kU16.
 enum class Scalar : uint8_t {
   kBool,
   kI8,
   kU8,
+  kI16,
   kU16,
   kI32,
   kU32,

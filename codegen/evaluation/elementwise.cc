@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "base/element.h"
+#include "codegen/math/float64.h"
 #include "codegen/math/math.h"
 
 namespace weldnn::codegen {
@@ -15,9 +16,11 @@ using prim::Opcode;
 // Max and Min keep a NaN in their first operand only. All ones are a NaN too.
 Value KeepNan(Value result, Value second) {
   if (!IsFloat(result.scalar())) return result;
-  const Value ones = Select(NotEqual(second, second),
-                            result.emitter().Constant(Scalar::kI32, -1), 0);
-  return BitCast(BitCast(result, Scalar::kI32) | ones, Scalar::kF32);
+  const Scalar bits =
+      result.scalar() == Scalar::kF64 ? Scalar::kI64 : Scalar::kI32;
+  const Value ones =
+      Select(NotEqual(second, second), result.emitter().Constant(bits, -1), 0);
+  return BitCast(BitCast(result, bits) | ones, result.scalar());
 }
 
 Value DivideIntegers(Value a, Value b) {
@@ -56,7 +59,7 @@ Value Truncate(Value x, DataType to) {
   const Value inside = Max(Select(NotEqual(x, x), 0, x), Lowest(to));
   // The highest value of a wide type is no float, but the one after it is.
   const double limit = std::ldexp(1.0, BitWidth(to) - (IsSigned(to) ? 1 : 0));
-  if (BitWidth(to) == 8)
+  if (BitWidth(to) <= 16)
     return Convert(Convert(Min(inside, limit - 1), Scalar::kI32), ScalarOf(to));
   return Select(inside >= limit, Highest(to), Convert(inside, ScalarOf(to)));
 }
@@ -68,6 +71,7 @@ Value EmitElementwise(Opcode opcode, const Values& operands) {
   const Value b = operands[std::min<size_t>(1, operands.size() - 1)];
   const Value c = operands.back();
   const bool is_float = IsFloat(a.scalar());
+  const bool wide = a.scalar() == Scalar::kF64;
   switch (opcode) {
     case Opcode::kCopy:
     case Opcode::kCast:
@@ -85,7 +89,8 @@ Value EmitElementwise(Opcode opcode, const Values& operands) {
     case Opcode::kMin:
       return KeepNan(Min(a, b), b);
     case Opcode::kPow:
-      return is_float ? Pow(a, b) : RaiseInteger(a, b);
+      if (!is_float) return RaiseInteger(a, b);
+      return wide ? float64::Pow(a, b) : Pow(a, b);
     case Opcode::kNeg:
       return -a;
     case Opcode::kAbs:
@@ -113,40 +118,45 @@ Value EmitElementwise(Opcode opcode, const Values& operands) {
     case Opcode::kRoundEven:
       return RoundEven(a);
     case Opcode::kExp:
-      return Exp(a);
+      return wide ? float64::Exp(a) : Exp(a);
     case Opcode::kExpm1:
-      return Expm1(a);
+      return wide ? float64::Expm1(a) : Expm1(a);
     case Opcode::kLog:
-      return Log(a);
+      return wide ? float64::Log(a) : Log(a);
     case Opcode::kTanh:
-      return Tanh(a);
+      return wide ? float64::Tanh(a) : Tanh(a);
     case Opcode::kSigmoid:
-      return Sigmoid(a);
+      return wide ? float64::Sigmoid(a) : Sigmoid(a);
     case Opcode::kErf:
-      return Erf(a);
+      return wide ? float64::Erf(a) : Erf(a);
     case Opcode::kGelu:
-      return Gelu(a);
+      return wide ? float64::Gelu(a) : Gelu(a);
     case Opcode::kSoftplus:
-      return Softplus(a);
+      return wide ? float64::Softplus(a) : Softplus(a);
     case Opcode::kSin:
-      return Sin(a);
+      return wide ? float64::Sin(a) : Sin(a);
     case Opcode::kCos:
-      return Cos(a);
+      return wide ? float64::Cos(a) : Cos(a);
     case Opcode::kTan:
-      return Tan(a);
+      return wide ? float64::Tan(a) : Tan(a);
   }
   return a;
 }
 
 Value EmitCast(Value x, DataType from, DataType to) {
   if (from == DataType::kFloat16) return FromFloat16(x);
+  if (from == DataType::kBFloat16) return FromBFloat16(x);
+  if (IsHalf(to) && from == DataType::kFloat64) x = RoundToOdd(x);
   if (to == DataType::kFloat16) return ToFloat16(x);
+  if (to == DataType::kBFloat16) return ToBFloat16(x);
   return IsFloat(from) && !IsFloat(to) ? Truncate(x, to)
                                        : Convert(x, ScalarOf(to));
 }
 
 Value EmitConstant(Emitter& emitter, DataType type, Number value, int lanes) {
   if (type == DataType::kFloat16) value = weldnn::ToFloat16(value.As<double>());
+  if (type == DataType::kBFloat16)
+    value = weldnn::ToBFloat16(value.As<double>());
   return emitter.Constant(ScalarOf(type), value, lanes);
 }
 

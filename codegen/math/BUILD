@@ -1,7 +1,10 @@
 cc_library(
     name = "math",
     srcs = glob(["*.cc"]) + ["building_blocks.h"],
-    hdrs = ["math.h"],
+    hdrs = [
+        "float64.h",
+        "math.h",
+    ],
     visibility = [
         "//codegen:__subpackages__",
         "//tests:__subpackages__",

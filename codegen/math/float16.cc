@@ -1,5 +1,6 @@
-// float16 conversions, in bit arithmetic where the target has no instruction.
-// No result depends on a subnormal float32, so flushing those changes nothing.
+// float16 and bfloat16 conversions, in bit arithmetic where the target has no
+// instruction. No result depends on a subnormal float32, so flushing those
+// changes nothing.
 
 #include <cstdint>
 
@@ -50,6 +51,26 @@ Value ToFloat16(Value x) {
       Select(a < 0x1p-14, subnormal, Min(normal, kHalfInfinity));
   const Value sign = (math::Bits(x) >> 16) & kHalfSignBit;
   return Convert(Select(Equal(x, x), number, kHalfNan) | sign, Scalar::kU16);
+}
+
+Value FromBFloat16(Value bits) {
+  return math::FromBits(Convert(bits, Scalar::kI32) << 16);
+}
+
+Value ToBFloat16(Value x) {
+  constexpr int32_t kQuietBit = 0x400000;
+  const Value bits = math::Bits(x);
+  const Value rounded = bits + 0x7fff + ((bits >> 16) & 1);
+  return Convert(Select(Equal(x, x), rounded, bits | kQuietBit) >> 16,
+                 Scalar::kU16);
+}
+
+Value RoundToOdd(Value x) {
+  const Value nearest = Convert(x, Scalar::kF32);
+  const Value back = Abs(Convert(nearest, Scalar::kF64));
+  const Value bits = math::Bits(nearest);
+  return math::FromBits(Select(back > Abs(x), (bits - 1) | 1,
+                               Select(back < Abs(x), bits | 1, bits)));
 }
 
 }  // namespace weldnn::codegen

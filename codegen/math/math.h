@@ -25,9 +25,13 @@ Value Sin(Value x);
 Value Cos(Value x);
 Value Tan(Value x);
 
-// Between float32 and the bits of a float16, on any target.
+// Between float32 and the bits of a float16 or a bfloat16, on any target.
 Value FromFloat16(Value bits);
 Value ToFloat16(Value x);
+Value FromBFloat16(Value bits);
+Value ToBFloat16(Value x);
+// A float64 as a float32 that rounds to either of those as it would itself.
+Value RoundToOdd(Value x);
 
 }  // namespace weldnn::codegen
 

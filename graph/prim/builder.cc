@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "base/dim.h"
+#include "base/element.h"
 #include "graph/prim/views.h"
 
 namespace weldnn::prim {
@@ -77,9 +78,13 @@ Id Builder::Apply(Opcode opcode, std::vector<Id> operands) {
 Id Builder::Cast(Id x, DataType type) {
   const DataType from = data_type(x);
   if (from == type) return x;
-  if ((from == DataType::kFloat16 || type == DataType::kFloat16) &&
-      from != DataType::kFloat32 && type != DataType::kFloat32) {
-    x = Cast(x, DataType::kFloat32);
+  if (IsHalf(from) && type != DataType::kFloat32)
+    return Cast(Cast(x, DataType::kFloat32), type);
+  // The way from an integer must not round twice.
+  if (IsHalf(type) && !IsFloat(from)) {
+    x = Cast(x, type == DataType::kBFloat16 && BitWidth(from) > 16
+                    ? DataType::kFloat64
+                    : DataType::kFloat32);
   }
   if (const auto* splat = nodes_[x].As<Splat>();
       splat != nullptr && IsFloat(type)) {

@@ -26,21 +26,21 @@ OpcodeTraits TraitsOf(Opcode opcode) {
     case kSelect:     return {"select",     3, kSelection,  false};
     case kAnd:        return {"and",        2, kInteger,    false};
     case kOr:         return {"or",         2, kInteger,    false};
-    case kSqrt:       return {"sqrt",       1, kFloat32,    true};
-    case kFloor:      return {"floor",      1, kFloat32,    false};
-    case kCeil:       return {"ceil",       1, kFloat32,    false};
-    case kRoundEven:  return {"round_even", 1, kFloat32,    false};
-    case kExp:        return {"exp",        1, kFloat32,    true};
-    case kExpm1:      return {"expm1",      1, kFloat32,    true};
-    case kLog:        return {"log",        1, kFloat32,    true};
-    case kTanh:       return {"tanh",       1, kFloat32,    true};
-    case kSigmoid:    return {"sigmoid",    1, kFloat32,    true};
-    case kErf:        return {"erf",        1, kFloat32,    true};
-    case kGelu:       return {"gelu",       1, kFloat32,    true};
-    case kSoftplus:   return {"softplus",   1, kFloat32,    true};
-    case kSin:        return {"sin",        1, kFloat32,    true};
-    case kCos:        return {"cos",        1, kFloat32,    true};
-    case kTan:        return {"tan",        1, kFloat32,    true};
+    case kSqrt:       return {"sqrt",       1, kReal,       true};
+    case kFloor:      return {"floor",      1, kReal,       false};
+    case kCeil:       return {"ceil",       1, kReal,       false};
+    case kRoundEven:  return {"round_even", 1, kReal,       false};
+    case kExp:        return {"exp",        1, kReal,       true};
+    case kExpm1:      return {"expm1",      1, kReal,       true};
+    case kLog:        return {"log",        1, kReal,       true};
+    case kTanh:       return {"tanh",       1, kReal,       true};
+    case kSigmoid:    return {"sigmoid",    1, kReal,       true};
+    case kErf:        return {"erf",        1, kReal,       true};
+    case kGelu:       return {"gelu",       1, kReal,       true};
+    case kSoftplus:   return {"softplus",   1, kReal,       true};
+    case kSin:        return {"sin",        1, kReal,       true};
+    case kCos:        return {"cos",        1, kReal,       true};
+    case kTan:        return {"tan",        1, kReal,       true};
   }
   // clang-format on
   __builtin_unreachable();

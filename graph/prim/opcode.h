@@ -12,7 +12,8 @@ namespace weldnn::prim {
 enum class Opcode : uint8_t {
   kCopy,
   // To the node's type. Float to integer truncates and saturates, with NaN as
-  // 0; integer to integer keeps the low bits. float16 pairs only with float32.
+  // 0; integer to integer keeps the low bits. float16 and bfloat16 are made
+  // only of float32 or float64, and give only float32.
   kCast,
   kAdd,
   kSub,
@@ -32,12 +33,12 @@ enum class Opcode : uint8_t {
   // Integers only.
   kAnd,
   kOr,
-  // float32 only.
+  // float32 and float64 only.
   kSqrt,
   kFloor,
   kCeil,
   kRoundEven,
-  // float32 only, and computed by codegen/math/.
+  // The same, and computed by codegen/math/.
   kExp,
   kExpm1,
   kLog,
@@ -54,9 +55,9 @@ enum class Opcode : uint8_t {
 // The data types of an opcode's operands and result.
 enum class Typing : uint8_t {
   kMoves,    // Any one type.
-  kNumeric,  // Any one type but float16.
+  kNumeric,  // Any one type but float16 and bfloat16.
   kInteger,
-  kFloat32,
+  kReal,  // float32 or float64.
   kComparison,
   kSelection,
   kConversion,

@@ -7,6 +7,7 @@
 
 #include "base/arithmetic.h"
 #include "base/dim.h"
+#include "base/element.h"
 #include "base/status.h"
 #include "graph/prim/printer.h"
 #include "graph/prim/traits.h"
@@ -254,26 +255,26 @@ class Rules {
       case Typing::kMoves:
         return OperandsAre(result);
       case Typing::kNumeric:
-        return OperandsAre(result) && result != kFloat16;
+        return OperandsAre(result) && !IsHalf(result);
       case Typing::kInteger:
         return OperandsAre(result) && !IsFloat(result);
-      case Typing::kFloat32:
-        return OperandsAre(result) && result == kFloat32;
+      case Typing::kReal:
+        return OperandsAre(result) && IsFloat(result) && !IsHalf(result);
       case Typing::kComparison:
-        return OperandsAre(first) && first != kFloat16 && result == kUint8;
+        return OperandsAre(first) && !IsHalf(first) && result == kUint8;
       case Typing::kSelection:
         return first == kUint8 && OperandsAre(result, 1);
       case Typing::kConversion:
         break;
     }
-    return (first != kFloat16 || result == kFloat32) &&
-           (result != kFloat16 || first == kFloat32);
+    return (!IsHalf(first) || result == kFloat32) &&
+           (!IsHalf(result) || first == kFloat32 || first == kFloat64);
   }
 
   Fault KeepsType() const { return Fits(Typing::kMoves) ? "" : kBadType; }
   Fault Computes() const { return Fits(Typing::kNumeric) ? "" : kBadType; }
   Fault ComputesFloats() const {
-    return Fits(Typing::kFloat32) ? "" : kBadType;
+    return Fits(Typing::kMoves) && type_.data_type == kFloat32 ? "" : kBadType;
   }
 
   Fault Nibbles(int axis, const ValueType& numbers,

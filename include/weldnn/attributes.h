@@ -55,7 +55,10 @@ class Attributes {
   Dim Size(std::string_view name) const;
   Dims Sizes(std::string_view name) const;
 
-  bool Bool(std::string_view name) const { return Get<bool>(name); }
+  // False if it is absent.
+  bool Bool(std::string_view name) const {
+    return Has(name) && Get<bool>(name);
+  }
   int64_t Int(std::string_view name) const { return Get<int64_t>(name); }
   Number Scalar(std::string_view name) const { return Get<Number>(name); }
   double Float(std::string_view name) const {

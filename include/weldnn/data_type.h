@@ -22,14 +22,20 @@ enum class DataType : uint8_t {
   kUint8,
   kInt4,
   kUint4,
+  // ONNX has these, and WebNN does not.
+  kFloat64,
+  kBFloat16,
+  kInt16,
+  kUint16,
 };
 
+// WebNN's.
 inline constexpr std::array kDataTypes = {
     DataType::kFloat32, DataType::kFloat16, DataType::kInt32, DataType::kUint32,
     DataType::kInt64,   DataType::kUint64,  DataType::kInt8,  DataType::kUint8,
     DataType::kInt4,    DataType::kUint4};
 
-// WebNN's spelling, such as "float32".
+// In WebNN's manner, such as "float32".
 std::string_view Name(DataType type);
 std::optional<DataType> ParseDataType(std::string_view name);
 

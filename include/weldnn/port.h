@@ -30,6 +30,10 @@ template <typename T>
 constexpr std::optional<DataType> DataTypeOf() {
   if constexpr (std::same_as<T, float>) {
     return DataType::kFloat32;
+  } else if constexpr (std::same_as<T, double>) {
+    return DataType::kFloat64;
+  } else if constexpr (std::same_as<T, int16_t>) {
+    return DataType::kInt16;
   } else if constexpr (std::same_as<T, uint16_t>) {
     return DataType::kFloat16;
   } else if constexpr (std::integral<T> && sizeof(T) == 1) {
@@ -39,7 +43,7 @@ constexpr std::optional<DataType> DataTypeOf() {
   } else if constexpr (std::integral<T> && sizeof(T) == 8) {
     return std::is_signed_v<T> ? DataType::kInt64 : DataType::kUint64;
   } else {
-    static_assert(std::same_as<T, std::byte>, "WebNN has no such data type");
+    static_assert(std::same_as<T, std::byte>, "there is no such data type");
     return std::nullopt;
   }
 }
@@ -51,7 +55,7 @@ constexpr std::optional<DataType> DataTypeOf() {
 template <typename Void>
 struct NamedBuffer {
   // From a vector, array or span, whose element type must be the port's.
-  // uint16_t stands for float16, and std::byte for any type.
+  // uint16_t also stands for float16 and bfloat16, and std::byte for any type.
   template <typename Elements>
   NamedBuffer(std::string_view name, Elements&& elements)
       : NamedBuffer(

@@ -64,7 +64,11 @@ enum {
   WELDNN_INT8 = 6,
   WELDNN_UINT8 = 7,
   WELDNN_INT4 = 8,
-  WELDNN_UINT4 = 9
+  WELDNN_UINT4 = 9,
+  WELDNN_FLOAT64 = 10,
+  WELDNN_BFLOAT16 = 11,
+  WELDNN_INT16 = 12,
+  WELDNN_UINT16 = 13
 };
 
 typedef struct weldnn_tensor_type {

@@ -23,13 +23,16 @@ are capitalized and options are in snake case: `b.Conv2d(x, w, {.input_layout = 
   which names it in errors.
 - "Any type" is float32, float16, int32, uint32, int64, uint64, int8 or uint8. int4 and uint4 are an
   extension, for quantizeLinear and dequantizeLinear only.
+- ONNX's [other types](numerics.md#types-that-webnn-lacks) are not listed, and JavaScript does not have them.
 - [Limits](limits.md) has the bounds on sizes.
 - A number is cast to the first operand's data type, so with float16 an `epsilon` below 3e-8 is 0.
 - `padding` is top, bottom, left, right. A pool's `outputSizes` picks the sizes rounded down or
   rounded up, and keeps the padding.
 - An argument that "may be open" takes formulas in [open sizes](api.md#open-sizes) as well as numbers.
 - A NaN bound of clamp is no bound.
-- The [extensions](#extensions) at the end are not part of WebNN.
+- The [extensions](#extensions) at the end are not part of WebNN, and nor is what is marked with †. With
+  it, gru and lstm run ONNX's recurrent layers, whose specification says what it means. `activationParameters` has
+  an alpha and a beta for each activation, and a gru of the layout `n` is a plain RNN.
 )";
 
 constexpr std::string_view kExtensions = R"(
@@ -46,6 +49,12 @@ std::string Types(const TensorInfo& tensor) {
   return absl::StrJoin(tensor.types.names(), ", ");
 }
 
+std::string Choices(const AttributeInfo& attribute) {
+  const auto& more = attribute.more_choices;
+  return absl::StrCat(Alternatives(attribute.choices),
+                      more.empty() ? "" : "; † " + Alternatives(more));
+}
+
 std::string Values(const AttributeInfo& attribute) {
   switch (attribute.kind) {
     case AttributeKind::kBool:
@@ -60,7 +69,7 @@ std::string Values(const AttributeInfo& attribute) {
     case AttributeKind::kNumber:
       return "number";
     case AttributeKind::kEnum:
-      return Alternatives(attribute.choices);
+      return Choices(attribute);
     case AttributeKind::kUnsignedList:
       return "list of unsigned integers";
     case AttributeKind::kUnsignedOrList:
@@ -70,7 +79,7 @@ std::string Values(const AttributeInfo& attribute) {
     case AttributeKind::kEnumList:
       break;
   }
-  return "list of " + Alternatives(attribute.choices);
+  return "list of " + Choices(attribute);
 }
 
 std::string TensorRow(std::string_view title, const TensorInfo& tensor) {
@@ -91,9 +100,10 @@ std::string Table(const OpInfo& info) {
     const std::string fallback =
         attribute.default_value ? "`" + ToString(*attribute.default_value) + "`"
                                 : std::string(attribute.when_absent);
-    absl::StrAppend(&table, "| `", attribute.name, "` | ", Values(attribute),
-                    attribute.is_size ? ", may be open" : "", " | | ", fallback,
-                    " |\n");
+    absl::StrAppend(&table, "| `", attribute.name,
+                    attribute.is_extension ? "` † | " : "` | ",
+                    Values(attribute), attribute.is_size ? ", may be open" : "",
+                    " | | ", fallback, " |\n");
   }
   return table +
          TensorRow(absl::StrCat("*", info.result.name, "*"), info.result);

@@ -8,7 +8,6 @@
 #include "ops/reference/families.h"
 
 namespace weldnn::reference {
-namespace {
 
 double RealResult(Op op, double x, double alpha, double beta) {
   switch (op) {
@@ -57,6 +56,8 @@ double RealResult(Op op, double x, double alpha, double beta) {
       return std::tanh(x);
   }
 }
+
+namespace {
 
 Number UnaryResult(const Call& call, const Arithmetic& math, Number x) {
   switch (call.op) {

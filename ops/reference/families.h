@@ -71,6 +71,9 @@ void Matmul(const Call& call);
 // recurrent.cc
 void Recur(const Call& call);
 
+// One element of a unary operator on real numbers, with its two options.
+double RealResult(Op op, double x, double alpha, double beta);
+
 }  // namespace weldnn::reference
 
 #endif  // WELDNN_OPS_REFERENCE_FAMILIES_H_

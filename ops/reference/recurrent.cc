@@ -1,7 +1,10 @@
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <numeric>
 #include <string>
+#include <string_view>
+#include <utility>
 #include <vector>
 
 #include "ops/reference/elements.h"
@@ -11,6 +14,16 @@ namespace weldnn::reference {
 namespace {
 
 using Vector = std::vector<double>;
+
+constexpr std::pair<std::string_view, Op> kRealActivations[] = {
+    {"elu", Op::kElu},
+    {"hardSigmoid", Op::kHardSigmoid},
+    {"leakyRelu", Op::kLeakyRelu},
+    {"linear", Op::kLinear},
+    {"sigmoid", Op::kSigmoid},
+    {"softplus", Op::kSoftplus},
+    {"softsign", Op::kSoftsign},
+    {"tanh", Op::kTanh}};
 
 // The operands of all four operators. Those that are absent are empty.
 struct Operands {
@@ -65,6 +78,10 @@ class Cell {
         size_(options.Int("hiddenSize")) {}
 
   void StepGru(const Vector& x, Vector& h) const {
+    if (options_.String("layout") == "n") {
+      h = Gate('n', 0, x, h, Vector(size_));
+      return;
+    }
     const Vector z = Gate('z', 0, x, h, Vector(size_));
     const Vector r = Gate('r', 0, x, h, Vector(size_));
     const bool reset_after = options_.Bool("resetAfter");
@@ -72,7 +89,7 @@ class Cell {
     const Vector from_hidden = reset_after ? Times(r, FromHidden('n', h))
                                            : FromHidden('n', Times(r, h));
     for (int64_t j = 0; j < size_; ++j) {
-      const double n = Activate(1, from_input[j] + from_hidden[j]);
+      const double n = Activate(1, Clip(from_input[j] + from_hidden[j]));
       h[j] = z[j] * h[j] + (1 - z[j]) * n;
     }
   }
@@ -83,13 +100,15 @@ class Cell {
       return Times(c, Row(operands_.peephole, 3 * direction_ + part, size_));
     };
     const Vector i = Gate('i', 0, x, h, peep(0));
-    const Vector o = Gate('o', 0, x, h, peep(1));
+    const Vector old_peep = peep(1);
     const Vector f = Gate('f', 0, x, h, peep(2));
     const Vector g = Gate('g', 1, x, h, Vector(size_));
-    for (int64_t j = 0; j < size_; ++j) {
-      c[j] = f[j] * c[j] + i[j] * g[j];
-      h[j] = o[j] * Activate(2, c[j]);
-    }
+    const bool coupled = options_.Bool("coupledGates");
+    for (int64_t j = 0; j < size_; ++j)
+      c[j] = (coupled ? 1 - i[j] : f[j]) * c[j] + i[j] * g[j];
+    const Vector o =
+        Gate('o', 0, x, h, options_.Bool("peepAtNewCell") ? peep(1) : old_peep);
+    for (int64_t j = 0; j < size_; ++j) h[j] = o[j] * Activate(2, c[j]);
   }
 
  private:
@@ -124,15 +143,32 @@ class Cell {
     const Vector from_input = FromInput(gate, x);
     const Vector from_hidden = FromHidden(gate, h);
     for (int64_t j = 0; j < size_; ++j) {
-      sums[j] = Activate(activation, sums[j] + from_input[j] + from_hidden[j]);
+      sums[j] =
+          Activate(activation, Clip(sums[j] + from_input[j] + from_hidden[j]));
     }
     return sums;
   }
 
-  double Activate(int activation, double x) const {
+  double Clip(double x) const {
+    if (!options_.Has("clip")) return x;
+    return std::clamp(x, -options_.Float("clip"), options_.Float("clip"));
+  }
+
+  double Activate(size_t activation, double x) const {
     const std::string& name = options_.Strings("activations")[activation];
+    const auto parameter = [&](size_t i) {
+      return options_.Has("activationParameters")
+                 ? options_.Floats("activationParameters")[2 * activation + i]
+                 : 1;
+    };
+    const double alpha = parameter(0);
+    const double beta = parameter(1);
     if (name == "relu") return x < 0 ? 0 : x;
-    return name == "tanh" ? std::tanh(x) : 1 / (1 + std::exp(-x));
+    if (name == "scaledTanh") return alpha * std::tanh(beta * x);
+    if (name == "thresholdedRelu") return x > alpha ? x : 0;
+    const auto* op = std::ranges::find(kRealActivations, name,
+                                       &std::pair<std::string_view, Op>::first);
+    return RealResult(op->second, x, alpha, beta);
   }
 
   const Attributes& options_;
@@ -156,7 +192,6 @@ void Recur(const Call& call) {
   const int64_t size = options.Int("hiddenSize");
   const bool all_backward =
       is_sequence && options.String("direction") == "backward";
-  const bool keeps_sequence = is_sequence && options.Bool("returnSequence");
 
   ForEachIndex({directions, batch}, [&](const Index& index) {
     const int64_t direction = index[0];
@@ -174,9 +209,11 @@ void Recur(const Call& call) {
       } else {
         cell.StepGru(x, h);
       }
-      if (keeps_sequence) {
-        SetRow(call.results.back(), t * directions * batch + row, h);
-      }
+      const int64_t place = t * directions * batch + row;
+      if (options.Bool("returnSequence"))
+        SetRow(call.results[is_lstm ? 2 : 1], place, h);
+      if (options.Bool("returnCellSequence"))
+        SetRow(call.results.back(), place, c);
     }
     SetRow(call.results[0], row, h);
     if (is_lstm) SetRow(call.results[1], row, c);

@@ -13,7 +13,7 @@ absl::StatusOr<Shapes> InferRecurrent(Call& call) {
   const bool is_cell = op == Op::kGruCell || op == Op::kLstmCell;
   const Dims& input = call.input();
   const int64_t hidden = attributes.Int("hiddenSize");
-  const int64_t gates = is_lstm ? 4 : 3;
+  const int64_t gates = std::ssize(attributes.String("layout"));
   // WebNN leaves room for both biases in one tensor.
   const int64_t most = kMaxDimension / (2 * gates);
   if (hidden < 1 || hidden > most) {
@@ -24,6 +24,14 @@ absl::StatusOr<Shapes> InferRecurrent(Call& call) {
     return Invalid("steps is ", attributes.Size("steps"), ", but ", call.Show(),
                    " needs ", input[0]);
   }
+
+  if (attributes.Has("clip") && !(attributes.Float("clip") >= 0))
+    return Invalid("clip is ", attributes.Float("clip"),
+                   ", but must be at least 0");
+  if (attributes.Has("activationParameters") &&
+      attributes.Floats("activationParameters").size() !=
+          2 * attributes.Strings("activations").size())
+    return Invalid("activationParameters must have two for each activation");
 
   // A whole network has a cell's tensors for each of its directions.
   const bool both = !is_cell && attributes.String("direction") == "both";
@@ -51,8 +59,9 @@ absl::StatusOr<Shapes> InferRecurrent(Call& call) {
   }
 
   Shapes shapes(is_lstm ? 2 : 1, state);
-  if (!is_cell && attributes.Bool("returnSequence")) {
-    shapes.push_back({input[0], state[0], state[1], state[2]});
+  for (const char* sequence : {"returnSequence", "returnCellSequence"}) {
+    if (attributes.Bool(sequence))
+      shapes.push_back({input[0], state[0], state[1], state[2]});
   }
   return shapes;
 }

@@ -9,7 +9,7 @@ namespace {
 
 // The cheapest type in which adding a zero point of `type` is exact.
 DataType Exact(DataType type) {
-  return BitWidth(type) <= 8 ? DataType::kFloat32 : DataType::kInt64;
+  return BitWidth(type) <= 16 ? DataType::kFloat32 : DataType::kInt64;
 }
 
 }  // namespace
@@ -27,8 +27,10 @@ Term QuantizeLinear(const Call& call) {
                    Clamp(steps, -kFar, kFar).Cast(DataType::kInt64));
   }
   const Term sum = steps + zero_point;
-  // The cast of a float to 8 bits saturates by itself.
-  return BitWidth(type) == 8 ? sum : Clamp(sum, Lowest(type), Highest(type));
+  // The cast of a float to 8 or 16 bits saturates by itself.
+  return BitWidth(type) == 8 || BitWidth(type) == 16
+             ? sum
+             : Clamp(sum, Lowest(type), Highest(type));
 }
 
 Term DequantizeLinear(const Call& call) {

@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 
 #include "absl/functional/function_ref.h"
@@ -15,9 +16,23 @@ namespace {
 constexpr int kWeight = 1;
 constexpr int kRecurrentWeight = 2;
 
-// Gives a cell one of the node's operands, for its direction and in float32.
+// Gives a cell one of the node's operands, for its direction and widened.
 // The recurrent weight comes transposed, as [hidden, gates·hidden].
 using Parameters = absl::FunctionRef<std::optional<Term>(int operand)>;
+
+Term Activation(std::string_view name, Term x, double alpha, double beta) {
+  using enum prim::Opcode;
+  if (name == "elu") return Elu(x, alpha);
+  if (name == "hardSigmoid") return Clamp(Linear(x, alpha, beta), 0, 1);
+  if (name == "leakyRelu") return LeakyRelu(x, alpha);
+  if (name == "linear") return Linear(x, alpha, beta);
+  if (name == "relu") return Relu(x);
+  if (name == "scaledTanh") return Apply(kTanh, x * beta) * alpha;
+  if (name == "softplus") return Apply(kSoftplus, x);
+  if (name == "softsign") return Softsign(x);
+  if (name == "thresholdedRelu") return Select(Less(alpha, x), x, x.Scalar(0));
+  return Apply(name == "tanh" ? kTanh : kSigmoid, x);
+}
 
 // What one step of either cell works with.
 class Cell {
@@ -33,6 +48,8 @@ class Cell {
   // `projected` is the step's input times the weight. Sums are grouped as in
   // the specification, whose tests leave no room for another rounding.
   Term Gru(Term projected, Term h) const {
+    if (attributes_.String("layout") == "n")
+      return Activate(0, Sum('n', projected, h.MatMul(weight_)));
     const bool reset_after = attributes_.Bool("resetAfter");
     // The new gate is the last in both layouts.
     const Term recurred =
@@ -55,14 +72,16 @@ class Cell {
     const auto sum = [&](char gate) {
       return Sum(gate, projected, Gate(recurred, gate));
     };
-    const auto peeping = [&](char gate, int64_t part) {
+    const auto peeping = [&](char gate, int64_t part, Term at) {
       return Activate(
-          0, peephole ? c * Part(*peephole, part) + sum(gate) : sum(gate));
+          0, peephole ? at * Part(*peephole, part) + sum(gate) : sum(gate));
     };
-    const Term i = peeping('i', 0);
-    const Term o = peeping('o', 1);
-    const Term f = peeping('f', 2);
+    const Term i = peeping('i', 0, c);
+    const Term f =
+        attributes_.Bool("coupledGates") ? 1 - i : peeping('f', 2, c);
     const Term next_c = f * c + i * Activate(1, sum('g'));
+    const Term o =
+        peeping('o', 1, attributes_.Bool("peepAtNewCell") ? next_c : c);
     return {o * Activate(2, next_c), next_c};
   }
 
@@ -81,11 +100,16 @@ class Cell {
     return (Gate(projected, gate) + recurred) +
            (Gate(bias_, gate) + Gate(recurrent_bias_, gate));
   }
-  Term Activate(int which, Term x) const {
+  // The third is an LSTM's for its cell state, which is not clipped.
+  Term Activate(size_t which, Term x) const {
+    if (which < 2 && attributes_.Has("clip"))
+      x = Clamp(x, -attributes_.Float("clip"), attributes_.Float("clip"));
     const std::string& name = attributes_.Strings("activations")[which];
-    if (name == "relu") return Relu(x);
-    return Apply(name == "tanh" ? prim::Opcode::kTanh : prim::Opcode::kSigmoid,
-                 x);
+    if (!attributes_.Has("activationParameters"))
+      return Activation(name, x, 1, 1);
+    const std::vector<double>& given =
+        attributes_.Floats("activationParameters");
+    return Activation(name, x, given[2 * which], given[2 * which + 1]);
   }
 
   const Attributes& attributes_;
@@ -108,11 +132,13 @@ Term Stack(std::vector<Term> parts) {
   return Concat(parts, 0);
 }
 
-// The float16 that `x` is a cast of, if it is one. Prepare widens it again.
+// The narrow float that `x` is a cast of, if any. Prepare widens it again.
 Term Unwidened(Term x) {
   if (!x.node().Is(prim::Opcode::kCast)) return x;
   const Term source = x.Sibling(x.node().operands[0]);
-  return source.data_type() == DataType::kFloat16 ? source : x;
+  return IsHalf(source.data_type()) && x.data_type() == DataType::kFloat32
+             ? source
+             : x;
 }
 
 // One direction's operand, as a cell takes it.
@@ -174,8 +200,8 @@ Term Loop(const Call& call, int64_t direction, Term projected, Term states,
       states.builder().Add(loop, operands, {states.data_type(), shape}));
 }
 
-// The results of gru or lstm: the last value of each state, and maybe all the
-// values of the first. `initial` has the operand number of each state.
+// The results of gru or lstm: the last value of each state, and maybe all
+// their values. `initial` has the operand number of each state.
 std::vector<Term> Recur(const Call& call, const std::vector<int>& initial,
                         Step step) {
   const Dims& shape = call.result_shape();  // [directions, batch, hidden]
@@ -185,7 +211,7 @@ std::vector<Term> Recur(const Call& call, const std::vector<int>& initial,
   const Term zeros = x.Scalar(0).Broadcast(shape);
 
   std::vector<std::vector<Term>> lasts(initial.size());
-  std::vector<Term> sequences;
+  std::vector<std::vector<Term>> sequences(initial.size());
   for (int64_t direction = 0; direction < shape[0].number(); ++direction) {
     const bool backward =
         direction == 1 || call.attributes.String("direction") == "backward";
@@ -202,17 +228,19 @@ std::vector<Term> Recur(const Call& call, const std::vector<int>& initial,
         Loop(call, direction, projected, Concat(states, 0), step);
     for (int state = 0; state < std::ssize(initial); ++state) {
       lasts[state].push_back(Entry(history.Slice(1, state, 1), steps));
+      sequences[state].push_back(
+          in_order(history.Slice(0, 1, steps).Slice(1, state, 1)));
     }
-    sequences.push_back(in_order(history.Slice(0, 1, steps).Slice(1, 0, 1)));
   }
 
   std::vector<Term> results;
   results.reserve(call.results.size());
   for (const std::vector<Term>& last : lasts)
     results.push_back(Concat(last, 0));
-  if (call.attributes.Bool("returnSequence")) {
-    results.push_back(Concat(sequences, 1));
-  }
+  if (call.attributes.Bool("returnSequence"))
+    results.push_back(Concat(sequences.front(), 1));
+  if (call.attributes.Bool("returnCellSequence"))
+    results.push_back(Concat(sequences.back(), 1));
   return results;
 }
 

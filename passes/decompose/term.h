@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/dim.h"
+#include "base/element.h"
 #include "graph/prim/builder.h"
 #include "weldnn/number.h"
 
@@ -55,9 +56,7 @@ class Term {
     return type == data_type() ? *this : Sibling(builder_->Cast(id_, type));
   }
   // In the type that arithmetic on it is done in.
-  Term Widen() const {
-    return data_type() == DataType::kFloat16 ? Cast(DataType::kFloat32) : *this;
-  }
+  Term Widen() const { return Cast(ArithmeticType(data_type())); }
   Term Reshape(const Dims& shape) const {
     return Sibling(builder_->Reshape(id_, shape));
   }
@@ -99,10 +98,27 @@ class Term {
     Dim& depth = right[right.size() - 2];
     left.back() = depth = depth.is_number() ? depth : left.back();
     const Term a = Conform(left);
-    return Sibling(builder_->MatMul(a.id(), other.Conform(right).id()));
+    const Term b = other.Conform(right);
+    if (data_type() == DataType::kFloat64) return a.SumOfProducts(b);
+    return Sibling(builder_->MatMul(a.id(), b.id()));
   }
 
  private:
+  // A matmul as a reduction, for a type that has no register tile.
+  Term SumOfProducts(Term b) const {
+    Dims left = shape();
+    left.push_back(1);
+    Dims right = b.shape();
+    right.insert(right.end() - 2, 1);
+    Dims result = shape();
+    result.back() = right.back();
+    const prim::Id products = builder_->Apply(
+        prim::Opcode::kMul, {Reshape(left).id(), b.Reshape(right).id()});
+    return Sibling(products)
+        .Reduce(prim::Opcode::kAdd, {static_cast<int>(left.size()) - 2})
+        .Reshape(result);
+  }
+
   prim::Builder* builder_;
   prim::Id id_;
 };

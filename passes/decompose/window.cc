@@ -199,7 +199,7 @@ Term TabulateCounts(Term x, const prim::WindowAxis& window, int64_t extent,
   for (int64_t i = 0; i < positions; ++i) {
     counts[i] = static_cast<float>(count(i));
   }
-  return x.Table(std::move(counts));
+  return x.Table(std::move(counts)).Cast(x.data_type());
 }
 
 // The same, in each call.
@@ -210,7 +210,7 @@ Term ComputeCounts(Term x, const prim::WindowAxis& window, const Dim& padding,
     return x.Scalar(window.max_taps());
   const Term position = x.Iota({positions}, 0, DataType::kInt64);
   const Term starts = position * window.stride - position.Size(padding);
-  return Max(TapsInside(window, starts, extent), 1).Cast(DataType::kFloat32);
+  return Max(TapsInside(window, starts, extent), 1).Cast(x.data_type());
 }
 
 Term Counts(const Call& call, const Images& images, int axis) {

@@ -193,6 +193,8 @@ Graph ReplaceIdioms(Graph graph) {
     const Match result(graph, producers, node.results[0]);
     std::optional<std::vector<Node>> nodes;
     for (const auto idiom : {Gelu, RowNorm, GroupNorm, LocalResponseNorm}) {
+      // Their constants match to float32's precision.
+      if (result.type().data_type == DataType::kFloat64) break;
       Replacement replacement(graph, node);
       const ValueId value = idiom(result, replacement);
       nodes = std::move(replacement).Finish(value);

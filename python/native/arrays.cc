@@ -28,6 +28,13 @@ int NumPyType(DataType type, bool is_bool) {
       return NPY_INT8;
     case DataType::kUint8:
       return is_bool ? NPY_BOOL : NPY_UINT8;
+    case DataType::kFloat64:
+      return NPY_FLOAT64;
+    case DataType::kInt16:
+      return NPY_INT16;
+    case DataType::kUint16:
+      return NPY_UINT16;
+    case DataType::kBFloat16:
     case DataType::kInt4:
     case DataType::kUint4:
       break;

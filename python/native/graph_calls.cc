@@ -21,7 +21,7 @@ struct Builder {
 DataType ToDataType(PyObject* data_type) {
   const std::optional<DataType> known = ParseDataType(ToText(data_type));
   if (!known)
-    Raise(Invalid("WebNN has no data type ", Quoted(ToText(data_type))));
+    Raise(Invalid("there is no data type ", Quoted(ToText(data_type))));
   return *known;
 }
 

@@ -41,7 +41,8 @@
 
 /**
  * @typedef {'float32' | 'float16' | 'int32' | 'uint32' | 'int64' | 'uint64' |
- *     'int8' | 'uint8' | 'int4' | 'uint4'} DataType
+ *     'int8' | 'uint8' | 'int4' | 'uint4' | 'float64' | 'bfloat16' | 'int16' |
+ *     'uint16'} DataType
  */
 
 /**

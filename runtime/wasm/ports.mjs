@@ -14,6 +14,10 @@ const ARRAYS = {
   uint8: Uint8Array,
   int4: Uint8Array,
   uint4: Uint8Array,
+  float64: Float64Array,
+  bfloat16: Uint16Array,
+  int16: Int16Array,
+  uint16: Uint16Array,
 };
 
 /** @type {Record<string, string>} */

@@ -136,6 +136,8 @@ std::string SpellRepeats(const Program& program, const Layout& layout) {
 std::string ArrayOf(DataType type, bool is_input) {
   const int bits = BitWidth(type);
   if (type == DataType::kFloat32) return "Float32Array";
+  if (type == DataType::kFloat64) return "Float64Array";
+  if (type == DataType::kBFloat16) return "Uint16Array";
   // Not every TypeScript knows a Float16Array by its name.
   if (type == DataType::kFloat16) {
     return is_input ? "Uint16Array | {[Symbol.toStringTag]: 'Float16Array'}"

@@ -181,7 +181,7 @@ TEST_F(CApi, RefusesNullsAndNumbersThatMeanNothing) {
   ExpectError(weldnn_compile(context_, nullptr, nullptr, &model_),
               "graph is null");
   ExpectError(weldnn_compile(context_, graph_, nullptr, nullptr), "is null");
-  ExpectError(weldnn_tensor_create(context_, {10, 0, nullptr}, 0, &tensor),
+  ExpectError(weldnn_tensor_create(context_, {14, 0, nullptr}, 0, &tensor),
               "data_type");
   ExpectError(weldnn_tensor_create(context_, {0, 2, nullptr}, 0, &tensor),
               "shape is null");

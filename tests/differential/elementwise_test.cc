@@ -38,7 +38,7 @@ Operand Extremes(Network& net, DataType type, int64_t step) {
 
 std::vector<DataType> TypesOf(Op op) {
   std::vector<DataType> types;
-  for (DataType type : kDataTypes) {
+  for (DataType type : kAllDataTypes) {
     if (InfoOf(op).operands[0].types.contains(type)) types.push_back(type);
   }
   return types;
@@ -54,8 +54,10 @@ TEST(Differential, UnaryOperators) {
         Op::kSign,        Op::kSin,       Op::kSoftplus,   Op::kSoftsign,
         Op::kSqrt,        Op::kTan,       Op::kTanh}) {
     Network net(static_cast<int>(op));
-    net.Check(
-        net.Apply(op, {net.In({7, 3001}, net.Pick(TypesOf(op)), {-4, 9})}));
+    std::vector<Operand> outputs;
+    for (const DataType type : TypesOf(op))
+      outputs.push_back(net.Apply(op, {net.In({7, 3001}, type, {-4, 9})})[0]);
+    net.Check(outputs);
   }
 }
 

@@ -1,4 +1,9 @@
-// The normalizations that WebNN does not have, and their gradients.
+// What WebNN does not have: normalizations with their gradients, and recurrent
+// layers.
+
+#include <optional>
+#include <string>
+#include <vector>
 
 #include "tests/differential/seeds.h"
 
@@ -149,6 +154,40 @@ TEST(Differential, LocalResponseNormalization) {
     return net.OneIn(2) ? net.LocalResponseNormalization(x, size, options)
                         : net.LocalResponseNormalizationBackward(
                               net.In(shape, type), x, size, options);
+  });
+}
+
+TEST(Differential, RecurrentLayersOfOnnx) {
+  CheckSeeds(16, [](Network& net) {
+    const auto layout = net.Pick<std::string>({"n", "zrn", "iofg", "iofg"});
+    const bool is_lstm = layout == "iofg";
+    std::vector<std::string> names(is_lstm ? 3 : 2);
+    for (std::string& name : names) {
+      name = net.Pick<std::string>({"elu", "hardSigmoid", "leakyRelu", "linear",
+                                    "scaledTanh", "softplus", "softsign"});
+    }
+    std::vector<double> parameters(2 * names.size(), 0.5);
+    parameters[net.Draw(0, 3)] = 0.25;
+    Attributes attributes = {{"steps", int64_t{3}},
+                             {"hiddenSize", int64_t{9}},
+                             {"direction", std::string("both")},
+                             {"returnSequence", true},
+                             {"layout", layout},
+                             {"activations", names},
+                             {"activationParameters", parameters},
+                             {"clip", Number(0.9)}};
+    const int64_t rows = 9 * std::ssize(layout);
+    std::vector<std::optional<Operand>> operands = {
+        net.In({3, 2, 5}), net.Weights({2, rows, 5}), net.Weights({2, rows, 9}),
+        net.Weights({2, rows}), std::nullopt};
+    if (is_lstm) {
+      operands.emplace_back(net.Weights({2, 27}));
+      for (const char* flag :
+           {"coupledGates", "peepAtNewCell", "returnCellSequence"})
+        attributes.Set(flag, net.OneIn(2));
+    }
+    return net.Apply(is_lstm ? Op::kLstm : Op::kGru, operands, attributes)
+        .back();
   });
 }
 

@@ -25,7 +25,11 @@ inline testing::AssertionResult IsClose(const Tensor& actual,
       largest = std::max(largest, std::abs(x));
   }
   const DataType type = expected.type.data_type;
-  const double allowed = (type == DataType::kFloat16 ? 4e-3 : 1e-4) * largest;
+  const double allowed = (type == DataType::kFloat16    ? 4e-3
+                          : type == DataType::kBFloat16 ? 3.2e-2
+                          : type == DataType::kFloat64  ? 1e-12
+                                                        : 1e-4) *
+                         largest;
   for (int64_t i = 0; i < count; ++i) {
     const auto a = actual.Get(i).As<double>();
     const auto e = expected.Get(i).As<double>();

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <map>
 
+#include "base/element.h"
 #include "ops/op_table.h"
 #include "tests/differential/seeds.h"
 
@@ -120,7 +121,7 @@ TEST_P(Limits, AreAllReal) {
   const RankRange ranks = info.operands[0].ranks;
   for (size_t i = 0; i < info.operands.size(); ++i) {
     if (!info.operands[i].same_type_as.empty()) continue;
-    for (DataType type : kDataTypes) {
+    for (DataType type : kAllDataTypes) {
       if (!info.operands[i].types.contains(type)) continue;
       for (Operand result :
            Add(net, info, i, type, count++ % 2 == 0 ? ranks.max : ranks.min))

@@ -76,6 +76,15 @@ TEST_P(AtManySizes, MatmulByWeights) {
                    Matmul(Small({7, 40}), In({40, w()}))});
 }
 
+TEST_P(AtManySizes, Float64) {
+  const Operand x = In({n(), h(), 40}, kFloat64);
+  const Operand y = Tanh(Matmul(x, Weights({40, 19}, kFloat64)));
+  CheckUsualCalls(
+      {Softmax(y, 1), Matmul(In({n(), w(), h()}, kFloat64), y),
+       AveragePool2d(In({n(), 3, h(), w()}, kFloat64),
+                     {.window_dimensions = {3, 3}, .padding = {1, 1, 1, 1}})});
+}
+
 TEST_P(AtManySizes, MatmulWithOpenDepthAndColumns) {
   const Operand x = In({n(), h(), w()});
   const Operand turned = Transpose(x, {.permutation = {0, 2, 1}});

@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include "base/element.h"
 #include "tests/differential/seeds.h"
 
 namespace weldnn::test {
@@ -45,7 +46,7 @@ TEST(Differential, LongReductions) {
 
 // Each length leaves other lanes for the reduction's identity to fill.
 TEST(Differential, ExtremesOfEveryShortRow) {
-  for (const DataType type : kDataTypes) {
+  for (const DataType type : kAllDataTypes) {
     if (BitWidth(type) < 8) continue;
     Network net(static_cast<uint32_t>(type));
     std::vector<Operand> outputs;

@@ -1,5 +1,6 @@
 // Tensors of about one vector, where LLVM pads and splits in its rarest ways.
 
+#include "base/element.h"
 #include "ops/op_table.h"
 #include "tests/differential/seeds.h"
 
@@ -35,7 +36,7 @@ std::vector<Operand> ApplyAlike(Network& net, const OpInfo& info, DataType type,
 }
 
 TEST(Differential, ShortVectors) {
-  for (const DataType type : kDataTypes) {
+  for (const DataType type : kAllDataTypes) {
     if (BitWidth(type) < 8) continue;
     const int64_t seed = Round() + static_cast<int>(type);
     Network net(seed);
@@ -49,7 +50,7 @@ TEST(Differential, ShortVectors) {
           outputs.push_back(y);
       }
     }
-    for (const DataType to : kDataTypes) {
+    for (const DataType to : kAllDataTypes) {
       if (BitWidth(to) >= 8)
         outputs.push_back(net.Cast(net.In({length()}, type, {-200, 200}), to));
     }

@@ -4,6 +4,7 @@
 #include <limits>
 #include <vector>
 
+#include "base/element.h"
 #include "gtest/gtest.h"
 #include "tests/differential/network.h"
 #include "weldnn/context.h"
@@ -64,8 +65,8 @@ TEST(Pitfalls, ALongChainOfTransposesAndReshapesKeepsItsIndices) {
 TEST(Pitfalls, EveryCastHandlesATailOfThreeOnAArch64) {
   Network net(/*seed=*/3);  // It picks the variant.
   std::vector<Operand> outputs;
-  for (const DataType from : kDataTypes) {
-    for (const DataType to : kDataTypes) {
+  for (const DataType from : kAllDataTypes) {
+    for (const DataType to : kAllDataTypes) {
       if (BitWidth(from) > 4 && BitWidth(to) > 4 && from != to)
         outputs.push_back(net.Cast(net.In({19}, from, {-300, 300}), to));
     }

@@ -73,7 +73,7 @@ class GraphTest(FolderCase):
         with self.assertRaisesRegex(errors.InvalidArgument, r"softmax \[head\]"):
             b.softmax(self.x, 2, label="head")
         self.assertRaisesRegex(
-            errors.InvalidArgument, "float64", b.constant, np.ones(2)
+            errors.InvalidArgument, "complex128", b.constant, np.ones(2, complex)
         )
         self.assertRaisesRegex(TypeError, "constant", b.add, self.x, X)
         self.assertRaisesRegex(

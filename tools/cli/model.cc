@@ -124,7 +124,7 @@ std::map<std::string, Tensor> SmallValues(const Arrays& arrays) {
     const int64_t count = ElementCount(array.shape);
     if (count == 0 || count > kMaxElements) continue;
     const absl::StatusOr<Tensor> value = ToTensor(
-        array, array.kind == 'f' ? DataType::kFloat32 : DataType::kInt64);
+        array, array.kind == 'f' ? DataType::kFloat64 : DataType::kInt64);
     if (value.ok()) values[name] = *value;
   }
   return values;

@@ -13,14 +13,17 @@
 namespace weldnn::cli {
 namespace {
 
-// One rounding to float16 is off by up to 5e-4, and fusion changes where a
-// graph rounds. That reaches an output of any type.
+// One rounding to float16 is off by up to 5e-4, one to bfloat16 by 8 times as
+// much, and fusion changes where a graph rounds. That reaches an output of any
+// type.
 double ToleranceFor(const Graph& graph) {
-  const bool rounds_to_float16 =
-      std::ranges::any_of(graph.values, [](const Value& value) {
-        return value.type.data_type == DataType::kFloat16 && !value.constant;
-      });
-  return rounds_to_float16 ? 1e-2 : 1e-3;
+  const auto rounds_to = [&](DataType type) {
+    return std::ranges::any_of(graph.values, [&](const Value& value) {
+      return value.type.data_type == type && !value.constant;
+    });
+  };
+  if (rounds_to(DataType::kBFloat16)) return 8e-2;
+  return rounds_to(DataType::kFloat16) ? 1e-2 : 1e-3;
 }
 
 // With none `expected`, it should be empty.

@@ -84,8 +84,11 @@ absl::StatusOr<Attribute> ReadAttribute(const Values& js, AttributeKind kind,
 absl::StatusOr<Attributes> ReadAttributes(
     const Values& js, const OpInfo& info,
     const std::vector<std::optional<napi_value>>& values) {
-  if (values.size() != info.attributes.size())
-    return Invalid("expected ", info.attributes.size(), " attributes");
+  // WebNN's own come first.
+  const int64_t count =
+      std::ranges::count(info.attributes, false, &AttributeInfo::is_extension);
+  if (std::ssize(values) != count)
+    return Invalid("expected ", count, " attributes");
   Attributes attributes;
   for (size_t i = 0; i < values.size(); ++i) {
     if (!values[i]) continue;

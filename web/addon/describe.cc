@@ -63,8 +63,10 @@ napi_value DescribeOperator(const Values& js, const OpInfo& info) {
   for (const TensorInfo& operand : info.operands)
     operands.push_back(DescribeTensor(js, operand));
   std::vector<napi_value> attributes;
-  for (const AttributeInfo& attribute : info.attributes)
-    attributes.push_back(DescribeAttribute(js, attribute));
+  for (const AttributeInfo& attribute : info.attributes) {
+    if (!attribute.is_extension)
+      attributes.push_back(DescribeAttribute(js, attribute));
+  }
   return js.MakeObject({{"name", js.Make(info.name)},
                         {"operands", js.Make(operands)},
                         {"attributes", js.Make(attributes)},

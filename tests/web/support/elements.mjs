@@ -10,6 +10,10 @@ export const ARRAYS = {
   uint64: BigUint64Array,
   int8: Int8Array,
   uint8: Uint8Array,
+  float64: Float64Array,
+  bfloat16: Uint16Array,
+  int16: Int16Array,
+  uint16: Uint16Array,
 };
 
 const isNibble = (dataType) => dataType.endsWith('int4');
