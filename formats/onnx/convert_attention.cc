@@ -60,10 +60,13 @@ Outputs Attention(NodeView& node) {
   WELDNN_ASSIGN_OR_RETURN(const MaskedScores masked,
                           MaskScores(node, capped, past));
   // float32 serves for float16 too, as it does in ONNX Runtime.
-  if (const auto precision = node.Find<int64_t>("softmax_precision")) {
-    WELDNN_RETURN_IF_ERROR(ToDataType(*precision).status());
-  }
-  Operand weights = node.builder().Softmax(masked.scores, 3, {node.label()});
+  const DataType held = node.Type(0).data_type;
+  WELDNN_ASSIGN_OR_RETURN(const DataType precision,
+                          ToDataType(node.Int("softmax_precision", 1)));
+  const Operand scores = node.Cast(
+      masked.scores, precision == DataType::kFloat64 ? precision : held);
+  Operand weights =
+      node.Cast(node.builder().Softmax(scores, 3, {node.label()}), held);
   if (masked.blind) weights = node.Where(*masked.blind, 0, weights);
   const Operand y = node.Apply(Op::kMatmul, {weights, value});
   WELDNN_ASSIGN_OR_RETURN(const Operand joined, JoinHeads(node, y));

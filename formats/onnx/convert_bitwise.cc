@@ -24,14 +24,25 @@ Outputs BitShift(NodeView& node) {
     return Unsupported("direction=", direction);
   }
   const DataType type = node.Type(0).data_type;
-  if (IsSigned(type)) return Unsupported("a shift of ", type);
-  const int bits = BitWidth(type);
-  const Operand amount = node.Input(1);
-  const Operand power = node.Gather(PowersOfTwo(node, type, bits),
+  if (IsFloat(type)) return Unsupported("a shift of ", type);
+  const DataType word =
+      BitWidth(type) == 64 ? DataType::kUint64 : DataType::kUint32;
+  // A negative amount becomes a large one.
+  const Operand amount = node.Cast(node.Input(1), word);
+  const Operand power = node.Gather(PowersOfTwo(node, word, BitWidth(type)),
                                     node.Cast(amount, DataType::kInt64), 0);
-  const Operand shifted = node.Binary(direction == "LEFT" ? Op::kMul : Op::kDiv,
-                                      node.Input(0), power);
-  return Output(node, node.Where(node.Less(amount, bits), shifted, 0));
+  const auto shift = [&](Op op, Operand x) {
+    x = node.Binary(op, node.Cast(x, word), power);
+    return node.Cast(node.Where(node.Less(amount, BitWidth(type)), x, 0), type);
+  };
+  const Operand x = node.Input(0);
+  if (direction == "LEFT") return Output(node, shift(Op::kMul, x));
+  if (!IsSigned(type)) return Output(node, shift(Op::kDiv, x));
+  // Ones come in where the bits are flipped before and after.
+  const auto flip = [&](Operand y) {
+    return node.Where(node.Less(x, 0), node.Sub(-1, y), y);
+  };
+  return Output(node, flip(shift(Op::kDiv, flip(x))));
 }
 
 Outputs BitwiseNot(NodeView& node) {

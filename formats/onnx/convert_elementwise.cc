@@ -149,9 +149,11 @@ Outputs Clip(NodeView& node) {
   }
   // ONNX's default bounds are finite, and clamp's are not.
   if (IsFloat(node.Type(0).data_type)) {
-    constexpr float kLargest = std::numeric_limits<float>::max();
-    if (!node.Has(1) && !options.min_value) options.min_value = -kLargest;
-    if (!node.Has(2) && !options.max_value) options.max_value = kLargest;
+    const double largest = node.Type(0).data_type == DataType::kFloat64
+                               ? std::numeric_limits<double>::max()
+                               : std::numeric_limits<float>::max();
+    if (!node.Has(1) && !options.min_value) options.min_value = -largest;
+    if (!node.Has(2) && !options.max_value) options.max_value = largest;
   }
   // clamp refuses crossed bounds, of which ONNX takes the upper one.
   if (options.min_value && options.max_value &&

@@ -33,9 +33,10 @@ absl::StatusOr<Operand> Visible(NodeView& node, int mask, const Dims& shape) {
   return node.Where(node.Less(key, column(batch)), 0, before_end);
 }
 
-// `mask` and `bias` are inputs.
+// The last `fresh` keys are not from a cache. `mask` and `bias` are inputs.
 absl::StatusOr<Operand> Attend(NodeView& node, Operand query, Operand key,
-                               Operand value, int mask, int bias) {
+                               Operand value, const Dim& fresh, int mask,
+                               int bias) {
   const auto [type, shape] = node.TypeOf(query);
   double scale = node.Float("scale", 0);
   if (scale == 0) scale = 1 / std::sqrt(OfHeads(node, shape[3]));
@@ -52,12 +53,14 @@ absl::StatusOr<Operand> Attend(NodeView& node, Operand query, Operand key,
   if (node.Has(bias))
     offsets = offsets ? node.Add(*offsets, node.Input(bias)) : node.Input(bias);
   if (offsets) scores = node.Add(scores, *offsets);
-  // The last query belongs to the last key.
+  // The first query belongs to the first fresh key. The last one sees all.
   if (node.Flag("unidirectional")) {
-    if (!node.sizes().AtLeast(pairs[3], pairs[2], "hides later keys"))
-      return Unsupported("unidirectional with more queries than keys");
-    const Operand last =
-        node.Add(node.Iota(pairs[2], 1), node.Size(pairs[3] - pairs[2]));
+    const Operand row = node.Iota(pairs[2], 1);
+    Operand last = node.Add(row, node.Size(pairs[3] - fresh));
+    if (fresh != pairs[2]) {
+      last = node.Where(node.Equal(row, node.Size(pairs[2] - 1)),
+                        node.Size(pairs[3]), last);
+    }
     scores = node.Where(node.Less(last, node.Iota(pairs[3])),
                         std::numeric_limits<float>::lowest(), scores);
   }
@@ -72,7 +75,7 @@ Outputs Attention(NodeView& node) {
   if (node.Flag("past_present_share_buffer"))
     return Unsupported("past_present_share_buffer");
   node.Ignore("rotary_embedding_dim");
-  WELDNN_RETURN_IF_ERROR(node.ShapeOf(0, 3, 3).status());
+  WELDNN_ASSIGN_OR_RETURN(const Dims input, node.ShapeOf(0, 3, 3));
   WELDNN_ASSIGN_OR_RETURN(const Dims weights, node.ShapeOf(1, 2, 2));
   const int64_t total = OfHeads(node, weights[1]);
   const Ints widths =
@@ -103,8 +106,8 @@ Outputs Attention(NodeView& node) {
       parts[1 + i] = node.Concat({old, parts[1 + i]}, 2);
     }
   }
-  WELDNN_ASSIGN_OR_RETURN(const Operand y,
-                          Attend(node, parts[0], parts[1], parts[2], 3, 5));
+  WELDNN_ASSIGN_OR_RETURN(const Operand y, Attend(node, parts[0], parts[1],
+                                                  parts[2], input[1], 3, 5));
   if (!node.Wants(1)) return Output(node, y);
   Dims half = node.TypeOf(parts[1]).shape;
   half.insert(half.begin(), 1);
@@ -133,8 +136,9 @@ Outputs MultiHeadAttention(NodeView& node) {
   WELDNN_ASSIGN_OR_RETURN(const Operand key, AfterPast(node, parts[1], kPast));
   WELDNN_ASSIGN_OR_RETURN(const Operand value,
                           AfterPast(node, parts[2], kPast + 1));
+  const Dim fresh = node.Type(1).shape.end()[-2];
   WELDNN_ASSIGN_OR_RETURN(const Operand y,
-                          Attend(node, parts[0], key, value, 4, 5));
+                          Attend(node, parts[0], key, value, fresh, 4, 5));
   return OutputList(node, {y, key, value});
 }
 

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "base/element.h"
 #include "formats/onnx/converters.h"
 #include "formats/onnx/fold_sizes.h"
 
@@ -109,9 +110,7 @@ absl::StatusOr<Operand> ApplyScatter(NodeView& node, Operand x,
                        " updates outside a session");
   }
   // Only here does a scatter compute.
-  const DataType type = IsFloat(node.Type(0).data_type)
-                            ? DataType::kFloat32
-                            : node.Type(0).data_type;
+  const DataType type = ArithmeticType(node.Type(0).data_type);
   x = node.Cast(x, type);
   const Operand updates = node.Cast(call.updates, type);
   for (int64_t step = 0; step < steps; ++step) {

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <utility>
 
+#include "base/element.h"
 #include "formats/onnx/empty_results.h"
 #include "formats/onnx/fold_sizes.h"
 #include "graph/reference/computable.h"
@@ -46,7 +47,8 @@ Sources FindSources(const std::vector<Binding*>& inputs) {
   for (const Binding* input : inputs) {
     if (input == nullptr || input->sequence) continue;
     const DataType type = input->type.data_type;
-    if (IsFloat(type) && sources.first_float == nullptr)
+    if (ArithmeticType(type) == DataType::kFloat32 &&
+        sources.first_float == nullptr)
       sources.first_float = input;
     if (type == DataType::kUint8) sources.last_byte = input;
   }
@@ -69,6 +71,21 @@ void DeclareRest(std::vector<Binding>& outputs, const Sources& sources) {
   }
 }
 
+// These are spelled with tables or primitives of float32.
+absl::Status CheckPrecision(std::string_view op,
+                            const std::vector<Binding*>& inputs) {
+  constexpr std::string_view kOnlyFloat32[] = {
+      "AffineGrid", "Conv", "ConvTranspose", "DFT",  "DeformConv",
+      "GridSample", "Mod",  "Resize",        "STFT", "Upsample"};
+  const auto is_float64 = [](const Binding* input) {
+    return input != nullptr && input->type.data_type == DataType::kFloat64;
+  };
+  if (std::ranges::any_of(inputs, is_float64) &&
+      std::ranges::count(kOnlyFloat32, op) > 0)
+    return Unsupported("an input of float64");
+  return absl::OkStatus();
+}
+
 // Only a node whose inputs are all known can do without `unchecked`.
 Outputs RunConverter(const NodeDef& node, int64_t opset,
                      const std::vector<Binding*>& inputs, GraphBuilder& builder,
@@ -79,6 +96,7 @@ Outputs RunConverter(const NodeDef& node, int64_t opset,
       At(Place(node),
          CheckInputCount(node, converter.min_inputs, converter.max_inputs,
                          [&](int input) { return inputs[input] != nullptr; })));
+  WELDNN_RETURN_IF_ERROR(At(Place(node), CheckPrecision(node.op, inputs)));
   NodeView view(node, opset, inputs, builder, allowance, assumptions,
                 converter.float16);
   Outputs outputs = converter.convert(view);

@@ -9,7 +9,7 @@
 namespace weldnn::onnx {
 namespace {
 
-double Epsilon(NodeView& node) { return node.Float("epsilon", 1e-5); }
+double Epsilon(NodeView& node) { return node.Float("epsilon", 1e-5F); }
 
 absl::Status CheckHasChannels(const ValueType& type) {
   if (type.rank() >= 2) return absl::OkStatus();
@@ -19,7 +19,10 @@ absl::Status CheckHasChannels(const ValueType& type) {
 
 absl::Status CheckStashType(NodeView& node) {
   const int64_t stash = node.Int("stash_type", 1);
-  return stash == 1 ? absl::OkStatus() : Unsupported("stash_type=", stash);
+  const absl::StatusOr<DataType> type = ToDataType(stash);
+  const bool is_met = type.ok() && (*type == DataType::kFloat32 ||
+                                    *type == node.Type(0).data_type);
+  return is_met ? absl::OkStatus() : Unsupported("stash_type=", stash);
 }
 
 Operand Standardize(NodeView& node, Operand x, const Ints& axes) {
@@ -101,7 +104,7 @@ Outputs InstanceNormalization(NodeView& node) {
 bool IsPlain(NodeView& node, int input, const Dims& shape) {
   if (!node.Has(input)) return true;
   const ValueType& type = node.Type(input);
-  return type.data_type == DataType::kFloat32 &&
+  return type.data_type == node.Type(0).data_type &&
          std::ranges::equal(type.shape, shape, [&](const Dim& a, const Dim& b) {
            return a == 1
                       ? b == 1
@@ -264,15 +267,17 @@ absl::StatusOr<Operand> StandardizeGroups(NodeView& node, Operand x,
   return Standardize(node, node.Reshape(x, {shape[0], groups, rest}), {2});
 }
 
-// The logarithm of a softmax would lose whatever underflows in it.
+// The logarithm of a softmax would lose whatever underflows in it. A maximum's
+// term of 1 is kept from the sum, which would lose what is small beside it.
 Operand LogSoftmax(NodeView& node, Operand x, int64_t axis) {
-  GraphBuilder& b = node.builder();
-  const ReduceOptions along{
-      .axes = {axis}, .keep_dimensions = true, .label = node.label()};
-  const Operand shifted = node.Apply(Op::kSub, {x, b.ReduceMax(x, along)});
-  const Operand log_sum =
-      b.ReduceLogSum(node.Apply(Op::kExp, {shifted}), along);
-  return node.Apply(Op::kSub, {shifted, log_sum});
+  const Operand shifted = node.Sub(x, node.Reduce(Op::kReduceMax, x, {axis}));
+  const Operand is_top = node.Equal(shifted, 0);
+  const Operand tops = node.Reduce(
+      Op::kReduceSum, node.Cast(is_top, node.TypeOf(x).data_type), {axis});
+  const Operand others = node.Reduce(
+      Op::kReduceSum, node.Where(is_top, 0, node.Apply(Op::kExp, {shifted})),
+      {axis});
+  return node.Sub(shifted, Log1p(node, node.Add(others, node.Sub(tops, 1))));
 }
 
 absl::Span<const Converter> NormalizationConverters() { return kConverters; }

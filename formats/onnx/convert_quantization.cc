@@ -39,10 +39,38 @@ absl::StatusOr<Dims> ScaleShape(NodeView& node) {
       node.sizes().Settle(input[axis], "needs a fixed number of blocks");
   shape[axis] = CeilDiv(size, block);
   WELDNN_RETURN_IF_ERROR(node.ExpectShape(1, shape));
-  if (size > block && size % block != 0) {
-    return Unsupported("a last block that is shorter than the others");
-  }
   return shape;
+}
+
+// Whether the last block is shorter than the others, which WebNN's cannot be.
+bool HasShortBlock(NodeView& node) {
+  const int64_t block = node.Int("block_size", 0);
+  if (block <= 0) return false;
+  const int64_t size = Hint(node.Type(0).shape[*node.Axis(1)]);
+  return size > block && size % block != 0;
+}
+
+// Gives each element its block's entry of `x`, which has the scale's shape.
+Operand Spread(NodeView& node, Operand x) {
+  const int64_t block = node.Int("block_size", 0);
+  if (block <= 0) return x;
+  const int64_t axis = *node.Axis(1);
+  return node.Gather(x, node.Div(node.Iota(node.Type(0).shape[axis]), block),
+                     axis);
+}
+
+// Between integers and the same numbers in float32, also for 4 bits. `op` is
+// quantizeLinear or dequantizeLinear.
+Operand Unscaled(NodeView& node, Op op, Operand x, DataType integers) {
+  const Shape ones(node.TypeOf(x).rank(), 1);
+  const auto one = [&](DataType type, int value) {
+    return node.builder().Constant({type, ones}, std::vector{value});
+  };
+  return node.Apply(op, {x, one(DataType::kFloat32, 1), one(integers, 0)});
+}
+
+Operand AsFloats(NodeView& node, Operand x) {
+  return Unscaled(node, Op::kDequantizeLinear, x, node.TypeOf(x).data_type);
 }
 
 absl::StatusOr<Operand> ZeroPoint(NodeView& node, const ValueType& type) {
@@ -59,21 +87,6 @@ absl::StatusOr<DataType> TypeAttribute(NodeView& node, std::string_view name,
   return type == 0 ? fallback : ToDataType(type);
 }
 
-// x / scale, where the model asks for a division in float16. WebNN's own would
-// not round the quotient, and so would find another step near each tie.
-Operand Float16Quotient(NodeView& node, Operand x, Operand scale) {
-  const Dims& shape = node.Type(0).shape;
-  const Dims blocks = node.TypeOf(scale).shape;
-  for (int axis = 0; axis < std::ssize(blocks); ++axis) {
-    if (blocks[axis] == 1 || blocks[axis] == shape[axis]) continue;
-    const Operand index = node.Iota(shape[axis]);
-    const Operand block =
-        node.Div(index, node.Size(FloorDiv(shape[axis], blocks[axis])));
-    scale = node.Gather(scale, block, axis);
-  }
-  return node.Cast(node.Div(x, scale), DataType::kFloat32);
-}
-
 Outputs QuantizeLinear(NodeView& node) {
   node.Ignore("saturate");  // Of the 8-bit floating-point types.
   WELDNN_ASSIGN_OR_RETURN(const Dims shape, ScaleShape(node));
@@ -83,13 +96,19 @@ Outputs QuantizeLinear(NodeView& node) {
   WELDNN_ASSIGN_OR_RETURN(const DataType precision,
                           TypeAttribute(node, "precision", node.Declared(1)));
   WELDNN_ASSIGN_OR_RETURN(const Operand zero, ZeroPoint(node, {type, shape}));
-  Operand x = node.Cast(node.Input(0), precision);
-  Operand scale = node.Cast(node.InputAs(1, shape), precision);
-  if (precision == DataType::kFloat16) {
-    x = Float16Quotient(node, x, scale);
-    scale = node.Full({DataType::kFloat32, shape}, 1);
-  }
-  return Output(node, node.Apply(Op::kQuantizeLinear, {x, scale, zero}));
+  const Operand x = node.Cast(node.Input(0), precision);
+  const Operand scale = node.Cast(node.InputAs(1, shape), precision);
+  if (precision == DataType::kFloat32 && !HasShortBlock(node))
+    return Output(node, node.Apply(Op::kQuantizeLinear, {x, scale, zero}));
+  // WebNN's own would not round the quotient to float16, and so would find
+  // another step near each tie.
+  const Operand steps =
+      node.Cast(node.Apply(Op::kRoundEven, {node.Div(x, Spread(node, scale))}),
+                DataType::kFloat32);
+  return Output(node,
+                Unscaled(node, Op::kQuantizeLinear,
+                         node.Add(steps, Spread(node, AsFloats(node, zero))),
+                         node.TypeOf(zero).data_type));
 }
 
 Outputs DequantizeLinear(NodeView& node) {
@@ -101,8 +120,13 @@ Outputs DequantizeLinear(NodeView& node) {
                           ZeroPoint(node, {node.Type(0).data_type, shape}));
   if (!IsFloat(type)) return Unsupported("a result of ", type);
   // The scale may be too small for float16 where the product is not.
-  Operand y = node.Apply(Op::kDequantizeLinear,
-                         {node.Input(0), node.InputAs(1, shape), zero});
+  const Operand x = node.Input(0);
+  const Operand scale = node.InputAs(1, shape);
+  Operand y = HasShortBlock(node)
+                  ? node.Mul(node.Sub(AsFloats(node, x),
+                                      Spread(node, AsFloats(node, zero))),
+                             Spread(node, scale))
+                  : node.Apply(Op::kDequantizeLinear, {x, scale, zero});
   if (type != node.Declared(1)) y = node.Cast(y, type);
   return Output(Declare(node, y, type));
 }

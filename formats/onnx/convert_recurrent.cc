@@ -1,11 +1,11 @@
-// RNN, GRU and LSTM. They become WebNN's gru and lstm, whose code does not grow
-// with the steps, or else are unrolled: those have few activations and no
-// clipping, and their output gate peeps at the old cell state, not the new.
+// RNN, GRU and LSTM, as WebNN's gru and lstm. What WebNN lacks is said in
+// attributes of our own, which a layer gets only if it needs them.
 
 #include <algorithm>
 #include <array>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -24,148 +24,19 @@ constexpr int kLengths = 4;
 constexpr int kInitialState = 5;
 constexpr int kPeepholes = 7;
 
-// No more can be concatenated.
-constexpr int64_t kMaxSteps = 8192;
-
-// The hidden state, and an LSTM's cell state, each as [batch, hidden].
-using State = std::vector<Operand>;
-
-// One direction of a layer.
-struct Cell {
-  // The columns of `count` gates.
-  Operand Gates(Operand x, int64_t first, int64_t count = 1) const {
-    return node.Slice(x, 1, first * hidden, count * hidden);
-  }
-  // The hidden state's share in `count` gates.
-  Operand Recur(Operand h, int64_t first, int64_t count) const {
-    const Operand y =
-        node.Apply(Op::kMatmul, {h, Gates(recurrent_weight, first, count)});
-    return recurrent_bias ? node.Add(y, Gates(*recurrent_bias, first, count))
-                          : y;
-  }
-  Operand Activate(int which, Operand x) const {
-    if (clip) x = node.builder().Clamp(x, {-*clip, *clip, node.label()});
-    return activations[which](node, x);
-  }
-
-  NodeView& node;
-  int64_t hidden;
-  std::vector<Activation> activations;
-  std::optional<double> clip;
-  Operand recurrent_weight;
-  std::optional<Operand> recurrent_bias;
-  std::optional<Operand> peepholes;
-};
-
-// In each step, `x` is the input's share in all gates.
-State RnnStep(const Cell& cell, Operand x, const State& state) {
-  return {cell.Activate(0, cell.node.Add(x, cell.Recur(state[0], 0, 1)))};
-}
-
-State GruStep(const Cell& cell, Operand x, const State& state) {
-  NodeView& node = cell.node;
-  const Operand h = state[0];
-  const Operand gates =
-      cell.Activate(0, node.Add(cell.Gates(x, 0, 2), cell.Recur(h, 0, 2)));
-  const Operand update = cell.Gates(gates, 0);
-  const Operand reset = cell.Gates(gates, 1);
-  const Operand recurrent = node.Flag("linear_before_reset")
-                                ? node.Mul(reset, cell.Recur(h, 2, 1))
-                                : cell.Recur(node.Mul(reset, h), 2, 1);
-  const Operand candidate =
-      cell.Activate(1, node.Add(cell.Gates(x, 2), recurrent));
-  return {
-      node.Add(node.Mul(node.Sub(1, update), candidate), node.Mul(update, h))};
-}
-
-State LstmStep(const Cell& cell, Operand x, const State& state) {
-  NodeView& node = cell.node;
-  const Operand sums = node.Add(x, cell.Recur(state[0], 0, 4));
-  const auto gate = [&](int index, Operand c) {
-    Operand sum = cell.Gates(sums, index);
-    if (cell.peepholes)
-      sum = node.Add(sum, node.Mul(cell.Gates(*cell.peepholes, index), c));
-    return cell.Activate(0, sum);
-  };
-  const Operand input = gate(0, state[1]);
-  const Operand forget =
-      node.Flag("input_forget") ? node.Sub(1, input) : gate(2, state[1]);
-  const Operand c =
-      node.Add(node.Mul(forget, state[1]),
-               node.Mul(input, cell.Activate(1, cell.Gates(sums, 3))));
-  return {node.Mul(gate(1, c), cell.activations[2](node, c)), c};
-}
-
-// What WebNN's operators take, with all directions in one.
-struct Loop {
-  Operand input;
-  Operand weight;
-  Operand recurrent_weight;
-  Operand bias;
-  Operand recurrent_bias;
-  State state;
-  Dim steps;
-  int64_t hidden;
-  RecurrentDirection direction;
-  std::vector<RecurrentActivation> activations;
-};
-
-std::vector<Operand> ApplyGru(NodeView& node, const Loop& loop,
-                              bool reset_after) {
-  return node.builder().Gru(loop.input, loop.weight, loop.recurrent_weight,
-                            loop.steps, loop.hidden,
-                            {.bias = loop.bias,
-                             .recurrent_bias = loop.recurrent_bias,
-                             .initial_hidden_state = loop.state[0],
-                             .reset_after = reset_after,
-                             .return_sequence = true,
-                             .direction = loop.direction,
-                             .activations = loop.activations,
-                             .label = node.label()});
-}
-
-// As a GRU whose update gate is always relu(0), and whose reset gate relu(1).
-std::vector<Operand> RnnLoop(NodeView& node, const Loop& rnn) {
-  Loop loop = rnn;
-  for (Operand* x :
-       {&loop.weight, &loop.recurrent_weight, &loop.recurrent_bias}) {
-    *x = node.Pad(*x, 1, 2 * loop.hidden, 0);
-  }
-  loop.bias =
-      node.Pad(node.Pad(loop.bias, 1, loop.hidden, 0, 1), 1, loop.hidden, 0);
-  loop.activations.insert(loop.activations.begin(), RecurrentActivation::kRelu);
-  return ApplyGru(node, loop, /*reset_after=*/true);
-}
-
-std::vector<Operand> GruLoop(NodeView& node, const Loop& loop) {
-  return ApplyGru(node, loop, node.Flag("linear_before_reset"));
-}
-
-std::vector<Operand> LstmLoop(NodeView& node, const Loop& loop) {
-  return node.builder().Lstm(loop.input, loop.weight, loop.recurrent_weight,
-                             loop.steps, loop.hidden,
-                             {.bias = loop.bias,
-                              .recurrent_bias = loop.recurrent_bias,
-                              .initial_hidden_state = loop.state[0],
-                              .initial_cell_state = loop.state[1],
-                              .return_sequence = true,
-                              .direction = loop.direction,
-                              .activations = loop.activations,
-                              .label = node.label()});
-}
-
 struct Kind {
-  int64_t gates;
-  int states;
+  Op op;
+  std::string layout;                    // A letter for each gate.
   std::vector<std::string> activations;  // By default.
-  State (*step)(const Cell&, Operand, const State&);
-  std::vector<Operand> (*loop)(NodeView&, const Loop&);
+
+  int64_t gates() const { return std::ssize(layout); }
+  int states() const { return op == Op::kLstm ? 2 : 1; }
 };
 
 struct Layer {
   Kind kind;
   bool batch_first;
-  RecurrentDirection direction;
+  std::string direction;  // In WebNN's words.
   int64_t directions;
   Dim steps;
   Dim batch;
@@ -207,58 +78,98 @@ bool IsRagged(NodeView& node, const Layer& layer) {
   return !lengths.ok() || *lengths != Dims(lengths->size(), layer.steps);
 }
 
-// The activations, or none if WebNN's operators cannot run the layer.
-absl::StatusOr<std::vector<RecurrentActivation>> LoopActivations(
-    NodeView& node, const Layer& layer) {
-  WELDNN_ASSIGN_OR_RETURN(const auto first, Activations(node, layer, 0));
-  WELDNN_ASSIGN_OR_RETURN(const auto last,
-                          Activations(node, layer, layer.directions - 1));
-  const NameMap<RecurrentActivation> offered = {
-      {"Relu", RecurrentActivation::kRelu},
-      {"Sigmoid", RecurrentActivation::kSigmoid},
-      {"Tanh", RecurrentActivation::kTanh}};
-  std::vector<RecurrentActivation> activations;
-  for (size_t i = 0; i < first.size(); ++i) {
-    const auto found = offered.find(first[i].name);
-    if (found != offered.end() && first[i].name == last[i].name)
-      activations.push_back(found->second);
+// All attributes but the direction.
+absl::StatusOr<Attributes> CellAttributes(NodeView& node, const Layer& layer,
+                                          int64_t direction) {
+  const NameMap<std::string> offered = {{"Affine", "linear"},
+                                        {"Elu", "elu"},
+                                        {"HardSigmoid", "hardSigmoid"},
+                                        {"LeakyRelu", "leakyRelu"},
+                                        {"Relu", "relu"},
+                                        {"ScaledTanh", "scaledTanh"},
+                                        {"Sigmoid", "sigmoid"},
+                                        {"Softplus", "softplus"},
+                                        {"Softsign", "softsign"},
+                                        {"Tanh", "tanh"},
+                                        {"ThresholdedRelu", "thresholdedRelu"}};
+  WELDNN_ASSIGN_OR_RETURN(auto activations,
+                          Activations(node, layer, direction));
+  // An RNN is a GRU of one gate, which has no use for its second activation.
+  if (activations.size() == 1) activations.push_back(activations.front());
+  std::vector<std::string> names;
+  std::vector<double> parameters;
+  for (const Activation& activation : activations) {
+    const auto found = offered.find(activation.name);
+    if (found == offered.end())
+      return Unsupported("the activation ", activation.name);
+    names.push_back(found->second);
+    for (const double parameter : activation.parameters)
+      parameters.push_back(parameter);
   }
-  const bool is_lstm = layer.kind.states == 2;
-  const bool fits =
-      activations.size() == first.size() && !node.Has(kPeepholes) &&
-      !node.Find<double>("clip") && !(is_lstm && node.Flag("input_forget")) &&
-      !(is_lstm && first[0].name != "Sigmoid" && IsRagged(node, layer));
-  if (!fits) activations.clear();
-  return activations;
+  Attributes attributes = {{"hiddenSize", layer.hidden},
+                           {"returnSequence", true},
+                           {"layout", layer.kind.layout},
+                           {"activations", names}};
+  attributes.SetSize("steps", layer.steps);
+  if (std::ranges::any_of(activations, &Activation::parameter_count))
+    attributes.Set("activationParameters", parameters);
+  if (const auto clip = node.Find<double>("clip"))
+    attributes.Set("clip", Number(*clip));
+  if (node.op() == "GRU")
+    attributes.Set("resetAfter", node.Flag("linear_before_reset"));
+  if (node.op() == "LSTM" && node.Flag("input_forget"))
+    attributes.Set("coupledGates", true);
+  if (node.Has(kPeepholes)) attributes.Set("peepAtNewCell", true);
+  return attributes;
 }
 
-// Makes an LSTM keep its cell state where it is `idle`, by one more feature
-// that shuts the input gate and opens the forget gate.
-void HoldCells(NodeView& node, Operand idle, Loop& loop) {
-  constexpr double kSaturating = 1e30;
-  const DataType type = node.TypeOf(loop.input).data_type;
-  const auto gates = [&](int64_t count, double weight) {
-    return node.Full({type, {1, count * loop.hidden, 1}}, weight);
+bool HaveSameActivations(const Attributes& a, const Attributes& b) {
+  constexpr std::string_view kParameters = "activationParameters";
+  return a.Strings("activations") == b.Strings("activations") &&
+         (!a.Has(kParameters) ||
+          a.Floats(kParameters) == b.Floats(kParameters));
+}
+
+// Those of gru or lstm. All but the first have the directions as their first
+// axis.
+using Operands = std::vector<std::optional<Operand>>;
+
+Operands OperandsOf(NodeView& node, const Layer& layer) {
+  const auto batch_second = [&](int input) -> std::optional<Operand> {
+    if (!node.Has(input)) return std::nullopt;
+    return node.Transpose(node.Input(input),
+                          layer.batch_first ? Ints{1, 0, 2} : Ints{0, 1, 2});
   };
-  loop.input = node.Concat({loop.input, node.Cast(idle, type)}, 2);
-  loop.weight = node.Concat(
-      {loop.weight,
-       node.Concat({gates(2, -kSaturating), gates(1, kSaturating), gates(1, 0)},
-                   1)},
-      2);
+  const auto bias = [&](int64_t half) -> std::optional<Operand> {
+    if (!node.Has(kBias)) return std::nullopt;
+    const int64_t columns = layer.kind.gates() * layer.hidden;
+    return node.Slice(node.Input(kBias), 1, half * columns, columns);
+  };
+  Operands operands = {batch_second(0), node.Input(kWeight),
+                       node.Input(kRecurrentWeight), bias(0), bias(1)};
+  if (layer.kind.op == Op::kLstm)
+    operands.push_back(node.OptionalInput(kPeepholes));
+  for (int i = 0; i < layer.kind.states(); ++i)
+    operands.push_back(batch_second(kInitialState + i));
+  return operands;
+}
+
+// Here and below, the results are ONNX's, with the steps ahead of the batch.
+std::vector<Operand> RunWhole(NodeView& node, const Layer& layer,
+                              const Operands& operands, Attributes attributes,
+                              const std::string& direction) {
+  attributes.Set("direction", direction);
+  std::vector<Operand> results = node.builder().Apply(
+      layer.kind.op, operands, std::move(attributes), node.label());
+  std::ranges::rotate(results, results.end() - 1);
+  return results;
 }
 
 // One direction of a layer whose sequences may end early. It runs forward
 // through all the steps, and what comes after a sequence's end is dropped.
-std::vector<Operand> RunRagged(NodeView& node, const Layer& layer, Loop loop,
-                               int64_t direction) {
-  const bool reverse =
-      direction == 1 || layer.direction == RecurrentDirection::kBackward;
-  loop.direction = RecurrentDirection::kForward;
-  for (Operand* x :
-       {&loop.weight, &loop.recurrent_weight, &loop.bias, &loop.recurrent_bias})
-    *x = node.Slice(*x, 0, direction, 1);
-  for (Operand& x : loop.state) x = node.Slice(x, 0, direction, 1);
+std::vector<Operand> RunRagged(NodeView& node, const Layer& layer,
+                               const Operands& given, Attributes attributes,
+                               const std::string& direction) {
   const Operand length = node.Binary(
       Op::kMin,
       node.Cast(node.InputAs(kLengths, {1, layer.batch, 1}), DataType::kInt64),
@@ -269,159 +180,63 @@ std::vector<Operand> RunRagged(NodeView& node, const Layer& layer, Loop loop,
     return node.Apply(Op::kGatherElements, {x, node.Expand(steps, shape)});
   };
   const auto in_order = [&](Operand x, int64_t width) {
-    if (reverse) {
+    if (direction == "backward") {
       x = at_steps(x, node.Sub(node.Sub(length, 1), step),
                    {layer.steps, layer.batch, width});
     }
     return node.Where(idle, 0, x);
   };
-  loop.input = in_order(loop.input, layer.width);
-  if (layer.kind.states == 2) HoldCells(node, idle, loop);
-  std::vector<Operand> results = layer.kind.loop(node, loop);
-  std::ranges::rotate(results, results.end() - 1);
-  if (!node.builder().status().ok()) return results;
-  const Operand all =
-      node.Reshape(results[0], {layer.steps, layer.batch, layer.hidden});
-  results[0] = node.Reshape(in_order(all, layer.hidden),
-                            {layer.steps, 1, layer.batch, layer.hidden});
-  results[1] =
-      at_steps(all, node.Sub(length, 1), {1, layer.batch, layer.hidden});
-  for (size_t i = 1; i < results.size(); ++i)
-    results[i] = node.Where(node.Less(0, length), results[i], 0);
-  return results;
-}
-
-void JoinDirections(NodeView& node, std::vector<Operand>& results,
-                    const std::vector<Operand>& back) {
-  for (size_t i = 0; i < std::min(results.size(), back.size()); ++i)
-    results[i] = node.Concat({results[i], back[i]}, i == 0 ? 1 : 0);
-}
-
-// Gives ONNX's outputs, with the steps ahead of the batch.
-std::vector<Operand> RunAsLoop(NodeView& node, const Layer& layer,
-                               std::vector<RecurrentActivation> activations) {
-  const auto batch_second = [&](int input) {
-    return node.Transpose(node.Input(input),
-                          layer.batch_first ? Ints{1, 0, 2} : Ints{0, 1, 2});
+  Operands operands = given;
+  operands[0] = in_order(*given[0], layer.width);
+  const int states = layer.kind.states();
+  if (states == 2) attributes.Set("returnCellSequence", true);
+  const std::vector<Operand> made = node.builder().Apply(
+      layer.kind.op, operands, std::move(attributes), node.label());
+  const auto all_steps = [&](int state) {
+    return node.Reshape(made[states + state],
+                        {layer.steps, layer.batch, layer.hidden});
   };
-  const auto zeros = [&](const Dims& shape) {
-    return node.Expand(node.Scalar(0), shape);
-  };
-  const int64_t columns = layer.kind.gates * layer.hidden;
-  const Operand biases = node.Has(kBias)
-                             ? node.Input(kBias)
-                             : zeros({layer.directions, 2 * columns});
-  Loop loop{.input = batch_second(0),
-            .weight = node.Input(kWeight),
-            .recurrent_weight = node.Input(kRecurrentWeight),
-            .bias = node.Slice(biases, 1, 0, columns),
-            .recurrent_bias = node.Slice(biases, 1, columns, columns),
-            .steps = layer.steps,
-            .hidden = layer.hidden,
-            .direction = layer.direction,
-            .activations = std::move(activations)};
-  for (int i = 0; i < layer.kind.states; ++i) {
-    loop.state.push_back(
-        node.Has(kInitialState + i)
-            ? batch_second(kInitialState + i)
-            : zeros({layer.directions, layer.batch, layer.hidden}));
-  }
-  if (IsRagged(node, layer)) {
-    std::vector<Operand> results = RunRagged(node, layer, loop, 0);
-    if (layer.directions == 2)
-      JoinDirections(node, results, RunRagged(node, layer, loop, 1));
-    return results;
-  }
-  std::vector<Operand> results = layer.kind.loop(node, loop);
-  std::ranges::rotate(results, results.end() - 1);
-  return results;
-}
-
-// Gives the hidden states of all steps as [steps, 1, batch, hidden], and then
-// the last state, as [1, batch, hidden].
-absl::StatusOr<std::vector<Operand>> Unroll(NodeView& node, const Layer& layer,
-                                            int64_t steps, int64_t direction,
-                                            bool reverse) {
-  const int64_t columns = layer.kind.gates * layer.hidden;
-  const auto part = [&](int input, int64_t axis = 0) {
-    return node.Slice(node.Input(input), axis, direction, 1);
-  };
-  const auto matrix = [&](int input, int64_t rows) {
-    return node.Transpose(node.Reshape(part(input), {columns, rows}), {1, 0});
-  };
-  Cell cell{.node = node,
-            .hidden = layer.hidden,
-            .clip = node.Find<double>("clip"),
-            .recurrent_weight = matrix(kRecurrentWeight, layer.hidden)};
-  WELDNN_ASSIGN_OR_RETURN(cell.activations,
-                          Activations(node, layer, direction));
-  if (node.Has(kPeepholes)) cell.peepholes = part(kPeepholes);
-  Operand x =
-      node.Apply(Op::kMatmul, {node.Input(0), matrix(kWeight, layer.width)});
-  if (node.Has(kBias)) {
-    x = node.Add(x, cell.Gates(part(kBias), 0, layer.kind.gates));
-    cell.recurrent_bias =
-        cell.Gates(part(kBias), layer.kind.gates, layer.kind.gates);
-  }
-  const Dims shape = {layer.batch, layer.hidden};
-  State state(layer.kind.states, node.Expand(node.Scalar(0), shape));
-  const int64_t time_axis = layer.batch_first ? 1 : 0;
-  for (int i = 0; i < layer.kind.states; ++i) {
-    if (node.Has(kInitialState + i))
-      state[i] = node.Reshape(part(kInitialState + i, time_axis), shape);
-  }
-  std::vector<Operand> sequence(steps);
-  for (int64_t i = 0; i < steps; ++i) {
-    const int64_t t = reverse ? steps - 1 - i : i;
-    State next = layer.kind.step(
-        cell,
-        node.Reshape(node.Slice(x, time_axis, t, 1), {layer.batch, columns}),
-        state);
-    Operand y = next[0];
-    if (node.Has(kLengths)) {
-      const Operand active =
-          node.Less(t, node.InputAs(kLengths, {layer.batch, 1}));
-      y = node.Where(active, y, 0);
-      for (size_t j = 0; j < next.size(); ++j)
-        next[j] = node.Where(active, next[j], state[j]);
-    }
-    state = std::move(next);
-    sequence[t] = node.Reshape(y, {1, 1, layer.batch, layer.hidden});
-  }
-  std::vector<Operand> results = {node.Concat(sequence, 0)};
-  for (Operand last : state) {
+  std::vector<Operand> results = {
+      node.Reshape(in_order(all_steps(0), layer.hidden),
+                   {layer.steps, 1, layer.batch, layer.hidden})};
+  for (int state = 0; state < states; ++state) {
+    const Operand last = at_steps(all_steps(state), node.Sub(length, 1),
+                                  {1, layer.batch, layer.hidden});
     // ONNX is silent on a sequence of no steps, and ONNX Runtime gives zeros.
-    if (node.Has(kLengths)) {
-      last = node.Where(node.Less(0, node.InputAs(kLengths, {layer.batch, 1})),
-                        last, 0);
-    }
-    results.push_back(node.Reshape(last, {1, layer.batch, layer.hidden}));
+    results.push_back(node.Where(node.Less(0, length), last, 0));
   }
   return results;
 }
 
-// Gives the same as RunAsLoop.
-absl::StatusOr<std::vector<Operand>> RunUnrolled(NodeView& node,
-                                                 const Layer& layer) {
-  const int64_t steps = node.sizes().Settle(
-      layer.steps, "is unrolled, and so needs a fixed number of steps");
-  if (steps > kMaxSteps) {
-    return Unsupported("unrolling more than ", kMaxSteps, " steps");
-  }
-  WELDNN_ASSIGN_OR_RETURN(
-      std::vector<Operand> results,
-      Unroll(node, layer, steps, 0,
-             layer.direction == RecurrentDirection::kBackward));
-  if (layer.directions == 1) return results;
-  WELDNN_ASSIGN_OR_RETURN(const std::vector<Operand> back,
-                          Unroll(node, layer, steps, 1, /*reverse=*/true));
-  JoinDirections(node, results, back);
+absl::StatusOr<std::vector<Operand>> Run(NodeView& node, const Layer& layer) {
+  const Operands operands = OperandsOf(node, layer);
+  const auto run = IsRagged(node, layer) ? RunRagged : RunWhole;
+  WELDNN_ASSIGN_OR_RETURN(const Attributes first,
+                          CellAttributes(node, layer, 0));
+  WELDNN_ASSIGN_OR_RETURN(const Attributes last,
+                          CellAttributes(node, layer, layer.directions - 1));
+  if (layer.directions == 1 ||
+      (run == RunWhole && HaveSameActivations(first, last)))
+    return run(node, layer, operands, first, layer.direction);
+
+  const auto one_way = [&](int64_t direction) {
+    Operands own = operands;
+    for (size_t i = 1; i < own.size(); ++i) {
+      if (own[i]) own[i] = node.Slice(*own[i], 0, direction, 1);
+    }
+    return own;
+  };
+  std::vector<Operand> results = run(node, layer, one_way(0), first, "forward");
+  const std::vector<Operand> back =
+      run(node, layer, one_way(1), last, "backward");
+  for (size_t i = 0; i < results.size(); ++i)
+    results[i] = node.Concat({results[i], back[i]}, i == 0 ? 1 : 0);
   return results;
 }
 
 absl::Status CheckShapes(NodeView& node, const Layer& layer) {
   const int64_t count = layer.directions;
-  const int64_t columns = layer.kind.gates * layer.hidden;
+  const int64_t columns = layer.kind.gates() * layer.hidden;
   Dims state = {count, layer.batch, layer.hidden};
   if (layer.batch_first) std::swap(state[0], state[1]);
   int input = kWeight;
@@ -444,13 +259,12 @@ Outputs Recurrent(NodeView& node, const Kind& kind) {
   WELDNN_ASSIGN_OR_RETURN(Dims input, node.ShapeOf(0, 3, 3));
   WELDNN_ASSIGN_OR_RETURN(const Dims recurrent,
                           node.ShapeOf(kRecurrentWeight, 3, 3));
-  const NameMap<RecurrentDirection> directions = {
-      {"forward", RecurrentDirection::kForward},
-      {"reverse", RecurrentDirection::kBackward},
-      {"bidirectional", RecurrentDirection::kBoth}};
+  const NameMap<std::string> directions = {{"forward", "forward"},
+                                           {"reverse", "backward"},
+                                           {"bidirectional", "both"}};
   const std::string name = node.String("direction", "forward");
   if (!directions.contains(name)) return Unsupported("direction=", name);
-  const RecurrentDirection direction = directions.at(name);
+  const std::string& direction = directions.at(name);
   node.Ignore("output_sequence");
   const bool batch_first = node.Flag("layout");
   if (batch_first) std::swap(input[0], input[1]);
@@ -458,17 +272,13 @@ Outputs Recurrent(NodeView& node, const Kind& kind) {
       .kind = kind,
       .batch_first = batch_first,
       .direction = direction,
-      .directions = direction == RecurrentDirection::kBoth ? 2 : 1,
+      .directions = direction == "both" ? 2 : 1,
       .steps = input[0],
       .batch = input[1],
       .width = node.sizes().Settle(input[2], "needs a fixed input size"),
       .hidden = node.sizes().Settle(recurrent[2], "needs a fixed hidden size")};
   WELDNN_RETURN_IF_ERROR(CheckShapes(node, layer));
-  WELDNN_ASSIGN_OR_RETURN(const auto activations, LoopActivations(node, layer));
-  WELDNN_ASSIGN_OR_RETURN(std::vector<Operand> results,
-                          activations.empty()
-                              ? RunUnrolled(node, layer)
-                              : RunAsLoop(node, layer, activations));
+  WELDNN_ASSIGN_OR_RETURN(std::vector<Operand> results, Run(node, layer));
   for (size_t i = 0; batch_first && i < results.size(); ++i) {
     results[i] =
         node.Transpose(results[i], i == 0 ? Ints{2, 0, 1, 3} : Ints{1, 0, 2});
@@ -477,16 +287,15 @@ Outputs Recurrent(NodeView& node, const Kind& kind) {
 }
 
 Outputs Rnn(NodeView& node) {
-  return Recurrent(node, {1, 1, {"Tanh"}, RnnStep, RnnLoop});
+  return Recurrent(node, {Op::kGru, "n", {"Tanh"}});
 }
 
 Outputs Gru(NodeView& node) {
-  return Recurrent(node, {3, 1, {"Sigmoid", "Tanh"}, GruStep, GruLoop});
+  return Recurrent(node, {Op::kGru, "zrn", {"Sigmoid", "Tanh"}});
 }
 
 Outputs Lstm(NodeView& node) {
-  return Recurrent(node,
-                   {4, 2, {"Sigmoid", "Tanh", "Tanh"}, LstmStep, LstmLoop});
+  return Recurrent(node, {Op::kLstm, "iofg", {"Sigmoid", "Tanh", "Tanh"}});
 }
 
 constexpr Converter kConverters[] = {

@@ -1,6 +1,7 @@
 // Reductions, global pools and matrix products.
 
 #include <algorithm>
+#include <cmath>
 #include <optional>
 #include <string>
 #include <utility>
@@ -70,21 +71,67 @@ absl::StatusOr<int64_t> AxisInput(NodeView& node) {
                      node.Type(0).rank());
 }
 
-// Each round doubles how many elements a product holds.
+// `x`, moved on along an axis by so many places, or back if that is negative.
+Operand Shifted(NodeView& node, Operand x, int64_t axis, int64_t by,
+                Number fill) {
+  const Dim size = node.Type(0).shape[axis];
+  return by < 0 ? node.Slice(node.Pad(x, axis, 0, -by, fill), axis, -by, size)
+                : node.Slice(node.Pad(x, axis, by, 0, fill), axis, 0, size);
+}
+
+// Each round doubles how many elements a result holds. `step` is 1 or -1.
+Operand Accumulated(NodeView& node, Operand x, int64_t axis, int64_t step,
+                    Number identity, Multiply combine) {
+  const Dim size = node.Type(0).shape[axis];
+  int64_t reach = 1;
+  for (; reach < Hint(size); reach *= 2)
+    x = combine(node, x, Shifted(node, x, axis, step * reach, identity));
+  node.sizes().AtLeast(reach, size, "takes a round for each doubling");
+  return x;
+}
+
 Outputs CumProd(NodeView& node) {
   WELDNN_ASSIGN_OR_RETURN(const int64_t axis, AxisInput(node));
-  const Dim size = node.Type(0).shape[axis];
-  const bool reverse = node.Flag("reverse");
-  const auto shifted = [&](Operand x, int64_t by) {
-    return reverse ? node.Slice(node.Pad(x, axis, 0, by, 1), axis, by, size)
-                   : node.Slice(node.Pad(x, axis, by, 0, 1), axis, 0, size);
-  };
+  const int64_t step = node.Flag("reverse") ? -1 : 1;
   Operand x = node.Input(0);
-  if (node.Flag("exclusive")) x = shifted(x, 1);
-  int64_t reach = 1;
-  for (; reach < Hint(size); reach *= 2) x = node.Mul(x, shifted(x, reach));
-  node.sizes().AtLeast(reach, size, "takes a round for each doubling");
-  return Output(node, x);
+  if (node.Flag("exclusive")) x = Shifted(node, x, axis, step, 1);
+  const auto times = [](NodeView& e, Operand a, Operand b) {
+    return e.Mul(a, b);
+  };
+  return Output(node, Accumulated(node, x, axis, step, 1, times));
+}
+
+Operand LogAddExp(NodeView& node, Operand a, Operand b) {
+  const Operand top = node.Binary(Op::kMax, a, b);
+  const Operand gap = node.Sub(node.Binary(Op::kMin, a, b), top);
+  return node.Where(node.Apply(Op::kIsInfinite, {top}), top,
+                    node.Add(top, node.Apply(Op::kSoftplus, {gap})));
+}
+
+Outputs LogCumSumExp(NodeView& node) {
+  WELDNN_ASSIGN_OR_RETURN(const int64_t axis, node.Axis(0));
+  return Output(
+      node, Accumulated(node, node.Input(0), axis, 1, -INFINITY, LogAddExp));
+}
+
+// Each row meets the matrices that it selects.
+Outputs GroupedMatMul(NodeView& node) {
+  WELDNN_ASSIGN_OR_RETURN(const Dims rows, node.ShapeOf(0, 2, 2));
+  WELDNN_ASSIGN_OR_RETURN(const Dims weights, node.ShapeOf(1, 3, 3));
+  WELDNN_ASSIGN_OR_RETURN(const Dims picks, node.ShapeOf(2, 2, 2));
+  WELDNN_RETURN_IF_ERROR(node.ExpectShape(2, {rows[0], picks[1]}));
+  WELDNN_RETURN_IF_ERROR(CheckIndices(node, 2, {weights[0]}));
+  const bool transposed = node.Flag("transB");
+  const Dim& columns = weights[transposed ? 1 : 2];
+  WELDNN_RETURN_IF_ERROR(node.ExpectShape(3, {weights[0], columns}));
+  Operand b = node.Gather(node.Input(1), node.Input(2), 0);
+  if (transposed) b = node.Transpose(b, {0, 1, 3, 2});
+  const Operand y = node.Reshape(
+      node.Apply(Op::kMatmul, {node.InputAs(0, {rows[0], 1, 1, rows[1]}), b}),
+      {rows[0], picks[1], columns});
+  if (!node.Has(3)) return Output(node, y);
+  return Output(node,
+                node.Add(y, node.Gather(node.Input(3), node.Input(2), 0)));
 }
 
 Outputs CumSum(NodeView& node) {
@@ -190,6 +237,8 @@ constexpr Converter kConverters[] = {
     {"GlobalAveragePool", 1, 1, GlobalPool<Op::kReduceMean>},
     {"GlobalLpPool", 1, 1, GlobalLpPool},
     {"GlobalMaxPool", 1, 1, GlobalPool<Op::kReduceMax>},
+    {"GroupedMatMul", 3, 4, GroupedMatMul},
+    {"LogCumSumExp", 1, 1, LogCumSumExp},
     {"MatMul", 2, 2, MatMul},
     {"ReduceL1", 1, 2, Reduce<Op::kReduceL1>},
     {"ReduceL2", 1, 2, Reduce<Op::kReduceL2>},

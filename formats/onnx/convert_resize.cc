@@ -117,9 +117,9 @@ Outputs Resample(NodeView& node, const Ints& axes,
   }
   Operand x = node.Input(0);
   WELDNN_RETURN_IF_ERROR(node.status());
-  // Implementations differ in how they round.
-  if (sampling.mode != "nearest" && !IsFloat(type))
-    return Unsupported("interpolating ", type);
+  const bool rounds = sampling.mode != "nearest" && !IsFloat(type);
+  if (rounds && BitWidth(type) > 16) return Unsupported("interpolating ", type);
+  if (rounds) x = node.Cast(x, DataType::kFloat32);
   std::vector<Operand> outside;
   Ints copies(node.Type(0).rank(), 1);
   for (size_t i = 0; i < axes.size(); ++i) {
@@ -145,6 +145,7 @@ Outputs Resample(NodeView& node, const Ints& axes,
   }
   x = Repeat(node, x, copies);
   for (Operand mask : outside) x = node.Where(mask, sampling.extrapolation, x);
+  if (rounds) x = node.Cast(node.Apply(Op::kRoundEven, {x}), type);
   return Output(node, x);
 }
 

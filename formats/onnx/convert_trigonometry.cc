@@ -9,15 +9,13 @@
 namespace weldnn::onnx {
 namespace {
 
-// Above it, x * x + 1 is x * x in float32.
-constexpr double kLarge = 1e4;
+bool IsFloat64(Emitter& e, Operand x) {
+  return e.TypeOf(x).data_type == DataType::kFloat64;
+}
 
-// log(1 + u): the second term makes up for the rounding of the sum.
-Operand Log1p(Emitter& e, Operand u) {
-  const Operand sum = e.Add(u, 1);
-  const Operand log = e.Apply(Op::kLog, {sum});
-  return e.Where(e.Less(kLarge, u), log,
-                 e.Sub(log, e.Div(e.Sub(e.Sub(sum, 1), u), sum)));
+// Whether x * x + 1 is x * x.
+Operand IsLarge(Emitter& e, Operand x) {
+  return e.Less(IsFloat64(e, x) ? 1e17 : 1e4, x);
 }
 
 Operand Sqrt(Emitter& e, Operand x) { return e.Apply(Op::kSqrt, {x}); }
@@ -30,13 +28,15 @@ Operand Odd(Emitter& e, Operand x) {
 }
 
 // The guess is within 0.005, and the tangent of its error is as good as that
-// error to 4e-8.
+// error to 4e-8. A second round cubes that.
 Operand Atan(Emitter& e, Operand x) {
   const Operand steep = e.Less(1, x);
   const Operand t = e.Where(steep, e.Div(1, x), x);
-  const Operand guess = e.Div(t, e.Add(e.Mul(e.Mul(t, t), 0.28), 1));
-  const Operand tan = e.Apply(Op::kTan, {guess});
-  const Operand y = e.Add(guess, e.Div(e.Sub(t, tan), e.Add(e.Mul(t, tan), 1)));
+  Operand y = e.Div(t, e.Add(e.Mul(e.Mul(t, t), 0.28), 1));
+  for (int round = IsFloat64(e, x) ? 2 : 1; round > 0; --round) {
+    const Operand tan = e.Apply(Op::kTan, {y});
+    y = e.Add(y, e.Div(e.Sub(t, tan), e.Add(e.Mul(t, tan), 1)));
+  }
   return e.Where(steep, e.Sub(std::numbers::pi / 2, y), y);
 }
 
@@ -60,7 +60,7 @@ Operand Sinh(Emitter& e, Operand x) {
 
 // log(1 + u), which tends to log(2x).
 Operand Area(Emitter& e, Operand x, Operand u) {
-  return e.Where(e.Less(kLarge, x),
+  return e.Where(IsLarge(e, x),
                  e.Add(e.Apply(Op::kLog, {x}), std::numbers::ln2), Log1p(e, u));
 }
 
@@ -104,6 +104,14 @@ constexpr Converter kConverters[] = {
 };
 
 }  // namespace
+
+// The second term makes up for the rounding of the sum.
+Operand Log1p(Emitter& e, Operand u) {
+  const Operand sum = e.Add(u, 1);
+  const Operand log = e.Apply(Op::kLog, {sum});
+  return e.Where(IsLarge(e, u), log,
+                 e.Sub(log, e.Div(e.Sub(e.Sub(sum, 1), u), sum)));
+}
 
 absl::Span<const Converter> TrigonometryConverters() { return kConverters; }
 

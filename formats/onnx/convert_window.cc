@@ -3,10 +3,12 @@
 
 #include <algorithm>
 #include <optional>
+#include <string>
 #include <utility>
 #include <vector>
 
 #include "base/dim.h"
+#include "formats/onnx/activations.h"
 #include "formats/onnx/converters.h"
 #include "formats/onnx/window.h"
 
@@ -259,8 +261,49 @@ Outputs MaxPool(NodeView& node) {
   return outputs;
 }
 
+// A depthwise conv of a signal that goes on from where the last call ended.
+Outputs CausalConvWithState(NodeView& node) {
+  const auto [type, input] = node.Type(0);
+  WELDNN_ASSIGN_OR_RETURN(const Dims filter, node.ShapeOf(1, 3, 3));
+  if (input.size() != 3) return Invalid("the input must have rank 3");
+  const int64_t channels =
+      node.sizes().Settle(input[1], "needs fixed channels");
+  const int64_t taps = node.sizes().Settle(filter[2], "needs a fixed filter");
+  const int64_t dilation = node.Int("dilation", 1);
+  if (dilation < 1 || dilation > kMaxDimension)
+    return Invalid("dilation must be from 1 to ", kMaxDimension);
+  const std::string activation = node.String("activation", "none");
+  if (activation != "none" && activation != "silu" && activation != "swish")
+    return Unsupported("activation=", activation);
+  const int64_t history = (taps - 1) * dilation;
+  const ValueType state = {type, {input[0], channels, history}};
+  WELDNN_RETURN_IF_ERROR(node.ExpectShape(3, state.shape));
+  const auto past = [&] {
+    return node.Has(3) ? node.Input(3) : node.Full(state, 0);
+  };
+  WELDNN_ASSIGN_OR_RETURN(Binding present,
+                          Binding::Empty({type, {input[0], channels, 0}}));
+  if (input[2] == 0) {
+    if (history > 0) present = Binding::Of(node.builder(), past());
+    return std::vector{node.Bound(0), present};
+  }
+  Operand x = node.Input(0);
+  if (history > 0) {
+    x = node.Concat({past(), x}, 2);
+    present = Binding::Of(node.builder(), node.Slice(x, 2, input[2], history));
+  }
+  x = node.Apply(Op::kConv2d,
+                 {node.Reshape(x, {input[0], channels, 1, history + input[2]}),
+                  ImageInput(node, 1), node.OptionalInput(2)},
+                 {{"groups", channels}, {"dilations", Ints{1, dilation}}});
+  x = node.Reshape(x, input);
+  if (activation != "none") x = Swish(node, x, 1);
+  return std::vector{Binding::Of(node.builder(), x), present};
+}
+
 constexpr Converter kConverters[] = {
     {"AveragePool", 1, 1, Pool<Op::kAveragePool2d>},
+    {"CausalConvWithState", 2, 4, CausalConvWithState},
     {"Conv", 2, 3, Conv},
     {"ConvTranspose", 2, 3, ConvTranspose},
     {"LpPool", 1, 1, LpPool},
@@ -270,16 +313,18 @@ constexpr Converter kConverters[] = {
 }  // namespace
 
 absl::StatusOr<Operand> Unfold(NodeView& node, Operand x, int filter) {
-  WELDNN_ASSIGN_OR_RETURN(const Window window,
-                          ReadSlidingWindow(node, /*max_axes=*/2, filter));
+  WELDNN_ASSIGN_OR_RETURN(const Window window, ReadSlidingWindow(node, filter));
   const auto& [depth, height, width] = window.axes;
-  Dims shape = ImageShape(node.Type(0).shape);
-  x = UnfoldAxis(node, UnfoldAxis(node, node.Reshape(x, shape), 3, width), 2,
-                 height);
-  shape = {shape[0], shape[1], height.kernel * width.kernel, height.count(),
-           width.count()};
-  if (SpatialRank(node) == 1) shape.erase(shape.begin() + 3);
-  return node.Reshape(node.Transpose(x, {0, 1, 2, 4, 3, 5}), shape);
+  const Dims& input = node.Type(0).shape;
+  x = node.Reshape(x,
+                   {input[0] * input[1], depth.size, height.size, width.size});
+  for (int i = kAxes; i > 0; --i)
+    x = UnfoldAxis(node, x, i, window.axes[i - 1]);
+  Dims shape = {input[0], input[1],
+                depth.kernel * height.kernel * width.kernel};
+  for (int i = kAxes - SpatialRank(node); i < kAxes; ++i)
+    shape.push_back(window.axes[i].count());
+  return node.Reshape(node.Transpose(x, {0, 1, 3, 5, 2, 4, 6}), shape);
 }
 
 absl::Span<const Converter> WindowConverters() { return kConverters; }

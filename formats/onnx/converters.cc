@@ -1,5 +1,7 @@
 #include "formats/onnx/converters.h"
 
+#include "base/element.h"
+
 namespace weldnn::onnx {
 
 const Converter* FindConverter(std::string_view op) {
@@ -43,10 +45,12 @@ Outputs OutputList(NodeView& node, const std::vector<Operand>& operands) {
 
 Binding Declare(NodeView& node, Operand operand, DataType declared,
                 bool is_bool) {
+  if (node.TypeOf(operand).data_type == DataType::kFloat64 && IsFloat(declared))
+    operand = node.Cast(operand, ArithmeticType(declared));
   Binding binding = Binding::Of(node.builder(), operand);
   const DataType held = binding.type.data_type;
   binding.declared =
-      held == DataType::kFloat32 && IsFloat(declared) ? declared : held;
+      held == DataType::kFloat32 && IsHalf(declared) ? declared : held;
   binding.is_bool = is_bool;
   return binding;
 }

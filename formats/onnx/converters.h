@@ -80,6 +80,8 @@ absl::StatusOr<Operand> StandardizeGroups(NodeView& node, Operand x,
                                           const Dims& shape,
                                           std::string_view count);
 Operand LogSoftmax(NodeView& node, Operand x, int64_t axis);
+// log(1 + u), for u above -1.
+Operand Log1p(Emitter& e, Operand u);
 
 // ONNX's MatMul, by way of a `multiply` that needs two axes on either side.
 using Multiply = Operand (*)(NodeView& node, Operand a, Operand b);

@@ -96,6 +96,8 @@ absl::StatusOr<Buffer> ReadElements(const pb::TensorProto& proto,
   switch (type.data_type) {
     case DataType::kFloat32:
       return Pack(proto.float_data(), type);
+    case DataType::kFloat64:
+      return Pack(proto.double_data(), type);
     case DataType::kInt64:
       return Pack(proto.int64_data(), type);
     case DataType::kUint32:
@@ -345,8 +347,9 @@ absl::StatusOr<DataType> ToDataType(int64_t element_type) {
     return Unsupported("the data type ", element_type);
   }
   if (element_type == pb::TensorProto::FLOAT) return DataType::kFloat32;
+  if (element_type == pb::TensorProto::DOUBLE) return DataType::kFloat64;
   if (IsBool(element_type)) return DataType::kUint8;
-  // ONNX and WebNN spell the other types that they share alike.
+  // The other types have the same names here.
   const std::string name = absl::AsciiStrToLower(pb::TensorProto::DataType_Name(
       static_cast<pb::TensorProto::DataType>(element_type)));
   if (std::optional<DataType> type = ParseDataType(name)) return *type;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/element.h"
+
 namespace weldnn::onnx {
 namespace {
 
@@ -36,8 +38,7 @@ NodeView::NodeView(const NodeDef& node, int64_t opset,
   for (const Binding* input : inputs_) {
     ValueType& type =
         types_.emplace_back(input != nullptr ? input->type : ValueType());
-    if (widens && type.data_type == DataType::kFloat16)
-      type.data_type = DataType::kFloat32;
+    if (widens) type.data_type = ArithmeticType(type.data_type);
   }
 }
 

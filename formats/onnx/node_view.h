@@ -25,9 +25,9 @@ namespace weldnn::onnx {
 // The longest list that decides shapes, and the longest sequence.
 inline constexpr int64_t kMaxListLength = 1 << 16;
 
-// How a converter sees float16 inputs. Results are not rounded between
-// operators: models are made and checked with runtimes that do not, and their
-// sums of squares and stacked masks overflow otherwise.
+// How a converter sees float16 and bfloat16 inputs. Results are not rounded
+// between operators: models are made and checked with runtimes that do not, and
+// their sums of squares and stacked masks overflow otherwise.
 enum class Float16 : uint8_t {
   kWidened,  // As float32.
   // As they are, unless one is held as float32. For an operator that only moves

@@ -97,10 +97,7 @@ absl::StatusOr<Window> ReadWindow(NodeView& node, int filter) {
   return window;
 }
 
-absl::StatusOr<Window> ReadSlidingWindow(NodeView& node, int max_axes,
-                                         int filter) {
-  if (SpatialRank(node) > max_axes)
-    return Unsupported("an input of rank ", node.Type(0).rank());
+absl::StatusOr<Window> ReadSlidingWindow(NodeView& node, int filter) {
   WELDNN_ASSIGN_OR_RETURN(Window window, ReadWindow(node, filter));
   if (!window.is_same()) return window;
   for (WindowAxis& axis : window.axes) PadToSame(axis, window.is_upper());

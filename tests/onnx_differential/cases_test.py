@@ -1,7 +1,9 @@
 """Holds sessions against ONNX's node tests, and the small models of known faults."""
 
+import functools
 import json
 import os
+import re
 import unittest
 import warnings
 from collections import Counter
@@ -11,6 +13,7 @@ import numpy as np
 import onnx
 from numpy.testing import assert_allclose
 from onnx.backend.test.case.node import collect_testcases
+from onnx.reference import ReferenceEvaluator
 
 import weldnn
 
@@ -19,23 +22,28 @@ FAULTS = Path(SHARED, "onnx-faults")
 
 # docs/onnx.md states these.
 NODE_TESTS = 2228
-RIGHT = 1631
+RIGHT = 1855
+OPERATORS_IN_FLOAT64 = 132
 
-# The starts of the names of those that give other numbers, for the reasons that
+# Patterns for the names of those that give other numbers, for the reasons that
 # docs/onnx.md has. All but the first do so in ONNX Runtime too.
 DIFFERING = {
     "test_attention_4d_causal_fp16_expanded": 1,
     "test_averagepool_3d_dilations_large_count_include_pad_is_1_ceil_mode_is_True": 1,
     "test_dft_inverse": 2,
-    "test_logsoftmax_small_log_probability_float32": 9,
-    "test_sce_small_loss_float32": 6,
+    "test_logsoftmax_small_log_probability_.*_expanded": 12,
 }
 
-# They need types or quantized operators that docs/onnx.md lists as refused.
+# For these, `onnx.reference` is no oracle in float64. It takes a step of most in
+# float32, and lacks Scatter.
+UNFIT_FOR_FLOAT64 = re.compile(
+    "attention.*scaled|batchnorm.*training|bernoulli|erf|gelu|group_norm|hardswish"
+    "|onehot|rms_norm|scatter_with|" + "|".join(DIFFERING)
+)
+
+# They need quantized operators that docs/onnx.md lists as refused.
 REFUSED_FAULTS = (
-    "float64_",
     "matmul_nbits_",
-    "qdq_",
     "qgemm",
     "qlinear_add",
     "qlinear_global_average_pool",
@@ -60,16 +68,59 @@ def as_array(value):
     return np.asarray(value) if isinstance(value, np.generic) else value
 
 
+@functools.cache
+def node_tests():
+    """Each with its feed and its outputs."""
+    with warnings.catch_warnings(action="ignore"):
+        cases = collect_testcases()
+    tests = []
+    for case in cases:
+        inputs, outputs = (list(map(as_array, x)) for x in case.data_sets[0])
+        names = (x.name for x in case.model.graph.input)
+        tests.append((case, dict(zip(names, inputs, strict=False)), outputs))
+    return tests
+
+
+def in_float64(case, feed):
+    """The same model and feed, with numbers that float32 cannot hold."""
+    model = onnx.ModelProto()
+    model.CopyFrom(case.model)
+    for port in *model.graph.input, *model.graph.output:
+        if port.type.tensor_type.elem_type == onnx.TensorProto.FLOAT:
+            port.type.tensor_type.elem_type = onnx.TensorProto.DOUBLE
+    return model, {
+        name: np.asarray(x.astype(np.float64) * (1 - 2**-30))
+        if getattr(x, "dtype", None) == np.float32
+        else x
+        for name, x in feed.items()
+    }
+
+
 class Cases(unittest.TestCase):
+    def test_float64_is_computed_as_float64(self):
+        right = set()
+        for case, feed, _ in node_tests():
+            op = case.model.graph.node[0].op_type
+            if len(case.model.graph.node) > 1 or UNFIT_FOR_FLOAT64.search(case.name):
+                continue
+            model, feed = in_float64(case, feed)
+            if all(getattr(x, "dtype", None) != np.float64 for x in feed.values()):
+                continue
+            try:
+                onnx.checker.check_model(model, full_check=True)
+                actual = run(model.SerializeToString(), feed)
+            except (onnx.shape_inference.InferenceError, weldnn.errors.Error):
+                continue
+            with self.subTest(case.name), warnings.catch_warnings(action="ignore"):
+                expected = ReferenceEvaluator(model).run(None, feed)
+                expect_close(actual, expected, 1e-11, 1e-13)
+                right.add(op)
+        self.assertEqual(len(right), OPERATORS_IN_FLOAT64)
+
     def test_each_node_test_is_right_or_refused(self):
-        with warnings.catch_warnings(action="ignore"):
-            cases = collect_testcases()
+        cases = node_tests()
         verdicts = Counter()
-        for case in cases:
-            inputs, outputs = (map(as_array, x) for x in case.data_sets[0])
-            feed = dict(
-                zip((x.name for x in case.model.graph.input), inputs, strict=False)
-            )
+        for case, feed, outputs in cases:
             with self.subTest(case.name):
                 try:
                     actual = run(case.model.SerializeToString(), feed)
@@ -81,7 +132,7 @@ class Cases(unittest.TestCase):
                     expect_close(actual, outputs, case.rtol, case.atol)
                     verdicts["right"] += 1
                 except AssertionError:
-                    known = [x for x in DIFFERING if case.name.startswith(x)]
+                    known = [x for x in DIFFERING if re.match(x, case.name)]
                     if not known:
                         raise
                     verdicts.update(known)

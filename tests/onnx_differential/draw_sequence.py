@@ -86,7 +86,7 @@ def recurrent(d):
     gates, functions = {"RNN": (1, 1), "GRU": (3, 2), "LSTM": (4, 3)}[d.op]
     layout = d.maybe(0, 0, 1) if d.has("layout") else None
     steps, batch = x.shape[1::-1] if layout else x.shape[:2]
-    require(steps <= 6)  # Some layers are unrolled, and slow to compile.
+    require(steps <= 6)  # Rounding errors grow from step to step.
     direction = d.maybe("forward", "reverse", "bidirectional")
     count = 2 if direction == "bidirectional" else 1
     hidden = d.int(1, 5)

@@ -253,6 +253,50 @@ class Standard(OperatorTest):
             activation_alpha=[0.3, 0.1, 0.9], activation_beta=[0.4, 1.2],
         )  # fmt: skip
 
+    def test_recurrent_layers_that_webnn_lacks(self):
+        layers = ("RNN", 1, 1), ("GRU", 3, 2), ("LSTM", 4, 3)
+        gates = ["HardSigmoid", "Softsign", "Elu", "Sigmoid", "Affine", "Softplus"]
+        for (op, count, named), lengths, variant in itertools.product(
+            layers, (None, np.int32([5, 1, 3, 0])), range(3)
+        ):
+            shapes = (count * 6, 3), (count * 6, 6), (count * 12,)
+            inputs = [normal(5, 4, 3), *(fixed(normal(2, *x) / 3) for x in shapes)]
+            inputs += [lengths, normal(2, 4, 6)]
+            more = [{"clip": 0.6}, {}, {}][variant]
+            if variant == 1:
+                more["activations"] = gates[: 2 * named]
+                more["activation_alpha"] = [0.3, 0.7, 0.5]
+                more["activation_beta"] = [0.4, 0.1]
+            if op == "LSTM":
+                inputs += [normal(2, 4, 6), fixed(normal(2, 18))]
+                more["input_forget"] = int(variant == 2)
+            self.check(
+                op, *inputs, outputs=range(2 + (op == "LSTM")),
+                hidden_size=6, direction="bidirectional", **more,
+            )  # fmt: skip
+
+    def test_a_last_block_that_is_short(self):
+        blocks = {"opset": 21, "axis": 1, "block_size": 4, "oracle": reference}
+        for dtype in np.uint8, np.int16:
+            scale, zero = 1 + normal(2, 3) ** 2, whole(0, 99, 2, 3, dtype=dtype)
+            x = whole(0, 255, 2, 9, dtype=dtype)
+            self.check("QuantizeLinear", 99 * normal(2, 9), scale, zero, **blocks)
+            self.check("DequantizeLinear", x, scale, zero, **blocks)
+
+    def test_integer_convolution_of_a_volume(self):
+        x = whole(0, 256, 2, 4, 5, 6, 7, dtype=np.uint8)
+        w = fixed(whole(0, 256, 6, 2, 2, 3, 2), np.uint8)
+        self.check(
+            "ConvInteger", x, w, fixed(7, np.uint8),
+            group=2, pads=[1, 0, 1, 0, 1, 1], strides=[2, 1, 2],
+        )  # fmt: skip
+
+    def test_interpolation_of_bytes_rounds(self):
+        x = whole(0, 256, 1, 2, 5, 6, dtype=np.uint8)
+        for mode in "linear", "cubic":
+            scales = fixed([1, 1, 2, 0.5], np.float32)
+            self.check("Resize", x, None, scales, mode=mode, oracle=reference)
+
     def test_random_numbers_with_a_seed(self):
         self.check("RandomNormal", shape=[3, 5], seed=4.0, mean=1.0, scale=2.0)
         self.check("RandomUniformLike", normal(3, 5), seed=4.0, low=-1.0, high=2.0)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/element.h"
 #include "formats/onnx/binding.h"
 
 namespace weldnn::onnx {
@@ -21,7 +22,7 @@ absl::StatusOr<Tensor> Converted(const Tensor& x, DataType type) {
 }
 
 absl::StatusOr<Tensor> Widened(const Tensor& x) {
-  return IsFloat(x.type.data_type) ? Converted(x, DataType::kFloat32) : x;
+  return Converted(x, ArithmeticType(x.type.data_type));
 }
 
 absl::StatusOr<Tensor> ListOf(absl::Span<const int64_t> numbers) {

@@ -15,7 +15,7 @@ namespace weldnn::onnx {
 absl::StatusOr<Tensor> NewTensor(const TensorType& type);
 // `x` itself, if it has that type.
 absl::StatusOr<Tensor> Converted(const Tensor& x, DataType type);
-// float32 for float16, in which nothing is computed.
+// In the type that arithmetic on it is done in.
 absl::StatusOr<Tensor> Widened(const Tensor& x);
 absl::StatusOr<Tensor> ListOf(absl::Span<const int64_t> numbers);
 
@@ -44,6 +44,12 @@ auto WithElementType(DataType type, F f) {
       return f(int8_t{});
     case DataType::kUint8:
       return f(uint8_t{});
+    case DataType::kInt16:
+      return f(int16_t{});
+    case DataType::kUint16:
+      return f(uint16_t{});
+    case DataType::kFloat64:
+      return f(double{});
     default:
       return f(float{});
   }

@@ -65,7 +65,7 @@ double Determinant(std::vector<double> a, int64_t n) {
 
 Results Det(Call& call) {
   WELDNN_ASSIGN_OR_RETURN(const Tensor x,
-                          call.InputAs(0, DataType::kFloat32, 2));
+                          call.InputAs(0, DataType::kFloat64, 2));
   TensorType type = call[0].tensor.type;
   const int64_t n = type.shape.back();
   if (type.shape.end()[-2] != n)
@@ -73,7 +73,7 @@ Results Det(Call& call) {
   type.shape.resize(type.rank() - 2);
   WELDNN_ASSIGN_OR_RETURN(Tensor y, NewTensor(type));
   for (int64_t i = 0; i < type.element_count(); ++i) {
-    const float* matrix = Elements<float>(x) + i * n * n;
+    const double* matrix = Elements<double>(x) + i * n * n;
     y.Set(i, Determinant({matrix, matrix + n * n}, n));
   }
   return Data{Datum::Of(y, call[0].fixed_axes)};

@@ -105,21 +105,21 @@ Results Uniform(Call& call) {
 }
 
 Results Bernoulli(Call& call) {
-  WELDNN_ASSIGN_OR_RETURN(const Tensor p, call.InputAs(0, DataType::kFloat32));
+  WELDNN_ASSIGN_OR_RETURN(const Tensor p, call.InputAs(0, DataType::kFloat64));
   return Drawn<float>(call, call[0].tensor.type, call[0].fixed_axes,
                       [&](Engine& engine, int64_t i) {
-                        return Fraction<float>(engine) < Elements<float>(p)[i];
+                        return Fraction<float>(engine) < Elements<double>(p)[i];
                       });
 }
 
 Results Multinomial(Call& call) {
   WELDNN_ASSIGN_OR_RETURN(const Tensor x,
-                          call.InputAs(0, DataType::kFloat32, 2, 2));
+                          call.InputAs(0, DataType::kFloat64, 2, 2));
   const int64_t samples = call.Int("sample_size", 1);
   const int64_t classes = x.type.shape[1];
   if (classes == 0) return Invalid("there are no classes to draw from");
   std::vector<double> sums(classes);
-  const auto sum_up = [&](absl::Span<const float> logits) {
+  const auto sum_up = [&](absl::Span<const double> logits) {
     double top = -INFINITY;
     for (const double logit : logits)
       top = std::isfinite(logit) ? std::max(top, logit) : top;
@@ -133,7 +133,7 @@ Results Multinomial(Call& call) {
       call, {DataType::kInt32, {x.type.shape[0], samples}},
       call[0].fixed_axes | 2, [&](Engine& engine, int64_t i) {
         if (i % samples == 0)
-          sum_up({Elements<float>(x) + i / samples * classes, sums.size()});
+          sum_up({Elements<double>(x) + i / samples * classes, sums.size()});
         const double at = Fraction<double>(engine);
         return std::upper_bound(sums.begin(), sums.end() - 1,
                                 at * sums.back()) -

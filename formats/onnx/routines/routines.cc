@@ -21,6 +21,8 @@ absl::StatusOr<Tensor> Call::Input(size_t input, int min_rank,
 absl::StatusOr<Tensor> Call::InputAs(size_t input, DataType type, int min_rank,
                                      int max_rank) const {
   WELDNN_ASSIGN_OR_RETURN(const Tensor x, Input(input, min_rank, max_rank));
+  if (x.type.data_type == DataType::kFloat64 && type == DataType::kFloat32)
+    return Unsupported("an input of float64");
   if (IsFloat(x.type.data_type) == IsFloat(type)) return Converted(x, type);
   return Invalid("input '", node_.inputs[input], "' is ", ToString(x.type),
                  ", but must hold ",

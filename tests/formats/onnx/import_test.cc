@@ -129,7 +129,7 @@ TEST(OnnxImport, ListsAllUnsupportedOperatorsAtOnce) {
 
 TEST(OnnxImport, IgnoresWhatNoOutputDependsOn) {
   EXPECT_EQ(Result(Input("x", "2") + Call("a", "NonZero", "x") +
-                   "initializer { name: 'unused' data_type: 11 }" +
+                   "initializer { name: 'unused' data_type: 14 }" +
                    Call("y", "Neg", "x")),
             "[2] -1 -2");
 }
@@ -141,8 +141,8 @@ TEST(OnnxImport, RefusesMalformedGraphs) {
   EXPECT_EQ(Result(x + relu + relu), "Relu [y]: 'y' is defined twice");
   EXPECT_EQ(Result(Floats("y", "3", "1,2")),
             "initializer 'y': the data has 8 bytes, but float32[3] needs 12");
-  EXPECT_EQ(Result("initializer { name: 'y' data_type: 11 }"),
-            "initializer 'y': the data type double is not supported");
+  EXPECT_EQ(Result("initializer { name: 'y' data_type: 14 }"),
+            "initializer 'y': the data type complex64 is not supported");
   EXPECT_EQ(Result(x + relu, 5),
             "the model has opset 5, but only 6 to 29 are supported");
 }

@@ -102,12 +102,12 @@ TEST(OnnxLimits, APoolOfConstantsIsLeftToTheCompiler) {
   EXPECT_EQ(graph.nodes.at(0).op, Op::kMaxPool2d);
 }
 
-TEST(OnnxLimits, AMillionStepsAreOneOperatorOrRefused) {
+TEST(OnnxLimits, AMillionStepsAreOneOperator) {
   const std::string layer =
       Input("x", "1000000,1,1") + Floats("w", "1,4,1", "1,1,1,1");
   EXPECT_LT(Load(layer + Call("y", "LSTM", "x,w,w")).value().nodes.size(), 10);
-  EXPECT_THAT(Result(layer + Call("y", "LSTM", "x,w,w", {"clip=1.0"})),
-              HasSubstr("unrolling more than 8192 steps"));
+  const std::string clipped = Call("y", "LSTM", "x,w,w", {"clip=1.0"});
+  EXPECT_LT(Load(layer + clipped).value().nodes.size(), 10);
 }
 
 TEST(OnnxLimits, BranchesNestThirtyDeep) {

@@ -13,7 +13,7 @@ namespace {
 
 // docs/onnx.md states both numbers.
 constexpr int kInScope = 1326;
-constexpr int kRight = 1249;
+constexpr int kRight = 1250;
 
 TEST(OnnxNodeCases, AreRightOrRefused) {
   int in_scope = 0;

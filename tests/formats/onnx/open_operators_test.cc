@@ -246,7 +246,7 @@ TEST(OnnxOpenSequences, AttentionServesAnyLengthAndCache) {
                calls);
 }
 
-TEST(OnnxOpenSequences, OnlyAnUnrolledLayerFixesItsSteps) {
+TEST(OnnxOpenSequences, NoRecurrentLayerFixesItsSteps) {
   const std::string inputs = Input("x", "s,b,2") + Input("w", "2,8,2");
   const Sizes hints = {{"s", 3}, {"b", 2}};
   const Words both = {"direction=bidirectional"};
@@ -257,8 +257,7 @@ TEST(OnnxOpenSequences, OnlyAnUnrolledLayerFixesItsSteps) {
   ExpectServes(ragged, {hints, {{"s", 5}, {"b", 1}}});
   const std::string clipped =
       inputs + Call("y", "LSTM", "x,w,w", {both[0], "clip=9.0"});
-  EXPECT_THAT(BrokenGuard(clipped, hints, {{"s", 4}, {"b", 2}}),
-              HasSubstr("unrolled"));
+  ExpectServes(clipped, {hints, {{"s", 4}, {"b", 2}}});
 }
 
 TEST(OnnxOpenProducts, AnIntegerProductOfAnyDepthIsExact) {
