@@ -58,7 +58,7 @@ Dim DivideByNumber(const Dim& a, int64_t divisor) {
       rest.push_back(std::move(term));
     }
   }
-  const Dim outside = Formula::Sum(whole) + FloorDiv(constant, divisor);
+  Dim outside = Formula::Sum(whole) + FloorDiv(constant, divisor);
   if (rest.empty()) return outside;
   constant = (constant % divisor + (constant % divisor < 0 ? divisor : 0));
   for (Term& term : rest) term.coefficient /= common;
@@ -77,7 +77,7 @@ Dim DivideByNumber(const Dim& a, int64_t divisor) {
            FloorDiv(inner->a + (Formula::Sum(rest) + constant) * inner->b,
                     both);
   }
-  const Dim dividend = Formula::Sum(rest) + constant;
+  Dim dividend = Formula::Sum(rest) + constant;
   if (HasNoValue(dividend)) return dividend;
   return outside + Formula::Of(Atom::Kind::kFloorDiv, dividend, divisor);
 }

@@ -179,6 +179,7 @@ weldnn_status weldnn_builder_formula_of(weldnn_builder* builder,
                                         weldnn_operand operand, size_t axis,
                                         const char** formula) {
   return c::Call([&] {
+    // NOLINTNEXTLINE(bugprone-multi-level-implicit-pointer-conversion)
     WELDNN_REQUIRE(builder, formula);
     WELDNN_ASSIGN_OR_RETURN(const Operand found, builder->Find(operand));
     const weldnn::Dims shape = builder->value.ShapeOf(found);

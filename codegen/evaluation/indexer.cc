@@ -67,9 +67,9 @@ std::pair<Dim, Dim> QuotientRange(const Index& index, const Dim& divisor) {
 // The quotient, if the range leaves only one.
 std::optional<Dim> OnlyQuotient(const Index& index, const Dim& divisor) {
   const Dim& low = index.low();
-  const Dim quotient = low.is_number() && divisor.is_number()
-                           ? FloorDiv(low, divisor)
-                           : WholeMultiples(low, divisor);
+  Dim quotient = low.is_number() && divisor.is_number()
+                     ? FloorDiv(low, divisor)
+                     : WholeMultiples(low, divisor);
   const Dim start = quotient * divisor;
   if (IsAtMost(index.high() + 1, start + divisor) && IsAtLeast(low, start))
     return quotient;

@@ -255,7 +255,7 @@ class AttentionEmitter {
   Values ForEachKey(const Values& initial, KeysVisitor visit) {
     const int lanes = evaluator_.lanes();
     const Dim whole = FloorDiv(keys(), lanes);
-    const Values carried = indexer_.For(
+    Values carried = indexer_.For(
         0, whole, initial, [&](const Index& v, const Values& values) {
           const Index column = v * lanes + Index::Lanes(lanes);
           return visit(column, column, values);

@@ -12,7 +12,7 @@ namespace {
 
 absl::StatusOr<Ints> ListOf(NodeView& node, std::string_view name, size_t count,
                             int64_t neutral) {
-  const Ints list = node.Find<Ints>(name).value_or(Ints(count, neutral));
+  Ints list = node.Find<Ints>(name).value_or(Ints(count, neutral));
   const auto fits = [&](int64_t x) {
     return x >= neutral && x <= kMaxDimension;
   };

@@ -170,7 +170,10 @@ std::optional<Dim> Scaled(const Dim& extent, double scale) {
   if (extent.is_number()) return static_cast<int64_t>(at(least));
   // The scale is above 2^-31 and has 24 digits, so this stays below 2^55.
   int64_t divisor = 1;
-  for (; scale != std::floor(scale); scale *= 2) divisor *= 2;
+  while (scale != std::floor(scale)) {
+    scale *= 2;
+    divisor *= 2;
+  }
   return FloorDiv(extent * static_cast<int64_t>(scale), divisor);
 }
 

@@ -76,7 +76,7 @@ TEST(Dim, WhatOverflowsHasNoValue) {
        {Dim(INT64_MAX) + 1, -Dim(INT64_MIN), n * INT64_MAX * 2,
         n * INT64_MAX + n, FloorDiv(n, 0), CeilDiv(n, -n), long_one}) {
     EXPECT_TRUE(HasNoValue(none));
-    for (const Dim& next : {none * 0, none - none, Min(none, 1),
+    for (const Dim& next : {none * 0, none - Dim(none), Min(none, 1),
                             FloorDiv(1, none), Substitute(none, {{"n", 1}})})
       EXPECT_TRUE(HasNoValue(next));
     EXPECT_FALSE(IsAtLeast(none, 0) || IsAtMost(none, 0));

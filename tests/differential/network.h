@@ -41,6 +41,7 @@ class Network : public GraphBuilder {
     return choices[Draw(0, std::ssize(choices) - 1)];
   }
 
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method)
   const Shape& ShapeOf(Operand x) const { return TypeOf(x).shape; }
   Dims DimsOf(Operand x) const { return GraphBuilder::ShapeOf(x); }
   Graph Finish(const std::vector<Operand>& outputs) const;

@@ -85,7 +85,7 @@ absl::StatusOr<std::map<Ints, int64_t>> ReadPool(Call& call) {
   WELDNN_ASSIGN_OR_RETURN(Ints starts, call.Required<Ints>("ngram_counts"));
   WELDNN_ASSIGN_OR_RETURN(const Ints places,
                           call.Required<Ints>("ngram_indexes"));
-  const absl::Status misfit =
+  absl::Status misfit =
       Invalid("ngram_counts and ngram_indexes do not fit the pool");
   starts.push_back(std::ssize(pool));
   if (starts[0] < 0 || !std::ranges::is_sorted(starts)) return misfit;

@@ -21,7 +21,7 @@ namespace weldnn::codegen {
 namespace {
 
 using Doubles = std::vector<double>;
-using Long = long double;
+using Long = long double;  // NOLINT(google-runtime-float)
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
