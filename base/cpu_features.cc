@@ -3,6 +3,8 @@
 namespace weldnn {
 namespace {
 
+constexpr int kNoLevel = 99;
+
 struct X86Feature {
   const char* name;
   int level;
@@ -21,15 +23,26 @@ std::vector<X86Feature> X86Features() {
 #if defined(__x86_64__)
   __builtin_cpu_init();  // In case that static constructors have yet to run.
 #endif
-  return {WELDNN_FEATURE("popcnt", 2),   WELDNN_FEATURE("sse3", 2),
-          WELDNN_FEATURE("ssse3", 2),    WELDNN_FEATURE("sse4.1", 2),
-          WELDNN_FEATURE("sse4.2", 2),   WELDNN_FEATURE("avx", 3),
-          WELDNN_FEATURE("avx2", 3),     WELDNN_FEATURE("bmi", 3),
-          WELDNN_FEATURE("bmi2", 3),     WELDNN_FEATURE("f16c", 3),
-          WELDNN_FEATURE("fma", 3),      WELDNN_FEATURE("lzcnt", 3),
-          WELDNN_FEATURE("movbe", 3),    WELDNN_FEATURE("avx512f", 4),
-          WELDNN_FEATURE("avx512bw", 4), WELDNN_FEATURE("avx512cd", 4),
-          WELDNN_FEATURE("avx512dq", 4), WELDNN_FEATURE("avx512vl", 4)};
+  return {WELDNN_FEATURE("popcnt", 2),
+          WELDNN_FEATURE("sse3", 2),
+          WELDNN_FEATURE("ssse3", 2),
+          WELDNN_FEATURE("sse4.1", 2),
+          WELDNN_FEATURE("sse4.2", 2),
+          WELDNN_FEATURE("avx", 3),
+          WELDNN_FEATURE("avx2", 3),
+          WELDNN_FEATURE("bmi", 3),
+          WELDNN_FEATURE("bmi2", 3),
+          WELDNN_FEATURE("f16c", 3),
+          WELDNN_FEATURE("fma", 3),
+          WELDNN_FEATURE("lzcnt", 3),
+          WELDNN_FEATURE("movbe", 3),
+          WELDNN_FEATURE("avx512f", 4),
+          WELDNN_FEATURE("avx512bw", 4),
+          WELDNN_FEATURE("avx512cd", 4),
+          WELDNN_FEATURE("avx512dq", 4),
+          WELDNN_FEATURE("avx512vl", 4),
+          WELDNN_FEATURE("avxvnni", kNoLevel),
+          WELDNN_FEATURE("avx512vnni", kNoLevel)};
 }
 
 }  // namespace

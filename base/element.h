@@ -29,6 +29,14 @@ constexpr DataType ArithmeticType(DataType type) {
   return IsHalf(type) ? DataType::kFloat32 : type;
 }
 
+// That of a sum of products of `factors`.
+constexpr DataType SumType(DataType factors) {
+  const bool is_short = factors == DataType::kInt16 ||
+                        factors == DataType::kInt8 ||
+                        factors == DataType::kUint8;
+  return is_short ? DataType::kInt32 : factors;
+}
+
 // As its bits. Rounds to nearest, ties to even.
 uint16_t ToBFloat16(double value);
 float FromBFloat16(uint16_t bits);

@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "absl/strings/str_cat.h"
 #include "graph/prim/traits.h"
 #include "graph/prim/views.h"
 #include "graph/prim/windows.h"
@@ -134,6 +135,12 @@ StepSummary Summarize(const prim::Kernel& kernel,
                       const std::vector<std::string>& operators) {
   const prim::Graph& body = kernel.body;
   StepSummary summary{.kind = std::string(Name(kernel.schedule.form))};
+  if (const prim::Id anchor = AnchorOf(body);
+      anchor >= 0 && TraitsOf(body[anchor]).multiplies &&
+      !IsFloat(body[anchor].type.data_type)) {
+    absl::StrAppend(&summary.kind, "-",
+                    body[body[anchor].operands[1]].type.data_type);
+  }
   std::set<int> working;
   std::set<int> moving;
   for (const prim::Node& node : body.nodes) {

@@ -23,6 +23,8 @@ constexpr TypeSet kNegatable = kFloats | TypeSet{kInt32, kInt64, kInt8, kInt16};
 constexpr TypeSet kSummable =
     kFloats | TypeSet{kInt32, kUint32, kInt64, kUint64};
 constexpr TypeSet kAny = kSummable | kShort;
+// Their products are summed in int32.
+constexpr TypeSet kFactors = {kInt16};
 constexpr TypeSet kTruth = {kUint8};
 constexpr TypeSet kIndices = {kInt32, kUint32, kInt64};
 constexpr TypeSet kQuantized = kShort | TypeSet{kInt32, kUint32, kInt4, kUint4};
@@ -171,9 +173,9 @@ Signature Pool2d(TypeSet types) {
       InferPool2d, Rank(4));
 }
 
-Signature Convolution(std::vector<AttributeInfo> attributes,
+Signature Convolution(TypeSet types, std::vector<AttributeInfo> attributes,
                       decltype(Signature::infer) infer) {
-  return {{Input(kUpToFloat32, Rank(4)), Like("input", "filter", Rank(4)),
+  return {{Input(types, Rank(4)), Like("input", "filter", Rank(4)),
            Optional("bias", Rank(1))},
           std::move(attributes),
           Output("input", Rank(4)),
@@ -348,7 +350,7 @@ std::vector<OpInfo> MakeTable() {
 
     // Products and windows.
     {kMatmul, "matmul",
-     {{{"a", kFloats, AtLeast(2)}, Like("a", "b", AtLeast(2))},
+     {{{"a", kFloats | kFactors, AtLeast(2)}, Like("a", "b", AtLeast(2))},
       {}, Output("a", AtLeast(2)), InferMatmul}},
     {kGemm, "gemm",
      {{{"a", kFloats, Rank(2)}, Like("a", "b", Rank(2)),
@@ -357,12 +359,14 @@ std::vector<OpInfo> MakeTable() {
        Flag("bTranspose")},
       Output("a", Rank(2)), InferGemm}},
     {kConv2d, "conv2d",
-     Convolution({Padding(), Strides(), Dilations(), Groups(),
+     Convolution(kUpToFloat32 | kFactors,
+                 {Padding(), Strides(), Dilations(), Groups(),
                   Layout("inputLayout"),
                   Choice("filterLayout", {"oihw", "hwio", "ohwi", "ihwo"})},
                  InferConv2d)},
     {kConvTranspose2d, "convTranspose2d",
-     Convolution({Padding(), Strides(), Dilations(),
+     Convolution(kUpToFloat32,
+                 {Padding(), Strides(), Dilations(),
                   Size(Option("outputPadding", kUnsignedList, Ints{0, 0})),
                   Size(Derived("outputSizes", kUnsignedList,
                                "by outputPadding")),

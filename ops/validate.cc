@@ -6,6 +6,7 @@
 #include <utility>
 #include <variant>
 
+#include "base/element.h"
 #include "base/status.h"
 #include "ops/op_table.h"
 #include "ops/shapes/call.h"
@@ -240,6 +241,8 @@ absl::Status CompleteAttributes(const OpInfo& info, DataType data_type,
 
 DataType ResultDataType(const OpInfo& info, Operands operands,
                         const Attributes& attributes) {
+  if (info.op == Op::kMatmul || info.op == Op::kConv2d)
+    return SumType(operands[0]->data_type);
   const std::string_view source = info.result.same_type_as;
   if (const auto index = info.FindOperand(source))
     return operands[*index]->data_type;

@@ -18,6 +18,7 @@
 #include "passes/fuse/insert_copies.h"
 #include "passes/operators/fold_operators.h"
 #include "passes/operators/idioms.h"
+#include "passes/operators/integer_products.h"
 #include "passes/operators/limits.h"
 #include "passes/operators/merge_sizes.h"
 #include "passes/operators/settle_sizes.h"
@@ -73,6 +74,8 @@ absl::StatusOr<Graph> RewriteOperators(const Graph& graph,
   };
   const std::vector<Pass<Graph>> passes = {
       {"merge_sizes", MergeSizes},
+      {"integer_products", FindIntegerProducts,
+       options.fusion.across_operators},
       {"fold_operators", FoldOperators},
       {"idioms", ReplaceIdioms, options.fusion.across_operators},
       {"settle_sizes", settle_sizes},

@@ -159,7 +159,7 @@ std::optional<std::string> CacheKey(const Graph& graph,
   const auto& [fuse, strict, threads, target, ports, in_place, weights,
                compile_threads, on_progress] = options;
   const auto [name, instructions, tuning, lanes, registers, has_fma,
-              converts_float16, l1_bytes, l2_bytes, weight_rate] =
+              converts_float16, dots, l1_bytes, l2_bytes, weight_rate] =
       target.value_or(codegen::HostTarget());
   Fields fields;
   fields.Add(build, fuse, strict, threads, in_place, static_cast<int>(stored));
@@ -167,6 +167,8 @@ std::optional<std::string> CacheKey(const Graph& graph,
              absl::StrJoin(instructions.features, ","), tuning, lanes,
              registers, has_fma, converts_float16, l1_bytes, l2_bytes,
              weight_rate);
+  for (const auto& [depth, intrinsic, accumulates] : dots)
+    fields.Add(depth, intrinsic, accumulates);
   AddGraph(graph, pool, fields);
   const auto [inputs, outputs] = ports ? *ports : InterfaceOf(graph);
   AddPorts(inputs, fields);

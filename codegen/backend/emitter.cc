@@ -375,6 +375,34 @@ Value Fma(const Term& a, const Term& b, const Term& c) {
                                        Ir::Of(z));
 }
 
+Value Dot(int64_t depth, Value a, Value b, Value sum) {
+  const Target& target = a.emitter().target();
+  const DotInstruction* dot = target.FindDot(depth);
+  if (dot == nullptr || dot->intrinsic.empty() || b.lanes() != target.lanes) {
+    const int64_t bits = 32 / depth;
+    for (int64_t low = 0; low < 32; low += bits) {
+      const auto number = [&](Value word) {
+        return (word << (32 - bits - low)) >> (32 - bits);
+      };
+      sum = sum + (depth == 4 ? number(a) & 255 : number(a)) * number(b);
+    }
+    return sum;
+  }
+  const Ir ir(a);
+  const auto call = [&](mlir::ValueRange operands) {
+    return ir.Make<mlir::LLVM::CallIntrinsicOp>(
+        Scalar::kI32, ir.Type(Scalar::kI32, b.lanes()),
+        ir.builder.getStringAttr(dot->intrinsic), operands);
+  };
+  a = Splat(a, b.lanes());
+  if (dot->accumulates) return call(Ir::Of({sum, a, b}));
+  const auto halves = [&](Value words) -> mlir::Value {
+    return ir.Create<mlir::LLVM::BitcastOp>(
+        ir.Type(Scalar::kI16, int64_t{2} * b.lanes()), Ir::Of(words));
+  };
+  return sum + call({halves(a), halves(b)});
+}
+
 Value Abs(Value a) { return Unary<mlir::math::AbsFOp>(a); }
 Value Sqrt(Value a) { return Unary<mlir::math::SqrtOp>(a); }
 Value Floor(Value a) { return Unary<mlir::math::FloorOp>(a); }
@@ -483,6 +511,12 @@ Value Load(Value pointer, Scalar element, int lanes, bool invariant) {
   return ir.Make<mlir::LLVM::LoadOp>(
       element, ir.Type(element, lanes), Ir::Of(pointer), ByteSize(element),
       /*isVolatile=*/false, /*isNonTemporal=*/false, invariant);
+}
+
+Value LoadWords(Value pointer, int lanes) {
+  const Ir ir(pointer);
+  return ir.Make<mlir::LLVM::LoadOp>(Scalar::kI32, ir.Type(Scalar::kI32, lanes),
+                                     Ir::Of(pointer), /*alignment=*/1);
 }
 
 void Store(Value pointer, Value value) {

@@ -157,6 +157,9 @@ inline Value Min(const Term& a, const Term& b) { return Select(b < a, b, a); }
 
 // a·b + c, rounded once if the target has FMA. Nothing else is contracted.
 Value Fma(const Term& a, const Term& b, const Term& c);
+// `sum`, plus the products of the `depth` numbers in each lane's words: two
+// int16, or four uint8 of `a` and int8 of `b`. All are kI32.
+Value Dot(int64_t depth, Value a, Value b, Value sum);
 // For floats.
 Value Abs(Value a);
 Value Sqrt(Value a);
@@ -185,6 +188,8 @@ Value Advance(Value pointer, Scalar element, const Term& count);
 // writes that memory while the kernel runs; it may then leave loops.
 Value Load(Value pointer, Scalar element, int lanes = 1,
            bool invariant = false);
+// As kI32, from memory that need not be aligned.
+Value LoadWords(Value pointer, int lanes);
 void Store(Value pointer, Value value);
 // Stores a vector past the caches, if `pointer` is aligned well enough. Other
 // threads see such stores only after a Fence.

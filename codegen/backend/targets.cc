@@ -13,6 +13,23 @@
 namespace weldnn::codegen {
 namespace {
 
+std::vector<DotInstruction> X86Dots(const InstructionSet& set, int lanes) {
+  if (set.Has("avx512vnni") || (lanes == 8 && set.Has("avxvnni"))) {
+    const std::string bits = std::to_string(32 * lanes);
+    return {{2, "llvm.x86.avx512.vpdpwssd." + bits, true},
+            {4, "llvm.x86.avx512.vpdpbusd." + bits, true}};
+  }
+  // vpmaddubsw would take bytes too, but it saturates.
+  if (lanes == 16) return {{2, "llvm.x86.avx512.pmaddw.d.512"}};
+  if (lanes == 4) return {{2, "llvm.x86.sse2.pmadd.wd"}};
+  return {{2, set.Has("avx2") ? "llvm.x86.avx2.pmadd.wd" : ""}};
+}
+
+InstructionSet With(InstructionSet set, std::string feature) {
+  set.features.push_back(std::move(feature));
+  return set;
+}
+
 // With the caches that such CPUs most often have.
 Target Describe(std::string name, const InstructionSet& set) {
   Target target{std::move(name), set};
@@ -35,6 +52,7 @@ Target Describe(std::string name, const InstructionSet& set) {
     target.vector_registers = 15;
     target.l2_bytes = 256 << 10;
   }
+  target.dots = X86Dots(set, target.lanes);
   return target;
 }
 
@@ -61,6 +79,7 @@ Target WasmTarget() {
        {"simd128", "mutable-globals", "nontrapping-fptoint", "sign-ext"}}};
   // On x86-64, an engine keeps one of the 16 for itself.
   target.vector_registers = 15;
+  target.dots = {{2, "llvm.wasm.dot"}};
   // Each byte is also one to download. At this price, Winograd takes large maps
   // with few channels, and adds a few percent to a CNN's weights.
   target.weight_bytes_per_cycle = 0.25;
@@ -74,8 +93,12 @@ Target WithRelaxedSimd(Target wasm) {
 
 absl::StatusOr<Target> FindTarget(std::string_view name) {
   const std::vector<Target> targets = {
-      HostTarget(), Describe("x86-64-v2", X86Level(2)),
-      Describe("x86-64-v3", X86Level(3)), Describe("x86-64-v4", X86Level(4)),
+      HostTarget(),
+      Describe("x86-64-v2", X86Level(2)),
+      Describe("x86-64-v3", X86Level(3)),
+      Describe("x86-64-v4", X86Level(4)),
+      Describe("x86-64-v3+vnni", With(X86Level(3), "avxvnni")),
+      Describe("x86-64-v4+vnni", With(X86Level(4), "avx512vnni")),
       Describe("aarch64", {std::string(kAArch64)})};
   std::vector<std::string_view> names;
   for (const Target& target : targets) {

@@ -56,7 +56,9 @@ Value RaiseInteger(Value base, Value exponent) {
 }
 
 Value Truncate(Value x, DataType to) {
-  const Value inside = Max(Select(NotEqual(x, x), 0, x), Lowest(to));
+  // Both make 0 of NaN.
+  const Value inside =
+      IsSigned(to) ? Max(Select(NotEqual(x, x), 0, x), Lowest(to)) : Max(0, x);
   // The highest value of a wide type is no float, but the one after it is.
   const double limit = std::ldexp(1.0, BitWidth(to) - (IsSigned(to) ? 1 : 0));
   if (BitWidth(to) <= 16)

@@ -113,6 +113,11 @@ Value Memory::LoadAt(const Index& offset) {
   return value = FromLanes(lanes);
 }
 
+Value Memory::LoadWords(const Index& offset) {
+  return codegen::LoadWords(indexer_->Address(base_, element_, offset),
+                            offset.lanes());
+}
+
 void Memory::LoadTransposed(const Index& first) {
   const int size = first.lanes();
   Values square;

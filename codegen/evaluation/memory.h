@@ -43,6 +43,8 @@ class Memory {
   }
 
   Value Load(const Position& position) { return LoadAt(OffsetOf(position)); }
+  // The 32 bits that start at each lane's offset. They follow each other.
+  Value LoadWords(const Index& offset);
   void Store(const Position& position, Value value);
   void Prefetch(const Index& offset);
   // From now on, whole vectors are stored past the caches; see Stream.

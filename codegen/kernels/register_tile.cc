@@ -9,9 +9,12 @@ namespace {
 
 // Four steps hide the loop's own instructions. In WebAssembly, LLVM would nest
 // each sum's steps into one expression, and the operands of all four would not
-// fit in the registers. Engines unroll short loops for themselves.
-int64_t StepsPerTurn(const Target& target) {
-  return target.instructions.architecture == kWasm ? 1 : 4;
+// fit in the registers. Engines unroll short loops for themselves. Nor would
+// they where it regroups additions of integers.
+int64_t StepsPerTurn(const Target& target, int64_t per_word) {
+  const DotInstruction* dot = target.FindDot(per_word);
+  const bool adds_integers = dot != nullptr && !dot->accumulates;
+  return adds_integers || target.instructions.architecture == kWasm ? 1 : 4;
 }
 
 }  // namespace
@@ -20,7 +23,8 @@ Values RegisterTile::Zeros(Emitter& emitter) const {
   Values zeros;
   for (int row = 0; row < rows; ++row) {
     for (const Index& column : columns)
-      zeros.push_back(emitter.Constant(Scalar::kF32, 0, column.lanes()));
+      zeros.push_back(emitter.Constant(
+          per_word > 1 ? Scalar::kI32 : Scalar::kF32, 0, column.lanes()));
   }
   return zeros;
 }
@@ -37,7 +41,8 @@ Values RegisterTile::Accumulate(Indexer& indexer, Values sums, const Dim& depth,
       for (int row = 0; row < rows; ++row) {
         const Value scalar = operands.scalar(row, first + k);
         for (const Value vector : vectors) {
-          *sum = Fma(scalar, vector, *sum);
+          *sum = per_word > 1 ? Dot(per_word, scalar, vector, *sum)
+                              : Fma(scalar, vector, *sum);
           ++sum;
         }
       }
@@ -45,7 +50,7 @@ Values RegisterTile::Accumulate(Indexer& indexer, Values sums, const Dim& depth,
     return running;
   };
   const int64_t turn =
-      unroll.value_or(StepsPerTurn(sums[0].emitter().target()));
+      unroll.value_or(StepsPerTurn(sums[0].emitter().target(), per_word));
   sums = indexer.For(0, FloorDiv(depth, turn), sums,
                      [&](const Index& i, const Values& running) {
                        return steps(i * turn, turn, running);
@@ -68,9 +73,9 @@ void WeightPrefetch::Emit(Memory& weights, const Index& start,
                              : std::clamp<int64_t>(Hint(passes) / 4, 2, 4);
   const int64_t most_per_step = CeilDiv(panel, fewest);
   const Dim per_step = Min(CeilDiv(panel, passes), most_per_step);
-  const Index next = start + distance + (pass * depth + k) * per_step;
+  const Index next = distance + (pass * depth + k) * per_step;
   for (int64_t offset = 0; offset < count * most_per_step; offset += kLine)
-    weights.Prefetch(next + offset);
+    weights.Prefetch(start + (next + offset) * per_word);
 }
 
 }  // namespace weldnn::codegen

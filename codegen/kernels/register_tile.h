@@ -19,6 +19,8 @@ struct RegisterTile {
   std::vector<Index> columns;  // The lanes of each vector.
   // Steps in one turn of the loop. By default, what suits the target.
   std::optional<int64_t> unroll;
+  // Above 1, the operands are words of so many integers, and the sums int32.
+  int64_t per_word = 1;
 
   // Sums go by row, then by vector.
   Values Zeros(Emitter& emitter) const;
@@ -43,6 +45,7 @@ struct WeightPrefetch {
   Dim depth;
   Dim distance;
   Dim passes;
+  int64_t per_word = 1;  // The others count words, and not elements.
 
   // For the steps [k, k + count) of one pass over the panel at `start`.
   void Emit(Memory& weights, const Index& start, const Index& pass,

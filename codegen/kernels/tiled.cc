@@ -6,6 +6,8 @@
 // again with the same bits; one copy of the code then serves all tiles. An open
 // count of rows may be less than one tile, so there the spare rows repeat the
 // last one instead.
+//
+// With integers, a step along the depth takes a word of them.
 
 #include <algorithm>
 #include <optional>
@@ -35,6 +37,7 @@ class TiledEmitter {
         weights_(node_.operands[1]),
         tiling_(evaluator.schedule().tiling),
         work_(prim::ContractionOf(graph_, node_)),
+        per_word_(prim::PerWord(work_.factors)),
         group_panels_(CeilDiv(work_.columns, tiling_.panel)) {}
 
   void Emit() {
@@ -43,7 +46,7 @@ class TiledEmitter {
                        work_.phases, CeilDiv(panels, tiling_.block_panels)};
     if (tiling_.depth_parts > 1) {
       waiting_ = evaluator_.AllocateScratch(
-          DataType::kFloat32,
+          node_.type.data_type,
           {UpperBound(tiling_.block_panels),
            CeilDiv(UpperBound(tiling_.band_lines), tiling_.rows), tiling_.rows,
            tiling_.panel});
@@ -107,26 +110,42 @@ class TiledEmitter {
             : InBatch(batch, {first_line, 0});
     Dims spaced = box;
     // Rows a multiple of 1 KiB apart would crowd into a few cache sets.
-    if (CommonFactor(box.back()) % 256 == 0) spaced.back() += kLine;
+    if (CommonFactor(box.back()) % (256 * per_word_) == 0)
+      spaced.back() += kLine * per_word_;
     Dims strides = StridesOf(spaced);
     // Tiles read the input by scalars, so a few planes can stay planes.
     const prim::Id source =
         graph_[input_].Is<prim::Pad>() ? graph_[input_].operands[0] : input_;
-    if (conv_ != nullptr && box[3].number() < evaluator_.lanes() &&
+    if (conv_ != nullptr && per_word_ == 1 &&
+        box[3].number() < evaluator_.lanes() &&
         !HasContiguousRows(graph_, source)) {
       strides = {0, box[2], 1, box[1] * box[2]};
     }
     Memory memory =
-        evaluator_.AllocateScratch(DataType::kFloat32, box, strides).At(origin);
+        evaluator_.AllocateScratch(work_.factors, box, strides).At(origin);
     evaluator_.IfStartsBand(task, band_tasks, [&] {
       StageBox(evaluator_, input_, origin, box, memory);
     });
     staged_ = memory;
   }
 
+  // In both of these, the last index counts words.
   Value Input(const Position& position) {
+    if (per_word_ > 1) return Words(input_, position, staged_);
     return staged_ ? staged_->Load(position)
                    : evaluator_.Evaluate(input_, position);
+  }
+  Value Weights(const Position& position) {
+    return per_word_ > 1 ? Words(weights_, position, std::nullopt)
+                         : evaluator_.Evaluate(weights_, position);
+  }
+
+  Value Words(prim::Id id, Position position, std::optional<Memory> staged) {
+    position.back() = position.back() * per_word_;
+    if (staged) return staged->LoadWords(staged->OffsetOf(position));
+    std::vector<Access> loads;
+    Probe(evaluator_, id, position, loads);
+    return loads.front().memory->LoadWords(loads.front().offset);
   }
 
   void EmitBlock(const Band& band) {
@@ -249,6 +268,7 @@ class TiledEmitter {
     RegisterTile tile{
         static_cast<int>(rows.places.size()),
         Index::Vectors(fills ? RoundUp(width, lanes) : width, lanes)};
+    tile.per_word = per_word_;
     for (Index& column : tile.columns) column = first + column;
     if (work_.packed && !evaluator_.IsInMemory(weights_))
       tile.unroll = kWordSteps;
@@ -343,7 +363,7 @@ class TiledEmitter {
     const Dim depth = work_.depth * work_.phases;
     if (passes == 1 || rows.is_only) return;
     WeightPrefetch{tiling_.panel, FloorDiv(depth, tiling_.depth_parts),
-                   depth * tiling_.panel, passes}
+                   depth * tiling_.panel, passes, per_word_}
         .Emit(weights, weights.OffsetOf(first), rows.number, k, count);
   }
 
@@ -389,8 +409,7 @@ class TiledEmitter {
     return tile.Accumulate(indexer_, sums, depth,
                            {input,
                             [&](const Index& k, const Index& column) {
-                              return evaluator_.Evaluate(weights_,
-                                                         weight(k, column));
+                              return Weights(weight(k, column));
                             },
                             [&](const Index& k, int64_t count) {
                               Prefetch(weight(0, 0), rows, k, count);
@@ -401,7 +420,8 @@ class TiledEmitter {
                   const Index& group, const Index& panel) {
     const Phase& y = band.phases[0];
     const Phase& x = band.phases[1];
-    const int64_t channels = graph_[input_].shape()[3].number() / work_.groups;
+    const int64_t channels =
+        graph_[input_].shape()[3].number() / work_.groups / per_word_;
     const auto tap = [&](const Index& tap_y, const Index& tap_x,
                          const Values& sums) {
       const Index first_k = (y.FilterTap(tap_y) * graph_[weights_].shape()[2] +
@@ -415,8 +435,7 @@ class TiledEmitter {
                            x.Source(place, tap_x), group * channels + k});
            },
            [&](const Index& k, const Index& column) {
-             return evaluator_.Evaluate(
-                 weights_,
+             return Weights(
                  {panel, y.FilterTap(tap_y), x.FilterTap(tap_x), k, column});
            },
            [&](const Index& k, int64_t count) {
@@ -450,6 +469,7 @@ class TiledEmitter {
   const prim::Id weights_;
   const prim::Tiling& tiling_;
   const prim::Contraction work_;
+  const int64_t per_word_;
   const Dim group_panels_;
   std::optional<Memory> staged_;
   std::optional<Memory> waiting_;

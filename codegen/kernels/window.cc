@@ -377,7 +377,9 @@ class WindowEmitter {
     if (pool_ != nullptr)
       return evaluator_.Combine(pool_->combine, sum, node_.operands[0], source);
     const Value weight = Weight(line, tap_y, filter_x, channel);
-    return Fma(evaluator_.Evaluate(node_.operands[0], source), weight, sum);
+    const Value value = evaluator_.Evaluate(node_.operands[0], source);
+    if (IsFloat(sum.scalar())) return Fma(value, weight, sum);
+    return sum + Convert(value, Scalar::kI32) * Convert(weight, Scalar::kI32);
   }
 
   Evaluator& evaluator_;

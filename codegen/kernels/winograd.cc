@@ -6,8 +6,10 @@
 // the (m + 2)² points and transforms the sums back, straight into the epilogue.
 // The interpolation points are 0, ±1, ±2 (for m = 4) and ∞, as in
 // passes/pack/winograd.cc.
+//
+// With integers m is 2, and the filter comes 4 times as large, so all is exact.
 
-#include <algorithm>
+#include <optional>
 
 #include "base/arithmetic.h"
 #include "codegen/kernels/kernels.h"
@@ -53,14 +55,14 @@ class WinogradEmitter {
         tiling_(evaluator.schedule().tiling),
         work_(prim::ContractionOf(evaluator.graph(), node_)),
         depth_(work_.depth.number()),
+        per_word_(prim::PerWord(work_.factors)),
+        channels_(depth_ * per_word_),
         tile_(node_.As<prim::Conv>()->winograd),
         side_(tile_ + 2),
-        patches_(AllocatePoints(
-            RoundUp(UpperBound(tiling_.band_lines), tiling_.rows), depth_)),
-        sums_(AllocatePoints(
-            RoundUp(UpperBound(tiling_.band_lines), tiling_.rows),
-            tiling_.panel)),
-        halfway_(AllocatePoints(1, std::max(depth_, tiling_.panel))) {}
+        patches_(AllocatePoints(work_.factors, BandRows(), channels_)),
+        sums_(AllocatePoints(node_.type.data_type, BandRows(), tiling_.panel)),
+        half_patch_(AllocatePoints(work_.factors, 1, channels_)),
+        half_tile_(AllocatePoints(node_.type.data_type, 1, tiling_.panel)) {}
 
   void Emit() {
     const Dim panels = CeilDiv(work_.columns, tiling_.panel);
@@ -88,13 +90,25 @@ class WinogradEmitter {
   }
 
  private:
+  int64_t BandRows() const {
+    return RoundUp(UpperBound(tiling_.band_lines), tiling_.rows);
+  }
+
   // [side, side, rows, width]
-  Memory AllocatePoints(int64_t rows, int64_t width) {
-    const int64_t row = width % 256 == 0 ? width + kLine : width;
-    const Dim point = SpreadStride(rows * row);
-    return evaluator_.AllocateScratch(DataType::kFloat32,
-                                      {side_, side_, rows, width},
-                                      {side_ * point, point, row, 1});
+  Memory AllocatePoints(DataType type, int64_t rows, int64_t width) {
+    const int64_t per_word = prim::PerWord(type);
+    int64_t row = width / per_word;
+    if (row % 256 == 0) row += kLine;
+    const Dim point = SpreadStride(rows * row) * per_word;
+    return evaluator_.AllocateScratch(
+        type, {side_, side_, rows, width},
+        {side_ * point, point, row * per_word, 1});
+  }
+
+  Value Load(Memory& memory, Position position) const {
+    if (per_word_ == 1) return memory.Load(position);
+    position.back() = position.back() * per_word_;
+    return memory.LoadWords(memory.OffsetOf(position));
   }
 
   // Image, y and x of a tile's first pixel, which are those of its patch too.
@@ -112,12 +126,12 @@ class WinogradEmitter {
   }
 
   void TransformPatch(const Position& corner, const Index& row) {
-    const int lanes = evaluator_.lanes();
+    const int64_t lanes = evaluator_.lanes() * per_word_;
     const auto for_each_vector =
         [&](absl::FunctionRef<void(const Index&, const Index&)> body) {
           indexer_.For(0, side_, [&](const Index& line) {
-            indexer_.For(0, CeilDiv(depth_, lanes), [&](const Index& v) {
-              body(line, indexer_.Min(v * lanes, depth_ - lanes) +
+            indexer_.For(0, CeilDiv(channels_, lanes), [&](const Index& v) {
+              body(line, indexer_.Min(v * lanes, channels_ - lanes) +
                              Index::Lanes(lanes));
             });
           });
@@ -127,11 +141,12 @@ class WinogradEmitter {
         return evaluator_.Evaluate(
             node_.operands[0], {corner[0], corner[1] + y, corner[2] + x, c});
       }));
-      for (int64_t x = 0; x < side_; ++x) halfway_.Store({y, x, 0, c}, half[x]);
+      for (int64_t x = 0; x < side_; ++x)
+        half_patch_.Store({y, x, 0, c}, half[x]);
     });
     for_each_vector([&](const Index& x, const Index& c) {
       const Values whole = TransformInput(
-          Gather([&](int64_t y) { return halfway_.Load({y, x, 0, c}); }));
+          Gather([&](int64_t y) { return half_patch_.Load({y, x, 0, c}); }));
       for (int64_t y = 0; y < side_; ++y)
         patches_.Store({y, x, row, c}, whole[y]);
     });
@@ -140,10 +155,11 @@ class WinogradEmitter {
   // Rows beyond `count` hold whatever they held, and their sums are never read.
   void Multiply(const Index& panel, const Index& count) {
     const RegisterTile tile{tiling_.rows,
-                            Index::Vectors(tiling_.panel, evaluator_.lanes())};
-    const WeightPrefetch prefetch{
-        tiling_.panel, depth_, depth_ * tiling_.panel,
-        CeilDiv(tiling_.band_lines, tiling_.rows)};
+                            Index::Vectors(tiling_.panel, evaluator_.lanes()),
+                            std::nullopt, per_word_};
+    const WeightPrefetch prefetch{tiling_.panel, depth_, depth_ * tiling_.panel,
+                                  CeilDiv(tiling_.band_lines, tiling_.rows),
+                                  per_word_};
     Memory& weights = evaluator_.MemoryOf(node_.operands[1]);
     indexer_.For(0, side_ * side_, [&](const Index& point) {
       const auto [y, x] = indexer_.DivMod(point, side_);
@@ -153,10 +169,10 @@ class WinogradEmitter {
             const Values sums = tile.Accumulate(
                 indexer_, tile.Zeros(evaluator_.emitter()), depth_,
                 {[&](int row, const Index& k) {
-                   return patches_.Load({y, x, pass * tile.rows + row, k});
+                   return Load(patches_, {y, x, pass * tile.rows + row, k});
                  },
                  [&](const Index& k, const Index& column) {
-                   return weights.Load({panel, y, x, k, column});
+                   return Load(weights, {panel, y, x, k, column});
                  },
                  [&](const Index& k, int64_t steps) {
                    prefetch.Emit(weights, weights.OffsetOf({panel, y, x, 0, 0}),
@@ -181,7 +197,7 @@ class WinogradEmitter {
         const Values half = TransformOutput(
             Gather([&](int64_t y) { return sums_.Load({y, x, row, c}); }));
         for (int64_t y = 0; y < tile_; ++y)
-          halfway_.Store({y, x, 0, c}, half[y]);
+          half_tile_.Store({y, x, 0, c}, half[y]);
       }
     });
     const Index vectors = indexer_.Min(
@@ -191,15 +207,15 @@ class WinogradEmitter {
         0, indexer_.Min(shape[1] - corner[1], tile_), [&](const Index& y) {
           indexer_.For(0, vectors, [&](const Index& v) {
             const Index c = v * lanes + Index::Lanes(lanes);
-            const Values pixels = TransformOutput(
-                Gather([&](int64_t x) { return halfway_.Load({y, x, 0, c}); }));
+            const Values pixels = TransformOutput(Gather(
+                [&](int64_t x) { return half_tile_.Load({y, x, 0, c}); }));
             for (int64_t x = 0; x < tile_; ++x) {
               indexer_.IfLess(corner[2] + x, shape[2], [&] {
                 evaluator_.StoreOutputs(
                     Inside({corner[0], corner[1] + y, corner[2] + x,
                             panel * tiling_.panel + c},
                            shape),
-                    pixels[x]);
+                    per_word_ > 1 ? pixels[x] >> 2 : pixels[x]);
               });
             }
           });
@@ -211,12 +227,16 @@ class WinogradEmitter {
   const prim::Node& node_;
   const prim::Tiling& tiling_;
   const prim::Contraction work_;
-  const int64_t depth_;
+  const int64_t depth_;  // In words.
+  const int64_t per_word_;
+  const int64_t channels_;
   const int64_t tile_;
   const int64_t side_;
   Memory patches_;
   Memory sums_;
-  Memory halfway_;  // A tile or patch that is transformed along one axis.
+  // These are transformed along one axis.
+  Memory half_patch_;
+  Memory half_tile_;
 };
 
 }  // namespace

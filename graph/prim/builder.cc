@@ -21,7 +21,7 @@ Id AddTable(Builder& builder, DataType type, std::vector<T> values) {
 }
 
 // One formula for two extents that are equal in each call.
-const Dim& Common(const Dim& a, const Dim& b) { return b.is_number() ? b : a; }
+Dim Common(const Dim& a, const Dim& b) { return b.is_number() ? b : a; }
 
 Dims BroadcastShapes(Dims a, const Dims& b) {
   if (a.size() < b.size()) a.insert(a.begin(), b.size() - a.size(), Dim(1));
@@ -220,6 +220,7 @@ Id Builder::Reduce(Opcode combine, Id x, std::vector<int> axes) {
 
 Id Builder::MatMul(Id a, Id b) {
   ValueType type = nodes_[a].type;
+  type.data_type = SumType(type.data_type);
   type.shape.back() = shape(b).back();
   return Add(prim::MatMul{}, {a, b}, type);
 }

@@ -6,13 +6,16 @@ namespace weldnn::prim {
 
 Contraction ContractionOf(const Graph& graph, const Node& node) {
   const Dims& shape = node.shape();
-  const Dim& depth = graph[node.operands[0]].shape().back();
+  const auto& [factors, input] = graph[node.operands[0]].type;
+  const int64_t groups = node.Is<Conv>() ? node.As<Conv>()->groups : 1;
+  const Dim depth = CeilDiv(FloorDiv(input.back(), groups), PerWord(factors));
   if (!node.Is<Conv>()) {
     return {.batches = Product(Dims(shape.begin(), shape.end() - 2)),
             .lines = shape[shape.size() - 2],
             .columns = shape.back(),
             .depth = depth,
-            .packed = node.Is<MatMul>() && node.As<MatMul>()->panel > 0};
+            .packed = node.Is<MatMul>() && node.As<MatMul>()->panel > 0,
+            .factors = factors};
   }
   const Conv& conv = *node.As<Conv>();
   if (const int64_t tile = conv.winograd; tile > 0) {
@@ -21,7 +24,8 @@ Contraction ContractionOf(const Graph& graph, const Node& node) {
         .columns = shape[3],
         .depth = depth,
         .points = (tile + 2) * (tile + 2),
-        .packed = conv.panel > 0};
+        .packed = conv.panel > 0,
+        .factors = factors};
   }
   const auto& [y, x] = conv.window;
   return {.batches = shape[0],
@@ -30,8 +34,9 @@ Contraction ContractionOf(const Graph& graph, const Node& node) {
           .line_rows = CeilDiv(shape[2], x.phase_count()),
           .groups = conv.groups,
           .columns = FloorDiv(shape[3], conv.groups),
-          .depth = y.max_taps() * x.max_taps() * FloorDiv(depth, conv.groups),
-          .packed = conv.panel > 0};
+          .depth = y.max_taps() * x.max_taps() * depth,
+          .packed = conv.panel > 0,
+          .factors = factors};
 }
 
 Dims InputBox(const Graph& graph, const Node& node, const Dim& lines) {

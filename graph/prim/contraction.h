@@ -16,12 +16,16 @@ struct Contraction {
   Dim line_rows = 1;
   int64_t groups = 1;
   Dim columns = 1;     // Of one group.
-  Dim depth = 1;       // Products in one sum, at most.
+  Dim depth = 1;       // Steps in one sum, at most: products, or words of them.
   int64_t points = 1;  // Winograd does this many such contractions.
   bool packed = false;
+  DataType factors = DataType::kFloat32;  // The input's.
 
   Dim rows() const { return lines * line_rows; }
 };
+
+// How many factors a step of a tile multiplies for each sum.
+inline int64_t PerWord(DataType factors) { return 32 / BitWidth(factors); }
 
 Contraction ContractionOf(const Graph& graph, const Node& node);
 

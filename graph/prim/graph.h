@@ -177,6 +177,11 @@ struct Pool {
   auto operator<=>(const Pool&) const = default;
 };
 
+// Conv and MatMul take float32, or sum into int32: products of int16, or those
+// of a uint8 input with int8 weights. Packed integers come in words of 32 bits,
+// so the depth of a packed operand counts words, and its panel has a word for
+// each column.
+
 // (input [N,H,W,C], filter [TH,TW,C/groups,O]) to [N,OH,OW,O]. Tap t of phase p
 // lies at p·max_taps() + t along the filter's TH or TW.
 struct Conv {

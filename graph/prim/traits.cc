@@ -39,7 +39,7 @@ constexpr std::tuple kRows = {
     Row<ToNibbles>  {{1,            kInline,   kMap,       kMapped,  kAsGiven,     kNoOperand,  false,     false, true}},
     Row<Gather>     {{2,            kInline,   kMap,       kIndexed, kAny,         kNoOperand,  false,     true,  true}},
     Row<Scatter>    {{3,            kAnchor,   kScatter,   kSweep,   kAsGiven,     kOldValue,   false,     false, false}},
-    Row<Reduce>     {{1,            kAnchor,   kReduce,    kSweep,   kAny,         kNoOperand,  false,     false, false}},
+    Row<Reduce>     {{1,            kAnchor,   kReduce,    kSweep,   kAny,         kNoOperand,  false,     false, true}},
     Row<Scan>       {{1,            kAnchor,   kScan,      kSweep,   kAsGiven,     kNoOperand,  false,     false, false}},
     Row<Pool>       {{1,            kAnchor,   kWindow,    kWindows, kChannelLast, kNoOperand,  false,     true,  false}},
     Row<Conv>       {{2,            kAnchor,   kTiled,     kWindows, kChannelLast, kNoOperand,  true,      true,  false}},

@@ -9,6 +9,7 @@
 #include "base/dim.h"
 #include "base/element.h"
 #include "base/status.h"
+#include "graph/prim/contraction.h"
 #include "graph/prim/printer.h"
 #include "graph/prim/traits.h"
 
@@ -185,11 +186,13 @@ class Rules {
     Dims filter = {taps(conv.window[0]), taps(conv.window[1]),
                    inputs / conv.groups, outputs};
     if (conv.panel > 0) {
-      filter.back() = conv.panel;
+      if (inputs / conv.groups % per_word() != 0) return kBadShape;
+      filter[2] = inputs / conv.groups / per_word();
+      filter.back() = conv.panel * per_word();
       filter.insert(filter.begin(),
                     conv.groups * CeilDiv(outputs / conv.groups, conv.panel));
     }
-    return operand(1).shape != filter ? kBadShape : ComputesFloats();
+    return operand(1).shape != filter ? kBadShape : SumsProducts();
   }
 
   Fault operator()(const MatMul& matmul) const {
@@ -277,6 +280,16 @@ class Rules {
     return Fits(Typing::kMoves) && type_.data_type == kFloat32 ? "" : kBadType;
   }
 
+  Fault SumsProducts() const {
+    if (type_.data_type != kInt32) return ComputesFloats();
+    const bool has_bytes =
+        operand(0).data_type == kUint8 && operand(1).data_type == kInt8;
+    return has_bytes || OperandsAre(kInt16) ? "" : kBadType;
+  }
+  int64_t per_word() const {
+    return std::max<int64_t>(PerWord(operand(0).data_type), 1);
+  }
+
   Fault Nibbles(int axis, const ValueType& numbers,
                 const ValueType& words) const {
     if (!IsAxis(axis)) return kBadAxis;
@@ -320,12 +333,14 @@ class Rules {
     if (last < 1 || !DiffersOnlyAlong(operand(0).shape, last)) return kBadShape;
     const Dim& depth = operand(0).shape[last];
     const Dim& columns = type_.shape[last];
-    const Dims matrix = panel > 0 ? Dims{CeilDiv(columns, panel), depth, panel}
-                                  : Dims{depth, columns};
+    const Dims matrix =
+        panel > 0 ? Dims{CeilDiv(columns, panel), FloorDiv(depth, per_word()),
+                         panel * per_word()}
+                  : Dims{depth, columns};
     Dims batch(type_.shape.begin(), type_.shape.end() - 2);
     batch.insert(batch.end(), matrix.begin(), matrix.end());
     const Dims& given = operand(1).shape;
-    return given != matrix && given != batch ? kBadShape : ComputesFloats();
+    return given != matrix && given != batch ? kBadShape : SumsProducts();
   }
 
   const Graph& graph_;

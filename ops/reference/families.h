@@ -71,6 +71,11 @@ void Matmul(const Call& call);
 // recurrent.cc
 void Recur(const Call& call);
 
+// A sum of products as an element of `type`. An integer one wraps.
+inline double Wrapped(double sum, DataType type) {
+  return IsFloat(type) ? sum : static_cast<int32_t>(static_cast<int64_t>(sum));
+}
+
 // One element of a unary operator on real numbers, with its two options.
 double RealResult(Op op, double x, double alpha, double beta);
 

@@ -61,7 +61,9 @@ void Gemm(const Call& call) {
 
 void Matmul(const Call& call) {
   Multiply(Read(call.operand(0)), Read(call.operand(1)), call.result(),
-           [](double product, const Index&) { return product; });
+           [&](double product, const Index&) {
+             return Wrapped(product, call.result().type.data_type);
+           });
 }
 
 }  // namespace weldnn::reference

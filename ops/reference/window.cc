@@ -120,7 +120,7 @@ void Convolve(const Call& call) {
     }
     for (int64_t o = 0; o < out[3]; ++o) {
       call.result().Set(output.Offset(pixel[0], pixel[1], pixel[2], o),
-                        sums[o]);
+                        Wrapped(sums[o], call.result().type.data_type));
     }
   });
 }

@@ -19,13 +19,54 @@ namespace {
 using prim::Id;
 using prim::Opcode;
 
-template <typename F>
+template <typename T = float, typename F>
 void Transform(const StridedArray& result, const StridedArray& a,
                const StridedArray& b, F f) {
   ForEachElement<3>(
       {&result, &a, &b}, [&](const std::array<std::byte*, 3>& at) {
-        Write<float>(at[0], f(Read<float>(at[1]), Read<float>(at[2])));
+        Write(at[0], static_cast<T>(f(Read<T>(at[1]), Read<T>(at[2]))));
       });
+}
+
+// `Wide` is what `T` is computed in.
+template <typename T, typename Wide>
+void Arithmetic(const prim::Node& node, const StridedArray& result,
+                const StridedArray& a, const StridedArray& b) {
+  if (node.Is(Opcode::kAdd)) Transform<T>(result, a, b, std::plus<Wide>());
+  if (node.Is(Opcode::kSub)) Transform<T>(result, a, b, std::minus<Wide>());
+  if (node.Is(Opcode::kMul))
+    Transform<T>(result, a, b, std::multiplies<Wide>());
+}
+
+// To `T`, the bits of an integer of `type`.
+template <typename T>
+void CastToInteger(const StridedArray& result, DataType type,
+                   const StridedArray& x, DataType from) {
+  const auto each = [&](auto read) {
+    ForEachElement<2>({&result, &x}, [&](const std::array<std::byte*, 2>& at) {
+      Write(at[0], static_cast<T>(read(at[1])));
+    });
+  };
+  // Weights come in these.
+  if (from == DataType::kInt8)
+    return each([](const std::byte* at) { return Read<int8_t>(at); });
+  if (from == DataType::kUint8)
+    return each([](const std::byte* at) { return Read<uint8_t>(at); });
+  if (from == DataType::kInt16)
+    return each([](const std::byte* at) { return Read<int16_t>(at); });
+  const auto truncated = [low = Lowest(type).As<double>(),
+                          high = Highest(type).As<double>()](double real) {
+    return std::isnan(real) ? 0
+                            : static_cast<int64_t>(std::clamp(real, low, high));
+  };
+  if (from == DataType::kFloat32)
+    return each(
+        [&](const std::byte* at) { return truncated(Read<float>(at)); });
+  each([&](const std::byte* at) {
+    const Number number = ReadElement(from, at, 0);
+    return IsFloat(from) ? truncated(number.As<double>())
+                         : number.As<int64_t>();
+  });
 }
 
 absl::StatusOr<StridedArray> Elementwise(
@@ -33,11 +74,18 @@ absl::StatusOr<StridedArray> Elementwise(
     DataType from) {
   const StridedArray& a = operands.front();
   const StridedArray& b = operands.back();
+  const DataType type = node.type.data_type;
   WELDNN_ASSIGN_OR_RETURN(StridedArray result,
                           StridedArray::Allocate(node.type.fixed(), &a));
-  if (node.Is(Opcode::kAdd)) Transform(result, a, b, std::plus());
-  if (node.Is(Opcode::kSub)) Transform(result, a, b, std::minus());
-  if (node.Is(Opcode::kMul)) Transform(result, a, b, std::multiplies());
+  const auto of_integers = [&]<typename T>(T) {
+    Arithmetic<T, uint32_t>(node, result, a, b);
+    if (node.Is(Opcode::kCast)) CastToInteger<T>(result, type, a, from);
+    return result;
+  };
+  if (type == DataType::kInt8) return of_integers(uint8_t{});
+  if (type == DataType::kInt16) return of_integers(uint16_t{});
+  if (type == DataType::kInt32) return of_integers(uint32_t{});
+  Arithmetic<float, float>(node, result, a, b);
   if (node.Is(Opcode::kDiv)) Transform(result, a, b, std::divides());
   if (node.Is(Opcode::kNeg))
     Transform(result, a, b, [](float x, float /*y*/) { return -x; });
@@ -48,6 +96,20 @@ absl::StatusOr<StridedArray> Elementwise(
       Write(at[0], ReadElement(from, at[1], 0).As<float>());
     });
   }
+  return result;
+}
+
+// Of int32.
+absl::StatusOr<StridedArray> Sum(const prim::Node& node,
+                                 const StridedArray& x) {
+  WELDNN_ASSIGN_OR_RETURN(StridedArray result,
+                          StridedArray::Allocate(node.type.fixed()));
+  std::memset(result.data, 0, node.type.byte_size().number());
+  StridedArray spread = result;
+  for (const int axis : node.As<prim::Reduce>()->axes) spread.strides[axis] = 0;
+  ForEachElement<2>({&x, &spread}, [](const std::array<std::byte*, 2>& at) {
+    Write(at[1], Read<uint32_t>(at[0]) + Read<uint32_t>(at[1]));
+  });
   return result;
 }
 
@@ -194,6 +256,7 @@ class Evaluator {
     if (node.Is<prim::Reshape>())
       return operands[0].Reshaped(node.shape().numbers());
     if (node.Is<prim::Pad>()) return Pad(node, operands[0]);
+    if (node.Is<prim::Reduce>()) return Sum(node, operands[0]);
     if (node.Is<prim::MatMul>()) return MatMul(node, operands[0], operands[1]);
     const DataType last = graph_[node.operands.back()].type.data_type;
     if (node.Is<prim::FromNibbles, prim::ToNibbles>()) {
@@ -217,14 +280,21 @@ bool CanEvaluate(const prim::Node& node) {
   if (IsOpen(node)) return false;
   if (const auto* pad = node.As<prim::Pad>())
     return pad->mode == prim::Pad::Mode::kConstant;
-  if (const auto* matmul = node.As<prim::MatMul>()) return matmul->panel == 0;
+  const DataType type = node.type.data_type;
+  if (const auto* matmul = node.As<prim::MatMul>())
+    return matmul->panel == 0 && IsFloat(type);
+  if (const auto* reduce = node.As<prim::Reduce>())
+    return reduce->combine == Opcode::kAdd && type == DataType::kInt32;
   if (!node.Is<prim::Elementwise>()) return TraitsOf(node).folds;
-  constexpr std::array kOpcodes = {Opcode::kAdd, Opcode::kSub, Opcode::kMul,
-                                   Opcode::kDiv, Opcode::kNeg, Opcode::kSqrt,
-                                   Opcode::kCast};
-  return node.type.data_type == DataType::kFloat32 &&
-         std::ranges::any_of(kOpcodes,
-                             [&](Opcode opcode) { return node.Is(opcode); });
+  const auto is_one_of = [&](std::initializer_list<Opcode> opcodes) {
+    return std::ranges::count(opcodes, node.As<prim::Elementwise>()->opcode) >
+           0;
+  };
+  if (is_one_of({Opcode::kDiv, Opcode::kNeg, Opcode::kSqrt}))
+    return type == DataType::kFloat32;
+  return is_one_of({Opcode::kAdd, Opcode::kSub, Opcode::kMul, Opcode::kCast}) &&
+         (type == DataType::kFloat32 || type == DataType::kInt8 ||
+          type == DataType::kInt16 || type == DataType::kInt32);
 }
 
 absl::Status EvaluateConstant(const prim::Graph& graph, Id id, Buffer result) {

@@ -21,7 +21,8 @@ constexpr int64_t kFewElements = 1 << 14;
 constexpr int kMaxWideningNodes = 32;
 
 bool Widens(const prim::Graph& graph, const prim::Node& node) {
-  return (node.Is<prim::FromNibbles>() || node.Is(prim::Opcode::kCast)) &&
+  return (node.Is<prim::FromNibbles>() ||
+          (node.Is(prim::Opcode::kCast) && IsFloat(node.type.data_type))) &&
          node.type.element_count().number() > kFewElements &&
          Hint(node.type.byte_size()) >
              Hint(graph[node.operands[0]].type.byte_size());

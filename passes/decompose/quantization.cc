@@ -26,7 +26,9 @@ Term QuantizeLinear(const Call& call) {
     steps = Select(IsNaN(steps), 0 - zero_point,
                    Clamp(steps, -kFar, kFar).Cast(DataType::kInt64));
   }
-  const Term sum = steps + zero_point;
+  const auto* splat = zero_point.node().As<prim::Splat>();
+  const bool is_zero = splat != nullptr && splat->value.As<double>() == 0;
+  const Term sum = is_zero ? steps : steps + zero_point;
   // The cast of a float to 8 or 16 bits saturates by itself.
   return BitWidth(type) == 8 || BitWidth(type) == 16
              ? sum

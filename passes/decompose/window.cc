@@ -124,13 +124,14 @@ Term HwioFilter(const Call& call) {
 
 Term Convolve(const Call& call, Term x, Term filter, const Window& window,
               const Dims& shape) {
-  return x.Then(prim::Conv{window, call.attributes.Int("groups")}, shape,
-                {filter.id()});
+  return x.Sibling(
+      x.builder().Add(prim::Conv{window, call.attributes.Int("groups")},
+                      {x.id(), filter.id()}, {SumType(x.data_type()), shape}));
 }
 
 Term AddBias(const Call& call, Term sums) {
   const std::optional<Term> bias = call.option(2);
-  return bias ? sums + *bias : sums;
+  return bias ? sums + bias->Cast(sums.data_type()) : sums;
 }
 
 // How many taps of the window at `position` fall inside `extent`.

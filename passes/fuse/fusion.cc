@@ -16,6 +16,7 @@
 #include "graph/prim/windows.h"
 #include "passes/common/constants.h"
 #include "passes/common/hints.h"
+#include "passes/fuse/dequantization.h"
 #include "passes/fuse/groups.h"
 #include "passes/fuse/refusals.h"
 #include "passes/schedule/schedule.h"
@@ -100,6 +101,7 @@ class Fuser {
             GrowGroups(graph, options.target.lanes, options.across_operators)),
         kinds_(Classify(graph)),
         is_size_arithmetic_(FindSizeArithmetic(graph)),
+        dequantizes_(FindDequantization(graph)),
         uses_(graph.size()),
         required_(graph.size()),
         is_part_(graph.size()),
@@ -153,7 +155,9 @@ class Fuser {
         RequirePart(part.value, slots_[id]);
       return;
     }
-    if ((IsMovement(node) || kinds_[id] == Kind::kWidened) && !required_[id] &&
+    const bool is_light = IsMovement(node) || kinds_[id] == Kind::kWidened ||
+                          (dequantizes_[id] && options_.across_operators);
+    if (is_light && !required_[id] &&
         (group != kNoGroup || node.operands.empty() ||
          std::ranges::none_of(uses, is_full))) {
       // Each reader computes it by itself.
@@ -303,7 +307,8 @@ class Fuser {
         node.Is<prim::Conv, prim::MatMul>() && !IsChannelwise(graph_, node);
     if (is_tiled && i == 1)
       return ContractionOf(graph_, node).packed &&
-             kinds_[operand] != Kind::kWidened;
+             (kinds_[operand] != Kind::kWidened ||
+              !IsFloat(node.type.data_type));
     // These load vectors of a row at places that rule out transposing in tiles.
     const bool loads_rows = is_tiled
                                 ? ContractionOf(graph_, node).points > 1
@@ -360,6 +365,7 @@ class Fuser {
   // By node.
   const std::vector<Kind> kinds_;
   const std::vector<bool> is_size_arithmetic_;
+  const std::vector<bool> dequantizes_;
   std::vector<std::set<Use>> uses_;
   std::vector<bool> required_;  // In memory, whoever reads it.
   std::vector<bool> is_part_;   // Of a concat.

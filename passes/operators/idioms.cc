@@ -3,66 +3,16 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
-#include <optional>
 #include <utility>
 #include <vector>
 
-#include "base/constraint.h"
-#include "ops/op_table.h"
-#include "ops/validate.h"
-#include "passes/operators/match.h"
+#include "passes/operators/replacement.h"
 
 namespace weldnn::passes {
 namespace {
 
 using enum Op;
 using Ints = std::vector<int64_t>;
-
-// The nodes that take the place of one.
-class Replacement {
- public:
-  Replacement(Graph& graph, const Node& old) : graph_(graph), old_(old) {}
-
-  // kNoValue if validation refuses it or might at some size, or has refused an
-  // operand.
-  ValueId Add(Op op, std::vector<ValueId> operands,
-              Attributes attributes = {}) {
-    if (std::ranges::count(operands, kNoValue) > 0) return kNoValue;
-    std::vector<const ValueType*> types;
-    types.reserve(operands.size());
-    for (ValueId operand : operands)
-      types.push_back(&graph_.values[operand].type);
-    std::vector<Constraint> demands;
-    const absl::StatusOr<std::vector<ValueType>> results =
-        Validate(op, types, attributes, demands);
-    if (!results.ok() || !demands.empty()) return kNoValue;
-    const auto result = static_cast<ValueId>(graph_.values.size());
-    graph_.values.push_back({results->front()});
-    operands.resize(InfoOf(op).operands.size(), kNoValue);
-    nodes_.push_back(
-        {op, std::move(operands), std::move(attributes), {result}, old_.label});
-    return result;
-  }
-
-  ValueId Cast(ValueId x, DataType type) {
-    if (x == kNoValue || graph_.values[x].type.data_type == type) return x;
-    return Add(kCast, {x}, {{"dataType", std::string(Name(type))}});
-  }
-
-  // `result` is what the last call gave.
-  std::optional<std::vector<Node>> Finish(ValueId result) && {
-    if (result == kNoValue ||
-        graph_.values[result].type != graph_.values[old_.results[0]].type)
-      return std::nullopt;
-    nodes_.back().results = old_.results;
-    return std::move(nodes_);
-  }
-
- private:
-  Graph& graph_;
-  const Node& old_;
-  std::vector<Node> nodes_;
-};
 
 // x, of 1 + erf(x / √2).
 Match GateInput(Match gate) {
@@ -186,24 +136,8 @@ ValueId LocalResponseNorm(Match y, Replacement& replacement) {
 }  // namespace
 
 Graph ReplaceIdioms(Graph graph) {
-  const std::vector<Node> old = std::exchange(graph.nodes, {});
-  Match::Producers producers(graph.values.size());
-  for (const Node& node : old) {
-    producers[node.results[0]] = &node;
-    const Match result(graph, producers, node.results[0]);
-    std::optional<std::vector<Node>> nodes;
-    for (const auto idiom : {Gelu, RowNorm, GroupNorm, LocalResponseNorm}) {
-      // Their constants match to float32's precision.
-      if (result.type().data_type == DataType::kFloat64) break;
-      Replacement replacement(graph, node);
-      const ValueId value = idiom(result, replacement);
-      nodes = std::move(replacement).Finish(value);
-      if (nodes) break;
-    }
-    if (!nodes) nodes = {node};
-    graph.nodes.insert(graph.nodes.end(), nodes->begin(), nodes->end());
-  }
-  return graph;
+  return ReplacePatterns(std::move(graph),
+                         {Gelu, RowNorm, GroupNorm, LocalResponseNorm});
 }
 
 }  // namespace weldnn::passes

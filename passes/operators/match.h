@@ -39,10 +39,12 @@ class Match {
   // Whether it is a constant that is `value` everywhere.
   bool Holds(double value) const;
 
-  // These need a value, and the last one its operator.
+  // These need a value, and the last two its operator.
+  bool IsConstant() const { return graph_->values[id_].constant.has_value(); }
   ValueId id() const { return id_; }
   const ValueType& type() const { return graph_->values[id_].type; }
   const Dims& shape() const { return type().shape; }
+  Op op() const { return node()->op; }
   const Attributes& options() const { return node()->attributes; }
 
  private:

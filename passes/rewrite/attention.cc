@@ -120,6 +120,8 @@ class Finder {
   }
 
   bool IsWorthFusing(const Node& first, const Node& second) const {
+    if (!IsFloat(first.type.data_type) || !IsFloat(second.type.data_type))
+      return false;
     // Constants are better packed once, ahead of time.
     if (kinds_[first.operands[1]] != Kind::kVariable ||
         kinds_[second.operands[1]] != Kind::kVariable)

@@ -61,7 +61,7 @@ prim::Graph FoldScales(const prim::Graph& graph) {
           Id id) -> std::optional<Id> {
         const std::vector<Id>& old = graph[id].operands;
         if (node.Is<prim::Conv, prim::MatMul>() &&
-            kinds[old[1]] == Kind::kConstant)
+            kinds[old[1]] == Kind::kConstant && IsFloat(node.type.data_type))
           return (affine[id] = {b.Add(node)}).product;
         if (!node.Is(Opcode::kAdd) && !node.Is(Opcode::kSub) &&
             !node.Is(Opcode::kMul))

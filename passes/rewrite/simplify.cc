@@ -19,6 +19,7 @@ std::optional<Id> SimplifyArithmetic(prim::Builder& b, const prim::Node& node) {
   if (y == 1 &&
       (node.Is(Opcode::kPow) || node.Is(Opcode::kMul) || node.Is(Opcode::kDiv)))
     return x;
+  if (y == 0 && !std::signbit(*y) && node.Is(Opcode::kSub)) return x;
   if ((y == 2 || y == 3) && node.Is(Opcode::kPow)) {
     const Id square = b.Apply(Opcode::kMul, {x, x});
     return y == 2 ? square : b.Apply(Opcode::kMul, {square, x});

@@ -83,6 +83,14 @@ bool NeedsStaging(const prim::Kernel& kernel, const prim::Node& node,
                   const Target& target) {
   const prim::Graph& body = kernel.body;
   if (ContractionOf(body, node).points > 1) return false;
+  // Integers are read by words, which must not straddle two runs.
+  if (!IsFloat(node.type.data_type)) {
+    const prim::Node* input = &body[node.operands[0]];
+    if (input->Is<prim::Reshape>()) input = &body[input->operands[0]];
+    return !input->Is<prim::Input>() || input->shape().empty() ||
+           Mod(input->shape().back(), prim::PerWord(input->type.data_type)) !=
+               0;
+  }
   const Id source = SkipViews(body, node.operands[0]);
   if (!body[source].Is<prim::Input>() &&
       std::ranges::count(kernel.hoisted, source) == 0)

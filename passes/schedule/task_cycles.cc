@@ -33,7 +33,8 @@ Estimator::Estimator(const prim::Graph& body, const prim::Node& node,
   const auto bytes = [&](int64_t lines) {
     const int64_t elements = work_.points > 1
                                  ? work_.points * lines * work_.depth
-                                 : Hint(Product(InputBox(body, node, lines)));
+                                 : Hint(Product(InputBox(body, node, lines))) /
+                                       prim::PerWord(work_.factors);
     return cost::kFloatBytes * std::max(1.0, static_cast<double>(elements));
   };
   first_line_bytes_ = bytes(1);

@@ -214,8 +214,9 @@ prim::Schedule ScheduleContraction(const prim::Graph& body,
   const bool widens = estimator.widens_weights();
   const int64_t width =
       work.points > 1 ? panel : std::min(panel, UpperBound(work.columns));
-  Choices choices = {.most_rows = MaxRows(CeilDiv(width, target.lanes), target),
-                     .blocks = PartSizes(estimator.Panels())};
+  Choices choices = {
+      .most_rows = MaxRows(CeilDiv(width, target.lanes), target, work.factors),
+      .blocks = PartSizes(estimator.Panels())};
   if (work.packed && !staged && !widens && !is_conv && work.depth.is_number() &&
       work.columns.is_number()) {
     choices.depth_parts = DepthParts(work.depth.number());

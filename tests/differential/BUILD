@@ -62,6 +62,7 @@ cc_library(
         ":builder",
         "//api/driver",
         "//base",
+        "//codegen/backend",
         "//ops",
     ],
     alwayslink = True,

@@ -18,6 +18,7 @@ Target SmallTarget() {
 }
 
 // AVX-512 if the host has it. Otherwise its tiles, whose vectors LLVM splits.
+// It multiplies bytes as with VNNI, but by other instructions.
 Target WideTarget() {
   Target wide = codegen::FindTarget("x86-64-v4").value();
   if (!CanRunHere(wide)) {
@@ -25,7 +26,9 @@ Target WideTarget() {
     wide.instructions = host.instructions;
     wide.has_fma = host.has_fma;
     wide.converts_float16 = host.converts_float16;
+    wide.dots = {{2}};
   }
+  wide.dots.push_back({4});
   return wide;
 }
 

@@ -51,7 +51,7 @@ TEST(OpTable, SaysWhatLeavingOutEachOptionMeans) {
 TEST(OpTable, GivesSupportLimits) {
   const OpInfo& conv = InfoOf(Op::kConv2d);
   const TypeSet floats = {DataType::kFloat32, DataType::kFloat16,
-                          DataType::kBFloat16};
+                          DataType::kBFloat16, DataType::kInt16};
   EXPECT_EQ(conv.operands[2].name, "bias");
   EXPECT_EQ(conv.operands[2].types, floats);
   EXPECT_EQ(conv.operands[2].ranks.max, 1);

@@ -93,8 +93,8 @@ void AddTargetFlag(CLI::App& command, const std::string& help,
   };
   command
       .add_option("--target", targets,
-                  "host (the default), x86-64-v2, x86-64-v3, x86-64-v4 or "
-                  "aarch64" +
+                  "host (the default), x86-64-v2, x86-64-v3, x86-64-v4, "
+                  "either of the last two with +vnni, or aarch64" +
                       help)
       ->option_text("T")
       ->delimiter(',')
