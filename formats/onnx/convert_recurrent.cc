@@ -115,9 +115,9 @@ absl::StatusOr<Attributes> CellAttributes(NodeView& node, const Layer& layer,
     attributes.Set("activationParameters", parameters);
   if (const auto clip = node.Find<double>("clip"))
     attributes.Set("clip", Number(*clip));
-  if (node.op() == "GRU")
+  if (layer.kind.layout == "zrn")
     attributes.Set("resetAfter", node.Flag("linear_before_reset"));
-  if (node.op() == "LSTM" && node.Flag("input_forget"))
+  if (layer.kind.op == Op::kLstm && node.Flag("input_forget"))
     attributes.Set("coupledGates", true);
   if (node.Has(kPeepholes)) attributes.Set("peepAtNewCell", true);
   return attributes;

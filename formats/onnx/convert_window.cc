@@ -312,21 +312,6 @@ constexpr Converter kConverters[] = {
 
 }  // namespace
 
-absl::StatusOr<Operand> Unfold(NodeView& node, Operand x, int filter) {
-  WELDNN_ASSIGN_OR_RETURN(const Window window, ReadSlidingWindow(node, filter));
-  const auto& [depth, height, width] = window.axes;
-  const Dims& input = node.Type(0).shape;
-  x = node.Reshape(x,
-                   {input[0] * input[1], depth.size, height.size, width.size});
-  for (int i = kAxes; i > 0; --i)
-    x = UnfoldAxis(node, x, i, window.axes[i - 1]);
-  Dims shape = {input[0], input[1],
-                depth.kernel * height.kernel * width.kernel};
-  for (int i = kAxes - SpatialRank(node); i < kAxes; ++i)
-    shape.push_back(window.axes[i].count());
-  return node.Reshape(node.Transpose(x, {0, 1, 3, 5, 2, 4, 6}), shape);
-}
-
 absl::Span<const Converter> WindowConverters() { return kConverters; }
 
 }  // namespace weldnn::onnx

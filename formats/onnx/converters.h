@@ -4,6 +4,7 @@
 #ifndef WELDNN_FORMATS_ONNX_CONVERTERS_H_
 #define WELDNN_FORMATS_ONNX_CONVERTERS_H_
 
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -32,6 +33,7 @@ const Converter* FindConverter(std::string_view op);
 
 absl::Span<const Converter> AttentionConverters();
 absl::Span<const Converter> BitwiseConverters();
+absl::Span<const Converter> BlockWeightConverters();
 absl::Span<const Converter> ConstantConverters();
 absl::Span<const Converter> DivisionConverters();
 absl::Span<const Converter> EinsumConverters();
@@ -41,9 +43,11 @@ absl::Span<const Converter> FusedAttentionConverters();
 absl::Span<const Converter> FusedConverters();
 absl::Span<const Converter> GridConverters();
 absl::Span<const Converter> IndexingConverters();
+absl::Span<const Converter> IntegerProductConverters();
 absl::Span<const Converter> LossConverters();
 absl::Span<const Converter> MovementConverters();
 absl::Span<const Converter> NormalizationConverters();
+absl::Span<const Converter> QLinearConverters();
 absl::Span<const Converter> QuantizationConverters();
 absl::Span<const Converter> RankingConverters();
 absl::Span<const Converter> RearrangementConverters();
@@ -68,6 +72,14 @@ Binding Declare(NodeView& node, Operand operand, DataType declared,
 
 // What one family lends to another.
 
+// What the operator `op` makes of `inputs`, with the node's attributes.
+Outputs ConvertAllAs(std::string_view op, NodeView& node,
+                     const std::vector<std::optional<Operand>>& inputs);
+// Its first output.
+absl::StatusOr<Operand> ConvertAs(
+    std::string_view op, NodeView& node,
+    const std::vector<std::optional<Operand>>& inputs);
+
 // The second input of a binary operator. Before opset 7, an attribute may say
 // with which axes of the first it lines up.
 absl::StatusOr<Operand> SecondOperand(NodeView& node);
@@ -88,10 +100,6 @@ using Multiply = Operand (*)(NodeView& node, Operand a, Operand b);
 Operand PlainProduct(NodeView& node, Operand a, Operand b);
 Operand MatrixProduct(NodeView& node, Operand a, Operand b,
                       Multiply multiply = PlainProduct);
-
-// The windows over `x` of a convolution whose filter is the input `filter`, as
-// [batch, channels, kernel position, output's spatial axes...].
-absl::StatusOr<Operand> Unfold(NodeView& node, Operand x, int filter);
 
 }  // namespace weldnn::onnx
 

@@ -29,8 +29,14 @@ NodeView::NodeView(const NodeDef& node, int64_t opset,
                    Float16 float16)
     : Emitter(builder, allowance, assumptions, node.label),
       AttributeReader(node, opset),
-      inputs_(std::move(inputs)) {
-  const bool widens = float16 == Float16::kWidened ||
+      float16_(float16) {
+  ExchangeInputs(std::move(inputs));
+}
+
+std::vector<Binding*> NodeView::ExchangeInputs(std::vector<Binding*> inputs) {
+  inputs_.swap(inputs);
+  types_.clear();
+  const bool widens = float16_ == Float16::kWidened ||
                       std::ranges::any_of(inputs_, [](const Binding* input) {
                         return input != nullptr &&
                                input->declared_type() != input->type.data_type;
@@ -40,6 +46,7 @@ NodeView::NodeView(const NodeDef& node, int64_t opset,
         types_.emplace_back(input != nullptr ? input->type : ValueType());
     if (widens) type.data_type = ArithmeticType(type.data_type);
   }
+  return inputs;
 }
 
 const ValueType& NodeView::Type(int input) {

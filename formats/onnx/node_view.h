@@ -84,10 +84,15 @@ class NodeView : public Emitter, public AttributeReader {
   // Of the first input's data type.
   Operand Scalar(Number value);
 
+  // Gives the node other inputs, no more than it has, and returns those it had.
+  // References to their types do not last.
+  std::vector<Binding*> ExchangeInputs(std::vector<Binding*> inputs);
+
   // What CheckIndices has left to the run.
   std::vector<RunTimeIndices>& unchecked() { return unchecked_; }
 
  private:
+  const Float16 float16_;
   std::vector<Binding*> inputs_;
   std::vector<ValueType> types_;  // Of the inputs, as the converter sees them.
   std::vector<RunTimeIndices> unchecked_;

@@ -97,8 +97,8 @@ absl::StatusOr<Window> ReadWindow(NodeView& node, int filter) {
   return window;
 }
 
-absl::StatusOr<Window> ReadSlidingWindow(NodeView& node, int filter) {
-  WELDNN_ASSIGN_OR_RETURN(Window window, ReadWindow(node, filter));
+absl::StatusOr<Window> ReadSlidingWindow(NodeView& node) {
+  WELDNN_ASSIGN_OR_RETURN(Window window, ReadWindow(node));
   if (!window.is_same()) return window;
   for (WindowAxis& axis : window.axes) PadToSame(axis, window.is_upper());
   return window;

@@ -70,7 +70,7 @@ Dims Extents(const Dims& shape);
 // Without the input `filter`, the attribute kernel_shape has its size.
 absl::StatusOr<Window> ReadWindow(NodeView& node, int filter = 1);
 // For a window that slides over the input.
-absl::StatusOr<Window> ReadSlidingWindow(NodeView& node, int filter = 1);
+absl::StatusOr<Window> ReadSlidingWindow(NodeView& node);
 
 // WebNN's own rounding up keeps a window that starts in the far padding, which
 // ONNX drops. So this pads until rounding down gives ONNX's windows.

@@ -41,14 +41,6 @@ UNFIT_FOR_FLOAT64 = re.compile(
     "|onehot|rms_norm|scatter_with|" + "|".join(DIFFERING)
 )
 
-# They need quantized operators that docs/onnx.md lists as refused.
-REFUSED_FAULTS = (
-    "matmul_nbits_",
-    "qgemm",
-    "qlinear_add",
-    "qlinear_global_average_pool",
-)
-
 
 def run(model, feed):
     options = weldnn.SessionOptions(use_cache=False, intra_op_num_threads=1)
@@ -147,9 +139,6 @@ class Cases(unittest.TestCase):
                 np.load(FAULTS / name / "inputs.npz"),
             )
             with self.subTest(name):
-                if name.startswith(REFUSED_FAULTS):
-                    self.assertRaises(weldnn.errors.Error, run, model, dict(feed))
-                    continue
                 expected = np.load(FAULTS / name / "expected.npz")
                 outputs = [expected[x.name] for x in onnx.load(model).graph.output]
                 expect_close(

@@ -47,13 +47,16 @@ def magika():
 
 
 def ddddocr():
-    """Its default model has a DynamicQuantizeLSTM, which WeldNN refuses."""
+    """Its default model is quantized."""
     from ddddocr import DdddOcr
 
     picture = io.BytesIO()
     page(["k7m4"], (110, 56)).save(picture, "png")
     return {
-        "words": [DdddOcr(show_ad=False, beta=True).classification(picture.getvalue())],
+        "words": [
+            DdddOcr(show_ad=False, beta=beta).classification(picture.getvalue())
+            for beta in (False, True)
+        ],
         "numbers": [],
     }
 
