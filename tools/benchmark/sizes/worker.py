@@ -9,16 +9,14 @@ import random
 import re
 import sys
 import time
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
-from typing import Any
 
-from accuracy import Array, check_array
+from accuracy import check_array
+from engines import Run, open_engine, open_session
 from sizes.cases import CASES, Case, Feed
 
-Run = Callable[[Feed], list[Array]]
 Figures = dict[str, float]
 
 
@@ -30,28 +28,12 @@ class Job:
     model: str
 
     def open(self, engine: str | None = None, model: str | None = None) -> Run:
-        engine, path = engine or self.engine, Path(model or self.model)
-        if engine == "openvino":
-            from peers.openvino import new_request
-
-            request = new_request(path, self.threads)
-            return lambda feed: list(
-                request.infer(feed, share_inputs=True, share_outputs=True).values()
-            )
-        if engine == "onnxruntime":
-            from peers.onnxruntime import open_session
-
-            session = open_session(path, self.threads)
-        else:
-            session = self.session(path)
-        return lambda feed: list(session.run(None, feed))
-
-    def session(self, path: Path | str) -> Any:
-        import weldnn
-
-        options = weldnn.SessionOptions()
-        options.intra_op_num_threads = self.threads
-        return weldnn.InferenceSession(path, options)
+        return open_engine(
+            engine or self.engine,
+            Path(model or self.model),
+            self.threads,
+            use_cache=True,
+        )
 
     def start(self, model: str | None = None) -> tuple[Run, float]:
         """With the seconds from opening to the first result, at the hint."""
@@ -79,7 +61,9 @@ def changing(job: Job) -> Figures:
 def check(job: Job, weld: str) -> Figures:
     """The largest error of the model and of its .weld file, at all the sizes."""
     peer = job.open("onnxruntime")
-    sessions = [job.session(path) for path in (job.model, weld)]
+    sessions = [
+        open_session("weldnn", Path(path), job.threads) for path in (job.model, weld)
+    ]
     errors = []
     for sizes in job.case.draw():
         feed = job.case.feed(*sizes)

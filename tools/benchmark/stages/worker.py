@@ -7,22 +7,11 @@ import json
 import sys
 import time
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
+from engines import open_session
 from stages.cases import CASES
-
-
-def _open(engine: str, model: Path, threads: int) -> Any:
-    if engine == "onnxruntime":
-        from peers.onnxruntime import open_session
-
-        return open_session(model, threads)
-    import weldnn
-
-    options = weldnn.SessionOptions(intra_op_num_threads=threads, use_cache=False)
-    return weldnn.InferenceSession(model, options)
 
 
 def main(engine: str, threads: str, name: str, model: str, answers: str) -> None:
@@ -30,7 +19,7 @@ def main(engine: str, threads: str, name: str, model: str, answers: str) -> None
     feeds = case.feeds(np.random.default_rng(0))
     __import__(engine)
     start = time.perf_counter()
-    session = _open(engine, Path(model), int(threads))
+    session = open_session(engine, Path(model), int(threads))
     for port in session.get_inputs():
         for feed in feeds if port.type == "tensor(int32)" else []:
             feed[port.name] = feed[port.name].astype(np.int32)

@@ -1,0 +1,33 @@
+"""Opens an ONNX file in WeldNN's Python package or in a peer's."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from accuracy import Array
+
+Run = Callable[[dict[str, Array]], list[Array]]
+
+
+def open_session(engine: str, path: Path, threads: int, use_cache: bool = False) -> Any:
+    """For those with ONNX Runtime's interface."""
+    if engine == "onnxruntime":
+        from peers import onnxruntime
+
+        return onnxruntime.open_session(path, threads)
+    import weldnn
+
+    options = weldnn.SessionOptions(intra_op_num_threads=threads, use_cache=use_cache)
+    return weldnn.InferenceSession(path, options)
+
+
+def open_engine(engine: str, path: Path, threads: int, use_cache: bool = False) -> Run:
+    if engine == "openvino":
+        from peers.openvino import new_request
+
+        request = new_request(path, threads)
+        return lambda feed: list(
+            request.infer(feed, share_inputs=True, share_outputs=True).values()
+        )
+    session = open_session(engine, path, threads, use_cache)
+    return lambda feed: list(session.run(None, feed))
