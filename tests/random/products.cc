@@ -41,6 +41,32 @@ ValueId Weights(Draft& d, const ValueType& type, int64_t depth) {
                 d.Constant({narrow, blocks}, {middle - skew, middle + skew})});
 }
 
+// Sometimes rounds `x` to bytes and back, as a quantized layer gets it.
+bool MaybeQuantize(Draft& d, ValueId& x) {
+  if (d.type(x) != DataType::kFloat32 || !d.OneIn(5)) return false;
+  const Dims ones(d.rank(x), 1);
+  const auto type = d.Pick<DataType>({DataType::kInt8, DataType::kUint8});
+  const double middle = IsSigned(type) ? 0 : 128;
+  const ValueId scale = d.Constant({DataType::kFloat32, ones}, {0.01, 0.05});
+  const ValueId zero = d.Leaf({type, ones}, {middle - 40, middle + 40});
+  x = d.Add(kDequantizeLinear,
+            {d.Add(kQuantizeLinear, {x, scale, zero}), scale, zero});
+  return true;
+}
+
+// The weights of such a layer, whose outputs lie along `axis`.
+ValueId Bytes(Draft& d, const Dims& shape, size_t axis, int64_t depth) {
+  if (!shape.is_fixed()) return Weights(d, {DataType::kFloat32, shape}, depth);
+  Dims each(shape.size(), 1);
+  if (d.OneIn(2)) each[axis] = shape[axis];
+  const double step = 1.9 / std::sqrt(depth) / 128;
+  const double skew = d.OneIn(3) ? 9 : 0;
+  return d.Add(kDequantizeLinear,
+               {d.Constant({DataType::kInt8, shape}, {-128, 127}),
+                d.Constant({DataType::kFloat32, each}, {step / 2, step}),
+                d.Constant({DataType::kInt8, each}, {-skew, skew})});
+}
+
 // Draws the window's size, and sets how it slides.
 Ints AnyWindow(Draft& d, Attributes& options) {
   if (d.OneIn(2)) {
@@ -113,7 +139,11 @@ ValueId AnyMatmul(Draft& d, Op op, ValueId x) {
   if (d.Now(Product(shape) * depth * columns) > 100'000) shape.clear();
   shape.insert(shape.end(), {depth, columns});
   if (is("bTranspose") || is_right) std::swap(shape.end()[-1], shape.end()[-2]);
-  const ValueId weights = Weights(d, {d.type(x), shape}, d.Now(depth));
+  const ValueId weights =
+      MaybeQuantize(d, x)
+          ? Bytes(d, shape, shape.size() - (is("bTranspose") ? 2 : 1),
+                  d.Now(depth))
+          : Weights(d, {d.type(x), shape}, d.Now(depth));
   if (is_right) return d.Add(op, {weights, x});
   if (op == kMatmul) return d.Add(op, {x, weights});
   return d.Add(
@@ -146,9 +176,11 @@ ValueId AnyConv(Draft& d, Op op, ValueId x) {
   Dims filter;
   for (const char letter : options.String("filterLayout"))
     filter.push_back(oihw[std::string_view("oihw").find(letter)]);
-  return d.Add(op,
-               {x, Weights(d, {d.type(x), filter}, depth),
-                d.Optional({d.type(x), {columns * groups}})},
+  const ValueId weights =
+      MaybeQuantize(d, x)
+          ? Bytes(d, filter, options.String("filterLayout").find('o'), depth)
+          : Weights(d, {d.type(x), filter}, depth);
+  return d.Add(op, {x, weights, d.Optional({d.type(x), {columns * groups}})},
                options);
 }
 
