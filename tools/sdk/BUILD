@@ -18,19 +18,33 @@ LINK_LIBRARY = [
     "-Wl,-z,nodelete",
 ]
 
-[
-    cc_binary(
-        name = name,
-        additional_linker_inputs = ["exports.map"],
-        linkopts = LINK_LIBRARY + ["-Wl,-soname," + name],
-        linkshared = True,
-        deps = [library],
-    )
-    for name, library in {
-        "libweldnn.so": "//:weldnn",
-        "libweldnn_runtime.so": "//:runtime",
-    }.items()
-]
+cc_binary(
+    name = "libweldnn.so",
+    additional_linker_inputs = ["exports.map"],
+    linkopts = LINK_LIBRARY + ["-Wl,-soname,libweldnn.so"],
+    linkshared = True,
+    deps = ["//:weldnn"],
+)
+
+# Compiled anew and as a whole, to be small. The time is spent in kernels.
+cc_binary(
+    name = "libweldnn_runtime.so",
+    srcs = [":runtime_sources"],
+    additional_linker_inputs = ["exports.map"],
+    copts = [
+        "-Iinclude",
+        "-Oz",
+        "-flto",
+        "-fvisibility-inlines-hidden",
+    ],
+    linkopts = LINK_LIBRARY + [
+        "-Wl,-soname,libweldnn_runtime.so",
+        "-Wl,--icf=safe",
+        "-flto",
+    ],
+    linkshared = True,
+    deps = ["@toolchain//:absl"],
+)
 
 sources_of(
     name = "runtime_sources",
