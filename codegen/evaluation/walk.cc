@@ -172,13 +172,21 @@ Units ChooseUnits(const Axes& outer, const Dim& vectors, int64_t wanted,
   const auto are_few = [&] { return Hint(Product(units.extents)) < wanted; };
   while (units.extents.size() < outer.size() && (tile_chunk || are_few()))
     units.extents.push_back(outer[units.extents.size()].extent);
+  const auto cut_into = [&](const Dim& chunks) {
+    Units cut = units;
+    cut.chunk =
+        tile_chunk ? *tile_chunk
+                   : Max(1, CeilDiv(CeilDiv(vectors, chunks), unroll)) * unroll;
+    cut.extents.push_back(
+        chunks == 1 && !tile_chunk ? 1 : Max(1, CeilDiv(vectors, cut.chunk)));
+    return cut;
+  };
   const Dim chunks = are_few() ? CeilDiv(wanted, Product(units.extents)) : 1;
-  units.chunk =
-      tile_chunk ? *tile_chunk
-                 : Max(1, CeilDiv(CeilDiv(vectors, chunks), unroll)) * unroll;
-  units.extents.push_back(
-      chunks == 1 && !tile_chunk ? 1 : Max(1, CeilDiv(vectors, units.chunk)));
-  return units;
+  const Units even = cut_into(chunks);
+  // Each term of their count holds the formula for `chunks`.
+  return HasNoValue(Product(even.extents))
+             ? cut_into(std::max<int64_t>(Hint(chunks), 1))
+             : even;
 }
 
 void EmitLoops(Evaluator& evaluator, const Walk& walk, bool shared,

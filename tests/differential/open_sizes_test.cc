@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "api/driver/driver.h"
 #include "base/dim.h"
 #include "gtest/gtest.h"
 #include "tests/differential/network.h"
@@ -63,6 +64,20 @@ TEST_P(AtManySizes, ElementwiseWorkAndViews) {
                    Tile(bytes, {n(), 2}),
                    Expand(Cast(bytes, kFloat16), {n(), h(), w()}),
                    Range(h() - 3, w(), -2)});
+}
+
+TEST(OpenSizes, LongFormulasAreCutIntoTasks) {
+  const Dim n = Dim::Named("n", {.hint = 1});
+  const Dim m = Dim::Named("m", {.hint = 1});
+  const auto grown = [](const Dim& x) {
+    return x + FloorDiv(Min(x, 9), 2) + Min(x, 9) - 1;
+  };
+  Network net;
+  const Operand y = net.Pad(
+      net.In({m, grown(n), grown(n)}), {Min(m, 9) - 1, Min(grown(n), 9) - 1, 0},
+      {FloorDiv(Min(m, 9), 2), 1, 0}, {.mode = PaddingMode::kEdge});
+  EXPECT_EQ(CompileProgram(net.Finish({y}), {.threads = 64}).status(),
+            absl::OkStatus());
 }
 
 TEST_P(AtManySizes, MatmulByWeights) {
