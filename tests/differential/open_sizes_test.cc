@@ -73,9 +73,11 @@ TEST(OpenSizes, LongFormulasAreCutIntoTasks) {
     return x + FloorDiv(Min(x, 9), 2) + Min(x, 9) - 1;
   };
   Network net;
-  const Operand y = net.Pad(
-      net.In({m, grown(n), grown(n)}), {Min(m, 9) - 1, Min(grown(n), 9) - 1, 0},
-      {FloorDiv(Min(m, 9), 2), 1, 0}, {.mode = PaddingMode::kEdge});
+  const Operand y =
+      net.Pad(net.Expand(net.Add(net.In({m, 1, 1}), net.ReduceSum(net.In({n}))),
+                         {m, grown(n), grown(n)}),
+              {Min(m, 9) - 1, Min(grown(n), 9) - 1, 0},
+              {FloorDiv(Min(m, 9), 2), 1, 0}, {.mode = PaddingMode::kEdge});
   EXPECT_EQ(CompileProgram(net.Finish({y}), {.threads = 64}).status(),
             absl::OkStatus());
 }
