@@ -72,10 +72,14 @@ absl::StatusOr<Graph> RewriteOperators(const Graph& graph,
   const auto settle_sizes = [&](Graph x) {
     return SettleSizes(std::move(x), SymbolsOf(graph), guards);
   };
+  // Spelled out, a product of int16 is slower than one of floats.
+  const Target& target = options.fusion.target;
+  const bool has_dot =
+      !target.FindDot(2)->intrinsic.empty() || target.FindDot(4) != nullptr;
   const std::vector<Pass<Graph>> passes = {
       {"merge_sizes", MergeSizes},
       {"integer_products", FindIntegerProducts,
-       options.fusion.across_operators},
+       options.fusion.across_operators && has_dot},
       {"fold_operators", FoldOperators},
       {"idioms", ReplaceIdioms, options.fusion.across_operators},
       {"settle_sizes", settle_sizes},
