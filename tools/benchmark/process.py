@@ -24,10 +24,11 @@ def run(*command: object) -> str:
     return result.stdout
 
 
-def unpack_wheel(folder: Path) -> None:
-    """Unpacks the wheel that was built last."""
+def use_wheel(folder: Path) -> None:
+    """Unpacks the wheel that was built last, for the programs run from now on."""
     wheel = max((ROOT / "bazel-bin/python").glob("*.whl"), key=os.path.getmtime)
     zipfile.ZipFile(wheel).extractall(folder)
+    os.environ["PYTHONPATH"] = f"{HERE}:{folder}"
 
 
 def build(target: str) -> Path:

@@ -12,7 +12,7 @@ import onnx.parser
 import machine
 from markdown_table import table
 from models import Model, ensure_exported
-from process import HERE, run, unpack_wheel
+from process import HERE, run, use_wheel
 
 _ROUNDS = 3
 _ENGINES = ("weldnn", "onnxruntime")
@@ -32,8 +32,7 @@ def _write_negations(count: int, path: Path) -> Path:
 
 
 def main(scratch: Path) -> None:
-    unpack_wheel(scratch / "site")
-    os.environ["PYTHONPATH"] = str(scratch / "site")
+    use_wheel(scratch / "site")
     minilm = Model.parse("minilm", "torchscript")
     ensure_exported(minilm)
     jobs = [

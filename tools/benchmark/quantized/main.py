@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import os
 import sys
 import tempfile
 from pathlib import Path
@@ -11,7 +10,8 @@ from statistics import median
 import environments
 import machine
 from markdown_table import table
-from process import HERE, BenchmarkError, run, unpack_wheel
+from process import BenchmarkError, run, use_wheel
+from turns import each_turn
 
 _ENGINES = ("weldnn", "onnxruntime", "openvino")
 _MODELS = ["resnet50:qdq", "resnet50:qoperator", "mobilenet_v2:qdq", "minilm:dynamic"]
@@ -21,17 +21,14 @@ def _measure(spec: str, threads: int, rounds: int) -> dict[str, str]:
     name, form = spec.split(":")
     file = run(sys.executable, "-m", "quantized.files", name, form).splitlines()[-1]
     samples: dict[str, list[dict[str, float]]] = {x: [] for x in _ENGINES}
-    for turn in range(rounds):
-        for engine in _ENGINES[:: -1 if turn % 2 else 1]:
-            python = environments.peer_python(engine)
-            try:
-                figures = run(
-                    python, "-m", "quantized.worker", engine, threads, name, file
-                )
-                samples[engine].append(json.loads(figures))
-            except BenchmarkError:
-                if engine != "openvino":  # It lacks some of ONNX Runtime's operators.
-                    raise
+    for engine in each_turn(_ENGINES, rounds):
+        python = environments.peer_python(engine)
+        try:
+            figures = run(python, "-m", "quantized.worker", engine, threads, name, file)
+            samples[engine].append(json.loads(figures))
+        except BenchmarkError:
+            if engine != "openvino":  # It lacks some of ONNX Runtime's operators.
+                raise
     call, first, distance = (
         {x: median(each[key] for each in samples[x]) for x in _ENGINES if samples[x]}
         for key in ("call", "first", "distance")
@@ -60,8 +57,7 @@ def main(scratch: Path) -> None:
     )  # fmt: skip
     parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()
-    unpack_wheel(scratch / "site")
-    os.environ["PYTHONPATH"] = f"{HERE}:{scratch / 'site'}"
+    use_wheel(scratch / "site")
     rows = [
         _measure(spec, threads, options.rounds)
         for spec in options.models

@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import os
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -13,9 +12,10 @@ from statistics import geometric_mean, median
 import environments
 import machine
 from markdown_table import table
-from process import HERE, run, unpack_wheel
+from process import run, use_wheel
 from sizes import files
 from sizes.cases import CASES
+from turns import each_turn
 
 _ENGINES = {
     "weldnn": "WeldNN",
@@ -63,9 +63,8 @@ def peers(subject: Subject) -> Iterator[Row]:
     calls = CASES[subject.name].calls
     for threads in _THREADS:
         samples: dict[str, list[dict[str, float]]] = {x: [] for x in _ENGINES}
-        for turn in range(subject.rounds):
-            for engine in list(_ENGINES)[:: -1 if turn % 2 else 1]:
-                samples[engine].append(subject.measure("changing", engine, threads))
+        for engine in each_turn(_ENGINES, subject.rounds):
+            samples[engine].append(subject.measure("changing", engine, threads))
         new, start = (
             {x: median(each[key] for each in samples[x]) for x in _ENGINES}
             for key in ("new", "start")
@@ -114,8 +113,7 @@ def main(scratch: Path) -> None:
     parser.add_argument("--parts", nargs="+", choices=_PARTS, default=list(_PARTS))
     parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()
-    unpack_wheel(scratch / "site")
-    os.environ["PYTHONPATH"] = f"{HERE}:{scratch / 'site'}"
+    use_wheel(scratch / "site")
     subjects = [
         Subject(name, files.open_file(name, scratch), scratch, options.rounds)
         for name in options.models

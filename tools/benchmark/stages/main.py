@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import os
 import sys
 import tempfile
 from pathlib import Path
@@ -12,8 +11,9 @@ import numpy as np
 
 import machine
 from markdown_table import table
-from process import HERE, BenchmarkError, run, unpack_wheel
+from process import BenchmarkError, run, use_wheel
 from stages.cases import CASES
+from turns import each_turn
 
 _ENGINES = ("weldnn", "onnxruntime")
 
@@ -32,11 +32,10 @@ def _largest_error(name: str, scratch: Path) -> float:
 def _measure(name: str, threads: int, rounds: int, scratch: Path) -> dict[str, str]:
     model = run(sys.executable, "-m", "stages.files", name).splitlines()[-1]
     samples: dict[str, list[dict[str, float]]] = {x: [] for x in _ENGINES}
-    for turn in range(rounds):
-        for engine in _ENGINES[:: -1 if turn % 2 else 1]:
-            words = engine, threads, name, model, scratch / f"{engine}.npz"
-            figures = run(sys.executable, "-m", "stages.worker", *words)
-            samples[engine].append(json.loads(figures))
+    for engine in each_turn(_ENGINES, rounds):
+        words = engine, threads, name, model, scratch / f"{engine}.npz"
+        figures = run(sys.executable, "-m", "stages.worker", *words)
+        samples[engine].append(json.loads(figures))
     call, job = (
         [median(each[key] for each in samples[x]) for x in _ENGINES]
         for key in ("call", "job")
@@ -58,8 +57,7 @@ def main(scratch: Path) -> None:
     parser.add_argument("--models", nargs="+", choices=CASES, default=list(CASES))
     parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()
-    unpack_wheel(scratch / "site")
-    os.environ["PYTHONPATH"] = f"{HERE}:{scratch / 'site'}"
+    use_wheel(scratch / "site")
     rows = [
         _measure(name, threads, options.rounds, scratch)
         for name in options.models
