@@ -125,12 +125,6 @@ class Runner {
     return Run(holds ? branch.then : branch.otherwise, results);
   }
 
-  static absl::StatusOr<Datum> Scalar(DataType type, int64_t value) {
-    WELDNN_ASSIGN_OR_RETURN(Tensor tensor, onnx::NewTensor({type, {}}));
-    tensor.Set(0, value);
-    return Datum::Of(std::move(tensor), 0, type == DataType::kUint8);
-  }
-
   absl::StatusOr<int64_t> MostTrips(const Flow::Step& step) const {
     if (step.inputs[0] == Flow::kNoSlot) return INT64_MAX;
     const absl::StatusOr<Number> count = ScalarOf(*Find(step.inputs[0]));
@@ -146,7 +140,7 @@ class Runner {
     Data& state = results;
     WELDNN_ASSIGN_OR_RETURN(state.emplace_back(),
                             step.inputs[1] == Flow::kNoSlot
-                                ? Scalar(DataType::kUint8, 1)
+                                ? Datum::Scalar(DataType::kUint8, 1)
                                 : *Find(step.inputs[1]));
     for (size_t i = 2; i < step.inputs.size(); ++i)
       state.push_back(*Find(step.inputs[i]));
@@ -156,7 +150,8 @@ class Runner {
       WELDNN_ASSIGN_OR_RETURN(const bool goes_on, Holds(state[0], step));
       if (!goes_on) break;
       WELDNN_RETURN_IF_ERROR(CheckGoesOn());
-      WELDNN_ASSIGN_OR_RETURN(Datum number, Scalar(DataType::kInt64, trip));
+      WELDNN_ASSIGN_OR_RETURN(Datum number,
+                              Datum::Scalar(DataType::kInt64, trip));
       state.insert(state.begin(), std::move(number));
       WELDNN_RETURN_IF_ERROR(Run(loop.body, state));
       for (size_t i = 0; i < entries.size(); ++i) {

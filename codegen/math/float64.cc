@@ -13,8 +13,10 @@
 namespace weldnn::codegen::float64 {
 namespace {
 
+using math::Angle;
 using math::kInfinity;
 using math::kNan;
+using math::kTwoOverPi;
 
 constexpr int kFractionBits = 52;
 constexpr int kExponentBias = 1023;
@@ -143,13 +145,6 @@ ErrorFunction Integrate(Value a, const Pair& square) {
   return {Select(is_near, erf, 1 - erfc), Select(is_near, 1 - erf, erfc)};
 }
 
-// An angle as quadrant·π/2 + rest, with |rest| little over π/4. Only the two
-// low bits of the integer `quadrant` have a meaning.
-struct Angle {
-  Value quadrant;
-  Value rest;
-};
-
 // Up to here, a count of quadrants times 33 bits is exact.
 constexpr double kLargestModestAngle = 0x1p20;
 
@@ -165,16 +160,6 @@ Angle ReduceModest(Value a) {
 // Multiplies each half of `a` by 2/π, one long digit at a time. The products
 // are exact, and so is taking full turns from them.
 Angle ReduceHuge(Value a) {
-  // In base 2^26.
-  constexpr std::array<int64_t, 45> kTwoOverPi = {
-      0x28be60d, 0x2e4e441, 0x14a7f09, 0x357d1f5, 0x0d37703, 0x1b62959,
-      0x24f10e4, 0x041fe51, 0x18eaf7a, 0x3bc561b, 0x1c91b8e, 0x2424dd2,
-      0x3801924, 0x2eea09d, 0x064873f, 0x21deb1c, 0x2c4a69c, 0x3ee8823,
-      0x17d4bae, 0x34484e9, 0x271c09a, 0x345f7e4, 0x04e6475, 0x2398353,
-      0x0e7d272, 0x045f8bb, 0x37e4a0e, 0x31ff897, 0x3ff7816, 0x180fef2,
-      0x3c462d6, 0x20a6d1f, 0x1b4d9fb, 0x0f27cb0, 0x26dd3d1, 0x23f669e,
-      0x17fa8b5, 0x3527bac, 0x1faf97c, 0x17b3d07, 0x0e7de29, 0x1292ea6,
-      0x2fed7ec, 0x11f8d5d, 0x021580c};
   Emitter& e = a.emitter();
   const Value digits = e.Table(Scalar::kF64, kTwoOverPi);
   const Value zero = e.Constant(Scalar::kF64, 0, a.lanes());

@@ -1,7 +1,7 @@
 // Sine, cosine and tangent, for angles of any size.
 
 #include <array>
-#include <cstdint>
+#include <iterator>
 #include <numbers>
 
 #include "codegen/math/building_blocks.h"
@@ -10,14 +10,8 @@
 namespace weldnn::codegen {
 namespace {
 
+using math::Angle;
 using std::numbers::pi;
-
-// An angle as quadrant·π/2 + rest, with |rest| ≤ 0.8, a little over π/4. Only
-// the two low bits of the integer `quadrant` have a meaning.
-struct Angle {
-  Value quadrant;
-  Value rest;
-};
 
 // Cody and Waite's reduction is accurate up to here.
 constexpr double kLargestModestAngle = 0x1p18;
@@ -41,17 +35,15 @@ Angle ReduceModest(Value a) {
 // float32 has 50 bits, so float64 holds it exactly, and from 2^51 on it is a
 // multiple of 4, a number of full turns. Every lane reads the same digits.
 Angle ReduceHuge(Value a) {
-  // In base 2^26.
-  constexpr std::array<int64_t, 8> kTwoOverPi = {
-      0x28be60d, 0x2e4e441, 0x14a7f09, 0x357d1f5,
-      0x0d37703, 0x1b62959, 0x24f10e4, 0x041fe51};
+  // These reach past the largest float32.
+  const auto first_digits = absl::MakeSpan(math::kTwoOverPi).first(8);
   Emitter& e = a.emitter();
-  const Value digits = e.Table(Scalar::kF64, kTwoOverPi);
+  const Value digits = e.Table(Scalar::kF64, first_digits);
   const Values initial = {e.Constant(Scalar::kI64, 0, a.lanes()),
                           e.Constant(Scalar::kF64, 0, a.lanes()),
                           Convert(a, Scalar::kF64)};
   const Values last =
-      e.For(e.Int(0), e.Int(kTwoOverPi.size()), initial,
+      e.For(e.Int(0), e.Int(std::ssize(first_digits)), initial,
             [&](Value i, const Values& carried) -> Values {
               const Value quadrant = carried[0];
               const Value fraction = carried[1];

@@ -51,6 +51,10 @@ absl::Status CheckInputCount(const NodeDef& node, int min_inputs,
   return absl::OkStatus();
 }
 
+bool IsOneOf(std::string_view op, std::initializer_list<std::string_view> ops) {
+  return std::ranges::count(ops, op) > 0;
+}
+
 std::string Place(const NodeDef& node) {
   return absl::StrCat(node.op, " [", node.label, "]");
 }

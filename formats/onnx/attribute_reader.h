@@ -4,6 +4,7 @@
 #define WELDNN_FORMATS_ONNX_ATTRIBUTE_READER_H_
 
 #include <cstdint>
+#include <initializer_list>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -79,6 +80,8 @@ inline constexpr int kVariadic = INT32_MAX;
 absl::Status CheckInputCount(const NodeDef& node, int min_inputs,
                              int max_inputs,
                              absl::FunctionRef<bool(int input)> is_given);
+
+bool IsOneOf(std::string_view op, std::initializer_list<std::string_view> ops);
 
 // Such as "Conv [stem]".
 std::string Place(const NodeDef& node);

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "formats/onnx/assumptions.h"
-#include "formats/onnx/converters.h"
+#include "formats/onnx/converters/converters.h"
 
 namespace weldnn::onnx {
 

@@ -10,7 +10,7 @@
 #include "absl/functional/function_ref.h"
 #include "formats/onnx/assumptions.h"
 #include "formats/onnx/binding.h"
-#include "formats/onnx/converters.h"
+#include "formats/onnx/converters/converters.h"
 #include "weldnn/builder.h"
 
 namespace weldnn::onnx {

@@ -6,7 +6,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
-#include <initializer_list>
 #include <string_view>
 #include <utility>
 #include <variant>
@@ -20,10 +19,6 @@ using Element = std::optional<SizeElement>;
 // float32 holds the integers up to this. A quotient of one of them is never
 // rounded to an integer, so rounding it down or up is exact too.
 constexpr int64_t kMaxExact = (1 << 24) - 1;
-
-bool IsOneOf(std::string_view op, std::initializer_list<std::string_view> ops) {
-  return std::ranges::count(ops, op) > 0;
-}
 
 bool CanHoldSizes(const Binding& binding) {
   const DataType type = binding.declared_type();

@@ -1,6 +1,6 @@
 #include "formats/onnx/index_ranges.h"
 
-#include "formats/onnx/node_view.h"
+#include "formats/onnx/converters/node_view.h"
 
 namespace weldnn::onnx {
 

@@ -10,7 +10,7 @@
 
 #include "formats/onnx/allowance.h"
 #include "formats/onnx/assumptions.h"
-#include "formats/onnx/converters.h"
+#include "formats/onnx/converters/converters.h"
 #include "formats/onnx/origins.h"
 
 namespace weldnn::onnx {

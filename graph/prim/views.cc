@@ -91,11 +91,6 @@ int InnermostAxis(const Dims& shape) {
   return axis;
 }
 
-Id SkipViews(const Graph& graph, Id id) {
-  while (graph[id].Is<View, Reshape>()) id = graph[id].operands[0];
-  return id;
-}
-
 bool HasContiguousRows(const Graph& graph, Id id) {
   for (; graph[id].Is<View, Reshape>(); id = graph[id].operands[0]) {
     const auto* view = graph[id].As<View>();

@@ -44,8 +44,14 @@ bool SpreadsRows(const Graph& graph, Id id, const Node& reduce);
 // The last axis whose extent is not the number 1, or -1.
 int InnermostAxis(const Dims& shape);
 
-// The first node at or below `id` that is not a view or a reshape.
-Id SkipViews(const Graph& graph, Id id);
+// The first node at or below `id` that is not a view or a reshape. `nodes` is a
+// Graph or a Builder.
+template <typename Nodes>
+Id SkipViews(const Nodes& nodes, Id id) {
+  while (nodes[id].template Is<View, Reshape>()) id = nodes[id].operands[0];
+  return id;
+}
+
 // Whether neighbours along the innermost axis of `id` are neighbours in
 // SkipViews(id) too, so that vectors of them load at once.
 bool HasContiguousRows(const Graph& graph, Id id);

@@ -8,6 +8,7 @@
 #include "base/dim.h"
 #include "base/element.h"
 #include "graph/prim/contraction.h"
+#include "graph/prim/views.h"
 #include "passes/common/rewrite.h"
 
 namespace weldnn::passes {
@@ -15,15 +16,6 @@ namespace {
 
 using prim::Id;
 using prim::Opcode;
-
-bool IsView(const prim::Node& node) {
-  return node.Is<prim::View, prim::Reshape>();
-}
-
-Id Beneath(const prim::Builder& b, Id x) {
-  while (IsView(b[x])) x = b[x].operands[0];
-  return x;
-}
 
 // The 8-bit value that `x` is a cast of.
 std::optional<Id> Narrow(const prim::Builder& b, Id x) {
@@ -35,7 +27,7 @@ std::optional<Id> Narrow(const prim::Builder& b, Id x) {
 
 // The one number of `type` that `x` is everywhere, as a scalar.
 std::optional<Id> ZeroPoint(prim::Builder& b, Id x, DataType type) {
-  x = Beneath(b, x);
+  x = SkipViews(b, x);
   if (const std::optional<double> value = SplatValue(b[x])) {
     const Number number = Number(*value).CastTo(type);
     if (number.As<double>() != *value) return std::nullopt;
@@ -66,7 +58,7 @@ Range RangeOf(DataType type) {
 
 // Of an int16 node, without a look at its operands' values.
 Range RangeOfLeaf(const prim::Builder& b, Id x) {
-  x = Beneath(b, x);
+  x = SkipViews(b, x);
   if (const auto* splat = b[x].As<prim::Splat>())
     return {splat->value.As<int64_t>(), splat->value.As<int64_t>()};
   if (const auto* constant = b[x].As<prim::Constant>()) {
@@ -83,7 +75,7 @@ Range RangeOfLeaf(const prim::Builder& b, Id x) {
 
 // It may exceed int16, where the value wraps.
 Range RangeOf(const prim::Builder& b, Id x) {
-  const prim::Node& node = b[Beneath(b, x)];
+  const prim::Node& node = b[SkipViews(b, x)];
   if (!node.Is(Opcode::kSub)) return RangeOfLeaf(b, x);
   const auto [low, high] = RangeOfLeaf(b, node.operands[0]);
   const auto [least, most] = RangeOfLeaf(b, node.operands[1]);
@@ -101,7 +93,7 @@ Id FillAxis(prim::Builder& b, Id x, int axis) {
 
 std::optional<Bytes> AsBytes(prim::Builder& b, Id x) {
   const prim::Node& node = b[x];
-  if (IsView(node)) {
+  if (node.Is<prim::View, prim::Reshape>()) {
     std::optional<Bytes> bytes = AsBytes(b, node.operands[0]);
     if (bytes) {
       bytes->values = b.Add(node.primitive, {bytes->values},
@@ -114,7 +106,7 @@ std::optional<Bytes> AsBytes(prim::Builder& b, Id x) {
                  Unsigned(b, b.Scalar(b.data_type(*source), 0))};
   }
   if (!node.Is(Opcode::kSub)) return std::nullopt;
-  const std::optional<Id> source = Narrow(b, Beneath(b, node.operands[0]));
+  const std::optional<Id> source = Narrow(b, SkipViews(b, node.operands[0]));
   if (!source) return std::nullopt;
   const std::optional<Id> zero =
       ZeroPoint(b, node.operands[1], b.data_type(*source));

@@ -1,19 +1,13 @@
 #include "formats/onnx/flow/roles.h"
 
-#include <algorithm>
-#include <initializer_list>
 #include <utility>
 #include <vector>
 
-#include "formats/onnx/converters.h"
+#include "formats/onnx/converters/converters.h"
 #include "formats/onnx/routines/routines.h"
 
 namespace weldnn::onnx {
 namespace {
-
-bool IsOneOf(std::string_view op, std::initializer_list<std::string_view> ops) {
-  return std::ranges::count(ops, op) > 0;
-}
 
 // Whether the converter needs the input's elements. One that is missing here is
 // still right, but its stage is compiled for each value of what it comes from.

@@ -4,6 +4,12 @@
 
 namespace weldnn::onnx {
 
+absl::StatusOr<Datum> Datum::Scalar(DataType type, Number value) {
+  WELDNN_ASSIGN_OR_RETURN(Tensor tensor, NewTensor({type, {}}));
+  tensor.Set(0, value);
+  return Of(std::move(tensor), 0, /*is_bool=*/type == DataType::kUint8);
+}
+
 absl::StatusOr<Tensor> Call::Input(size_t input, int min_rank,
                                    int max_rank) const {
   const Datum& datum = *inputs_[input];

@@ -39,6 +39,8 @@ struct Datum {
   static Datum Of(Tensor tensor, uint8_t fixed_axes, bool is_bool = false) {
     return {Kind::kTensor, std::move(tensor), nullptr, fixed_axes, is_bool};
   }
+  // One of uint8 is a bool.
+  static absl::StatusOr<Datum> Scalar(DataType type, Number value);
   // Other elements of the same kind, whose count along `axis` may change.
   Datum With(Tensor other, int64_t axis) const {
     return Of(std::move(other), fixed_axes & ~(1 << axis), is_bool);

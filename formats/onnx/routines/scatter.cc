@@ -6,7 +6,7 @@
 #include <type_traits>
 #include <vector>
 
-#include "formats/onnx/node_view.h"
+#include "formats/onnx/converters/node_view.h"
 #include "formats/onnx/routines/elements.h"
 #include "formats/onnx/routines/routines.h"
 

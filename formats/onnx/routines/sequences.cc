@@ -22,9 +22,8 @@ Results AsSequence(Data items) {
 }
 
 Results AsScalar(DataType type, Number value) {
-  WELDNN_ASSIGN_OR_RETURN(Tensor tensor, NewTensor({type, {}}));
-  tensor.Set(0, value);
-  return Data{Datum::Of(tensor, 0, /*is_bool=*/type == DataType::kUint8)};
+  WELDNN_ASSIGN_OR_RETURN(Datum scalar, Datum::Scalar(type, value));
+  return Data{std::move(scalar)};
 }
 
 // Of the first input.

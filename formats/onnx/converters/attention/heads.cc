@@ -1,0 +1,76 @@
+#include "formats/onnx/converters/attention/heads.h"
+
+#include <vector>
+
+namespace weldnn::onnx {
+
+int64_t OfHeads(NodeView& node, const Dim& extent) {
+  return node.sizes().Settle(extent, "needs heads of a fixed count and size");
+}
+
+absl::StatusOr<Operand> SplitHeads(NodeView& node, Operand x,
+                                   std::string_view count) {
+  WELDNN_RETURN_IF_ERROR(node.status());
+  WELDNN_RETURN_IF_ERROR(node.builder().status());
+  const Dims shape = node.TypeOf(x).shape;
+  const int64_t heads = node.Int(count, 0);
+  const int64_t width = OfHeads(node, shape[2]);
+  if (heads < 1 || width % heads != 0) {
+    return Invalid(count, " is ", heads, ", but must divide the last axis of ",
+                   shape);
+  }
+  x = node.Reshape(x, {shape[0], shape[1], heads, width / heads});
+  x = node.Transpose(x, {0, 2, 1, 3});
+  WELDNN_RETURN_IF_ERROR(node.builder().status());
+  return x;
+}
+
+absl::StatusOr<Operand> Heads(NodeView& node, int input,
+                              std::string_view count) {
+  WELDNN_ASSIGN_OR_RETURN(const Dims shape, node.ShapeOf(input, 3, 4));
+  node.Ignore(count);
+  if (shape.size() == 4) return node.Input(input);
+  return SplitHeads(node, node.Input(input), count);
+}
+
+absl::StatusOr<Operand> JoinHeads(NodeView& node, Operand x) {
+  WELDNN_RETURN_IF_ERROR(node.builder().status());
+  if (node.Type(0).rank() == 4) return x;
+  const Dims shape = node.TypeOf(x).shape;
+  return node.Reshape(node.Transpose(x, {0, 2, 1, 3}),
+                      {shape[0], shape[2], shape[1] * shape[3]});
+}
+
+absl::StatusOr<Operand> AfterPast(NodeView& node, Operand x, int past) {
+  if (node.Has(past) && !node.Bound(past).is_empty()) {
+    WELDNN_ASSIGN_OR_RETURN(
+        const Operand cache,
+        Binding(node.Bound(past)).ToOperand(node.builder()));
+    x = node.Concat({cache, node.Cast(x, node.TypeOf(cache).data_type)}, 2);
+  }
+  WELDNN_RETURN_IF_ERROR(node.builder().status());
+  return x;
+}
+
+absl::StatusOr<Operand> Rotate(NodeView& node, Operand x, int64_t pairs,
+                               Operand cos, Operand sin) {
+  const Dims shape = node.TypeOf(x).shape;
+  const bool interleaved = node.Flag("interleaved");
+  const int64_t step = interleaved ? 2 : 1;
+  const Operand a = node.Slice(x, 3, 0, pairs, step);
+  const Operand b = node.Slice(x, 3, interleaved ? 1 : pairs, pairs, step);
+  std::vector<Operand> parts = {node.Sub(node.Mul(cos, a), node.Mul(sin, b)),
+                                node.Add(node.Mul(sin, a), node.Mul(cos, b))};
+  if (interleaved) {
+    for (Operand& part : parts) {
+      part = node.Reshape(part, {shape[0], shape[1], shape[2], pairs, 1});
+    }
+    parts = {node.Reshape(node.Concat(parts, 4),
+                          {shape[0], shape[1], shape[2], 2 * pairs})};
+  }
+  if (const int64_t rest = OfHeads(node, shape[3]) - 2 * pairs; rest > 0)
+    parts.push_back(node.Slice(x, 3, 2 * pairs, rest));
+  return JoinHeads(node, node.Concat(parts, 3));
+}
+
+}  // namespace weldnn::onnx

@@ -1,0 +1,39 @@
+// What the attention operators share. Heads are [batch, heads, sequence, size].
+
+#ifndef WELDNN_FORMATS_ONNX_CONVERTERS_ATTENTION_HEADS_H_
+#define WELDNN_FORMATS_ONNX_CONVERTERS_ATTENTION_HEADS_H_
+
+#include <cstdint>
+#include <string_view>
+
+#include "absl/status/statusor.h"
+#include "formats/onnx/converters/node_view.h"
+
+namespace weldnn::onnx {
+
+// An extent that is a count or a size of heads.
+int64_t OfHeads(NodeView& node, const Dim& extent);
+
+// From [batch, sequence, width], with as many side by side as the attribute
+// `count` says.
+absl::StatusOr<Operand> SplitHeads(NodeView& node, Operand x,
+                                   std::string_view count);
+// An input of either form.
+absl::StatusOr<Operand> Heads(NodeView& node, int input,
+                              std::string_view count);
+// Back to the rank of the first input.
+absl::StatusOr<Operand> JoinHeads(NodeView& node, Operand x);
+
+// Keys or values, after those of earlier steps, which the input `past` may
+// have. A float16 cache stays float16: later steps read the new entries rounded
+// anyway.
+absl::StatusOr<Operand> AfterPast(NodeView& node, Operand x, int past);
+
+// Turns the first `pairs` pairs of each head by angles that broadcast to
+// [batch, heads, sequence, pairs].
+absl::StatusOr<Operand> Rotate(NodeView& node, Operand x, int64_t pairs,
+                               Operand cos, Operand sin);
+
+}  // namespace weldnn::onnx
+
+#endif  // WELDNN_FORMATS_ONNX_CONVERTERS_ATTENTION_HEADS_H_
