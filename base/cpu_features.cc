@@ -1,5 +1,10 @@
 #include "base/cpu_features.h"
 
+#if defined(__aarch64__)
+#include <asm/hwcap.h>
+#include <sys/auxv.h>
+#endif
+
 namespace weldnn {
 namespace {
 
@@ -42,21 +47,26 @@ std::vector<X86Feature> X86Features() {
           WELDNN_FEATURE("avx512dq", 4),
           WELDNN_FEATURE("avx512vl", 4),
           WELDNN_FEATURE("avxvnni", kNoLevel),
-          WELDNN_FEATURE("avx512vnni", kNoLevel)};
+          WELDNN_FEATURE("avx512vnni", kNoLevel),
+          WELDNN_FEATURE("avx512bf16", kNoLevel)};
 }
 
 }  // namespace
 
 InstructionSet HostInstructionSet() {
 #if defined(__aarch64__)
-  return {std::string(kAArch64)};
+  InstructionSet host{std::string(kAArch64)};
+  if (getauxval(AT_HWCAP) & HWCAP_ASIMDDP)
+    host.features.emplace_back("dotprod");
+  if (getauxval(AT_HWCAP2) & HWCAP2_I8MM) host.features.emplace_back("i8mm");
+  if (getauxval(AT_HWCAP2) & HWCAP2_BF16) host.features.emplace_back("bf16");
 #else
   InstructionSet host{std::string(kX86)};
   for (const X86Feature& feature : X86Features()) {
     if (feature.is_present) host.features.emplace_back(feature.name);
   }
-  return host;
 #endif
+  return host;
 }
 
 InstructionSet X86Level(int level) {

@@ -29,6 +29,11 @@ void Store(void* data, int64_t index, T value) {
 
 uint16_t ToBFloat16(double value) {
   if (std::isnan(value)) return std::signbit(value) ? 0xffc0 : 0x7fc0;
+  // Weights come as float32, and many.
+  if (const auto narrow = static_cast<float>(value); narrow == value) {
+    const auto bits = std::bit_cast<uint32_t>(narrow);
+    return (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
+  }
   // Once it has 8 bits, float32 holds it exactly or overflows as it should.
   const int last_bit = std::clamp(std::ilogb(value), -126, 128) - 7;
   const double rounded =

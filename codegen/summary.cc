@@ -68,13 +68,40 @@ Dim BytesRead(const prim::Graph& body) {
   return bytes;
 }
 
+const prim::Node* ProductOf(const prim::Graph& body) {
+  const prim::Id anchor = AnchorOf(body);
+  return anchor >= 0 && TraitsOf(body[anchor]).multiplies ? &body[anchor]
+                                                          : nullptr;
+}
+
+// The end of a kernel's kind. For float32 there is none.
+std::string Arithmetic(const prim::Graph& body) {
+  const prim::Node* product = ProductOf(body);
+  if (product == nullptr) return "";
+  const auto factors = [&](int side) {
+    return body[product->operands[side]].type.data_type;
+  };
+  if (const auto* matmul = product->As<prim::MatMul>();
+      matmul != nullptr && matmul->blocks.length > 0)
+    return absl::StrCat("-", factors(0), "-", matmul->blocks.bits, "bit");
+  return factors(1) == DataType::kFloat32 ? "" : absl::StrCat("-", factors(1));
+}
+
+std::string_view WhyFloats(const prim::Graph& body,
+                           const prim::FusedGraph& whole) {
+  const prim::Node* product = ProductOf(body);
+  if (product == nullptr || !IsFloat(body[product->operands[0]].type.data_type))
+    return "";
+  const auto found = whole.why_floats.find(product->origin);
+  return found == whole.why_floats.end() ? "" : found->second;
+}
+
 using Steps = std::set<int>;
 
 // Adds the steps of `fused`, whose inputs come from `input_sources`.
 void AddSteps(const prim::FusedGraph& fused,
               const std::vector<Steps>& input_sources,
-              const std::vector<std::string>& operators,
-              std::vector<StepSummary>& steps) {
+              const prim::FusedGraph& whole, std::vector<StepSummary>& steps) {
   std::vector<int> writers(fused.graph.size(), -1);
   const auto sources_of = [&](std::vector<prim::Id> pending) {
     Steps sources;
@@ -94,14 +121,16 @@ void AddSteps(const prim::FusedGraph& fused,
     if (region.loop_body) {
       std::vector<Steps> outer;
       for (prim::Id id : region.inputs) outer.push_back(sources_of({id}));
-      AddSteps(*region.loop_body, outer, operators, steps);
+      AddSteps(*region.loop_body, outer, whole, steps);
     } else {
       const Steps sources = sources_of(region.inputs);
-      steps.push_back(Summarize(region.kernel, operators));
+      steps.push_back(Summarize(region.kernel, whole.operators));
+      steps.back().why_floats = WhyFloats(region.kernel.body, whole);
       steps.back().sources.assign(sources.begin(), sources.end());
     }
     for (const auto& [origin, reason] : region.refusals)
-      steps.back().unfused.push_back({operators[origin], std::string(reason)});
+      steps.back().unfused.push_back(
+          {whole.operators[origin], std::string(reason)});
     for (prim::Id id : region.outputs)
       writers[id] = static_cast<int>(steps.size()) - 1;
   }
@@ -135,12 +164,7 @@ StepSummary Summarize(const prim::Kernel& kernel,
                       const std::vector<std::string>& operators) {
   const prim::Graph& body = kernel.body;
   StepSummary summary{.kind = std::string(Name(kernel.schedule.form))};
-  if (const prim::Id anchor = AnchorOf(body);
-      anchor >= 0 && TraitsOf(body[anchor]).multiplies &&
-      !IsFloat(body[anchor].type.data_type)) {
-    absl::StrAppend(&summary.kind, "-",
-                    body[body[anchor].operands[1]].type.data_type);
-  }
+  absl::StrAppend(&summary.kind, Arithmetic(body));
   std::set<int> working;
   std::set<int> moving;
   for (const prim::Node& node : body.nodes) {
@@ -155,7 +179,7 @@ StepSummary Summarize(const prim::Kernel& kernel,
 
 std::vector<StepSummary> SummarizeSteps(const prim::FusedGraph& fused) {
   std::vector<StepSummary> steps;
-  AddSteps(fused, {}, fused.operators, steps);
+  AddSteps(fused, {}, fused, steps);
   return steps;
 }
 

@@ -19,6 +19,7 @@
 #include "passes/operators/fold_operators.h"
 #include "passes/operators/idioms.h"
 #include "passes/operators/integer_products.h"
+#include "passes/operators/keep_bytes.h"
 #include "passes/operators/limits.h"
 #include "passes/operators/merge_sizes.h"
 #include "passes/operators/settle_sizes.h"
@@ -30,6 +31,7 @@
 #include "passes/rewrite/fold_padding.h"
 #include "passes/rewrite/fold_scales.h"
 #include "passes/rewrite/layout.h"
+#include "passes/rewrite/requantization.h"
 #include "passes/rewrite/share_concats.h"
 #include "passes/rewrite/simplify.h"
 #include "passes/rewrite/split_reductions.h"
@@ -68,20 +70,21 @@ absl::StatusOr<AnyGraph> RunInOrder(const std::vector<Pass<AnyGraph>>& passes,
 // Appends what it assumes to `guards`.
 absl::StatusOr<Graph> RewriteOperators(const Graph& graph,
                                        const PipelineOptions& options,
-                                       std::vector<Constraint>& guards) {
+                                       std::vector<Constraint>& guards,
+                                       WhyFloats& why_floats) {
   const auto settle_sizes = [&](Graph x) {
     return SettleSizes(std::move(x), SymbolsOf(graph), guards);
   };
-  // Spelled out, a product of int16 is slower than one of floats.
-  const Target& target = options.fusion.target;
-  const bool has_dot =
-      !target.FindDot(2)->intrinsic.empty() || target.FindDot(4) != nullptr;
+  const auto integer_products = [&](Graph x) {
+    return FindIntegerProducts(std::move(x), options.fusion.target, why_floats);
+  };
+  const bool fuses = options.fusion.across_operators;
   const std::vector<Pass<Graph>> passes = {
       {"merge_sizes", MergeSizes},
-      {"integer_products", FindIntegerProducts,
-       options.fusion.across_operators && has_dot},
+      {"keep_bytes", KeepBytes, fuses},
+      {"integer_products", integer_products, fuses},
       {"fold_operators", FoldOperators},
-      {"idioms", ReplaceIdioms, options.fusion.across_operators},
+      {"idioms", ReplaceIdioms, fuses},
       {"settle_sizes", settle_sizes},
   };
   return RunInOrder(passes, graph, options);
@@ -91,8 +94,9 @@ absl::StatusOr<prim::Graph> RewritePrimitives(prim::Graph graph,
                                               const PipelineOptions& options,
                                               JobRunner run_jobs) {
   const auto pack_weights = [&](const prim::Graph& x) {
-    return PackWeights(x, options.fusion.target, options.allow_winograd,
-                       /*for_any_rows=*/options.weights != nullptr);
+    return PackWeights(x, options.fusion.target,
+                       {options.allow_winograd, options.allow_bfloat16,
+                        /*for_any_rows=*/options.weights != nullptr});
   };
   const auto fold_constants = [&](const prim::Graph& x) {
     return FoldConstants(x, run_jobs, options.weights);
@@ -113,6 +117,7 @@ absl::StatusOr<prim::Graph> RewritePrimitives(prim::Graph graph,
       {"common_subexpressions", MergeCommonSubexpressions},
       {"fold_padding", FoldPadding, fuses},
       {"fold_scales", FoldScales, fuses},
+      {"requantization", FoldRequantization, fuses},
       {"flatten_contractions", FlattenContractions},
       {"simplify", Simplify},
       {"attention", FindAttention, fuses},
@@ -135,8 +140,10 @@ absl::StatusOr<prim::FusedGraph> RunPipeline(const Graph& graph,
                                              JobRunner run_jobs) {
   WELDNN_RETURN_IF_ERROR(VerifyAfter("building", graph, options));
   std::vector<Constraint> constraints = graph.constraints;
-  WELDNN_ASSIGN_OR_RETURN(const Graph folded,
-                          RewriteOperators(graph, options, constraints));
+  WhyFloats why_floats;
+  WELDNN_ASSIGN_OR_RETURN(
+      const Graph folded,
+      RewriteOperators(graph, options, constraints, why_floats));
   for (const Node& node : folded.nodes)
     WELDNN_RETURN_IF_ERROR(CheckComputable(folded, node));
   WELDNN_RETURN_IF_ERROR(CheckOperators(folded));
@@ -150,6 +157,9 @@ absl::StatusOr<prim::FusedGraph> RunPipeline(const Graph& graph,
   prim::FusedGraph fused = Fuse(std::move(primitives), options.fusion);
   WELDNN_RETURN_IF_ERROR(VerifyAfter("fusion", fused, options));
   for (const Node& node : folded.nodes) {
+    if (const auto reason = why_floats.find(node.results[0]);
+        reason != why_floats.end())
+      fused.why_floats.emplace(fused.operators.size(), reason->second);
     fused.operators.push_back(Describe(node.op, node.label));
   }
   fused.constraints = std::move(constraints);

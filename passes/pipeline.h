@@ -16,6 +16,7 @@ class WeightStore;
 struct PipelineOptions {
   FusionOptions fusion;
   bool allow_winograd = true;
+  bool allow_bfloat16 = false;
   // Of the programs for other sizes, if there may be any.
   WeightStore* weights = nullptr;
   // Checks the graph after each pass. A fault is a kInternal that names the

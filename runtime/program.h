@@ -53,6 +53,7 @@ struct StepSummary {
   int64_t bytes = 0;  // The sizes of the tensors that it reads and writes.
   std::vector<int> sources;  // The steps whose results it reads.
   std::vector<Unfused> unfused;
+  std::string why_floats;  // If it multiplies those of a quantized layer.
 };
 
 // The part of the arena that one tensor has, and for how long.

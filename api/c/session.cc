@@ -44,9 +44,12 @@ struct weldnn_results {
 absl::StatusOr<CompileOptions> c::FromC(const weldnn_compile_options* given) {
   WELDNN_ASSIGN_OR_RETURN(const auto known, ReadSized(given));
   WELDNN_RETURN_IF_ERROR(
-      CheckFlags("flags", known.flags, WELDNN_NO_FUSE | WELDNN_STRICT));
+      CheckFlags("flags", known.flags,
+                 WELDNN_NO_FUSE | WELDNN_STRICT | WELDNN_ALLOW_BFLOAT16));
   CompileOptions options = {.fuse = (known.flags & WELDNN_NO_FUSE) == 0,
                             .strict = (known.flags & WELDNN_STRICT) != 0};
+  if ((known.flags & WELDNN_ALLOW_BFLOAT16) != 0)
+    options.precision = weldnn::Precision::kBFloat16;
   if (known.cache_folder != nullptr) options.cache.folder = known.cache_folder;
   if (known.cache_bytes != 0) options.cache.max_bytes = known.cache_bytes;
   return options;

@@ -156,19 +156,20 @@ std::optional<std::string> CacheKey(const Graph& graph,
   const std::string_view build = BuildId();
   if (build.empty()) return std::nullopt;
   // A new member of either struct fails to compile here until it is named.
-  const auto& [fuse, strict, threads, target, ports, in_place, weights,
-               compile_threads, on_progress] = options;
+  const auto& [fuse, strict, precision, threads, target, ports, in_place,
+               weights, compile_threads, on_progress] = options;
   const auto [name, instructions, tuning, lanes, registers, has_fma,
               converts_float16, dots, l1_bytes, l2_bytes, weight_rate] =
       target.value_or(codegen::HostTarget());
   Fields fields;
-  fields.Add(build, fuse, strict, threads, in_place, static_cast<int>(stored));
+  fields.Add(build, fuse, strict, static_cast<int>(precision), threads,
+             in_place, static_cast<int>(stored));
   fields.Add(name, instructions.architecture,
              absl::StrJoin(instructions.features, ","), tuning, lanes,
              registers, has_fma, converts_float16, l1_bytes, l2_bytes,
              weight_rate);
-  for (const auto& [depth, intrinsic, accumulates] : dots)
-    fields.Add(depth, intrinsic, accumulates);
+  for (const DotInstruction& dot : dots)
+    fields.Add(Name(dot.first), Name(dot.second), dot.intrinsic);
   AddGraph(graph, pool, fields);
   const auto [inputs, outputs] = ports ? *ports : InterfaceOf(graph);
   AddPorts(inputs, fields);

@@ -17,14 +17,13 @@
 namespace weldnn {
 namespace {
 
-CompilerOptions ForCompiler(const CompileOptions& options) {
-  return {.fuse = options.fuse,
-          .strict = options.strict,
-          .on_progress = [stop = options.cancellation](const Progress&) {
-            return stop.cancelled()
-                       ? absl::CancelledError("compiling was cancelled")
-                       : absl::OkStatus();
-          }};
+CompilerOptions Cancellable(const CompileOptions& options) {
+  CompilerOptions compiler = ForCompiler(options);
+  compiler.on_progress = [stop = options.cancellation](const Progress&) {
+    return stop.cancelled() ? absl::CancelledError("compiling was cancelled")
+                            : absl::OkStatus();
+  };
+  return compiler;
 }
 
 absl::StatusOr<CompiledGraph> CompileAt(const Internals::Site& site,
@@ -36,7 +35,7 @@ absl::StatusOr<CompiledGraph> CompileAt(const Internals::Site& site,
                      "\" is open, but a CompiledGraph has fixed shapes; run it "
                      "with a Session");
     }
-    CompilerOptions compiler = ForCompiler(options);
+    CompilerOptions compiler = Cancellable(options);
     compiler.compile_threads = site.pool->threads();
     WELDNN_ASSIGN_OR_RETURN(
         Internals::Compiled compiled,
@@ -98,7 +97,7 @@ absl::Status CompileToFile(const Graph& graph,
                            const CompileOptions& options) {
   return CatchOutOfMemory([&]() -> absl::Status {
     WELDNN_ASSIGN_OR_RETURN(const auto found, FindTargets(targets));
-    return CompileWeld(graph, path, found, ForCompiler(options), options.cache);
+    return CompileWeld(graph, path, found, Cancellable(options), options.cache);
   });
 }
 

@@ -21,6 +21,7 @@ cc_library(
         "//codegen/backend",
         "//graph",
         "//graph/prim",
+        "//include:api",
         "//passes",
         "//runtime:program",
         "//runtime:thread_pool",

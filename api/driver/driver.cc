@@ -4,6 +4,7 @@
 #include <map>
 
 #include "api/driver/phase.h"
+#include "base/quoted.h"
 #include "base/status.h"
 #include "codegen/backend/targets.h"
 #include "codegen/codegen.h"
@@ -41,6 +42,19 @@ Interface InterfaceOf(const Graph& graph) {
   return ports;
 }
 
+CompilerOptions ForCompiler(const CompileOptions& options) {
+  return {.fuse = options.fuse,
+          .strict = options.strict,
+          .precision = options.precision};
+}
+
+absl::StatusOr<Precision> FindPrecision(std::string_view name) {
+  if (name == "f32") return Precision::kFloat32;
+  if (name == "bf16") return Precision::kBFloat16;
+  return Invalid("precision is ", Quoted(name),
+                 ", but must be \"f32\" or \"bf16\"");
+}
+
 absl::StatusOr<Compilation> Compilation::Start(const Graph& graph,
                                                CompilerOptions options) {
   if (!options.target) options.target = codegen::HostTarget();
@@ -50,6 +64,7 @@ absl::StatusOr<Compilation> Compilation::Start(const Graph& graph,
   const passes::PipelineOptions pipeline = {
       .fusion = {*options.target, options.threads, options.fuse},
       .allow_winograd = !options.strict,
+      .allow_bfloat16 = options.precision == Precision::kBFloat16,
       .weights = options.weights,
       .verify = IsVerifying()};
   WELDNN_ASSIGN_OR_RETURN(

@@ -19,6 +19,7 @@
 #include "graph/prim/kernel.h"
 #include "graph/prim/target.h"
 #include "runtime/program.h"
+#include "weldnn/context.h"
 
 namespace weldnn {
 
@@ -52,6 +53,7 @@ struct CompilerOptions {
   bool fuse = true;
   // On, every convolution is a plain sum of products, never Winograd's.
   bool strict = false;
+  Precision precision = Precision::kFloat32;
   // How many threads the tasks are cut for. Any number gives the same bits.
   int threads = 1;
   std::optional<Target> target;    // By default, the host.
@@ -66,6 +68,12 @@ struct CompilerOptions {
   // Called by one thread at a time. An error ends compiling.
   std::function<absl::Status(const Progress&)> on_progress;
 };
+
+// Those that shape the program.
+CompilerOptions ForCompiler(const CompileOptions& options);
+
+// By a name that the CLI and Python take: "f32" or "bf16".
+absl::StatusOr<Precision> FindPrecision(std::string_view name);
 
 enum class Stage : uint8_t { kGraph, kMlir, kLlvm, kAssembly };
 

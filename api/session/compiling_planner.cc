@@ -279,7 +279,11 @@ absl::StatusOr<Plan> CompilingPlanner::Compile(const ModelGraph& graph,
                                                const Ports& ports,
                                                bool shares) {
   const SessionOptions& options = settings_.session.options;
-  const auto on_progress =
+  CompilerOptions compiler = ForCompiler(options.compile);
+  compiler.ports = graph.ports;
+  compiler.compile_threads =
+      settings_.compile_threads.value_or(context_.threads());
+  compiler.on_progress =
       [&, caller = std::this_thread::get_id()](const Progress& progress) {
         if (std::this_thread::get_id() == caller)
           WELDNN_RETURN_IF_ERROR(CheckNotStopped(options));
@@ -288,15 +292,9 @@ absl::StatusOr<Plan> CompilingPlanner::Compile(const ModelGraph& graph,
       };
   WELDNN_ASSIGN_OR_RETURN(
       Internals::Compiled compiled,
-      Internals::Compile(
-          Internals::Site(context_), graph.graph,
-          {.fuse = options.compile.fuse,
-           .strict = options.compile.strict,
-           .ports = graph.ports,
-           .compile_threads =
-               settings_.compile_threads.value_or(context_.threads()),
-           .on_progress = on_progress},
-          options.compile.cache, shares ? shared_.get() : nullptr));
+      Internals::Compile(Internals::Site(context_), graph.graph, compiler,
+                         options.compile.cache,
+                         shares ? shared_.get() : nullptr));
   WELDNN_ASSIGN_OR_RETURN(Plan plan, Plan::Of(std::move(compiled), ports,
                                               ElementsOf(graph, ports)));
   plan.output_traits = OutputTraits(graph);

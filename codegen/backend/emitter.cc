@@ -159,6 +159,21 @@ Value Conversion(Value a, Scalar to) {
   return ir.Make<Op>(to, ir.Type(to, a.lanes()), Ir::Of(a));
 }
 
+// A kAlone or kAdded in other instructions.
+Value SpellDot(const DotInstruction& dot, Value first, Value second,
+               Value sum) {
+  const int bits = BitWidth(dot.second);
+  for (int low = 32 - bits; low >= 0; low -= bits) {
+    const auto number = [&](Value word, DataType type) {
+      const Value top = word << (32 - bits - low);
+      if (IsFloat(type)) return BitCast(top & -0x10000, Scalar::kF32);
+      return IsSigned(type) ? top >> (32 - bits) : (top >> (32 - bits)) & 255;
+    };
+    sum = sum + number(first, dot.first) * number(second, dot.second);
+  }
+  return sum;
+}
+
 // WebAssembly has no say over the caches.
 bool ControlsCaches(const Emitter& emitter) {
   return emitter.target().instructions.architecture != kWasm;
@@ -375,32 +390,37 @@ Value Fma(const Term& a, const Term& b, const Term& c) {
                                        Ir::Of(z));
 }
 
-Value Dot(int64_t depth, Value a, Value b, Value sum) {
-  const Target& target = a.emitter().target();
-  const DotInstruction* dot = target.FindDot(depth);
-  if (dot == nullptr || dot->intrinsic.empty() || b.lanes() != target.lanes) {
-    const int64_t bits = 32 / depth;
-    for (int64_t low = 0; low < 32; low += bits) {
-      const auto number = [&](Value word) {
-        return (word << (32 - bits - low)) >> (32 - bits);
-      };
-      sum = sum + (depth == 4 ? number(a) & 255 : number(a)) * number(b);
-    }
-    return sum;
-  }
-  const Ir ir(a);
-  const auto call = [&](mlir::ValueRange operands) {
-    return ir.Make<mlir::LLVM::CallIntrinsicOp>(
-        Scalar::kI32, ir.Type(Scalar::kI32, b.lanes()),
-        ir.builder.getStringAttr(dot->intrinsic), operands);
-  };
-  a = Splat(a, b.lanes());
-  if (dot->accumulates) return call(Ir::Of({sum, a, b}));
-  const auto halves = [&](Value words) -> mlir::Value {
+Value Dot(const DotInstruction& dot, Value first, Value second, Value sum) {
+  const int lanes = sum.lanes();
+  if (dot.intrinsic.empty() || lanes != sum.emitter().target().lanes)
+    return SpellDot(dot, first, second, sum);
+  const Ir ir(sum);
+  const auto as = [&](mlir::Type element, mlir::Value words) -> mlir::Value {
     return ir.Create<mlir::LLVM::BitcastOp>(
-        ir.Type(Scalar::kI16, int64_t{2} * b.lanes()), Ir::Of(words));
+        Ir::WithLanes(element, 32 * lanes / element.getIntOrFloatBitWidth()),
+        words);
   };
-  return sum + call({halves(a), halves(b)});
+  const mlir::Type factor =
+      dot.second == DataType::kBFloat16
+          ? mlir::Type(ir.builder.getBF16Type())
+          : ir.Type(dot.takes_words ? Scalar::kI32 : ScalarOf(dot.second));
+  const mlir::Value a = as(factor, Ir::Of(Splat(first, lanes)));
+  const mlir::Value b = as(factor, Ir::Of(Splat(second, lanes)));
+  const auto call = [&](mlir::Value like, mlir::ValueRange operands) {
+    return ir
+        .Create<mlir::LLVM::CallIntrinsicOp>(
+            like.getType(), ir.builder.getStringAttr(dot.intrinsic), operands)
+        .getResult(0);
+  };
+  const mlir::Value whole = Ir::Of(sum);
+  if (dot.sums == DotInstruction::Sums::kAlone)
+    return sum + ir.Wrap(call(whole, {a, b}), Scalar::kI32);
+  if (dot.sums != DotInstruction::Sums::kHalves)
+    return ir.Wrap(call(whole, {whole, a, b}), sum.scalar());
+  const mlir::Value halves = as(ir.Type(Scalar::kI16), whole);
+  return ir.Wrap(as(ir.Type(Scalar::kI32),
+                    ir.Create<arith::AddIOp>(halves, call(halves, {a, b}))),
+                 Scalar::kI32);
 }
 
 Value Abs(Value a) { return Unary<mlir::math::AbsFOp>(a); }

@@ -157,9 +157,9 @@ inline Value Min(const Term& a, const Term& b) { return Select(b < a, b, a); }
 
 // a·b + c, rounded once if the target has FMA. Nothing else is contracted.
 Value Fma(const Term& a, const Term& b, const Term& c);
-// `sum`, plus the products of the `depth` numbers in each lane's words: two
-// int16, or four uint8 of `a` and int8 of `b`. All are kI32.
-Value Dot(int64_t depth, Value a, Value b, Value sum);
+// `sum`, plus what the instruction makes of the kI32 words `first` and
+// `second`.
+Value Dot(const DotInstruction& dot, Value first, Value second, Value sum);
 // For floats.
 Value Abs(Value a);
 Value Sqrt(Value a);

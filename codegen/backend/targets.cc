@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -13,20 +14,51 @@
 namespace weldnn::codegen {
 namespace {
 
+using enum DataType;
+using enum DotInstruction::Sums;
+
 std::vector<DotInstruction> X86Dots(const InstructionSet& set, int lanes) {
   if (set.Has("avx512vnni") || (lanes == 8 && set.Has("avxvnni"))) {
     const std::string bits = std::to_string(32 * lanes);
-    return {{2, "llvm.x86.avx512.vpdpwssd." + bits, true},
-            {4, "llvm.x86.avx512.vpdpbusd." + bits, true}};
+    std::vector<DotInstruction> dots = {
+        {kInt16, kInt16, "llvm.x86.avx512.vpdpwssd." + bits, kAdded, true},
+        {kUint8, kInt8, "llvm.x86.avx512.vpdpbusd." + bits, kAdded, true}};
+    if (set.Has("avx512bf16")) {
+      dots.push_back({kBFloat16, kBFloat16,
+                      "llvm.x86.avx512bf16.dpbf16ps." + bits, kAdded});
+    }
+    return dots;
   }
-  // vpmaddubsw would take bytes too, but it saturates.
-  if (lanes == 16) return {{2, "llvm.x86.avx512.pmaddw.d.512"}};
-  if (lanes == 4) return {{2, "llvm.x86.sse2.pmadd.wd"}};
-  return {{2, set.Has("avx2") ? "llvm.x86.avx2.pmadd.wd" : ""}};
+  if (lanes == 16) {
+    return {{kInt16, kInt16, "llvm.x86.avx512.pmaddw.d.512"},
+            {kUint4, kInt8, "llvm.x86.avx512.pmaddubs.w.512", kHalves}};
+  }
+  if (set.Has("avx2")) {
+    return {{kInt16, kInt16, "llvm.x86.avx2.pmadd.wd"},
+            {kUint4, kInt8, "llvm.x86.avx2.pmadd.ub.sw", kHalves}};
+  }
+  if (lanes == 8) return {{kInt16, kInt16}};
+  std::vector<DotInstruction> dots = {
+      {kInt16, kInt16, "llvm.x86.sse2.pmadd.wd"}};
+  if (set.Has("ssse3"))
+    dots.push_back({kUint4, kInt8, "llvm.x86.ssse3.pmadd.ub.sw.128", kHalves});
+  return dots;
 }
 
-InstructionSet With(InstructionSet set, std::string feature) {
-  set.features.push_back(std::move(feature));
+std::vector<DotInstruction> AArch64Dots(const InstructionSet& set) {
+  std::vector<DotInstruction> dots = {{kInt16, kInt16}};
+  if (!set.Has("dotprod")) return dots;
+  dots.push_back({kInt8, kInt8, "llvm.aarch64.neon.sdot", kAdded});
+  if (set.Has("i8mm"))
+    dots.push_back({kInt8, kInt8, "llvm.aarch64.neon.smmla", kSquare});
+  if (set.Has("bf16"))
+    dots.push_back({kBFloat16, kBFloat16, "llvm.aarch64.neon.bfdot", kAdded});
+  return dots;
+}
+
+InstructionSet With(InstructionSet set,
+                    const std::vector<std::string>& features) {
+  set.features.insert(set.features.end(), features.begin(), features.end());
   return set;
 }
 
@@ -37,6 +69,7 @@ Target Describe(std::string name, const InstructionSet& set) {
     target.vector_registers = 32;
     target.has_fma = target.converts_float16 = true;
     target.l1_bytes = 64 << 10;
+    target.dots = AArch64Dots(set);
     return target;
   }
   target.has_fma = set.Has("fma");
@@ -79,7 +112,7 @@ Target WasmTarget() {
        {"simd128", "mutable-globals", "nontrapping-fptoint", "sign-ext"}}};
   // On x86-64, an engine keeps one of the 16 for itself.
   target.vector_registers = 15;
-  target.dots = {{2, "llvm.wasm.dot"}};
+  target.dots = {{kInt16, kInt16, "llvm.wasm.dot"}};
   // Each byte is also one to download. At this price, Winograd takes large maps
   // with few channels, and adds a few percent to a CNN's weights.
   target.weight_bytes_per_cycle = 0.25;
@@ -92,14 +125,20 @@ Target WithRelaxedSimd(Target wasm) {
 }
 
 absl::StatusOr<Target> FindTarget(std::string_view name) {
+  const InstructionSet arm = {std::string(kAArch64)};
   const std::vector<Target> targets = {
       HostTarget(),
       Describe("x86-64-v2", X86Level(2)),
       Describe("x86-64-v3", X86Level(3)),
       Describe("x86-64-v4", X86Level(4)),
-      Describe("x86-64-v3+vnni", With(X86Level(3), "avxvnni")),
-      Describe("x86-64-v4+vnni", With(X86Level(4), "avx512vnni")),
-      Describe("aarch64", {std::string(kAArch64)})};
+      Describe("x86-64-v3+vnni", With(X86Level(3), {"avxvnni"})),
+      Describe("x86-64-v4+vnni", With(X86Level(4), {"avx512vnni"})),
+      Describe("x86-64-v4+bf16",
+               With(X86Level(4), {"avx512vnni", "avx512bf16"})),
+      Describe("aarch64", arm),
+      Describe("aarch64+dotprod", With(arm, {"dotprod"})),
+      Describe("aarch64+i8mm", With(arm, {"dotprod", "i8mm"})),
+      Describe("aarch64+bf16", With(arm, {"dotprod", "i8mm", "bf16"}))};
   std::vector<std::string_view> names;
   for (const Target& target : targets) {
     if (target.name == name) return target;

@@ -155,6 +155,18 @@ Value EmitCast(Value x, DataType from, DataType to) {
                                        : Convert(x, ScalarOf(to));
 }
 
+Value EmitQuantization(Value x, int zero, DataType bytes, DataType result) {
+  // Added to a small number, it leaves the nearest integer in the lowest bits.
+  constexpr double kShifter = 0x1.8p23;
+  if (IsSigned(bytes)) x = Select(NotEqual(x, x), -zero, x);
+  x = Min(Max(Lowest(bytes).As<int>() - zero, x),
+          Highest(bytes).As<int>() - zero);
+  if (IsFloat(result)) return (x + kShifter) - (kShifter - zero);
+  // An odd zero point would send halves the other way.
+  const Value even = BitCast(x + (kShifter + (zero & ~1)), Scalar::kI32);
+  return Convert(zero % 2 == 0 ? even : even + 1, ScalarOf(bytes));
+}
+
 Value EmitConstant(Emitter& emitter, DataType type, Number value, int lanes) {
   if (type == DataType::kFloat16) value = weldnn::ToFloat16(value.As<double>());
   if (type == DataType::kBFloat16)

@@ -13,6 +13,10 @@ namespace weldnn::codegen {
 // Any opcode but kCast. A comparison gives a kBool, and kSelect takes one.
 Value EmitElementwise(prim::Opcode opcode, const Values& operands);
 Value EmitCast(Value x, DataType from, DataType to);
+
+// round_even(x) + zero, cast to the 8-bit type `bytes` and then to `result`,
+// which is that type or float32.
+Value EmitQuantization(Value x, int zero, DataType bytes, DataType result);
 Value EmitConstant(Emitter& emitter, DataType type, Number value,
                    int lanes = 1);
 // The lanes, whose number is a power of two, as one scalar.

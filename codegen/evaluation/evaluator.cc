@@ -60,8 +60,8 @@ Value Evaluator::Compute(Id id, const Position& position) {
   if (node.Is<prim::Elementwise>()) return ComputeElementwise(node, position);
   if (node.Is<prim::Pad>()) return ComputePad(node, position);
   if (node.Is<prim::Gather>()) return ComputeGather(node, position);
-  if (node.Is<prim::FromNibbles>()) return ComputeFromNibbles(node, position);
-  if (node.Is<prim::ToNibbles>()) return ComputeToNibbles(node, position);
+  if (node.Is<prim::FromFields>()) return ComputeFromFields(node, position);
+  if (node.Is<prim::ToFields>()) return ComputeToFields(node, position);
   if (const auto* splat = node.As<prim::Splat>())
     return EmitConstant(emitter_, type, splat->value);
   if (const auto* size = node.As<prim::Size>())
@@ -99,6 +99,8 @@ Value Evaluator::ComputeElementwise(const Node& node,
   const std::vector<Id>& operands = node.operands;
 
   if (opcode == Opcode::kCast) {
+    if (const std::optional<Value> steps = ComputeQuantization(node, position))
+      return *steps;
     return EmitCast(at(operands[0]), graph()[operands[0]].type.data_type,
                     node.type.data_type);
   }
@@ -118,6 +120,32 @@ Value Evaluator::ComputeElementwise(const Node& node,
     }
   }
   return EmitElementwise(opcode, values);
+}
+
+std::optional<Value> Evaluator::ComputeQuantization(const Node& node,
+                                                    const Position& position) {
+  const Node* at = &node;
+  const auto descends = [&](Opcode opcode) {
+    const Id below = at->operands[0];
+    if (IsInMemory(below) || !graph()[below].Is(opcode)) return false;
+    at = &graph()[below];
+    return true;
+  };
+  if (node.type.data_type == DataType::kFloat32 && !descends(Opcode::kCast))
+    return std::nullopt;
+  const DataType bytes = at->type.data_type;
+  if (BitWidth(bytes) != 8) return std::nullopt;
+  double zero = 0;
+  if (descends(Opcode::kAdd)) {
+    const auto* splat = graph()[at->operands[1]].As<prim::Splat>();
+    if (splat == nullptr) return std::nullopt;
+    zero = splat->value.As<double>();
+  }
+  if (Number(zero).CastTo(bytes).As<double>() != zero ||
+      !descends(Opcode::kRoundEven) || at->type.data_type != DataType::kFloat32)
+    return std::nullopt;
+  return EmitQuantization(Evaluate(at->operands[0], position),
+                          static_cast<int>(zero), bytes, node.type.data_type);
 }
 
 // Vectors that lie wholly inside take a branch that knows it. Only those on the
@@ -169,32 +197,35 @@ Value Evaluator::ComputeGather(const Node& node, Position position) {
   return Evaluate(node.operands[0], position);
 }
 
-Value Evaluator::ComputeFromNibbles(const Node& node,
-                                    const Position& position) {
-  const int axis = node.As<prim::FromNibbles>()->axis;
+Value Evaluator::ComputeFromFields(const Node& node, const Position& position) {
+  const int axis = node.As<prim::FromFields>()->axis;
+  const int bits = node.As<prim::FromFields>()->bits;
   const Position source = positions_.OfOperand(node, position);
   const Value word = Evaluate(node.operands[0], source);
-  const int bits = 8 * ByteSize(word.scalar());
-  const Index shift = position[axis] * 4 - source[axis] * bits;
+  const int width = 8 * ByteSize(word.scalar());
+  const Index shift = position[axis] * bits - source[axis] * width;
   const Scalar result = ScalarOf(node.type.data_type);
   if (!IsSigned(result))
-    return Convert((word >> indexer_.EmitLanes(shift, word.scalar())) & 15,
-                   result);
+    return Convert(
+        (word >> indexer_.EmitLanes(shift, word.scalar())) & ((1 << bits) - 1),
+        result);
   // Up to the top and back down, which extends the sign.
-  const Value top = word << indexer_.EmitLanes(bits - 4 - shift, word.scalar());
+  const Value top =
+      word << indexer_.EmitLanes(width - bits - shift, word.scalar());
   return Convert(
-      BitCast(top, bits == 8 ? Scalar::kI8 : Scalar::kI32) >> (bits - 4),
+      BitCast(top, width == 8 ? Scalar::kI8 : Scalar::kI32) >> (width - bits),
       result);
 }
 
-Value Evaluator::ComputeToNibbles(const Node& node, const Position& position) {
+Value Evaluator::ComputeToFields(const Node& node, const Position& position) {
+  const prim::Fields& fields = *node.As<prim::ToFields>();
   const Scalar result = ScalarOf(node.type.data_type);
   Value word = emitter_.Constant(result, 0);
-  int shift = 0;
-  for (const Position& source : NibblesOfWord(node, position)) {
-    word = word | (Convert(Evaluate(node.operands[0], source), result) & 15)
-                      << shift;
-    shift += 4;
+  int i = 0;
+  for (const Position& source : FieldsOfWord(node, position)) {
+    const Value number = Convert(Evaluate(node.operands[0], source), result);
+    word = word | (number & ((1 << fields.bits) - 1))
+                      << fields.shift(node.type.data_type, i++);
   }
   return word;
 }

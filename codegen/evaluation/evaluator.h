@@ -84,10 +84,13 @@ class Evaluator {
   Value Compute(prim::Id id, const Position& position);
   bool IsLoneProduct(prim::Id id) const;
   Value ComputeElementwise(const prim::Node& node, const Position& position);
+  // Nothing unless the cast `node` is what EmitQuantization does.
+  std::optional<Value> ComputeQuantization(const prim::Node& node,
+                                           const Position& position);
   Value ComputePad(const prim::Node& node, const Position& position);
   Value ComputeGather(const prim::Node& node, Position position);
-  Value ComputeFromNibbles(const prim::Node& node, const Position& position);
-  Value ComputeToNibbles(const prim::Node& node, const Position& position);
+  Value ComputeFromFields(const prim::Node& node, const Position& position);
+  Value ComputeToFields(const prim::Node& node, const Position& position);
 
   Emitter& emitter_;
   const prim::Kernel& kernel_;

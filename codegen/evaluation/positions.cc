@@ -57,11 +57,11 @@ Position Positions::OfOperand(const Node& node,
       source[axis] = position[axis] - pad->before[axis];
     return source;
   }
-  if (const auto* nibbles = node.As<prim::FromNibbles>()) {
-    const int axis = nibbles->axis;
+  if (const auto* fields = node.As<prim::FromFields>()) {
     Position word = position;
-    word[axis] = indexer_.Div(
-        position[axis], BitWidth(graph_[node.operands[0]].type.data_type) / 4);
+    word[fields->axis] =
+        indexer_.Div(position[fields->axis],
+                     fields->count(graph_[node.operands[0]].type.data_type));
     return word;
   }
   const prim::View& view = *node.As<prim::View>();
@@ -91,13 +91,12 @@ Position Positions::FromAnchor(Id id, const Position& position) const {
   return source;
 }
 
-std::vector<Position> NibblesOfWord(const Node& node,
-                                    const Position& position) {
-  const int axis = node.As<prim::ToNibbles>()->axis;
-  const int count = BitWidth(node.type.data_type) / 4;
-  std::vector<Position> nibbles(count, position);
-  for (int i = 0; i < count; ++i) nibbles[i][axis] = position[axis] * count + i;
-  return nibbles;
+std::vector<Position> FieldsOfWord(const Node& node, const Position& position) {
+  const int axis = node.As<prim::ToFields>()->axis;
+  const int count = node.As<prim::ToFields>()->count(node.type.data_type);
+  std::vector<Position> fields(count, position);
+  for (int i = 0; i < count; ++i) fields[i][axis] = position[axis] * count + i;
+  return fields;
 }
 
 }  // namespace weldnn::codegen

@@ -26,9 +26,9 @@ class Positions {
   std::vector<bool> follows_anchor_;  // By node.
 };
 
-// Where a ToNibbles reads, from the word's lowest bits up.
-std::vector<Position> NibblesOfWord(const prim::Node& node,
-                                    const Position& position);
+// Where a ToFields reads the numbers of a word.
+std::vector<Position> FieldsOfWord(const prim::Node& node,
+                                   const Position& position);
 
 }  // namespace weldnn::codegen
 

@@ -31,11 +31,11 @@ class Visitor {
       VisitGather(node, position, load);
     } else if (node.Is<prim::Pad>()) {
       VisitPad(node, position);
-    } else if (node.Is<prim::ToNibbles>()) {
-      for (const Position& source : NibblesOfWord(node, position))
+    } else if (node.Is<prim::ToFields>()) {
+      for (const Position& source : FieldsOfWord(node, position))
         Visit(node.operands[0], source, load);
     } else {
-      if (node.Is<prim::View, prim::Reshape, prim::FromNibbles>())
+      if (node.Is<prim::View, prim::Reshape, prim::FromFields>())
         position = evaluator_.positions().OfOperand(node, position);
       for (Id operand : node.operands) Visit(operand, position, load);
     }

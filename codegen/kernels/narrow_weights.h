@@ -12,7 +12,8 @@
 
 namespace weldnn::codegen {
 
-// The steps of the depth that share a word of 4-bit weights.
+// The steps of the depth that share a word of 4-bit weights, or half of one of
+// 2-bit weights.
 inline constexpr int64_t kWordSteps = 8;
 
 // Widens the panel at `panel`, a position's leading indices, into scratch,

@@ -11,6 +11,7 @@
 #include "absl/functional/function_ref.h"
 #include "codegen/evaluation/indexer.h"
 #include "codegen/evaluation/memory.h"
+#include "graph/prim/contraction.h"
 
 namespace weldnn::codegen {
 
@@ -19,13 +20,14 @@ struct RegisterTile {
   std::vector<Index> columns;  // The lanes of each vector.
   // Steps in one turn of the loop. By default, what suits the target.
   std::optional<int64_t> unroll;
-  // Above 1, the operands are words of so many integers, and the sums int32.
-  int64_t per_word = 1;
+  // Those of fewer than 32 bits come in words.
+  prim::Factors factors;
 
   // Sums go by row, then by vector.
   Values Zeros(Emitter& emitter) const;
 
   struct Operands {
+    // With words, `k` may have two lanes.
     absl::FunctionRef<Value(int row, const Index& k)> scalar;
     absl::FunctionRef<Value(const Index& k, const Index& column)> vector;
     // Called once for each turn of the loop, which takes `count` steps from
@@ -33,6 +35,8 @@ struct RegisterTile {
     absl::FunctionRef<void(const Index& k, int64_t count)> prefetch;
   };
   // Adds scalar(row, k) · vector(k, column) for each k below `depth`, in order.
+  // The sums are as the target's DotInstruction leaves them, but not in
+  // squares.
   Values Accumulate(Indexer& indexer, Values sums, const Dim& depth,
                     const Operands& operands) const;
 };

@@ -7,7 +7,7 @@
 // count of rows may be less than one tile, so there the spare rows repeat the
 // last one instead.
 //
-// With integers, a step along the depth takes a word of them.
+// With integers or bfloat16, a step along the depth takes a word of them.
 
 #include <algorithm>
 #include <optional>
@@ -15,6 +15,7 @@
 #include "base/arithmetic.h"
 #include "codegen/evaluation/probe.h"
 #include "codegen/evaluation/walk.h"
+#include "codegen/kernels/blocks.h"
 #include "codegen/kernels/kernels.h"
 #include "codegen/kernels/narrow_weights.h"
 #include "codegen/kernels/register_tile.h"
@@ -37,7 +38,7 @@ class TiledEmitter {
         weights_(node_.operands[1]),
         tiling_(evaluator.schedule().tiling),
         work_(prim::ContractionOf(graph_, node_)),
-        per_word_(prim::PerWord(work_.factors)),
+        per_word_(work_.factors.per_word()),
         group_panels_(CeilDiv(work_.columns, tiling_.panel)) {}
 
   void Emit() {
@@ -122,7 +123,8 @@ class TiledEmitter {
       strides = {0, box[2], 1, box[1] * box[2]};
     }
     Memory memory =
-        evaluator_.AllocateScratch(work_.factors, box, strides).At(origin);
+        evaluator_.AllocateScratch(work_.factors.input, box, strides)
+            .At(origin);
     evaluator_.IfStartsBand(task, band_tasks, [&] {
       StageBox(evaluator_, input_, origin, box, memory);
     });
@@ -268,7 +270,7 @@ class TiledEmitter {
     RegisterTile tile{
         static_cast<int>(rows.places.size()),
         Index::Vectors(fills ? RoundUp(width, lanes) : width, lanes)};
-    tile.per_word = per_word_;
+    tile.factors = work_.factors;
     for (Index& column : tile.columns) column = first + column;
     if (work_.packed && !evaluator_.IsInMemory(weights_))
       tile.unroll = kWordSteps;
@@ -351,7 +353,7 @@ class TiledEmitter {
     });
   }
 
-  // For the steps [k, k + count) of the panel at `first`.
+  // For the words [k, k + count) of each column of the panel at `first`.
   void Prefetch(const Position& first, const Rows& rows, const Index& k,
                 int64_t count) {
     if (!work_.packed || tiling_.rows_outermost ||
@@ -360,10 +362,15 @@ class TiledEmitter {
     const Dim passes =
         CeilDiv(tiling_.band_lines * work_.line_rows, tiling_.rows);
     Memory& weights = evaluator_.MemoryOf(weights_);
-    const Dim depth = work_.depth * work_.phases;
+    const prim::Node& packed = graph_[weights_];
+    const Dim depth =
+        Product(Dims(packed.shape().begin() +
+                         (conv_ != nullptr ? 1 : packed.type.rank() - 2),
+                     packed.shape().end() - 1));
     if (passes == 1 || rows.is_only) return;
     WeightPrefetch{tiling_.panel, FloorDiv(depth, tiling_.depth_parts),
-                   depth * tiling_.panel, passes, per_word_}
+                   depth * tiling_.panel, passes,
+                   prim::PerWord(packed.type.data_type)}
         .Emit(weights, weights.OffsetOf(first), rows.number, k, count);
   }
 
@@ -382,6 +389,15 @@ class TiledEmitter {
       return Input(
           InBatch(band.batch, {rows.places[row].first, band.part * depth + k}));
     };
+    if (work_.block_steps > 0) {
+      std::vector<Index> lines;
+      for (const auto& [line, place] : rows.places) lines.push_back(line);
+      return MultiplyBlocks(
+          evaluator_, tile,
+          {lines, panel, input, [&](const Index& word, int64_t count) {
+             Prefetch({panel, 0, 0}, rows, word, count);
+           }});
+    }
     if (rows.is_only && work_.packed && HasScaledWords(evaluator_, weights_)) {
       return MultiplyScaledWords(evaluator_, weights_,
                                  InBatch(band.batch, {panel}), tile,

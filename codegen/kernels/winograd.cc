@@ -55,13 +55,13 @@ class WinogradEmitter {
         tiling_(evaluator.schedule().tiling),
         work_(prim::ContractionOf(evaluator.graph(), node_)),
         depth_(work_.depth.number()),
-        per_word_(prim::PerWord(work_.factors)),
+        per_word_(work_.factors.per_word()),
         channels_(depth_ * per_word_),
         tile_(node_.As<prim::Conv>()->winograd),
         side_(tile_ + 2),
-        patches_(AllocatePoints(work_.factors, BandRows(), channels_)),
+        patches_(AllocatePoints(work_.factors.input, BandRows(), channels_)),
         sums_(AllocatePoints(node_.type.data_type, BandRows(), tiling_.panel)),
-        half_patch_(AllocatePoints(work_.factors, 1, channels_)),
+        half_patch_(AllocatePoints(work_.factors.input, 1, channels_)),
         half_tile_(AllocatePoints(node_.type.data_type, 1, tiling_.panel)) {}
 
   void Emit() {
@@ -156,7 +156,7 @@ class WinogradEmitter {
   void Multiply(const Index& panel, const Index& count) {
     const RegisterTile tile{tiling_.rows,
                             Index::Vectors(tiling_.panel, evaluator_.lanes()),
-                            std::nullopt, per_word_};
+                            std::nullopt, work_.factors};
     const WeightPrefetch prefetch{tiling_.panel, depth_, depth_ * tiling_.panel,
                                   CeilDiv(tiling_.band_lines, tiling_.rows),
                                   per_word_};

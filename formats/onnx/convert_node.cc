@@ -201,6 +201,11 @@ void PassOnBounds(std::string_view op, const Binding& input, Binding& output) {
 absl::StatusOr<Folded> Fold(const NodeDef& node, int64_t opset,
                             const std::vector<Binding*>& inputs,
                             Allowance& allowance, Assumptions& assumptions) {
+  // Weights must reach the compiler as the integers that they are.
+  if (node.op.ends_with("DequantizeLinear") && !inputs.empty() &&
+      inputs[0] != nullptr && inputs[0]->type.rank() > 1 &&
+      BitWidth(inputs[0]->type.data_type) == 8)
+    return std::nullopt;
   bool has_sizes = false;
   for (const Binding* input : inputs) {
     if (input == nullptr) continue;

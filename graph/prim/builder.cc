@@ -182,19 +182,19 @@ Id Builder::Concat(std::vector<Id> parts, int axis) {
   return Add(prim::Concat{axis}, std::move(parts), type);
 }
 
-Id Builder::FromNibbles(Id words, int axis, DataType type) {
+Id Builder::FromFields(Id words, const Fields& fields, DataType type) {
   Dims result = shape(words);
-  result[axis] *= BitWidth(data_type(words)) / 4;
-  return Add(prim::FromNibbles{axis}, {words}, {type, result});
+  result[fields.axis] *= fields.count(data_type(words));
+  return Add(prim::FromFields{fields}, {words}, {type, result});
 }
 
-Id Builder::ToNibbles(Id x, int axis, DataType type) {
-  const int64_t per_word = BitWidth(type) / 4;
+Id Builder::ToFields(Id x, const Fields& fields, DataType type) {
+  const int axis = fields.axis;
   Dims result = shape(x);
-  result[axis] = CeilDiv(result[axis], per_word);
+  result[axis] = CeilDiv(result[axis], fields.count(type));
   Dims filler(rank(x));
-  filler[axis] = result[axis] * per_word - shape(x)[axis];
-  return Add(prim::ToNibbles{axis}, {Pad(x, Dims(rank(x)), filler)},
+  filler[axis] = result[axis] * fields.count(type) - shape(x)[axis];
+  return Add(prim::ToFields{fields}, {Pad(x, Dims(rank(x)), filler)},
              {type, result});
 }
 

@@ -60,9 +60,9 @@ class Builder {
   Id Pad(Id x, const Dims& before, const Dims& after, Number value = 0,
          prim::Pad::Mode mode = prim::Pad::Mode::kConstant);
   Id Concat(std::vector<Id> parts, int axis);
-  // `type` is the result's. ToNibbles fills its last word up with zeros.
-  Id FromNibbles(Id words, int axis, DataType type);
-  Id ToNibbles(Id x, int axis, DataType type);
+  // `type` is the result's. ToFields fills its last word up with zeros.
+  Id FromFields(Id words, const Fields& fields, DataType type);
+  Id ToFields(Id x, const Fields& fields, DataType type);
   Id Gather(Id data, Id indices, int axis);
   // Picks along `axis` by `indices` of rank 1.
   Id Take(Id data, Id indices, int axis);

@@ -6,16 +6,23 @@ namespace weldnn::prim {
 
 Contraction ContractionOf(const Graph& graph, const Node& node) {
   const Dims& shape = node.shape();
-  const auto& [factors, input] = graph[node.operands[0]].type;
+  const Dims& input = graph[node.operands[0]].shape();
+  const MatMul::Blocks blocks =
+      node.Is<MatMul>() ? node.As<MatMul>()->blocks : MatMul::Blocks();
+  const Factors factors = {graph[node.operands[0]].type.data_type,
+                           blocks.length > 0
+                               ? blocks.weights
+                               : graph[node.operands[1]].type.data_type};
   const int64_t groups = node.Is<Conv>() ? node.As<Conv>()->groups : 1;
-  const Dim depth = CeilDiv(FloorDiv(input.back(), groups), PerWord(factors));
+  const Dim depth = CeilDiv(FloorDiv(input.back(), groups), factors.per_word());
   if (!node.Is<Conv>()) {
     return {.batches = Product(Dims(shape.begin(), shape.end() - 2)),
             .lines = shape[shape.size() - 2],
             .columns = shape.back(),
             .depth = depth,
             .packed = node.Is<MatMul>() && node.As<MatMul>()->panel > 0,
-            .factors = factors};
+            .factors = factors,
+            .block_steps = blocks.length / factors.per_word()};
   }
   const Conv& conv = *node.As<Conv>();
   if (const int64_t tile = conv.winograd; tile > 0) {
@@ -37,6 +44,13 @@ Contraction ContractionOf(const Graph& graph, const Node& node) {
           .depth = y.max_taps() * x.max_taps() * depth,
           .packed = conv.panel > 0,
           .factors = factors};
+}
+
+Contraction WithFactors(Contraction work, const Factors& factors) {
+  work.depth =
+      CeilDiv(work.depth * work.factors.per_word(), factors.per_word());
+  work.factors = factors;
+  return work;
 }
 
 Dims InputBox(const Graph& graph, const Node& node, const Dim& lines) {

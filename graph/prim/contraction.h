@@ -6,8 +6,22 @@
 #include <cstdint>
 
 #include "graph/prim/graph.h"
+#include "graph/prim/target.h"
 
 namespace weldnn::prim {
+
+// What a tile multiplies.
+struct Factors {
+  DataType input = DataType::kFloat32;
+  DataType weights = DataType::kFloat32;
+
+  // How many of them a step multiplies for each sum.
+  int64_t per_word() const { return 32 / BitWidth(input); }
+  // Null for float32.
+  const DotInstruction* DotOn(const Target& target) const {
+    return target.FindDot(input, weights);
+  }
+};
 
 struct Contraction {
   Dim batches = 1;  // Images, or a matmul's matrices.
@@ -19,15 +33,18 @@ struct Contraction {
   Dim depth = 1;       // Steps in one sum, at most: products, or words of them.
   int64_t points = 1;  // Winograd does this many such contractions.
   bool packed = false;
-  DataType factors = DataType::kFloat32;  // The input's.
+  Factors factors;
+  int64_t block_steps = 0;  // If it has MatMul::Blocks.
 
   Dim rows() const { return lines * line_rows; }
 };
 
-// How many factors a step of a tile multiplies for each sum.
-inline int64_t PerWord(DataType factors) { return 32 / BitWidth(factors); }
+inline int64_t PerWord(DataType type) { return Factors{type}.per_word(); }
 
 Contraction ContractionOf(const Graph& graph, const Node& node);
+
+// About the same work, in steps of other factors.
+Contraction WithFactors(Contraction work, const Factors& factors);
 
 // The shape of the part of the first operand that `lines` lines of one batch
 // read. A conv's windows must lie inside it.

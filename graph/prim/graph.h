@@ -109,17 +109,25 @@ struct Concat {
   auto operator<=>(const Concat&) const = default;
 };
 
-// Between 4-bit numbers, held as int8 or uint8, and the words that they are
-// packed in: two to a uint8 or eight to a uint32. A word holds neighbours along
-// `axis`, the first in its lowest bits.
-struct FromNibbles {
+// How numbers of a few `bits`, held as int8 or uint8, are packed in words of
+// uint8 or uint32. A word holds neighbours along `axis`, the first in its
+// lowest bits. With several `ways`, they are dealt in turn to so many equal
+// parts of it.
+struct Fields {
   int axis;
-  auto operator<=>(const FromNibbles&) const = default;
+  int bits = 4;
+  int ways = 1;
+
+  int count(DataType words) const { return BitWidth(words) / bits; }
+  // The lowest bit of a word's number `i`.
+  int shift(DataType words, int i) const {
+    return i % ways * (BitWidth(words) / ways) + i / ways * bits;
+  }
+  auto operator<=>(const Fields&) const = default;
 };
-struct ToNibbles {
-  int axis;
-  auto operator<=>(const ToNibbles&) const = default;
-};
+// It takes one way only.
+struct FromFields : Fields {};
+struct ToFields : Fields {};
 
 // (data, indices): result[i…] = data[i… with `axis` replaced by indices[i…]].
 // The indices have the result's shape and are clamped to [0, extent).
@@ -177,10 +185,10 @@ struct Pool {
   auto operator<=>(const Pool&) const = default;
 };
 
-// Conv and MatMul take float32, or sum into int32: products of int16, or those
-// of a uint8 input with int8 weights. Packed integers come in words of 32 bits,
-// so the depth of a packed operand counts words, and its panel has a word for
-// each column.
+// Conv and MatMul sum products of float32 or bfloat16 in float32. Those of
+// int16, or of an 8-bit input with int8 weights, they sum in int32. Packed
+// factors of fewer than 32 bits come in words of 32, so the depth of a packed
+// operand counts words, and its panel has a word for each column.
 
 // (input [N,H,W,C], filter [TH,TW,C/groups,O]) to [N,OH,OW,O]. Tap t of phase p
 // lies at p·max_taps() + t along the filter's TH or TW.
@@ -199,8 +207,28 @@ struct Conv {
 // ([B…,M,K], [B…,K,N]) to [B…,M,N]. The second operand may instead be [K,N],
 // and then serves the whole batch.
 struct MatMul {
+  // For integers that are scaled by blocks of the depth. The operands are then:
+  enum Operand : uint8_t {
+    kInput,      // [M,K] of int8 or int16.
+    kWords,      // [panels,words,panel] of uint32: Fields, with a way for each
+                 // factor in a word of the input.
+    kZeros,      // [panels,K,panel], to be taken off the weights.
+    kScales,     // [panels,K,panel]
+    kRowScales,  // [M,K]
+    kRowSums,    // [M,blocks], of the input.
+    kOperands,
+  };
+  // The last four are float32, and the same throughout each block.
+  struct Blocks {
+    int64_t length = 0;  // 0 if there are none.
+    int bits = 0;
+    DataType weights = {};  // What the DotInstruction takes them for.
+    auto operator<=>(const Blocks&) const = default;
+  };
+
   // When not 0, the second operand is packed as [B…,panels,K,panel].
   int64_t panel = 0;
+  Blocks blocks;
   auto operator<=>(const MatMul&) const = default;
 };
 
@@ -234,7 +262,7 @@ struct Loop {
 // Each has a row in traits.cc, and rules in verify.cc.
 using Primitive =
     std::variant<Input, Constant, Splat, Size, Iota, Elementwise, View, Reshape,
-                 Pad, Concat, FromNibbles, ToNibbles, Gather, Scatter, Reduce,
+                 Pad, Concat, FromFields, ToFields, Gather, Scatter, Reduce,
                  Scan, Pool, Conv, MatMul, Scores, Softmax, Attention, Loop>;
 
 inline constexpr int kNoOrigin = -1;

@@ -5,6 +5,7 @@
 #define WELDNN_GRAPH_PRIM_KERNEL_H_
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -112,6 +113,8 @@ struct FusedGraph {
   std::vector<Region> regions;  // In the order in which they run.
   // A name for each origin; empty in a loop.
   std::vector<std::string> operators;
+  // By origin, for quantized layers that may not multiply integers.
+  std::map<int, std::string_view> why_floats;
   // What a call's sizes must meet; empty in a loop.
   std::vector<Constraint> constraints;
 };

@@ -64,7 +64,14 @@ std::string Text(const Pool& p) {
 }
 
 std::string Text(const MatMul& p) {
-  return p.panel == 0 ? "matmul" : StrCat("matmul<panel=", p.panel, ">");
+  if (p.panel == 0) return "matmul";
+  return StrCat("matmul<panel=", p.panel, Option("block", p.blocks.length, 0),
+                Option("bits", p.blocks.bits, 0), ">");
+}
+
+std::string Text(const Fields& p) {
+  return StrCat("fields<", p.axis, Option("bits", p.bits, 4),
+                Option("ways", p.ways, 1), ">");
 }
 
 std::string Text(const Input& p) { return StrCat("input<", p.index, ">"); }
@@ -77,12 +84,8 @@ std::string Text(const Iota& p) { return StrCat("iota<", p.axis, ">"); }
 std::string Text(const Elementwise& p) { return std::string(Name(p.opcode)); }
 std::string Text(const Reshape& /*p*/) { return "reshape"; }
 std::string Text(const Concat& p) { return StrCat("concat<", p.axis, ">"); }
-std::string Text(const FromNibbles& p) {
-  return StrCat("from_nibbles<", p.axis, ">");
-}
-std::string Text(const ToNibbles& p) {
-  return StrCat("to_nibbles<", p.axis, ">");
-}
+std::string Text(const FromFields& p) { return "from_" + Text(Fields(p)); }
+std::string Text(const ToFields& p) { return "to_" + Text(Fields(p)); }
 std::string Text(const Scores& /*p*/) { return "scores"; }
 std::string Text(const Softmax& /*p*/) { return "softmax"; }
 std::string Text(const Attention& /*p*/) { return "attention"; }

@@ -5,10 +5,12 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "base/cpu_features.h"
+#include "weldnn/data_type.h"
 
 namespace weldnn {
 
@@ -16,11 +18,25 @@ namespace weldnn {
 inline constexpr double kMemoryBytesPerCycle = 5;
 
 // An instruction that multiplies two vectors of words of 32 bits, and sums the
-// products of each lane exactly.
+// products of each lane: in float32 for bfloat16, and otherwise exactly.
 struct DotInstruction {
-  int64_t depth;             // 2 for int16, or 4 for uint8 by int8.
-  std::string intrinsic;     // LLVM's. Without one, it is spelled out.
-  bool accumulates = false;  // Whether it adds to a third vector.
+  enum class Sums : uint8_t {
+    kAlone,  // Another instruction adds them to earlier ones.
+    kAdded,  // To a third vector.
+    // Two int16 in each lane. They would saturate, were the first factors,
+    // which lie in bytes, not of 4 bits.
+    kHalves,
+    // Each factor holds two words of two rows or columns, and their 2×2 sums
+    // are added to a third vector.
+    kSquare,
+  };
+
+  // The types of its factors.
+  DataType first;
+  DataType second;
+  std::string intrinsic;  // LLVM's. Without one, it is spelled out.
+  Sums sums = Sums::kAlone;
+  bool takes_words = false;  // Whether LLVM wants its factors as int32.
 };
 
 struct Target {
@@ -33,7 +49,8 @@ struct Target {
   int vector_registers = 16;
   bool has_fma = false;
   bool converts_float16 = false;
-  std::vector<DotInstruction> dots = {{2}};  // There is one for int16.
+  // There is one for int16, and beside a kSquare another for its types.
+  std::vector<DotInstruction> dots = {{DataType::kInt16, DataType::kInt16}};
   // Of one core.
   int64_t l1_bytes = 32 << 10;
   int64_t l2_bytes = 512 << 10;
@@ -41,10 +58,29 @@ struct Target {
   // rarely stay in cache from one run to the next.
   double weight_bytes_per_cycle = kMemoryBytesPerCycle;
 
-  // Null if there is none.
-  const DotInstruction* FindDot(int64_t depth) const {
-    const auto found = std::ranges::find(dots, depth, &DotInstruction::depth);
+  // For factors of these types, in either order. Null if there is none.
+  const DotInstruction* FindDot(DataType a, DataType b,
+                                bool square = false) const {
+    const auto found = std::ranges::find_if(dots, [&](const DotInstruction& x) {
+      return std::minmax(x.first, x.second) == std::minmax(a, b) &&
+             (x.sums == DotInstruction::Sums::kSquare) == square;
+    });
     return found == dots.end() ? nullptr : &*found;
+  }
+  // The type of the bytes that it multiplies by int8, if it can.
+  std::optional<DataType> ByteFactors() const {
+    for (const DataType type : {DataType::kInt8, DataType::kUint8}) {
+      if (FindDot(type, DataType::kInt8) != nullptr) return type;
+    }
+    return std::nullopt;
+  }
+  // Spelled out, a product of int16 is slower than one of floats.
+  bool MultipliesIntegers() const {
+    return ByteFactors() ||
+           !FindDot(DataType::kInt16, DataType::kInt16)->intrinsic.empty();
+  }
+  bool MultipliesBFloat16() const {
+    return FindDot(DataType::kBFloat16, DataType::kBFloat16) != nullptr;
   }
 };
 

@@ -126,11 +126,12 @@ class Rules {
     return extent != type_.shape[concat.axis] ? kBadShape : KeepsType();
   }
 
-  Fault operator()(const FromNibbles& from) const {
-    return Nibbles(from.axis, type_, operand(0));
+  Fault operator()(const FromFields& from) const {
+    return from.ways > 1 ? "it has several ways"
+                         : Packs(from, type_, operand(0));
   }
-  Fault operator()(const ToNibbles& to) const {
-    return Nibbles(to.axis, operand(0), type_);
+  Fault operator()(const ToFields& to) const {
+    return Packs(to, operand(0), type_);
   }
 
   Fault operator()(const Gather& gather) const {
@@ -196,7 +197,10 @@ class Rules {
   }
 
   Fault operator()(const MatMul& matmul) const {
-    return Multiplies(matmul.panel);
+    const bool has_blocks = matmul.blocks.length > 0;
+    if (count() != (has_blocks ? MatMul::kOperands : 2))
+      return "it has a wrong number of operands";
+    return has_blocks ? MultipliesBlocks(matmul) : Multiplies(matmul.panel);
   }
   Fault operator()(const Scores& /*scores*/) const { return Multiplies(0); }
   Fault operator()(const Attention& /*attention*/) const {
@@ -281,22 +285,24 @@ class Rules {
   }
 
   Fault SumsProducts() const {
+    if (type_.data_type == kFloat32 && OperandsAre(kBFloat16)) return "";
     if (type_.data_type != kInt32) return ComputesFloats();
     const bool has_bytes =
-        operand(0).data_type == kUint8 && operand(1).data_type == kInt8;
+        BitWidth(operand(0).data_type) == 8 && operand(1).data_type == kInt8;
     return has_bytes || OperandsAre(kInt16) ? "" : kBadType;
   }
   int64_t per_word() const {
     return std::max<int64_t>(PerWord(operand(0).data_type), 1);
   }
 
-  Fault Nibbles(int axis, const ValueType& numbers,
-                const ValueType& words) const {
+  Fault Packs(const Fields& fields, const ValueType& numbers,
+              const ValueType& words) const {
+    const int axis = fields.axis;
     if (!IsAxis(axis)) return kBadAxis;
     if (BitWidth(numbers.data_type) != 8 ||
         (words.data_type != kUint8 && words.data_type != kUint32))
       return kBadType;
-    const int per_word = BitWidth(words.data_type) / 4;
+    const int per_word = fields.count(words.data_type);
     const bool agree =
         words.rank() == numbers.rank() &&
         numbers.shape == With(words.shape, axis, words.shape[axis] * per_word);
@@ -341,6 +347,30 @@ class Rules {
     batch.insert(batch.end(), matrix.begin(), matrix.end());
     const Dims& given = operand(1).shape;
     return given != matrix && given != batch ? kBadShape : SumsProducts();
+  }
+
+  Fault MultipliesBlocks(const MatMul& matmul) const {
+    if (type_.rank() != 2 || !DiffersOnlyAlong(operand(0).shape, 1) ||
+        matmul.panel < 1)
+      return kBadShape;
+    const auto [length, bits, weights] = matmul.blocks;
+    const Dim& depth = operand(0).shape[1];
+    const Dim panels = CeilDiv(type_.shape[1], matmul.panel);
+    const ValueType packed = {kFloat32, {panels, depth, matmul.panel}};
+    const bool agree =
+        Mod(depth, length) == 0 && length * bits % 32 == 0 &&
+        operand(MatMul::kWords) ==
+            ValueType{kUint32,
+                      {panels, FloorDiv(depth * bits, 32), matmul.panel}} &&
+        operand(MatMul::kZeros) == packed &&
+        operand(MatMul::kScales) == packed &&
+        operand(MatMul::kRowScales).shape == operand(0).shape &&
+        operand(MatMul::kRowSums).shape ==
+            Dims{type_.shape[0], FloorDiv(depth, length)};
+    if (!agree) return kBadShape;
+    return type_.data_type == kFloat32 && OperandsAre(kFloat32, MatMul::kZeros)
+               ? ""
+               : kBadType;
   }
 
   const Graph& graph_;

@@ -53,6 +53,8 @@ struct CacheOptions {
   int64_t max_bytes = int64_t{2} << 30;
 };
 
+enum class Precision : uint8_t { kFloat32, kBFloat16 };
+
 struct CompileOptions {
   // Off, each operator gets kernels of its own.
   bool fuse = true;
@@ -62,6 +64,9 @@ struct CompileOptions {
   CacheOptions cache;
   // Ends compiling after the current kernels, with kCancelled.
   Cancellation cancellation;
+  // What the factors of float32 convolutions and matmuls may be rounded to,
+  // where the CPU has instructions that make that quicker.
+  Precision precision = Precision::kFloat32;
 };
 
 struct RunOptions {

@@ -193,7 +193,7 @@ weldnn_status weldnn_read_async(weldnn_context* context,
 
 typedef struct weldnn_session weldnn_session;
 
-enum { WELDNN_NO_FUSE = 1, WELDNN_STRICT = 2 };
+enum { WELDNN_NO_FUSE = 1, WELDNN_STRICT = 2, WELDNN_ALLOW_BFLOAT16 = 4 };
 
 typedef struct weldnn_compile_options {
   size_t size;

@@ -82,10 +82,21 @@ absl::StatusOr<StridedArray> Elementwise(
     if (node.Is(Opcode::kCast)) CastToInteger<T>(result, type, a, from);
     return result;
   };
-  if (type == DataType::kInt8) return of_integers(uint8_t{});
+  if (BitWidth(type) == 8) return of_integers(uint8_t{});
   if (type == DataType::kInt16) return of_integers(uint16_t{});
   if (type == DataType::kInt32) return of_integers(uint32_t{});
+  if (type == DataType::kBFloat16) {
+    ForEachElement<2>({&result, &a}, [&](const std::array<std::byte*, 2>& at) {
+      Write(at[0],
+            ToBFloat16(from == DataType::kFloat32 ? Read<float>(at[1])
+                                                  : Read<double>(at[1])));
+    });
+    return result;
+  }
   Arithmetic<float, float>(node, result, a, b);
+  if (node.Is(Opcode::kRoundEven))
+    Transform(result, a, b,
+              [](float x, float /*y*/) { return std::nearbyint(x); });
   if (node.Is(Opcode::kDiv)) Transform(result, a, b, std::divides());
   if (node.Is(Opcode::kNeg))
     Transform(result, a, b, [](float x, float /*y*/) { return -x; });
@@ -162,34 +173,51 @@ StridedArray FirstOfEach(StridedArray array, int axis, int64_t count) {
   return array;
 }
 
-template <typename Word>
-absl::StatusOr<StridedArray> ConvertNibbles(const prim::Node& node,
-                                            const StridedArray& x) {
-  constexpr int kPerWord = 2 * sizeof(Word);
+template <typename Word, int kBits>
+absl::StatusOr<StridedArray> ConvertFields(const prim::Node& node,
+                                           const StridedArray& x) {
+  constexpr int kCount = 8 * sizeof(Word) / kBits;
+  constexpr unsigned kMask = (1 << kBits) - 1;
   WELDNN_ASSIGN_OR_RETURN(StridedArray result,
-                          StridedArray::Allocate(node.type.fixed()));
-  if (const auto* from = node.As<prim::FromNibbles>()) {
-    const StridedArray firsts = FirstOfEach(result, from->axis, kPerWord);
+                          StridedArray::Allocate(node.type.fixed(), &x));
+  if (const auto* from = node.As<prim::FromFields>()) {
+    const StridedArray firsts = FirstOfEach(result, from->axis, kCount);
     const int64_t step = result.strides[from->axis];
-    const int sign = IsSigned(node.type.data_type) ? 8 : 0;
+    const int sign = IsSigned(node.type.data_type) ? 1 << (kBits - 1) : 0;
     ForEachElement<2>({&firsts, &x}, [=](const std::array<std::byte*, 2>& at) {
       const auto word = Read<Word>(at[1]);
-      for (int i = 0; i < kPerWord; ++i)
-        Write<uint8_t>(at[0] + i * step, ((word >> 4 * i & 15) ^ sign) - sign);
+      for (int i = 0; i < kCount; ++i)
+        Write<uint8_t>(at[0] + i * step,
+                       ((word >> kBits * i & kMask) ^ sign) - sign);
     });
     return result;
   }
-  const int axis = node.As<prim::ToNibbles>()->axis;
-  const StridedArray firsts = FirstOfEach(x, axis, kPerWord);
-  const int64_t step = x.strides[axis];
+  const prim::Fields& fields = *node.As<prim::ToFields>();
+  // From each field, lowest first, to its number.
+  std::array<int64_t, kCount> steps;
+  for (int i = 0; i < kCount; ++i)
+    steps[fields.shift(node.type.data_type, i) / kBits] =
+        i * x.strides[fields.axis];
+  const StridedArray firsts = FirstOfEach(x, fields.axis, kCount);
   ForEachElement<2>(
       {&result, &firsts}, [=](const std::array<std::byte*, 2>& at) {
         Word word = 0;
-        for (int i = 0; i < kPerWord; ++i)
-          word |= (Read<uint8_t>(at[1] + i * step) & 15U) << 4 * i;
+        for (int i = 0; i < kCount; ++i)
+          word |= (Read<uint8_t>(at[1] + steps[i]) & kMask) << kBits * i;
         Write(at[0], word);
       });
   return result;
+}
+
+template <typename Word>
+absl::StatusOr<StridedArray> ConvertFields(const prim::Node& node,
+                                           const StridedArray& x) {
+  const int bits = node.Is<prim::ToFields>()
+                       ? node.As<prim::ToFields>()->bits
+                       : node.As<prim::FromFields>()->bits;
+  return bits == 2   ? ConvertFields<Word, 2>(node, x)
+         : bits == 4 ? ConvertFields<Word, 4>(node, x)
+                     : ConvertFields<Word, 8>(node, x);
 }
 
 // Meant for a small matrix times long rows, which is what Winograd's filter
@@ -259,11 +287,11 @@ class Evaluator {
     if (node.Is<prim::Reduce>()) return Sum(node, operands[0]);
     if (node.Is<prim::MatMul>()) return MatMul(node, operands[0], operands[1]);
     const DataType last = graph_[node.operands.back()].type.data_type;
-    if (node.Is<prim::FromNibbles, prim::ToNibbles>()) {
+    if (node.Is<prim::FromFields, prim::ToFields>()) {
       return last == DataType::kUint32 ||
                      node.type.data_type == DataType::kUint32
-                 ? ConvertNibbles<uint32_t>(node, operands[0])
-                 : ConvertNibbles<uint8_t>(node, operands[0]);
+                 ? ConvertFields<uint32_t>(node, operands[0])
+                 : ConvertFields<uint8_t>(node, operands[0]);
     }
     if (node.Is<prim::Gather>())
       return Gather(node, operands[0], operands[1], last);
@@ -290,10 +318,12 @@ bool CanEvaluate(const prim::Node& node) {
     return std::ranges::count(opcodes, node.As<prim::Elementwise>()->opcode) >
            0;
   };
-  if (is_one_of({Opcode::kDiv, Opcode::kNeg, Opcode::kSqrt}))
+  if (is_one_of(
+          {Opcode::kDiv, Opcode::kNeg, Opcode::kSqrt, Opcode::kRoundEven}))
     return type == DataType::kFloat32;
+  if (type == DataType::kBFloat16) return node.Is(Opcode::kCast);
   return is_one_of({Opcode::kAdd, Opcode::kSub, Opcode::kMul, Opcode::kCast}) &&
-         (type == DataType::kFloat32 || type == DataType::kInt8 ||
+         (type == DataType::kFloat32 || BitWidth(type) == 8 ||
           type == DataType::kInt16 || type == DataType::kInt32);
 }
 

@@ -20,17 +20,19 @@ constexpr int64_t kFewElements = 1 << 14;
 // Bounds what each reader of a widened value computes.
 constexpr int kMaxWideningNodes = 32;
 
-bool Widens(const prim::Graph& graph, const prim::Node& node) {
-  return (node.Is<prim::FromNibbles>() ||
-          (node.Is(prim::Opcode::kCast) && IsFloat(node.type.data_type))) &&
-         node.type.element_count().number() > kFewElements &&
-         Hint(node.type.byte_size()) >
-             Hint(graph[node.operands[0]].type.byte_size());
+// The bits of the numbers that a node makes much wider, or else kNotWide.
+constexpr int kNotWide = 64;
+int WidenedBits(const prim::Graph& graph, const prim::Node& node) {
+  if (node.type.element_count().number() <= kFewElements) return kNotWide;
+  if (const auto* fields = node.As<prim::FromFields>()) return fields->bits;
+  if (!node.Is(prim::Opcode::kCast) || !IsFloat(node.type.data_type))
+    return kNotWide;
+  return BitWidth(graph[node.operands[0]].type.data_type);
 }
 
 bool IsCheap(const prim::Node& node) {
   return node.Is(prim::Opcode::kCast) ||
-         node.Is<prim::FromNibbles, prim::View, prim::Reshape>() ||
+         node.Is<prim::FromFields, prim::View, prim::Reshape>() ||
          (node.Is<prim::Elementwise>() && CanEvaluate(node));
 }
 
@@ -39,7 +41,7 @@ bool IsCheap(const prim::Node& node) {
 std::vector<Kind> Classify(const prim::Graph& graph) {
   struct Facts {
     bool evaluable;
-    bool wide;
+    int bits;  // Of the narrowest numbers that it widens.
     int64_t source_size = 1;
     int depth = 0;
     int nodes = 1;  // Left to a kernel, with shared ones counted for each use.
@@ -51,17 +53,17 @@ std::vector<Kind> Classify(const prim::Graph& graph) {
   for (const prim::Node& node : graph.nodes) {
     if (IsOpen(node)) {
       kinds.push_back(Kind::kVariable);
-      facts.push_back({false, false});
+      facts.push_back({false, kNotWide});
       continue;
     }
     const int64_t size = node.type.element_count().number();
-    Facts own{CanEvaluate(node), Widens(graph, node)};
+    Facts own{CanEvaluate(node), WidenedBits(graph, node)};
     if (node.Is<prim::Constant>()) own.source_size = size;
     bool cheap = IsCheap(node);
     for (Id operand : node.operands) {
       const Facts& other = facts[operand];
       own.evaluable = own.evaluable && other.evaluable;
-      own.wide = own.wide || other.wide;
+      own.bits = std::min(own.bits, other.bits);
       own.source_size = std::max(own.source_size, other.source_size);
       own.depth = std::max(own.depth, other.depth + 1);
       if (kinds[operand] == Kind::kWidened) own.nodes += other.nodes;
@@ -72,10 +74,11 @@ std::vector<Kind> Classify(const prim::Graph& graph) {
         (takes_memory && size > kMaxGrowth * own.source_size))
       own.evaluable = false;
     cheap = cheap && own.nodes <= kMaxWideningNodes;
-    own.wide = own.wide && cheap;
-    kinds.push_back(own.evaluable && !own.wide ? Kind::kConstant
-                    : cheap                    ? Kind::kWidened
-                                               : Kind::kVariable);
+    if (!cheap || own.bits >= BitWidth(node.type.data_type))
+      own.bits = kNotWide;
+    kinds.push_back(own.evaluable && own.bits == kNotWide ? Kind::kConstant
+                    : cheap                               ? Kind::kWidened
+                                                          : Kind::kVariable);
     facts.push_back(own);
   }
   return kinds;

@@ -51,14 +51,14 @@ DataType Unpacked(DataType type) {
 Term UnpackNibbles(Term bytes, const ValueType& type) {
   return bytes
       .Sibling(
-          bytes.builder().FromNibbles(bytes.id(), 0, Unpacked(type.data_type)))
+          bytes.builder().FromFields(bytes.id(), {0}, Unpacked(type.data_type)))
       .Slice(0, 0, type.element_count())
       .Reshape(type.shape);
 }
 
 Term PackNibbles(Term x) {
   return x.Sibling(
-      x.builder().ToNibbles(x.Flatten().id(), 0, DataType::kUint8));
+      x.builder().ToFields(x.Flatten().id(), {0}, DataType::kUint8));
 }
 
 }  // namespace weldnn::decompose

@@ -9,8 +9,10 @@ using prim::Opcode;
 
 std::vector<bool> FindDequantization(const prim::Graph& graph) {
   const auto is_quantized = [&](const prim::Node& node) {
-    return node.Is(Opcode::kCast) && BitWidth(node.type.data_type) == 8 &&
-           IsFloat(graph[node.operands[0]].type.data_type);
+    if (BitWidth(node.type.data_type) != 8) return false;
+    return node.Is<prim::Concat, prim::Pool>() ||
+           (node.Is(Opcode::kCast) &&
+            IsFloat(graph[node.operands[0]].type.data_type));
   };
   const auto is_uniform = [&](Id id) {
     const prim::Node& source = graph[SkipViews(graph, id)];

@@ -156,7 +156,8 @@ class Fuser {
       return;
     }
     const bool is_light = IsMovement(node) || kinds_[id] == Kind::kWidened ||
-                          (dequantizes_[id] && options_.across_operators);
+                          ((dequantizes_[id] || IsOnlyReduced(node, uses)) &&
+                           options_.across_operators);
     if (is_light && !required_[id] &&
         (group != kNoGroup || node.operands.empty() ||
          std::ranges::none_of(uses, is_full))) {
@@ -184,6 +185,13 @@ class Fuser {
                            : Use{StoreAlone(id, kReadRepeatedly)}};
     }
     for (const Use& use : uses) PassOn(id, use);
+  }
+
+  // Magnitudes for one reduction. The numbers themselves are mostly stored too.
+  bool IsOnlyReduced(const Node& node, const std::set<Use>& uses) const {
+    return node.Is(prim::Opcode::kAbs) && uses.size() == 1 &&
+           !uses.begin()->repeated &&
+           graph_[drafts_[uses.begin()->kernel].root].Is<prim::Reduce>();
   }
 
   // Leaves a small value to each kernel that reads it.
@@ -293,7 +301,7 @@ class Fuser {
       case prim::Reads::kStaged:
         return elsewhere(false);
       case prim::Reads::kWindows:
-        return elsewhere(i == 1 || IsChannelwise(graph_, node) ||
+        return elsewhere(i > 0 || IsChannelwise(graph_, node) ||
                          !CanStage(graph_, node, options_.target));
     }
     return use;
@@ -305,10 +313,11 @@ class Fuser {
       return true;
     const bool is_tiled =
         node.Is<prim::Conv, prim::MatMul>() && !IsChannelwise(graph_, node);
-    if (is_tiled && i == 1)
-      return ContractionOf(graph_, node).packed &&
-             (kinds_[operand] != Kind::kWidened ||
-              !IsFloat(node.type.data_type));
+    if (is_tiled && i > 0) {
+      const prim::Contraction work = ContractionOf(graph_, node);
+      return i == 1 && work.packed &&
+             (kinds_[operand] != Kind::kWidened || work.factors.per_word() > 1);
+    }
     // These load vectors of a row at places that rule out transposing in tiles.
     const bool loads_rows = is_tiled
                                 ? ContractionOf(graph_, node).points > 1

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <utility>
+#include <variant>
 #include <vector>
 
 #include "passes/operators/replacement.h"
@@ -44,28 +45,57 @@ std::optional<int64_t> AxisAfter(Match move, int64_t axis) {
   return std::nullopt;
 }
 
-std::optional<Factor> FindFactor(Match x) {
-  Factor factor;
-  for (; x.Of(kTranspose) || x.Of(kReshape) || x.Of(kSlice); x = x[0]) {
-    if (factor.moves.size() == kMaxMoves) return std::nullopt;
-    factor.moves.insert(factor.moves.begin(), x);
+bool IsMove(Match x) {
+  return x.Of(kTranspose) || x.Of(kReshape) || x.Of(kSlice);
+}
+
+// Whether it is widened from short integers, in any spelling.
+bool IsQuantized(Match x) {
+  for (int depth = 0; depth < 2 * kMaxMoves; ++depth, x = x[0]) {
+    if (x.Of(kDequantizeLinear)) return true;
+    if (x.Of(kCast) && BitWidth(x[0].type().data_type) == 8)
+      return x[0].IsConstant() || x[0][0].Of(kRoundEven);
+    if (!IsMove(x) && !x.Of(kMul) && !x.Of(kSub) && !x.Of(kCast)) break;
   }
+  return false;
+}
+
+// Either that, or why there is none.
+template <typename T>
+using Found = std::variant<T, std::string_view>;
+
+constexpr std::string_view kOtherScales =
+    "its scales differ along the depth, or between the rows of its input";
+
+// `x` is quantized.
+Found<Factor> FindFactor(Match x) {
+  Factor factor;
+  for (; IsMove(x) && factor.moves.size() < kMaxMoves; x = x[0])
+    factor.moves.insert(factor.moves.begin(), x);
   factor.dequantized = x.Of(kDequantizeLinear);
-  if (!factor.dequantized || x.type().data_type != DataType::kFloat32 ||
-      BitWidth(x[0].type().data_type) != 8)
-    return std::nullopt;
+  if (!factor.dequantized) return kOtherScales;
+  if (x.type().data_type != DataType::kFloat32)
+    return "its scales are not float32";
+  if (BitWidth(x[0].type().data_type) != 8)
+    return "its numbers do not have 8 bits";
   for (int64_t axis = 0; axis < x.type().rank(); ++axis) {
     const Dim& scales = x[1].shape()[axis];
     if (scales == 1) continue;
-    if (factor.axis || scales != x.shape()[axis]) return std::nullopt;
+    if (factor.axis || scales != x.shape()[axis]) return kOtherScales;
     factor.axis = axis;
   }
   for (const Match& move : factor.moves) {
     if (!factor.axis) break;
     factor.axis = AxisAfter(move, *factor.axis);
-    if (!factor.axis) return std::nullopt;
+    if (!factor.axis) return kOtherScales;
   }
   return factor;
+}
+
+// Training that is aware of quantization leaves the weights as floats.
+bool IsKnown(Match x) {
+  return x.IsConstant() || (x.Of(kQuantizeLinear) && x[0].IsConstant() &&
+                            x[1].IsConstant() && x[2].IsConstant());
 }
 
 // Less its zero point, but not scaled.
@@ -80,14 +110,22 @@ ValueId Centered(const Factor& factor, DataType type, Replacement& r) {
 
 // The operands of a product whose weights have its outputs along `axis`.
 struct Factors {
-  static std::optional<Factors> Of(Match y, int64_t axis, const Dim& depth) {
-    const std::optional<Factor> input = FindFactor(y[0]);
-    const std::optional<Factor> weights = FindFactor(y[1]);
-    if (!input || input->axis || !weights ||
-        weights->axis.value_or(axis) != axis ||
-        !weights->dequantized[0].IsConstant() || !IsAtMost(depth, kMaxDepth))
-      return std::nullopt;
-    return Factors{*input, *weights};
+  static Found<Factors> Of(Match y, int64_t axis, const Dim& depth) {
+    if (!IsQuantized(y[0])) return "its input is not quantized";
+    if (!IsQuantized(y[1])) return "its weights are not quantized";
+    const Found<Factor> sides[] = {FindFactor(y[0]), FindFactor(y[1])};
+    for (const Found<Factor>& side : sides) {
+      if (const auto* reason = std::get_if<std::string_view>(&side))
+        return *reason;
+    }
+    const Factors factors = {std::get<Factor>(sides[0]),
+                             std::get<Factor>(sides[1])};
+    if (!IsKnown(factors.weights.dequantized[0]) || !y[1].type().is_fixed())
+      return "its second factor is no constant";
+    if (factors.input.axis || factors.weights.axis.value_or(axis) != axis)
+      return kOtherScales;
+    if (!IsAtMost(depth, kMaxDepth)) return "a sum might not fit in an int32";
+    return factors;
   }
 
   ValueId InputScale(Replacement& r) const {
@@ -107,52 +145,55 @@ struct Factors {
   Factor weights;
 };
 
-ValueId Conv(Match y, Replacement& r) {
-  if (!y.Of(kConv2d) || !y[1].type().is_fixed()) return kNoValue;
-  const std::string& layout = y.options().String("filterLayout");
-  const auto axis = static_cast<int64_t>(layout.find('o'));
-  const Dim outputs = y[1].shape()[axis];
-  const std::optional<Factors> factors =
-      Factors::Of(y, axis, FloorDiv(y[1].type().element_count(), outputs));
-  if (!factors) return kNoValue;
-  // With one channel to a group there is nothing to pair. Floats are quicker.
-  if (y[1].shape()[layout.find('i')] == 1) {
+Found<Factors> FactorsOf(Match y) {
+  if (y.Of(kConvTranspose2d)) return "it is a transposed convolution";
+  const Dims& weights = y[1].shape();
+  int64_t axis = std::ssize(weights) - 1;
+  if (y.Of(kMatmul)) return Factors::Of(y, axis, weights[axis - 1]);
+  if (y.Of(kConv2d)) {
+    axis = static_cast<int64_t>(y.options().String("filterLayout").find('o'));
+  } else if (y.options().Bool("bTranspose")) {
+    axis = 0;
+  }
+  return Factors::Of(y, axis, FloorDiv(Product(weights), weights[axis]));
+}
+
+// With one channel to a group there is nothing to pair. Floats are quicker.
+bool HasLoneChannels(Match y) {
+  return y.Of(kConv2d) &&
+         y[1].shape()[y.options().String("filterLayout").find('i')] == 1;
+}
+
+ValueId Conv(Match y, const Factors& factors, Replacement& r) {
+  if (HasLoneChannels(y)) {
     std::vector<ValueId> operands = {
-        Centered(factors->input, DataType::kFloat32, r),
-        r.Add(kMul, {y[1].id(), factors->InputScale(r)})};
+        Centered(factors.input, DataType::kFloat32, r),
+        r.Add(kMul, {y[1].id(), factors.InputScale(r)})};
     if (y[2]) operands.push_back(y[2].id());
     return r.Repeat(kConv2d, operands, y.options());
   }
   const ValueId sums =
       r.Repeat(kConv2d,
-               {Centered(factors->input, DataType::kInt16, r),
-                Centered(factors->weights, DataType::kInt16, r)},
+               {Centered(factors.input, DataType::kInt16, r),
+                Centered(factors.weights, DataType::kInt16, r)},
                y.options());
   const bool has_planes = y.options().String("inputLayout") == "nchw";
-  const ValueId scaled = factors->Scaled(sums, has_planes ? 2 : 0, r);
+  const ValueId scaled = factors.Scaled(sums, has_planes ? 2 : 0, r);
   if (!y[2]) return scaled;
+  const Dim outputs = y[2].shape()[0];
   const Dims shape = has_planes ? Dims{outputs, 1, 1} : Dims{outputs};
   return r.Add(kAdd, {scaled, r.Reshape(y[2].id(), shape)});
 }
 
-ValueId Matmul(Match y, Replacement& r) {
-  if (!y.Of(kMatmul)) return kNoValue;
-  const std::optional<Factors> factors =
-      Factors::Of(y, y[1].type().rank() - 1, y[1].shape().end()[-2]);
-  if (!factors) return kNoValue;
-  return factors->Scaled(
-      r.Repeat(kMatmul, {Centered(factors->input, DataType::kInt16, r),
-                         Centered(factors->weights, DataType::kInt16, r)}),
+ValueId Matmul(const Factors& factors, Replacement& r) {
+  return factors.Scaled(
+      r.Repeat(kMatmul, {Centered(factors.input, DataType::kInt16, r),
+                         Centered(factors.weights, DataType::kInt16, r)}),
       0, r);
 }
 
-ValueId Gemm(Match y, Replacement& r) {
-  if (!y.Of(kGemm)) return kNoValue;
+ValueId Gemm(Match y, const Factors& factors, Replacement& r) {
   const Attributes& options = y.options();
-  const int64_t axis = options.Bool("bTranspose") ? 0 : 1;
-  const std::optional<Factors> factors =
-      Factors::Of(y, axis, y[1].shape()[1 - axis]);
-  if (!factors) return kNoValue;
   const auto matrix = [&](const Factor& factor, std::string_view option) {
     const ValueId x = Centered(factor, DataType::kInt16, r);
     return options.Bool(option) ? r.Add(kTranspose, {x}) : x;
@@ -162,16 +203,38 @@ ValueId Gemm(Match y, Replacement& r) {
     return r.Add(kLinear, {x}, {{"alpha", options.Scalar(option)}});
   };
   const ValueId sums =
-      r.Repeat(kMatmul, {matrix(factors->input, "aTranspose"),
-                         matrix(factors->weights, "bTranspose")});
-  const ValueId product = times(factors->Scaled(sums, 0, r), "alpha");
+      r.Repeat(kMatmul, {matrix(factors.input, "aTranspose"),
+                         matrix(factors.weights, "bTranspose")});
+  const ValueId product = times(factors.Scaled(sums, 0, r), "alpha");
   return y[2] ? r.Repeat(kAdd, {product, times(y[2].id(), "beta")}) : product;
 }
 
 }  // namespace
 
-Graph FindIntegerProducts(Graph graph) {
-  return ReplacePatterns(std::move(graph), {Conv, Matmul, Gemm});
+Graph FindIntegerProducts(Graph graph, const Target& target,
+                          WhyFloats& why_floats) {
+  const auto pattern = [&](Match y, Replacement& r) {
+    const bool multiplies =
+        y.Of(kConv2d) || y.Of(kConvTranspose2d) || y.Of(kMatmul) || y.Of(kGemm);
+    if (!multiplies || !IsFloat(y.type().data_type) ||
+        (!IsQuantized(y[0]) && !IsQuantized(y[1])))
+      return kNoValue;
+    const Found<Factors> found =
+        target.MultipliesIntegers()
+            ? FactorsOf(y)
+            : "the target has no instruction for integers";
+    if (const auto* reason = std::get_if<std::string_view>(&found)) {
+      why_floats[y.id()] = *reason;
+      return kNoValue;
+    }
+    if (HasLoneChannels(y))
+      why_floats[y.id()] = "each group has one channel, and floats are quicker";
+    const Factors& factors = std::get<Factors>(found);
+    return y.Of(kConv2d) ? Conv(y, factors, r)
+           : y.Of(kGemm) ? Gemm(y, factors, r)
+                         : Matmul(factors, r);
+  };
+  return ReplacePatterns(std::move(graph), {pattern});
 }
 
 }  // namespace weldnn::passes

@@ -21,10 +21,9 @@ std::vector<std::pair<Match, Match>> Match::Pairs(Op op) const {
 
 std::pair<Match, double> Match::WithScalar(Op op) const {
   for (const auto& [x, scalar] : Pairs(op)) {
-    const auto& [scalar_type, data] = graph_->values[scalar.id_];
-    if (data && scalar_type.element_count() == 1 && x.type() == type())
-      return {x,
-              ReadElement(scalar_type.data_type, data->data(), 0).As<double>()};
+    if (const std::optional<double> value = scalar.Scalar();
+        value && x.type() == type())
+      return {x, *value};
     if (op != Op::kAdd && op != Op::kMul) break;
   }
   return {};
@@ -35,6 +34,13 @@ Match Match::With(Op op, double value) const {
   return x && Number(value).CastTo(type().data_type).As<double>() == scalar
              ? x
              : Match();
+}
+
+std::optional<double> Match::Scalar() const {
+  if (!*this) return std::nullopt;
+  const auto& [type, data] = graph_->values[id_];
+  if (!data || type.element_count() != 1) return std::nullopt;
+  return ReadElement(type.data_type, data->data(), 0).As<double>();
 }
 
 bool Match::Holds(double value) const {

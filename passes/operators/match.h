@@ -4,6 +4,7 @@
 #define WELDNN_PASSES_OPERATORS_MATCH_H_
 
 #include <cstddef>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -36,6 +37,8 @@ class Match {
   std::pair<Match, double> WithScalar(Op op) const;
   // x, if that number is `value` as nearly as its data type can say.
   Match With(Op op, double value) const;
+  // Its value, if it is a constant of one element.
+  std::optional<double> Scalar() const;
   // Whether it is a constant that is `value` everywhere.
   bool Holds(double value) const;
 

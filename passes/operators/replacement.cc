@@ -23,7 +23,8 @@ ValueId Replacement::Append(Op op, std::vector<ValueId> operands,
   if (!results.ok() || (!may_demand && !demands.empty())) return kNoValue;
   const auto result = static_cast<ValueId>(graph_.values.size());
   graph_.values.push_back({results->front()});
-  operands.resize(InfoOf(op).operands.size(), kNoValue);
+  operands.resize(std::max(operands.size(), InfoOf(op).operands.size()),
+                  kNoValue);
   nodes_.push_back(
       {op, std::move(operands), std::move(attributes), {result}, old_.label});
   return result;
@@ -39,6 +40,11 @@ ValueId Replacement::Repeat(Op op, std::vector<ValueId> operands,
                             Attributes attributes) {
   return Append(op, std::move(operands), std::move(attributes),
                 /*may_demand=*/true);
+}
+
+ValueId Replacement::Constant(const Tensor& tensor) {
+  graph_.values.push_back({tensor.type, tensor.data});
+  return static_cast<ValueId>(graph_.values.size()) - 1;
 }
 
 ValueId Replacement::Cast(ValueId x, DataType type) {
@@ -68,7 +74,7 @@ Graph ReplacePatterns(Graph graph, absl::Span<const Pattern> patterns) {
     producers[node.results[0]] = &node;
     const Match result(graph, producers, node.results[0]);
     std::optional<std::vector<Node>> nodes;
-    for (const Pattern pattern : patterns) {
+    for (const Pattern& pattern : patterns) {
       // A pattern's constants match to float32's precision.
       if (result.type().data_type == DataType::kFloat64) break;
       Replacement replacement(graph, node);

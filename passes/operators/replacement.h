@@ -3,12 +3,14 @@
 #ifndef WELDNN_PASSES_OPERATORS_REPLACEMENT_H_
 #define WELDNN_PASSES_OPERATORS_REPLACEMENT_H_
 
+#include <functional>
 #include <optional>
 #include <vector>
 
 #include "absl/types/span.h"
 #include "graph/graph.h"
 #include "passes/operators/match.h"
+#include "weldnn/tensor.h"
 
 namespace weldnn::passes {
 
@@ -22,6 +24,7 @@ class Replacement {
   // For one whose demands on the sizes the graph makes already.
   ValueId Repeat(Op op, std::vector<ValueId> operands,
                  Attributes attributes = {});
+  ValueId Constant(const Tensor& tensor);
   ValueId Cast(ValueId x, DataType type);
   ValueId Reshape(ValueId x, const Dims& shape);
 
@@ -38,7 +41,7 @@ class Replacement {
 };
 
 // What stands for `y`, or kNoValue.
-using Pattern = ValueId (*)(Match y, Replacement& replacement);
+using Pattern = std::function<ValueId(Match y, Replacement& replacement)>;
 
 // Tries the patterns in turn on each operator's first result.
 Graph ReplacePatterns(Graph graph, absl::Span<const Pattern> patterns);

@@ -12,11 +12,16 @@
 
 namespace weldnn::passes {
 
-// With `for_any_rows`, a constant gets the same panels whatever it is
-// multiplied with, so that programs for other sizes can share it. It always
-// does if the rows are open.
+struct PackOptions {
+  bool allow_winograd = true;
+  bool allow_bfloat16 = false;
+  // A constant gets the same panels whatever it is multiplied with, so that
+  // programs for other sizes can share it. It always does if the rows are open.
+  bool for_any_rows = false;
+};
+
 prim::Graph PackWeights(const prim::Graph& graph, const Target& target,
-                        bool allow_winograd, bool for_any_rows = false);
+                        const PackOptions& options = {});
 
 }  // namespace weldnn::passes
 

@@ -6,76 +6,14 @@
 
 #include "base/arithmetic.h"
 #include "base/dim.h"
-#include "base/strides.h"
 #include "graph/prim/traits.h"
 #include "graph/prim/views.h"
+#include "passes/pack/through_views.h"
 
 namespace weldnn::passes {
 namespace {
 
 using prim::Id;
-
-// The axes of a reshape's operand that a step along `axis` of its result moves
-// along, from the innermost out. None if that axis begins inside one of them.
-std::vector<int> SourceAxes(const Shape& from, const Shape& to, int axis) {
-  const int64_t stride = RowMajorStrides(to)[axis];
-  const std::vector<int64_t> strides = RowMajorStrides(from);
-  std::vector<int> axes;
-  for (int source = static_cast<int>(from.size()) - 1; source >= 0; --source) {
-    if (strides[source] == stride || !axes.empty()) axes.push_back(source);
-  }
-  return axes;
-}
-
-// A divisor n of the axis's extent such that broadcasts make each run of n
-// elements along it equal.
-int64_t RunLength(const prim::Builder& b, Id x, int axis) {
-  const prim::Node& node = b[x];
-  const int64_t extent = node.shape()[axis].number();
-  if (!node.Is<prim::View, prim::Reshape>() || extent == 1) return 1;
-  const Id operand = node.operands[0];
-  if (const auto* view = node.As<prim::View>()) {
-    const auto [source, step] = view->axes[axis];
-    if (source == prim::View::kBroadcast) return extent;
-    if (step != 1) return 1;
-    return std::gcd(std::gcd(extent, view->origin[source].number()),
-                    RunLength(b, operand, source));
-  }
-  int64_t length = 1;
-  for (int source :
-       SourceAxes(b.shape(operand).numbers(), node.shape().numbers(), axis)) {
-    const int64_t run = RunLength(b, operand, source);
-    length *= run;
-    if (run < b.shape(operand)[source].number()) break;
-  }
-  return std::gcd(extent, length);
-}
-
-// One element of each run of `length`, which divides the RunLength. A slice
-// would do, but to fold that, all the runs would have to be written out first.
-Id Thin(prim::Builder& b, Id x, int axis, int64_t length) {
-  if (length == 1) return x;
-  const prim::Node& node = b[x];
-  Shape shape = node.shape().numbers();
-  shape[axis] /= length;
-  Id operand = node.operands[0];
-  if (node.Is<prim::View>()) {
-    prim::View view = *node.As<prim::View>();
-    if (const int source = view.axes[axis].source;
-        source != prim::View::kBroadcast) {
-      view.origin[source] = FloorDiv(view.origin[source], length);
-      operand = Thin(b, operand, source, length);
-    }
-    return b.View(operand, view, shape);
-  }
-  for (int source :
-       SourceAxes(b.shape(operand).numbers(), node.shape().numbers(), axis)) {
-    const int64_t part = std::gcd(length, RunLength(b, operand, source));
-    operand = Thin(b, operand, source, part);
-    length /= part;
-  }
-  return b.Reshape(operand, shape);
-}
 
 // Moves the views above the widening, and then the packing, down to the leaves.
 class WidenedPacker {
@@ -88,7 +26,7 @@ class WidenedPacker {
   // last.
   Id Distribute(Id id, std::vector<Id> views) {
     const prim::Node& node = graph_[id];
-    if (kinds_[id] == Kind::kConstant || node.Is<prim::FromNibbles>()) {
+    if (kinds_[id] == Kind::kConstant || node.Is<prim::FromFields>()) {
       Id x = Copy(id);
       for (; !views.empty(); views.pop_back()) {
         prim::Node view = graph_[views.back()];
@@ -120,6 +58,7 @@ class WidenedPacker {
 
   Id PackLeaf(Id x, bool nibbles) {
     const int rows = panels_.batch_axes;
+    const prim::Fields fields = {rows + 1, FitsTwoBits(b_, x) ? 2 : 4};
     const Shape given = b_.shape(x).numbers();
     Shape shape(given.begin(), given.begin() + rows);
     const int64_t depth =
@@ -140,9 +79,9 @@ class WidenedPacker {
     x = Pack(b_, Thin(b_, x, rows + 1, across),
              {rows, panels_.groups, panels_.panel / across});
     if (nibbles) {
-      const Id words = b_.ToNibbles(x, rows + 1, DataType::kUint32);
-      x = b_.Slice(b_.FromNibbles(words, rows + 1, b_.data_type(x)), rows + 1,
-                   0, depth / down);
+      const Id words = b_.ToFields(x, fields, DataType::kUint32);
+      x = b_.Slice(b_.FromFields(words, fields, b_.data_type(x)), rows + 1, 0,
+                   depth / down);
     }
     Shape runs = b_.shape(x).numbers();
     runs.insert(runs.end() - 1, down);

@@ -22,8 +22,8 @@ struct Panels {
 prim::Id Pack(prim::Builder& b, prim::Id weights, const Panels& panels);
 
 // The same for the widened node `weights` of another graph. It packs what they
-// are computed from, which so stays narrow: 4-bit numbers lie eight steps of
-// the depth to a word, and a scale is stored once for its block.
+// are computed from, which so stays narrow: numbers of 4 or 2 bits lie in
+// words along the depth, and a scale is stored once for its block.
 prim::Id PackWidened(prim::Builder& b, const prim::Graph& graph,
                      const std::vector<Kind>& kinds, prim::Id weights,
                      const Panels& panels);

@@ -45,7 +45,7 @@ double Cycles(const prim::Contraction& work, const Target& target) {
 }  // namespace
 
 int ChooseWinogradTile(const prim::Graph& graph, prim::Node conv,
-                       const Target& target) {
+                       DataType direct, const Target& target) {
   auto& primitive = std::get<prim::Conv>(conv.primitive);
   const auto is_plain_3 = [](const prim::WindowAxis& axis) {
     return axis.phase_count() == 1 && axis.max_taps() == 3 &&
@@ -64,7 +64,8 @@ int ChooseWinogradTile(const prim::Graph& graph, prim::Node conv,
   conv.type.shape = TunedShape(conv.shape());
   int best = 0;
   double least =
-      cost::kWinogradTimeFraction * Cycles(ContractionOf(graph, conv), target);
+      cost::kWinogradTimeFraction *
+      Cycles(WithFactors(ContractionOf(graph, conv), {direct, direct}), target);
   for (int tile : {2, 4}) {
     if (per_word > 1 && tile > 2) break;
     primitive.winograd = tile;

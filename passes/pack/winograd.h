@@ -10,10 +10,11 @@
 namespace weldnn::passes {
 
 // The side of the output tile that makes `conv` quickest, or 0 if the direct
-// algorithm is quicker or the only one that applies. Open sizes count as their
-// hints. Integer factors must be from -255 to 255.
+// algorithm, on factors of the type `direct`, is quicker or the only one that
+// applies. Open sizes count as their hints. Integer factors must be from -255
+// to 255.
 int ChooseWinogradTile(const prim::Graph& graph, prim::Node conv,
-                       const Target& target);
+                       DataType direct, const Target& target);
 
 // G g Gᵀ of a packed filter [panels,3,3,C,panel]; for integers, 4 times that.
 prim::Id TransformFilter(prim::Builder& b, prim::Id packed, int tile);

@@ -10,6 +10,7 @@
 #include "graph/prim/contraction.h"
 #include "graph/prim/views.h"
 #include "passes/common/rewrite.h"
+#include "passes/pack/through_views.h"
 
 namespace weldnn::passes {
 namespace {
@@ -25,29 +26,14 @@ std::optional<Id> Narrow(const prim::Builder& b, Id x) {
   return source;
 }
 
-// The one number of `type` that `x` is everywhere, as a scalar.
-std::optional<Id> ZeroPoint(prim::Builder& b, Id x, DataType type) {
-  x = SkipViews(b, x);
-  if (const std::optional<double> value = SplatValue(b[x])) {
-    const Number number = Number(*value).CastTo(type);
-    if (number.As<double>() != *value) return std::nullopt;
-    return b.Scalar(type, number);
-  }
-  const std::optional<Id> source = Narrow(b, x);
-  if (!source || b.data_type(*source) != type ||
-      b[*source].type.element_count() != 1)
-    return std::nullopt;
-  return b.Reshape(*source, {});
-}
-
-// 128 more, if it is signed.
-Id Unsigned(prim::Builder& b, Id x) {
-  constexpr DataType kUint8 = DataType::kUint8;
-  if (b.data_type(x) == kUint8) return x;
+// The same numbers in `type`, 128 more or less if its sign is another.
+Id Shifted(prim::Builder& b, Id x, DataType type) {
+  if (b.data_type(x) == type) return x;
   if (const std::optional<double> value = SplatValue(b[x]))
-    return b.Broadcast(b.Scalar(kUint8, Number(*value + 128).CastTo(kUint8)),
+    return b.Broadcast(b.Scalar(type, *value + (IsSigned(type) ? -128 : 128)),
                        b.shape(x));
-  return b.Apply(Opcode::kAdd, {b.Cast(x, kUint8), b.Scalar(kUint8, 128U)});
+  return b.Apply(Opcode::kAdd, {b.Cast(x, type),
+                                b.Scalar(type, IsSigned(type) ? -128 : 128)});
 }
 
 using Range = std::pair<int64_t, int64_t>;
@@ -91,27 +77,35 @@ Id FillAxis(prim::Builder& b, Id x, int axis) {
 
 }  // namespace
 
-std::optional<Bytes> AsBytes(prim::Builder& b, Id x) {
-  const prim::Node& node = b[x];
-  if (node.Is<prim::View, prim::Reshape>()) {
-    std::optional<Bytes> bytes = AsBytes(b, node.operands[0]);
-    if (bytes) {
-      bytes->values = b.Add(node.primitive, {bytes->values},
-                            {DataType::kUint8, node.shape()});
+std::optional<Bytes> AsBytes(prim::Builder& b, Id x, DataType type,
+                             const std::vector<int>& apart) {
+  const std::vector<Id> terms =
+      OperandsOf(b, x, Opcode::kSub)
+          .value_or(std::vector{
+              x, b.Broadcast(b.Scalar(DataType::kInt16, 0), b.shape(x))});
+  const auto source = OperandsOf(b, terms[0], Opcode::kCast);
+  if (!source || BitWidth(b.data_type(source->front())) != 8)
+    return std::nullopt;
+  const DataType given = b.data_type(source->front());
+  Id zero = terms[1];
+  if (const Id one = SkipViews(b, zero);
+      b[one].type.element_count() == 1 || b[one].Is<prim::Splat>()) {
+    zero = b.Reshape(one, Dims(b.rank(x), 1));
+  } else {
+    for (int axis = 0; axis < b.rank(x); ++axis) {
+      if (std::ranges::count(apart, axis) > 0) continue;
+      if (b.shape(x)[axis] != RunLength(b, terms[1], axis)) return std::nullopt;
+      zero = b.Slice(zero, axis, 0, 1);
     }
-    return bytes;
   }
-  if (const std::optional<Id> source = Narrow(b, x)) {
-    return Bytes{Unsigned(b, *source),
-                 Unsigned(b, b.Scalar(b.data_type(*source), 0))};
-  }
-  if (!node.Is(Opcode::kSub)) return std::nullopt;
-  const std::optional<Id> source = Narrow(b, SkipViews(b, node.operands[0]));
-  if (!source) return std::nullopt;
-  const std::optional<Id> zero =
-      ZeroPoint(b, node.operands[1], b.data_type(*source));
-  if (!zero) return std::nullopt;
-  return Bytes{AsBytes(b, node.operands[0]).value().values, Unsigned(b, *zero)};
+  // A small constant has been cast already.
+  const auto [low, high] = RangeOfLeaf(b, zero);
+  if (low < RangeOf(given).first || high > RangeOf(given).second)
+    return std::nullopt;
+  const std::optional<double> value = SplatValue(b[zero]);
+  zero = value ? b.Broadcast(b.Scalar(given, *value), b.shape(zero))
+               : b.Cast(zero, given);
+  return Bytes{Shifted(b, source->front(), type), Shifted(b, zero, type)};
 }
 
 bool FitsNineBits(const prim::Builder& b, Id x) {
@@ -122,17 +116,6 @@ bool FitsNineBits(const prim::Builder& b, Id x) {
 bool FitsInt8(const prim::Builder& b, Id weights) {
   const auto [low, high] = RangeOf(b, weights);
   return low >= INT8_MIN && high <= INT8_MAX;
-}
-
-Id WithoutZero(prim::Builder& b, Id sums, Id zero, Id weights, int batch_axes) {
-  if (SplatValue(b[zero]) == 0) return sums;
-  std::vector<int> depth(b.rank(weights) - 1 - batch_axes);
-  std::iota(depth.begin(), depth.end(), batch_axes);
-  const Id columns =
-      b.Reduce(Opcode::kAdd, b.Cast(weights, DataType::kInt32), depth);
-  const Id excess =
-      b.Apply(Opcode::kMul, {columns, b.Cast(zero, DataType::kInt32)});
-  return b.Apply(Opcode::kSub, {sums, excess});
 }
 
 Id FillWords(prim::Builder& b, Id x, int64_t groups) {

@@ -1,4 +1,5 @@
-// Integer products take their depth a word at a time: two int16, or four bytes.
+// Products of short numbers take their depth a word at a time: two of 16 bits,
+// or four bytes.
 
 #ifndef WELDNN_PASSES_PACK_WORDS_H_
 #define WELDNN_PASSES_PACK_WORDS_H_
@@ -11,23 +12,21 @@
 
 namespace weldnn::passes {
 
-// A factor of int16 as uint8 that are `zero` too large.
+// A factor of int16 as bytes that are `zero` too large.
 struct Bytes {
   prim::Id values;
-  prim::Id zero;  // A uint8 scalar.
+  prim::Id
+      zero;  // Of their type and rank, with extents of 1 where it is alike.
 };
 
-// If `x` is made of bytes less one zero point.
-std::optional<Bytes> AsBytes(prim::Builder& b, prim::Id x);
+// If `x` is made of bytes, less a zero point that differs only along the axes
+// `apart`. `type` is int8 or uint8.
+std::optional<Bytes> AsBytes(prim::Builder& b, prim::Id x, DataType type,
+                             const std::vector<int>& apart = {});
 // Whether the int16 `x` is known to be from -255 to 255.
 bool FitsNineBits(const prim::Builder& b, prim::Id x);
 // Whether the int16 `weights` are known to fit in int8.
 bool FitsInt8(const prim::Builder& b, prim::Id weights);
-
-// What the `sums` of products with bytes would be without their `zero`. The
-// weights have `batch_axes` ahead of their depth.
-prim::Id WithoutZero(prim::Builder& b, prim::Id sums, prim::Id zero,
-                     prim::Id weights, int batch_axes);
 
 // Fills each of the `groups` along the last axis up to whole words.
 prim::Id FillWords(prim::Builder& b, prim::Id x, int64_t groups);

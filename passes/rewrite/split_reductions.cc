@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <map>
 
 #include "base/arithmetic.h"
 #include "base/dim.h"
@@ -91,6 +92,19 @@ Id CutIntoChunks(prim::Builder& b, const prim::Node& node, Run run,
   return b.Reshape(b.Reduce(combine, partial, {first}), node.shape());
 }
 
+bool IsRange(const prim::Graph& graph, const prim::Node& node) {
+  constexpr int64_t kLeastRow = 128;
+  constexpr int64_t kLeastElements = 1 << 14;
+  const auto* reduce = node.As<prim::Reduce>();
+  if (reduce == nullptr ||
+      (reduce->combine != Opcode::kMin && reduce->combine != Opcode::kMax))
+    return false;
+  const ValueType& whole = graph[node.operands[0]].type;
+  return node.type.element_count() == 1 && reduce->axes.size() > 1 &&
+         IsAtLeast(whole.shape.back(), kLeastRow) &&
+         AmpleCount(whole.element_count()) >= kLeastElements;
+}
+
 std::optional<Id> Split(prim::Builder& b, const prim::Node& node) {
   const std::vector<int>& axes = node.As<prim::Reduce>()->axes;
   const Dims& shape = b.shape(node.operands[0]);
@@ -122,10 +136,22 @@ std::optional<Id> Split(prim::Builder& b, const prim::Node& node) {
 }  // namespace
 
 prim::Graph SplitReductions(const prim::Graph& graph) {
-  return Rewrite(
-      graph, [](prim::Builder& b, const prim::Node& node, Id /*id*/) {
-        return node.Is<prim::Reduce>() ? Split(b, node) : std::nullopt;
-      });
+  std::map<Id, std::map<Opcode, Id>> rows;  // By operand.
+  return Rewrite(graph,
+                 [&](prim::Builder& b, const prim::Node& node,
+                     Id id) -> std::optional<Id> {
+                   if (!IsRange(graph, graph[id]))
+                     return node.Is<prim::Reduce>() ? Split(b, node)
+                                                    : std::nullopt;
+                   // Both at once, since only neighbours share a kernel.
+                   const Id x = node.operands[0];
+                   for (const Opcode end : {Opcode::kMin, Opcode::kMax}) {
+                     if (!rows[x].contains(end))
+                       rows[x][end] = b.Reduce(end, x, {b.rank(x) - 1});
+                   }
+                   const auto& [combine, axes] = *node.As<prim::Reduce>();
+                   return b.Reduce(combine, rows[x][combine], axes);
+                 });
 }
 
 }  // namespace weldnn::passes

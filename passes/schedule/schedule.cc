@@ -83,8 +83,8 @@ bool NeedsStaging(const prim::Kernel& kernel, const prim::Node& node,
                   const Target& target) {
   const prim::Graph& body = kernel.body;
   if (ContractionOf(body, node).points > 1) return false;
-  // Integers are read by words, which must not straddle two runs.
-  if (!IsFloat(node.type.data_type)) {
+  // A word must not straddle two runs.
+  if (ContractionOf(body, node).factors.per_word() > 1) {
     const prim::Node* input = &body[node.operands[0]];
     if (input->Is<prim::Reshape>()) input = &body[input->operands[0]];
     return !input->Is<prim::Input>() || input->shape().empty() ||

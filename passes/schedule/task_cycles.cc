@@ -34,7 +34,7 @@ Estimator::Estimator(const prim::Graph& body, const prim::Node& node,
     const int64_t elements = work_.points > 1
                                  ? work_.points * lines * work_.depth
                                  : Hint(Product(InputBox(body, node, lines))) /
-                                       prim::PerWord(work_.factors);
+                                       work_.factors.per_word();
     return cost::kFloatBytes * std::max(1.0, static_cast<double>(elements));
   };
   first_line_bytes_ = bytes(1);

@@ -30,17 +30,20 @@ Work Work::AtHints(const prim::Contraction& work) {
   };
   return {count(work.batches),   work.phases, count(work.lines),
           count(work.line_rows), work.groups, count(work.columns),
-          count(work.depth),     work.points, work.factors};
+          count(work.depth),     work.points, work.factors,
+          work.block_steps};
 }
 
 // The sums, one register for each vector of weights, one for the input, and
 // maybe one for a product. A single row reads its weights straight from memory.
-int MaxRows(int64_t vectors, const Target& target, DataType factors) {
-  const bool accumulates =
-      IsFloat(factors) ? target.has_fma
-                       : target.FindDot(prim::PerWord(factors))->accumulates;
-  const int64_t free =
-      target.vector_registers - vectors - (accumulates ? 1 : 2);
+// With blocks, the weights' words and their mask take registers too.
+int MaxRows(int64_t vectors, const Target& target, const Work& work) {
+  const DotInstruction* dot = work.factors.DotOn(target);
+  const bool accumulates = dot == nullptr
+                               ? target.has_fma
+                               : dot->sums == DotInstruction::Sums::kAdded;
+  int64_t free = target.vector_registers - vectors - (accumulates ? 1 : 2);
+  if (work.block_steps > 0) free -= vectors + 1;
   return static_cast<int>(std::clamp<int64_t>(free / vectors, 1, kMaxRows));
 }
 
@@ -62,8 +65,8 @@ double PassCycles(const Work& work, int rows, int64_t panel,
 
 double PanelCycles(const Work& work, int64_t panel, const Target& target) {
   double least = kNever;
-  for (int rows = 1;
-       rows <= MaxRows(panel / target.lanes, target, work.factors); ++rows) {
+  for (int rows = 1; rows <= MaxRows(panel / target.lanes, target, work);
+       ++rows) {
     least = std::min(least, CeilDiv(work.rows(), rows) *
                                 PassCycles(work, rows, panel, target));
   }

@@ -29,12 +29,12 @@ struct Work {
   int64_t columns;
   int64_t depth;
   int64_t points;
-  DataType factors = DataType::kFloat32;
+  prim::Factors factors;
+  int64_t block_steps;
 };
 
 // Of a tile that is so many vectors wide.
-int MaxRows(int64_t vectors, const Target& target,
-            DataType factors = DataType::kFloat32);
+int MaxRows(int64_t vectors, const Target& target, const Work& work = {});
 // Of one row tile across one group's columns.
 double PassCycles(const Work& work, int rows, int64_t panel,
                   const Target& target);

@@ -176,6 +176,7 @@ int64_t ChoosePanel(const Contraction& contraction, const Target& target,
                     bool widens_weights) {
   const Work work = Work::AtHints(contraction);
   const int64_t vectors = widens_weights ? kMaxWidenedVectors : kMaxVectors;
+
   int64_t best = 0;
   double least = kNever;
   for (int64_t panel = target.lanes; panel <= vectors * target.lanes;
@@ -190,6 +191,8 @@ int64_t ChoosePanel(const Contraction& contraction, const Target& target,
   }
   return best;
 }
+
+int64_t BlockPanel(const Target& target) { return 2 * target.lanes; }
 
 double ComputeCycles(const Contraction& work, const Target& target) {
   return PanelCycles(Work::AtHints(work), ChoosePanel(work, target), target);
@@ -214,11 +217,11 @@ prim::Schedule ScheduleContraction(const prim::Graph& body,
   const bool widens = estimator.widens_weights();
   const int64_t width =
       work.points > 1 ? panel : std::min(panel, UpperBound(work.columns));
-  Choices choices = {
-      .most_rows = MaxRows(CeilDiv(width, target.lanes), target, work.factors),
-      .blocks = PartSizes(estimator.Panels())};
-  if (work.packed && !staged && !widens && !is_conv && work.depth.is_number() &&
-      work.columns.is_number()) {
+  Choices choices = {.most_rows = MaxRows(CeilDiv(width, target.lanes), target,
+                                          estimator.work()),
+                     .blocks = PartSizes(estimator.Panels())};
+  if (work.packed && !staged && !widens && !is_conv && work.block_steps == 0 &&
+      work.depth.is_number() && work.columns.is_number()) {
     choices.depth_parts = DepthParts(work.depth.number());
   }
   const bool is_open = !work.rows().is_number();
@@ -240,9 +243,9 @@ prim::Schedule ScheduleContraction(const prim::Graph& body,
       work.points == 1 && !tiling.staged_weights && cut.depth_parts == 1 &&
       estimator.BlockBytes(cut) <= cost::kNearWeightsInL2s * target.l2_bytes;
   // Its code is worth having where one row is likely, or gains the most.
-  tiling.lone_row = is_open && !is_conv && cut.rows > 1 &&
-                    LowerBound(work.lines) <= 1 &&
-                    (widens || Hint(work.lines) < cut.rows);
+  tiling.lone_row =
+      is_open && !is_conv && cut.rows > 1 && LowerBound(work.lines) <= 1 &&
+      (widens || work.block_steps > 0 || Hint(work.lines) < cut.rows);
   const Dim blocks =
       CeilDiv(work.groups * CeilDiv(work.columns, panel), cut.block_panels);
   return {.form = work.points > 1 ? prim::Form::kWinograd : prim::Form::kTiled,

@@ -16,6 +16,9 @@ namespace weldnn::passes {
 int64_t ChoosePanel(const prim::Contraction& contraction, const Target& target,
                     bool widens_weights = false);
 
+// The same for a matmul with Blocks, which has two sums for each result.
+int64_t BlockPanel(const Target& target);
+
 // The cycles that one core's FMA units need, with the best tile.
 double ComputeCycles(const prim::Contraction& work, const Target& target);
 

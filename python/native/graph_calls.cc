@@ -156,15 +156,12 @@ Ref SaveGraph(Arguments arguments) {
     names.emplace_back(ToText(name.get()));
   const std::vector<Target> targets = OrRaise(FindTargets(names));
   const CompileOptions options = ToCompileOptions(arguments[3]);
-  const auto on_progress = [](const Progress& /*progress*/) {
+  CompilerOptions compiler = ForCompiler(options);
+  compiler.on_progress = [](const Progress& /*progress*/) {
     return IsInterrupted() ? absl::CancelledError() : absl::OkStatus();
   };
   const absl::Status status = WithoutGil([&] {
-    return CompileWeld(graph, path, targets,
-                       {.fuse = options.fuse,
-                        .strict = options.strict,
-                        .on_progress = on_progress},
-                       options.cache);
+    return CompileWeld(graph, path, targets, compiler, options.cache);
   });
   if (!status.ok()) Raise(status);
   return None();

@@ -114,7 +114,9 @@ std::vector<Tensor> Run(const OpenedSession& session, PyObject* feed,
 CompileOptions ToCompileOptions(PyObject* options) {
   CompileOptions converted = {
       .fuse = ToBool(Member(options, "fuse").get()),
-      .strict = ToBool(Member(options, "strict").get())};
+      .strict = ToBool(Member(options, "strict").get()),
+      .precision =
+          OrRaise(FindPrecision(ToText(Member(options, "precision").get())))};
   if (!ToBool(Member(options, "use_cache").get())) return converted;
   const absl::StatusOr<CacheOptions> cache = UsersCache();
   if (cache.ok()) {

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from enum import IntEnum
+from typing import Literal
 
 from weldnn import errors
 
@@ -38,6 +39,7 @@ class SessionOptions:
     # WeldNN's own.
     fuse: bool = True
     strict: bool = False
+    precision: Literal["f32", "bf16"] = "f32"
     use_cache: bool = True
     max_programs: int = 64
 

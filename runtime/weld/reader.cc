@@ -211,19 +211,21 @@ class Converter {
 
   Step From(const schema::Step& step) {
     const schema::Summary& summary = *step.summary();
-    return {.entry = step.entry(),
-            .arguments = FromAll<Argument>(*step.arguments()),
-            .tasks = step.tasks(),
-            .parallel = step.parallel(),
-            .flush_subnormals = step.flush_subnormals(),
-            .summary = {.kind = From(*summary.kind()),
-                        .operators = FromAll<std::string>(*summary.operators()),
-                        .result = From(*summary.result()),
-                        .flops = summary.flops(),
-                        .bytes = summary.bytes(),
-                        .sources = {summary.sources()->begin(),
-                                    summary.sources()->end()},
-                        .unfused = FromAll<Unfused>(*summary.unfused())}};
+    return {
+        .entry = step.entry(),
+        .arguments = FromAll<Argument>(*step.arguments()),
+        .tasks = step.tasks(),
+        .parallel = step.parallel(),
+        .flush_subnormals = step.flush_subnormals(),
+        .summary = {
+            .kind = From(*summary.kind()),
+            .operators = FromAll<std::string>(*summary.operators()),
+            .result = From(*summary.result()),
+            .flops = summary.flops(),
+            .bytes = summary.bytes(),
+            .sources = {summary.sources()->begin(), summary.sources()->end()},
+            .unfused = FromAll<Unfused>(*summary.unfused()),
+            .why_floats = flatbuffers::GetString(summary.why_floats())}};
   }
 
   static Formulas From(const flatbuffers::Vector<int32_t>& formulas) {

@@ -142,8 +142,10 @@ Offset<schema::Summary> Writer::Add(const StepSummary& summary) {
   const auto operators = AddAll(summary.operators);
   const auto result = Add(summary.result);
   const auto sources = builder_.CreateVector(summary.sources);
-  return schema::CreateSummary(builder_, kind, operators, result, summary.flops,
-                               summary.bytes, sources, AddAll(summary.unfused));
+  const auto unfused = AddAll(summary.unfused);
+  return schema::CreateSummary(
+      builder_, kind, operators, result, summary.flops, summary.bytes, sources,
+      unfused, summary.why_floats.empty() ? 0 : Add(summary.why_floats));
 }
 
 Offset<schema::Step> Writer::Add(const Step& step) {

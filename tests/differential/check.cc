@@ -1,5 +1,8 @@
 // Network's checks for native code. tests/wasm links its own in their place.
 
+#include <algorithm>
+#include <iterator>
+
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "graph/printer.h"
@@ -45,6 +48,11 @@ void Network::CheckAt(const std::vector<Operand>& outputs,
   std::vector<Variant> variants = Variants();
   variants.insert(variants.begin(),
                   {{"one thread", {}}, {"three threads", {.threads = 3}}});
+  if (std::ranges::any_of(graph.values, [](const Value& value) {
+        return value.constant && value.type.rank() > 1 &&
+               BitWidth(value.type.data_type) <= 8;
+      }))
+    std::ranges::copy(IntegerVariants(), std::back_inserter(variants));
   std::vector<Program> programs;
   for (const auto& [name, options] : variants) {
     absl::StatusOr<Program> program = CompileChecked(graph, options);

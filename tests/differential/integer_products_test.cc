@@ -2,18 +2,23 @@
 // layers that become such.
 
 #include <algorithm>
+#include <string>
+#include <string_view>
+#include <tuple>
 #include <utility>
 #include <vector>
 
 #include "api/driver/driver.h"
 #include "base/element.h"
 #include "codegen/backend/targets.h"
+#include "gmock/gmock.h"
 #include "tests/differential/seeds.h"
 
 namespace weldnn::test {
 namespace {
 
 using enum DataType;
+using testing::HasSubstr;
 
 Range All(DataType type) {
   return {Lowest(type).As<double>(), Highest(type).As<double>()};
@@ -43,6 +48,17 @@ Operand AnyWeights(Network& net, const Shape& shape) {
     return net.Sub(net.Cast(net.Weights(shape, kUint8, All(kUint8)), kInt16),
                    net.Constant(kInt16, 128));
   return net.Cast(net.Weights(shape, kInt8, All(kInt8)), kInt16);
+}
+
+std::vector<StepSummary> Steps(const Network& net, Operand y,
+                               std::string_view target) {
+  std::vector<StepSummary> steps;
+  const Program program =
+      CompileProgram(net.Finish({y}),
+                     {.target = codegen::FindTarget(target).value()})
+          .value();
+  for (const Step& step : program.steps) steps.push_back(step.summary);
+  return steps;
 }
 
 TEST(IntegerProducts, Matmul) {
@@ -77,6 +93,26 @@ TEST(IntegerProducts, ConvPadsWithTheZeroPoint) {
   }
 }
 
+TEST(IntegerProducts, WeightsWithAZeroPointForEachOutputStayBytes) {
+  for (const DataType type : {kUint8, kInt8}) {
+    Network net;
+    const auto weights = [&](const Shape& shape, const Shape& each) {
+      return net.Sub(net.Cast(net.Weights(shape, type, All(type)), kInt16),
+                     net.Cast(net.Weights(each, type, All(type)), kInt16));
+    };
+    const Operand matmul =
+        net.Matmul(AnyInput(net, {9, 70}), weights({70, 65}, {65}));
+    const Operand conv = net.Conv2d(
+        AnyInput(net, {2, 6, 9, 40}), weights({80, 6, 3, 3}, {80, 1, 1, 1}),
+        {.padding = {1, 2, 1, 0}, .strides = {2, 1}});
+    net.CheckAt({matmul, conv}, {{}});
+    for (const Operand y : {matmul, conv})
+      EXPECT_EQ(std::ranges::count(Steps(net, y, "x86-64-v3+vnni"),
+                                   "tiled-int8", &StepSummary::kind),
+                1);
+  }
+}
+
 TEST(IntegerProducts, WinogradIsExact) {
   for (const Range range : {All(kUint8), Range{255, 255}}) {
     Network net;
@@ -87,10 +123,7 @@ TEST(IntegerProducts, WinogradIsExact) {
         x, net.Cast(net.Weights({48, 70, 3, 3}, kUint8, range), kInt16),
         {.padding = {1, 1, 1, 0}, .input_layout = InputLayout::kNhwc});
     net.CheckAt({y}, {{}});
-    const Target target = codegen::FindTarget("x86-64-v3").value();
-    const Program program =
-        CompileProgram(net.Finish({y}), {.target = target}).value();
-    EXPECT_EQ(program.steps.back().summary.kind, "winograd-int16");
+    EXPECT_EQ(Steps(net, y, "x86-64-v3").back().kind, "winograd-int16");
   }
 }
 
@@ -145,12 +178,9 @@ class QuantizedLayers : public testing::Test, protected Network {
                             Weights(each, kInt8, {0, 0}));
   }
 
-  std::vector<StepSummary> Steps(Operand y, const Target& target) {
-    std::vector<StepSummary> steps;
-    const Program program =
-        CompileProgram(Finish({y}), {.target = target}).value();
-    for (const Step& step : program.steps) steps.push_back(step.summary);
-    return steps;
+  std::vector<StepSummary> Steps(Operand y,
+                                 std::string_view target = "x86-64-v3") {
+    return test::Steps(*this, y, target);
   }
 };
 
@@ -173,11 +203,12 @@ TEST_F(QuantizedLayers, MultiplyIntegersAndPassBytes) {
            Quantized({10, 1600}, 0), {.b_transpose = true});
   CheckAt({y}, {{}});
 
-  for (const auto& [name, kind] : {std::pair("x86-64-v3", "tiled-int16"),
-                                   std::pair("x86-64-v3+vnni", "tiled-int8"),
-                                   std::pair("x86-64-v4+vnni", "tiled-int8")}) {
-    std::vector<StepSummary> steps =
-        Steps(y, codegen::FindTarget(name).value());
+  for (const auto& [name, kind] :
+       {std::pair("x86-64-v3", "tiled-int16"),
+        std::pair("x86-64-v3+vnni", "tiled-int8"),
+        std::pair("x86-64-v4+vnni", "tiled-int8"),
+        std::pair("aarch64+dotprod", "tiled-int8")}) {
+    std::vector<StepSummary> steps = Steps(y, name);
     EXPECT_EQ(std::ranges::count(steps, kind, &StepSummary::kind), 3) << name;
     // The first transposes, and the last gives floats.
     steps = {steps.begin() + 1, steps.end() - 1};
@@ -186,11 +217,132 @@ TEST_F(QuantizedLayers, MultiplyIntegersAndPassBytes) {
   }
 }
 
-TEST_F(QuantizedLayers, ScalesAlongTheDepthStayInFloats) {
-  const Operand y =
-      Matmul(Rounded(In({9, 64}), 0x1p-6), Quantized({64, 80}, 0));
+TEST_F(QuantizedLayers, ConcatsAndPoolsMoveBytes) {
+  const Operand scale = Scale(4, 0x1p-5);
+  const Operand zero = Zero(4);
+  const auto alike = [&](Operand x) {
+    return DequantizeLinear(QuantizeLinear(x, scale, zero), scale, zero);
+  };
+  const Operand a = alike(In({1, 8, 9, 9}));
+  for (const Operand b :
+       {alike(In({1, 12, 9, 9})), Rounded(In({1, 12, 9, 9}), 0x1p-6)}) {
+    const Operand pooled =
+        alike(MaxPool2d(alike(Concat({a, b}, 1)), {.window_dimensions = {3, 3},
+                                                   .padding = {1, 1, 3, 0}}));
+    const Operand y = Conv2d(pooled, Quantized({16, 20, 1, 1}, 0));
+    CheckAt({y}, {{}});
+    for (const StepSummary& step : Steps(QuantizeLinear(y, scale, zero)))
+      EXPECT_EQ(step.result.data_type, kUint8) << step.kind;
+  }
+}
+
+TEST_F(QuantizedLayers, WeightsThatTheGraphQuantizesAreFolded) {
+  const Operand scale = Scale(2, 0x1p-5);
+  const Operand zero = Weights({1, 1}, kInt8, {0, 0});
+  const Operand weights = DequantizeLinear(
+      QuantizeLinear(Weights({130, 140}), scale, zero), scale, zero);
+  const Operand y = Matmul(
+      DequantizeLinear(In({9, 130}, kUint8, All(kUint8)), scale, Zero(2)),
+      weights);
   CheckAt({y}, {{}});
-  EXPECT_EQ(Steps(y, codegen::HostTarget()).back().kind, "tiled");
+  const std::vector<StepSummary> steps = Steps(y);
+  ASSERT_EQ(steps.size(), 1);
+  EXPECT_EQ(steps[0].kind, "tiled-int16");
+}
+
+TEST_F(QuantizedLayers, SayWhyTheyMultiplyFloats) {
+  const Operand x = Rounded(In({9, 64}), 0x1p-6);
+  const auto why = [&](Operand weights, Operand input,
+                       std::string_view target = "x86-64-v3") {
+    const Operand y = Matmul(input, weights);
+    CheckAt({y}, {{}});
+    const StepSummary step = Steps(y, target).back();
+    EXPECT_EQ(step.kind == "tiled", !step.why_floats.empty());
+    return step.why_floats;
+  };
+  EXPECT_THAT(why(Quantized({64, 80}, 0), x), HasSubstr("along the depth"));
+  EXPECT_EQ(why(Quantized({64, 80}, 1), In({9, 64})),
+            "its input is not quantized");
+  EXPECT_EQ(why(Weights({64, 80}), x), "its weights are not quantized");
+  EXPECT_THAT(why(Rounded(In({64, 8}), 0x1p-6), x), HasSubstr("no constant"));
+  EXPECT_THAT(why(Quantized({64, 80}, 1), x, "aarch64"),
+              HasSubstr("no instruction"));
+  EXPECT_EQ(why(Quantized({64, 80}, 1), x), "");
+}
+
+// Both factors are dequantized by blocks of the depth.
+struct BlockProduct {
+  Dim rows = 7;
+  int64_t depth = 256;
+  int64_t columns = 75;
+  int64_t block = 32;
+  DataType type = kUint4;
+  Range weights = All(type);
+  Range input = All(kInt8);
+
+  Operand Build(Network& net) const {
+    const int64_t blocks = depth / block;
+    const Operand steps =
+        net.Cast(net.In({rows, blocks, block}, kInt8, input), kFloat32);
+    const Operand x =
+        net.Reshape(net.Mul(steps, net.In({rows, blocks, 1})), {rows, depth});
+    const Shape each = {columns, blocks};
+    const Operand w = net.DequantizeLinear(
+        net.Weights({columns, depth}, type, weights), net.Weights(each),
+        net.Weights(each, type, net.OneIn(2) ? All(type) : Range{0, 0}));
+    return net.Matmul(x, net.Transpose(w));
+  }
+};
+
+TEST(BlockProducts, OfEveryWidthAndLength) {
+  const std::vector<std::tuple<DataType, Range, std::string>> kinds = {
+      {kUint4, All(kUint4), "tiled-int8-4bit"},
+      {kInt4, All(kInt4), "tiled-int8-4bit"},
+      {kUint4, {0, 3}, "tiled-int8-2bit"},
+      {kUint8, All(kUint8), "tiled-int16-8bit"},
+      {kInt8, All(kInt8), "tiled-int16-8bit"}};
+  for (size_t seed = 0; seed < 2 * kinds.size(); ++seed) {
+    Network net(1000 * Round() + seed);
+    const auto& [type, range, kind] = kinds[seed % kinds.size()];
+    const auto block = net.Pick<int64_t>({16, 32, 48, 128, 1024});
+    const Operand y = BlockProduct{net.Pick<int64_t>({1, 2, 13}),
+                                   block * (1 + 300 / block),
+                                   net.Pick<int64_t>({64, 75}),
+                                   block,
+                                   type,
+                                   range}
+                          .Build(net);
+    net.CheckAt({y}, {{}});
+    EXPECT_EQ(Steps(net, y, "x86-64-v3").back().kind, kind);
+  }
+}
+
+TEST(BlockProducts, WithOpenRows) {
+  Network net;
+  const Operand y = BlockProduct{Dim::Named("n", {.hint = 40})}.Build(net);
+  net.CheckAt({y}, {{{"n", 1}}, {{"n", 3}}, {{"n", 41}}});
+  EXPECT_EQ(Steps(net, y, "x86-64-v3").back().kind, "tiled-int8-4bit");
+}
+
+TEST(BlockProducts, DoNotSaturateAtTheExtremes) {
+  for (const DataType type : {kUint4, kUint8}) {
+    Network net;
+    const double most = All(type).high;
+    net.CheckAt({BlockProduct{.depth = 1024,
+                              .block = 512,
+                              .type = type,
+                              .weights = {most, most},
+                              .input = {-128, -128}}
+                     .Build(net)},
+                {{}});
+  }
+}
+
+TEST(BlockProducts, OfAnOddLengthStayInFloats) {
+  Network net;
+  const Operand y = BlockProduct{.depth = 240, .block = 24}.Build(net);
+  net.CheckAt({y}, {{}});
+  EXPECT_EQ(Steps(net, y, "x86-64-v3").back().kind, "tiled");
 }
 
 }  // namespace

@@ -92,6 +92,17 @@ TEST(NarrowWeights, StayNarrow) {
   }
 }
 
+TEST(NarrowWeights, ThatFitInTwoBitsTakeNoMore) {
+  for (const int64_t rows : {1, 50}) {
+    Network net;
+    const Operand weights = net.DequantizeLinear(
+        net.Weights({264, 384}, kUint4, {0, 3}), net.Weights({1, 384}),
+        net.Weights({1, 384}, kUint4));
+    EXPECT_LT(BitsEach(net, weights, rows), 2.4);
+    net.Check({net.Matmul(net.In({rows, 264}), weights)});
+  }
+}
+
 TEST(NarrowWeights, ATableIsWidenedOnlyWhereItIsRead) {
   Network net;
   const Operand table = Quantized(net, {500, 64}, {500, 2}, kInt4);

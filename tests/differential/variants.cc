@@ -26,9 +26,9 @@ Target WideTarget() {
     wide.instructions = host.instructions;
     wide.has_fma = host.has_fma;
     wide.converts_float16 = host.converts_float16;
-    wide.dots = {{2}};
+    wide.dots = {{DataType::kInt16, DataType::kInt16}};
   }
-  wide.dots.push_back({4});
+  wide.dots.push_back({DataType::kUint8, DataType::kInt8});
   return wide;
 }
 
@@ -40,6 +40,18 @@ std::vector<Variant> Variants() {
           {"x86-64-v2", {.threads = 2, .target = SmallTarget()}},
           {"aarch64",
            {.threads = 2, .target = codegen::FindTarget("aarch64").value()}}};
+}
+
+std::vector<Variant> IntegerVariants() {
+  std::vector<Variant> variants;
+  for (const std::string_view name :
+       {"aarch64+dotprod", "aarch64+i8mm", "x86-64-v3", "x86-64-v3+vnni",
+        "x86-64-v4"}) {
+    const Target target = codegen::FindTarget(name).value();
+    if (target.instructions.architecture == kAArch64 || CanRunHere(target))
+      variants.push_back({name, {.threads = 2, .target = target}});
+  }
+  return variants;
 }
 
 absl::StatusOr<Program> CompileChecked(const Graph& graph,

@@ -19,6 +19,9 @@ struct Variant {
 // Unfused, and for each other kind of CPU.
 std::vector<Variant> Variants();
 
+// For each set of dot instructions that can run here, or under emulation.
+std::vector<Variant> IntegerVariants();
+
 // A program that also passes the checks of the `.weld` loader.
 absl::StatusOr<Program> CompileChecked(const Graph& graph,
                                        CompilerOptions options);

@@ -162,6 +162,19 @@ class Quantized(unittest.TestCase):
                     block_size=block,
                 )
 
+    def test_block_weights_round_the_input_at_level_4_alone(self):
+        for bits, (k, block), level in itertools.product(
+            (4, 8), ((256, 32), (270, 16), (300, 128)), (1, 3, 4)
+        ):
+            blocks = -(-k // block)
+            x = normal(2, 3, k)
+            x[0, 1, :block] = 0
+            self.check(
+                "MatMulNBits", x, fixed(numbers(np.uint8, 70, blocks, block * bits // 8)),
+                fixed(normal(70, blocks)), fixed(numbers(np.uint8, 70, -(-blocks * bits // 8))),
+                K=k, N=70, bits=bits, block_size=block, accuracy_level=level,
+            )  # fmt: skip
+
     def test_gathering_from_blocks(self):
         for bits, has_zeros in itertools.product((2, 4, 8), (False, True)):
             zeros = (

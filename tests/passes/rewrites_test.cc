@@ -277,7 +277,7 @@ TEST_F(Pass, CopiesGoWhereAPlaceIsTaken) {
 
 TEST_F(Pass, WeightsPackIntoPanelsFilledUpWithZeros) {
   const prim::Graph graph = Folded(PackWeights(
-      Returning({MatMul(In({1, 2}), Counting({2, 3}))}), {.lanes = 4}, true));
+      Returning({MatMul(In({1, 2}), Counting({2, 3}))}), {.lanes = 4}));
   ASSERT_EQ(Text(graph), "matmul<panel=4>(x0, c)");
   EXPECT_THAT(Elements(graph[graph[graph.outputs[0]].operands[1]]),
               ElementsAre(1, 2, 3, 0, 4, 5, 6, 0));
@@ -287,7 +287,7 @@ TEST_F(Pass, WinogradTakesOnlyWhatItGainsOn) {
   const Id x = In({1, 56, 56, 64});
   const Id filter = Counting({3, 3, 64, 64});
   const auto text = [&](Id y, bool allowed = true) {
-    return Text(PackWeights(Returning({y}), {.lanes = 8}, allowed));
+    return Text(PackWeights(Returning({y}), {.lanes = 8}, {allowed}));
   };
   EXPECT_THAT(text(Conv(x, filter, 1)), HasSubstr("winograd=4"));
   EXPECT_THAT(text(Conv(x, filter, 1), false), Not(HasSubstr("winograd")));
@@ -377,8 +377,8 @@ TEST_F(Pass, OpenReductionsSplitByTheirHints) {
 TEST_F(Pass, WeightsPackAlikeWhateverTheHint) {
   const Id weights = Counting({64, 192});
   const auto panel = [&](const Dim& rows) {
-    const prim::Graph graph = PackWeights(
-        Returning({MatMul(In({rows, 64}), weights)}), {.lanes = 8}, true);
+    const prim::Graph graph =
+        PackWeights(Returning({MatMul(In({rows, 64}), weights)}), {.lanes = 8});
     return graph[graph.outputs[0]].As<prim::MatMul>()->panel;
   };
   ASSERT_NE(panel(1), panel(840));
@@ -388,7 +388,7 @@ TEST_F(Pass, WeightsPackAlikeWhateverTheHint) {
 TEST_F(Pass, WinogradTakesAnOpenPictureWithATinyHint) {
   const Dim side = Hinted("side", 1);
   const Id y = Conv(In({1, side, side, 64}), Counting({3, 3, 64, 64}), 1);
-  EXPECT_THAT(Text(PackWeights(Returning({y}), {.lanes = 8}, true)),
+  EXPECT_THAT(Text(PackWeights(Returning({y}), {.lanes = 8})),
               HasSubstr("winograd"));
 }
 

@@ -57,13 +57,28 @@ cc_test(
     ],
 )
 
-# Runs an AArch64 program of this workspace.
+cc_test(
+    name = "instructions_test",
+    srcs = ["instructions_test.cc"],
+    deps = [
+        ":run",
+        "//api/driver",
+        "//codegen/backend",
+        "//graph/reference",
+        "//tests/differential:builder",
+        "//tests/differential:variants",
+    ],
+)
+
+# Runs an AArch64 program of this workspace, on the CPU that it is given first.
 genrule(
     name = "emulator",
     outs = ["emulate"],
     cmd = """cat >$@ <<'END'
 #!/bin/sh
-exec qemu-execve-aarch64 -cpu cortex-a53 -L {0}/aarch64-conda-linux-gnu/sysroot \
+cpu=$$1
+shift
+exec qemu-execve-aarch64 -cpu "$$cpu" -L {0}/aarch64-conda-linux-gnu/sysroot \
     -E LD_LIBRARY_PATH=tools/sdk/aarch64:{0}/lib "$$@"
 END""".format(PREFIX),
     executable = True,

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <optional>
+#include <map>
 #include <string>
 
 #include "base/file.h"
@@ -14,14 +14,14 @@
 namespace weldnn::test {
 namespace {
 
-absl::Status AskDriver(const std::filesystem::path& folder) {
-  static std::optional<Child> driver;
-  if (!driver) {
-    driver.emplace(std::vector<std::string>{"tests/targets/emulate",
-                                            "tests/targets/aarch64/driver"});
-  }
-  absl::Status status = driver->Ask(folder.string());
-  if (absl::IsUnavailable(status)) driver.reset();
+absl::Status AskDriver(const std::filesystem::path& folder,
+                       const std::string& cpu) {
+  static std::map<std::string, Child> drivers;
+  const std::vector<std::string> command = {"tests/targets/emulate", cpu,
+                                            "tests/targets/aarch64/driver"};
+  absl::Status status =
+      drivers.try_emplace(cpu, command).first->second.Ask(folder.string());
+  if (absl::IsUnavailable(status)) drivers.erase(cpu);
   return status;
 }
 
@@ -35,13 +35,15 @@ bool CanRunHere(const Target& target) {
 }
 
 absl::StatusOr<std::vector<Tensor>> RunOnAArch64(
-    const Program& program, absl::Span<const Tensor> inputs) {
+    const Program& program, absl::Span<const Tensor> inputs, std::string cpu) {
+  if (cpu.empty())
+    cpu = program.instructions.features.empty() ? "cortex-a53" : "neoverse-n2";
   const std::filesystem::path folder = testing::TempDir();
   std::vector<std::string_view> parts;
   for (const Tensor& input : inputs) parts.push_back(AsText(input.data));
   WELDNN_RETURN_IF_ERROR(WriteFile(folder / "inputs", parts));
   WELDNN_RETURN_IF_ERROR(weld::Write(folder / "model.weld", {&program, 1}));
-  WELDNN_RETURN_IF_ERROR(AskDriver(folder));
+  WELDNN_RETURN_IF_ERROR(AskDriver(folder, cpu));
 
   WELDNN_ASSIGN_OR_RETURN(const Buffer bytes, MapFile(folder / "outputs"));
   std::filesystem::remove(folder / "outputs");  // The mapping lives on.

@@ -3,6 +3,7 @@
 #ifndef WELDNN_TESTS_TARGETS_RUN_H_
 #define WELDNN_TESTS_TARGETS_RUN_H_
 
+#include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -15,9 +16,11 @@ namespace weldnn::test {
 
 bool CanRunHere(const Target& target);
 
-// From a .weld file, on the runtime library for AArch64, under QEMU.
+// From a .weld file, on the runtime library for AArch64, under QEMU. By default
+// its `cpu` is one that has the program's features.
 absl::StatusOr<std::vector<Tensor>> RunOnAArch64(
-    const Program& program, absl::Span<const Tensor> inputs);
+    const Program& program, absl::Span<const Tensor> inputs,
+    std::string cpu = "");
 
 }  // namespace weldnn::test
 

@@ -180,6 +180,7 @@ class CliTest(CliCase):
             "compile m.json": "give a file",
             "compile m.json -o m.weld --target x86": "x86-64-v3",
             "compile m.json --emit asm --target host,aarch64": "only one",
+            "inspect m.json --precision f16": 'must be "f32" or "bf16"',
             "compile m.json --emit rust": "--emit",
         }.items():
             self.assert_fails(line, 2, message)

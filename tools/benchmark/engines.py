@@ -9,7 +9,13 @@ from accuracy import Array
 Run = Callable[[dict[str, Array]], list[Array]]
 
 
-def open_session(engine: str, path: Path, threads: int, use_cache: bool = False) -> Any:
+def open_session(
+    engine: str,
+    path: Path,
+    threads: int,
+    use_cache: bool = False,
+    precision: str = "f32",
+) -> Any:
     """For those with ONNX Runtime's interface."""
     if engine == "onnxruntime":
         from peers import onnxruntime
@@ -17,17 +23,26 @@ def open_session(engine: str, path: Path, threads: int, use_cache: bool = False)
         return onnxruntime.open_session(path, threads)
     import weldnn
 
-    options = weldnn.SessionOptions(intra_op_num_threads=threads, use_cache=use_cache)
+    options: Any = weldnn.SessionOptions(
+        intra_op_num_threads=threads, use_cache=use_cache
+    )
+    options.precision = precision
     return weldnn.InferenceSession(path, options)
 
 
-def open_engine(engine: str, path: Path, threads: int, use_cache: bool = False) -> Run:
+def open_engine(
+    engine: str,
+    path: Path,
+    threads: int,
+    use_cache: bool = False,
+    precision: str = "f32",
+) -> Run:
     if engine == "openvino":
         from peers.openvino import new_request
 
-        request = new_request(path, threads)
+        request = new_request(path, threads, precision=precision)
         return lambda feed: list(
             request.infer(feed, share_inputs=True, share_outputs=True).values()
         )
-    session = open_session(engine, path, threads, use_cache)
+    session = open_session(engine, path, threads, use_cache, precision)
     return lambda feed: list(session.run(None, feed))

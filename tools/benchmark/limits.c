@@ -1,4 +1,5 @@
-// Prints the float32 FMA peak in GFLOP/s and the memory read bandwidth in GB/s.
+// Prints the float32 FMA peak in GFLOP/s, the memory read bandwidth in GB/s,
+// and the peak of exact products of bytes in GOP/s, or 0 if it is not known.
 //
 // Usage: limits THREADS
 
@@ -32,6 +33,30 @@ enum {
 
 typedef float Vector __attribute__((vector_size(kVectorBytes)));
 
+// `sum` gains kDepth products in each lane of 32 bits.
+#if defined(__AVX512VNNI__)
+enum { kDepth = 4 };
+#define DOT(sum, x) __asm__("vpdpbusd %1, %1, %0" : "+v"(sum) : "v"(x))
+#elif defined(__AVXVNNI__)
+enum { kDepth = 4 };
+#define DOT(sum, x) __asm__("%{vex%} vpdpbusd %1, %1, %0" : "+x"(sum) : "x"(x))
+#elif defined(__AVX2__)
+enum { kDepth = 2 };
+#define DOT(sum, x)                                  \
+  do {                                               \
+    Vector product;                                  \
+    __asm__("vpmaddwd %2, %2, %1; vpaddd %1, %0, %0" \
+            : "+v"(sum), "=&v"(product)              \
+            : "v"(x));                               \
+  } while (0)
+#elif defined(__ARM_FEATURE_DOTPROD)
+enum { kDepth = 4 };
+#define DOT(sum, x) __asm__("sdot %0.4s, %1.16b, %1.16b" : "+w"(sum) : "w"(x))
+#else
+enum { kDepth = 0 };
+#define DOT(sum, x) (sum) += (x)
+#endif
+
 typedef struct {
   pthread_t thread;
   const Vector* data;
@@ -50,6 +75,20 @@ __attribute__((min_vector_width(8 * kVectorBytes))) static void* MultiplyAdd(
   for (int step = 0; step < kSteps; ++step) {
 #pragma unroll
     for (int i = 0; i < kSums; ++i) sums[i] = sums[i] * factor + factor;
+  }
+  for (int i = 0; i < kSums; ++i) worker->opaque = sums[i];
+  return NULL;
+}
+
+__attribute__((min_vector_width(8 * kVectorBytes))) static void* AddDots(
+    void* argument) {
+  Worker* worker = argument;
+  const Vector factor = worker->opaque;
+  Vector sums[kSums];
+  for (int i = 0; i < kSums; ++i) sums[i] = worker->opaque;
+  for (int step = 0; step < kSteps; ++step) {
+#pragma unroll
+    for (int i = 0; i < kSums; ++i) DOT(sums[i], factor);
   }
   for (int i = 0; i < kSums; ++i) worker->opaque = sums[i];
   return NULL;
@@ -115,7 +154,9 @@ int main(int argc, char** argv) {
   const double bytes = (double)length * kStreams * sizeof(Vector) * threads;
   const double fma_seconds = BestSeconds(MultiplyAdd, workers, threads);
   const double read_seconds = BestSeconds(Read, workers, threads);
-  printf("%f %f\n", 1e-9 * flops / fma_seconds, 1e-9 * bytes / read_seconds);
+  const double dot_seconds = BestSeconds(AddDots, workers, threads);
+  printf("%f %f %f\n", 1e-9 * flops / fma_seconds, 1e-9 * bytes / read_seconds,
+         1e-9 * flops * kDepth / dot_seconds);
   free(workers);
   free(buffer);
   return 0;

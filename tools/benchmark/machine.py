@@ -18,6 +18,7 @@ class Limits:
     threads: int
     fma_gflops: float
     read_gbps: float
+    integer_gops: float
 
 
 def cpu_name() -> str:
@@ -28,6 +29,10 @@ def cpu_name() -> str:
     if "cpu family" in fields:
         name += f" (family {fields['cpu family']}, model {fields['model']})"
     return name
+
+
+def has_bfloat16() -> bool:
+    return bool(re.search(r"\b(avx512_)?bf16\b", Path("/proc/cpuinfo").read_text()))
 
 
 def measure_limits(thread_counts: list[int]) -> list[Limits]:

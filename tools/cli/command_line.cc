@@ -78,6 +78,17 @@ void AddCompilerFlags(CLI::App& command, CompilerFlags& flags) {
       "--no-fuse", [&options] { options.fuse = false; },
       "Give each operator kernels of its own");
   command.add_flag("--strict", options.strict, "Use no Winograd convolution");
+  const auto set_precision = [&options](const std::string& name) {
+    const absl::StatusOr<Precision> found = FindPrecision(name);
+    if (!found.ok())
+      throw CLI::ValidationError(std::string(found.status().message()));
+    options.precision = *found;
+  };
+  command
+      .add_option_function<std::string>(
+          "--precision", set_precision,
+          "f32 (the default), or bf16 to multiply bfloat16 where the CPU can")
+      ->option_text("P");
   command.add_flag_callback(
       "--no-cache", [&flags] { flags.use_cache = false; },
       "Compile afresh, and store nothing in the cache");
@@ -92,10 +103,12 @@ void AddTargetFlag(CLI::App& command, const std::string& help,
     return absl::StrCat(status.message(), takes_wasm ? "; or else wasm" : "");
   };
   command
-      .add_option("--target", targets,
-                  "host (the default), x86-64-v2, x86-64-v3, x86-64-v4, "
-                  "either of the last two with +vnni, or aarch64" +
-                      help)
+      .add_option(
+          "--target", targets,
+          "host (the default), x86-64-v2, x86-64-v3, x86-64-v4, "
+          "aarch64, or one with more: x86-64-v3+vnni, x86-64-v4+vnni, "
+          "x86-64-v4+bf16, aarch64+dotprod, aarch64+i8mm, aarch64+bf16" +
+              help)
       ->option_text("T")
       ->delimiter(',')
       ->allow_extra_args(false)

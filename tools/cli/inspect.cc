@@ -70,6 +70,20 @@ absl::StatusOr<std::vector<Program>> ProgramsOf(const ModelFlags& flags,
   return programs;
 }
 
+absl::StatusOr<std::string> EffectOfBFloat16(const Model& model,
+                                             const Program& program,
+                                             const CompilerFlags& compiler) {
+  if (model.compiled) return "bf16 changes nothing: the model is compiled";
+  if (MultipliesBFloat16(program))
+    return "bf16, in the kernels whose kind ends in bfloat16";
+  WELDNN_ASSIGN_OR_RETURN(const std::vector<Target> targets,
+                          TargetsOf(compiler));
+  if (targets[0].MultipliesBFloat16())
+    return "bf16 changes nothing: no product would gain by it";
+  return absl::StrCat("bf16 changes nothing: ", program.target,
+                      " has no bfloat16 instructions");
+}
+
 }  // namespace
 
 absl::Status Inspect(const ModelFlags& model_flags,
@@ -81,6 +95,10 @@ absl::Status Inspect(const ModelFlags& model_flags,
   const Program& program = programs[0];
   ProgramReport report = Describe(program, compiler.options.threads);
   if (model.compiled) report.targets = TargetsIn(*model.compiled);
+  if (compiler.options.precision == Precision::kBFloat16) {
+    WELDNN_ASSIGN_OR_RETURN(report.precision,
+                            EffectOfBFloat16(model, program, compiler));
+  }
   for (const Program& other : absl::MakeSpan(programs).subspan(1))
     report.others.push_back(Describe(other, compiler.options.threads));
   if (!flags.html.empty()) {

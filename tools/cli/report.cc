@@ -1,5 +1,6 @@
 #include "tools/cli/report.h"
 
+#include <algorithm>
 #include <iterator>
 #include <string>
 
@@ -60,6 +61,18 @@ void PrintUnfused(const ProgramReport& report) {
   PrintLine();
 }
 
+void PrintWhyFloats(const ProgramReport& report) {
+  std::vector<Row> rows = {
+      {"#", "is quantized, but multiplies floats, because"}};
+  for (size_t i = 0; i < report.kernels.size(); ++i) {
+    const std::string& reason = report.kernels[i].summary.why_floats;
+    if (!reason.empty()) rows.push_back({absl::StrCat(i), reason});
+  }
+  if (rows.size() == 1) return;
+  PrintTable("><", rows);
+  PrintLine();
+}
+
 int64_t Saturated(Checked count) { return count.value().value_or(INT64_MAX); }
 
 std::string FormatMegaflops(int64_t flops) {
@@ -109,11 +122,17 @@ ProgramReport Describe(const Program& program, int threads) {
   return report;
 }
 
+bool MultipliesBFloat16(const Program& program) {
+  return std::ranges::any_of(program.steps, [](const Step& step) {
+    return step.summary.kind.ends_with("-bfloat16");
+  });
+}
+
 std::vector<Row> SummaryRows(const ProgramReport& report) {
   std::string target = report.target;
   if (report.targets.size() > 1)
     absl::StrAppend(&target, ", of ", absl::StrJoin(report.targets, ", "));
-  return {
+  std::vector<Row> rows = {
       {"target", target},
       {"kernels", absl::StrCat(report.kernels.size(), ", with ",
                                FormatMegaflops(report.flops), " MFLOP",
@@ -126,6 +145,9 @@ std::vector<Row> SummaryRows(const ProgramReport& report) {
       {"code", report.code_bytes > 0 || report.kernels.empty()
                    ? FormatBytes(report.code_bytes)
                    : "shared with other programs"}};
+  if (!report.precision.empty())
+    rows.push_back({"precision", report.precision});
+  return rows;
 }
 
 std::vector<Row> SizeRows(const ProgramReport& report) {
@@ -175,6 +197,7 @@ void PrintText(const ProgramReport& report) {
   PrintKernels(report);
   PrintLine();
   PrintUnfused(report);
+  PrintWhyFloats(report);
   PrintTable("<<", SummaryRows(report));
 }
 
@@ -182,6 +205,7 @@ void PrintText(const BenchReport& report) {
   if (report.profiled) {
     PrintProfile(report.program);
     PrintLine();
+    PrintWhyFloats(report.program);
   }
   const Timing& timing = report.timing;
   PrintTable("<<",

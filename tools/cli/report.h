@@ -35,6 +35,7 @@ struct ProgramReport {
   std::string target;
   std::vector<std::string> targets;  // All that a .weld file holds.
   int threads = 1;
+  std::string precision;  // What became of --precision bf16, if it was given.
   std::vector<PortReport> inputs;
   std::vector<PortReport> outputs;
   std::vector<Symbol> symbols;
@@ -62,6 +63,8 @@ struct BenchReport {
 };
 
 ProgramReport Describe(const Program& program, int threads);
+
+bool MultipliesBFloat16(const Program& program);
 
 // For GFLOP/s and GB/s.
 inline double BillionsPerSecond(int64_t count, double ms) {

@@ -98,6 +98,10 @@ Box KernelBox(size_t index, const KernelReport& kernel, int64_t all_flops) {
         "<span class=faint title=\"%1$s\">Not fused, since %2$s: %1$s</span>",
         Escaped(op), Escaped(reason)));
   }
+  if (!summary.why_floats.empty()) {
+    box.lines.push_back("<span class=faint>Multiplies floats, since " +
+                        Escaped(summary.why_floats) + "</span>");
+  }
   return box;
 }
 

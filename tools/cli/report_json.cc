@@ -48,6 +48,7 @@ Json ToJson(const KernelReport& kernel) {
                {"unfused", Json::array()}};
   for (const auto& [op, reason] : summary.unfused)
     json["unfused"].push_back({{"operator", op}, {"reason", reason}});
+  if (!summary.why_floats.empty()) json["why_floats"] = summary.why_floats;
   if (kernel.ms) {
     json["ms"] = *kernel.ms;
     json["gflops"] = BillionsPerSecond(summary.flops, *kernel.ms);
@@ -91,6 +92,7 @@ void Print(const Json& json) {
 void PrintJson(const ProgramReport& report) {
   Json json = Totals(report);
   json["targets"] = report.targets;
+  if (!report.precision.empty()) json["precision"] = report.precision;
   json.update(Contents(report));
   json["other_programs"] = Json::array();
   for (const ProgramReport& other : report.others)

@@ -45,8 +45,10 @@ CompilingSettings SettingsFor(const CompilerOptions& compiler,
   const auto tell = [](const absl::Status& error) {
     Notice(absl::StrCat(error.message(), "; it is clamped"));
   };
-  const CompileOptions options = {
-      .fuse = compiler.fuse, .strict = compiler.strict, .cache = cache};
+  const CompileOptions options = {.fuse = compiler.fuse,
+                                  .strict = compiler.strict,
+                                  .cache = cache,
+                                  .precision = compiler.precision};
   return {.session = {.options = {options}, .on_bad_index = tell},
           .compile_threads = compiler.compile_threads,
           .on_progress = compiler.on_progress,
@@ -57,8 +59,11 @@ CompilingSettings SettingsFor(const CompilerOptions& compiler,
 
 absl::StatusOr<Runner> Runner::Create(Model model, const CompilerFlags& flags) {
   CompilerOptions compiler = flags.options;
-  if (model.compiled && (!compiler.fuse || compiler.strict))
-    Notice("--no-fuse and --strict do not change a model that is compiled");
+  if (model.compiled && (!compiler.fuse || compiler.strict ||
+                         compiler.precision != Precision::kFloat32))
+    Notice(
+        "--precision, --no-fuse and --strict do not change a model that is "
+        "compiled");
   if (!model.guessed.empty()) {
     Notice(absl::StrCat("taking ", FormatSizes(model.guessed),
                         "; give other sizes with --dim or --hint"));

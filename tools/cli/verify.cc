@@ -9,6 +9,7 @@
 #include "graph/reference/evaluate.h"
 #include "tools/cli/outputs.h"
 #include "tools/cli/print.h"
+#include "tools/cli/report.h"
 
 namespace weldnn::cli {
 namespace {
@@ -16,13 +17,14 @@ namespace {
 // One rounding to float16 is off by up to 5e-4, one to bfloat16 by 8 times as
 // much, and fusion changes where a graph rounds. That reaches an output of any
 // type.
-double ToleranceFor(const Graph& graph) {
+double ToleranceFor(const Graph& graph, const Program& program) {
   const auto rounds_to = [&](DataType type) {
     return std::ranges::any_of(graph.values, [&](const Value& value) {
       return value.type.data_type == type && !value.constant;
     });
   };
-  if (rounds_to(DataType::kBFloat16)) return 8e-2;
+  if (rounds_to(DataType::kBFloat16) || MultipliesBFloat16(program))
+    return 8e-2;
   return rounds_to(DataType::kFloat16) ? 1e-2 : 1e-3;
 }
 
@@ -52,7 +54,7 @@ absl::Status Verify(const Graph& graph, const Runner& runner) {
                           graph.outputs.empty()
                               ? std::vector<Tensor>()
                               : EvaluateReference(graph, inputs));
-  const double tolerance = ToleranceFor(graph);
+  const double tolerance = ToleranceFor(graph, runner.program());
   std::vector<std::string> failures;
   for (size_t i = 0; i < runner.outputs().size(); ++i) {
     const std::string& name = runner.program().outputs[i].name;

@@ -17,7 +17,7 @@ export function relativeError(actual, expected) {
 }
 
 /** Throws unless such an error is within the tolerance, which NaN is not. */
-export function checkError(error, what = 'the output') {
-  if (error < TOLERANCE) return;
+export function checkError(error, what = 'the output', tolerance = TOLERANCE) {
+  if (error < tolerance) return;
   throw new Error(`${what} is off by ${error} of its largest value`);
 }

@@ -18,6 +18,12 @@ export const MODELS = [
   model('minilm', 'onnx/minilm', {batch_size: 1, sequence_length: 128}),
 ];
 
+/** Its tolerance has its reason in tools/benchmark/catalog.py. */
+export const QUANTIZED_MINILM = {
+  ...model('minilm-quantized', 'onnx/minilm-quantized', MODELS[2].dimensions),
+  tolerance: 0.2,
+};
+
 /** The model's 'inputs' or 'outputs', as {name: {dataType, shape, data}}. */
 export function readTensors({folder}, role) {
   const read = (file) => readFileSync(join(folder, file));

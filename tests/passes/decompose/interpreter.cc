@@ -214,13 +214,13 @@ struct Step {
       return Element(operands[part], index);
     });
   }
-  void operator()(const prim::FromNibbles& /*from*/) const {
+  void operator()(const prim::FromFields& /*from*/) const {
     const Tensor packed{{IsSigned(type()) ? DataType::kInt4 : DataType::kUint4,
                          result.type.shape},
                         operands[0].data};
     Fill([&](const Index& index) { return Element(packed, index); });
   }
-  void operator()(const prim::ToNibbles& /*to*/) const {
+  void operator()(const prim::ToFields& /*to*/) const {
     const auto nibble = [&](int64_t i) {
       return operands[0].Get(i).As<int64_t>() & 15;
     };

@@ -1,5 +1,8 @@
 """LiteRT with XNNPACK, which is behind Chromium's WebNN on the CPU."""
 
+from pathlib import Path
+
+import numpy as np
 from ai_edge_litert.interpreter import Interpreter
 
 from accuracy import Array
@@ -9,10 +12,18 @@ from peers import Inference
 _IMAGE_RANK = 4
 
 
-def load(model: Model, threads: int) -> Inference:
+def feed_of(model: Model) -> dict[str, Array]:
+    """By the names of the converted model's signature."""
+    return {
+        f"args_{position}": x.transpose(0, 2, 3, 1) if x.ndim == _IMAGE_RANK else x
+        for position, x in enumerate(model.load_inputs().values())
+    }
+
+
+def load(model: Model, threads: int, path: Path | None = None) -> Inference:
     # XNNPACK is the default delegate, and uses float16 only when told to.
     interpreter = Interpreter(
-        str(model.peer_folder("litert") / "model.tflite"),
+        str(path or model.peer_folder("litert") / "model.tflite"),
         num_threads=threads,
         experimental_default_delegate_latest_features=True,
     )
@@ -22,19 +33,23 @@ def load(model: Model, threads: int) -> Inference:
     sources, results = signature.get_input_details(), signature.get_output_details()
     del signature  # The interpreter refuses to run while anything refers to it.
 
-    for position, array in enumerate(model.load_inputs().values()):
-        if array.ndim == _IMAGE_RANK:
-            array = array.transpose(0, 2, 3, 1)
-        source = sources[f"args_{position}"]
+    for name, array in feed_of(model).items():
+        source = sources[name]
+        scale, zero = source["quantization"]
+        numbers = np.clip(np.round(array / scale) + zero, -128, 127) if scale else array
         # The converter narrows integers to 32 bits.
-        interpreter.set_tensor(source["index"], array.astype(source["dtype"], "C"))
-    outputs = {
-        name: results[f"output_{position}"]["index"]
-        for position, name in enumerate(model.outputs)
-    }
+        interpreter.set_tensor(source["index"], numbers.astype(source["dtype"], "C"))
+
+    def read(position: int) -> Array:
+        result = results[f"output_{position}"]
+        scale, zero = result["quantization"]
+        array: Array = interpreter.get_tensor(result["index"])
+        return (array.astype(np.float32) - zero) * scale if scale else array
+
+    names = list(model.outputs)
 
     def infer() -> dict[str, Array]:
         interpreter.invoke()
-        return {name: interpreter.get_tensor(index) for name, index in outputs.items()}
+        return {name: read(position) for position, name in enumerate(names)}
 
     return infer

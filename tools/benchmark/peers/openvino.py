@@ -10,7 +10,10 @@ from peers import Inference
 
 
 def new_request(
-    path: Path, threads: int, shapes: dict[str, list[int]] | None = None
+    path: Path,
+    threads: int,
+    shapes: dict[str, list[int]] | None = None,
+    precision: str = "f32",
 ) -> Any:
     """With no shapes, the model's open sizes stay open."""
     # Importing OpenVINO imports its converter, which sends an event to Google
@@ -26,7 +29,7 @@ def new_request(
     settings = {
         "PERFORMANCE_HINT": "LATENCY",
         # Where the CPU has bfloat16, that is the default.
-        "INFERENCE_PRECISION_HINT": "f32",
+        "INFERENCE_PRECISION_HINT": precision,
         # Or it would round activations to 8 bits for compressed weights.
         "DYNAMIC_QUANTIZATION_GROUP_SIZE": 0,
         "INFERENCE_NUM_THREADS": threads,

@@ -6,8 +6,9 @@ Usage: python -m quantized.files MODEL FORM    # Prints the file's path.
 import sys
 from pathlib import Path
 
-import onnx  # noqa: F401 (It needs a newer libstdc++ than ONNX Runtime would load.)
+import onnx  # It needs a newer libstdc++ than ONNX Runtime would load.
 from onnxruntime import quantization
+from onnxruntime.quantization.matmul_nbits_quantizer import MatMulNBitsQuantizer
 from onnxruntime.quantization.shape_inference import quant_pre_process
 
 from accuracy import Array
@@ -29,7 +30,16 @@ def _quantize(model: Model, form: str, path: Path) -> None:
     feed = model.load_inputs()
     source = fixed_file(model.onnx, feed, path.with_suffix(".float"))
     signed = quantization.QuantType.QInt8
-    if form == "dynamic":
+    if form == "bf16":  # The engines round it themselves.
+        source.rename(path)
+        return
+    if form == "4bit":
+        tool = MatMulNBitsQuantizer(
+            onnx.load(source), block_size=32, is_symmetric=True, accuracy_level=4
+        )
+        tool.process()
+        onnx.save(tool.model.model, path)
+    elif form == "dynamic":
         quantization.quantize_dynamic(source, path, weight_type=signed)
     else:
         quant_pre_process(source, source, skip_symbolic_shape=True)

@@ -1,4 +1,4 @@
-"""Times quantized models against ONNX Runtime and OpenVINO."""
+"""Times quantized models against ONNX Runtime, OpenVINO and LiteRT."""
 
 import argparse
 import json
@@ -9,28 +9,52 @@ from statistics import median
 
 import environments
 import machine
+from conversion import ensure_converted
 from markdown_table import table
+from models import Model
 from process import BenchmarkError, run, use_wheel
 from turns import each_turn
 
-_ENGINES = ("weldnn", "onnxruntime", "openvino")
-_MODELS = ["resnet50:qdq", "resnet50:qoperator", "mobilenet_v2:qdq", "minilm:dynamic"]
+_PEERS = ("onnxruntime", "openvino", "litert")
+_MODELS = [
+    "resnet50:qdq",
+    "resnet50:qoperator",
+    "mobilenet_v2:qdq",
+    "minilm:dynamic",
+    "minilm:4bit",
+]
+_BFLOAT16 = ["resnet50:bf16", "minilm:bf16", "vit:bf16"]
 
 
-def _measure(spec: str, threads: int, rounds: int) -> dict[str, str]:
-    name, form = spec.split(":")
+def _files(name: str, form: str, peers: list[str]) -> dict[str, str]:
+    """By engine. LiteRT reads no ONNX, and gets what its own quantizer makes."""
     file = run(sys.executable, "-m", "quantized.files", name, form).splitlines()[-1]
-    samples: dict[str, list[dict[str, float]]] = {x: [] for x in _ENGINES}
-    for engine in each_turn(_ENGINES, rounds):
-        python = environments.peer_python(engine)
+    files = {x: file for x in ("weldnn", *peers) if x != "litert"}
+    if "litert" in peers and form in ("qdq", "qoperator", "dynamic"):
         try:
-            figures = run(python, "-m", "quantized.worker", engine, threads, name, file)
+            ensure_converted("litert", Model.parse(name, "torchscript"))
+            python = environments.peer_python("litert")
+            printed = run(python, "-m", "quantized.litert_files", name, form)
+            files["litert"] = printed.splitlines()[-1]
+        except BenchmarkError as error:
+            print(f"LiteRT does not convert {name}: {error}", file=sys.stderr)
+    return files
+
+
+def _measure(spec: str, threads: int, rounds: int, peers: list[str]) -> dict[str, str]:
+    name, form = spec.split(":")
+    files = _files(name, form, peers)
+    samples: dict[str, list[dict[str, float]]] = {x: [] for x in files}
+    for engine in each_turn(tuple(files), rounds):
+        worker = environments.peer_python(engine), "-m", "quantized.worker"
+        try:
+            figures = run(*worker, engine, threads, name, form, files[engine])
             samples[engine].append(json.loads(figures))
         except BenchmarkError:
             if engine != "openvino":  # It lacks some of ONNX Runtime's operators.
                 raise
     call, first, distance = (
-        {x: median(each[key] for each in samples[x]) for x in _ENGINES if samples[x]}
+        {x: median(each[key] for each in samples[x]) for x in files if samples[x]}
         for key in ("call", "first", "distance")
     )
     fastest = min(call[x] for x in call if x != "weldnn")
@@ -38,8 +62,8 @@ def _measure(spec: str, threads: int, rounds: int) -> dict[str, str]:
         "model": spec,
         "threads": str(threads),
         **{
-            f"{x}, ms": f"{call[x] * 1e3:.3g}" if x in call else "fails"
-            for x in _ENGINES
+            f"{x}, ms": f"{call[x] * 1e3:.3g}" if x in call else "-"
+            for x in ("weldnn", *peers)
         },
         "ratio": f"{call['weldnn'] / fastest:.2f}",
         "to the first result, s": " / ".join(f"{x:.2f}" for x in first.values()),
@@ -52,18 +76,22 @@ def main(scratch: Path) -> None:
         "tools/benchmark/run-quantized", description=__doc__
     )
     parser.add_argument(
-        "--models", nargs="+", default=_MODELS, metavar="NAME:FORM",
-        help="a form is qdq, qoperator or dynamic",
+        "--models", nargs="+", metavar="NAME:FORM",
+        default=_MODELS + (_BFLOAT16 if machine.has_bfloat16() else []),
+        help="a form is qdq, qoperator, dynamic, 4bit or bf16",
     )  # fmt: skip
+    parser.add_argument("--peers", nargs="+", default=_PEERS, choices=_PEERS)
     parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()
     use_wheel(scratch / "site")
     rows = [
-        _measure(spec, threads, options.rounds)
+        _measure(spec, threads, options.rounds, options.peers)
         for spec in options.models
         for threads in (1, 2)
     ]
-    print(machine.cpu_name(), *table(rows), sep="\n")
+    peaks = " / ".join(f"{x.integer_gops:.0f}" for x in machine.measure_limits([1, 2]))
+    print(f"{machine.cpu_name()}: exact integer products peak at {peaks} GOP/s")
+    print(*table(rows), sep="\n")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """Times one engine on one file, and prints its figures as JSON.
 
-Usage: python -m quantized.worker ENGINE THREADS MODEL FILE
+Usage: python -m quantized.worker ENGINE THREADS MODEL FORM FILE
 """
 
 import json
@@ -11,18 +11,28 @@ from statistics import median
 
 import numpy as np
 
-from engines import open_engine
+from engines import Run, open_engine
 from models import Model
 
 _SECONDS = 1.5
 
 
-def main(engine: str, threads: str, name: str, file: str) -> None:
+def _open(engine: str, threads: int, model: Model, form: str, path: Path) -> Run:
+    if engine != "litert":
+        precision = "bf16" if form == "bf16" else "f32"
+        return open_engine(engine, path, threads, precision=precision)
+    from peers import litert
+
+    infer = litert.load(model, threads, path)
+    return lambda _: list(infer().values())
+
+
+def main(engine: str, threads: str, name: str, form: str, file: str) -> None:
     model = Model.parse(name, "torchscript")
     feed = model.load_inputs()
     exact = np.load(next(iter(model.outputs.values())))
     start = time.perf_counter()
-    run = open_engine(engine, Path(file), int(threads))
+    run = _open(engine, int(threads), model, form, Path(file))
     distance = np.linalg.norm(run(feed)[0] - exact) / np.linalg.norm(exact)
     times = [time.perf_counter()]
     while times[-1] - times[0] < _SECONDS:

@@ -13,7 +13,11 @@ import {
 } from '../../../tests/browser/support/accuracy.mjs';
 import {launchChromium} from '../../../tests/browser/support/chromium.mjs';
 import {codeBytes, compileToWasm} from '../../../tests/browser/support/cli.mjs';
-import {MODELS, readTensors} from '../../../tests/browser/support/models.mjs';
+import {
+  MODELS,
+  QUANTIZED_MINILM,
+  readTensors,
+} from '../../../tests/browser/support/models.mjs';
 import {root} from '../../../tests/browser/support/paths.mjs';
 import {ISOLATED, serve} from '../../../tests/browser/support/server.mjs';
 import {median, printHeader, printRow} from '../report.mjs';
@@ -29,7 +33,8 @@ for (const [name, text] of Object.entries(flags)) {
   if (/^[1-9]\d*$/.test(text)) continue;
   throw new Error(`--${name} is "${text}", but must be a positive integer`);
 }
-const models = names.length === 0 ? MODELS : names.map(findModel);
+const KNOWN = [...MODELS, QUANTIZED_MINILM];
+const models = names.length === 0 ? KNOWN : names.map(findModel);
 
 // The first is the peer.
 const CONTESTANTS = {
@@ -44,9 +49,9 @@ const CONTESTANTS = {
 };
 
 function findModel(name) {
-  const model = MODELS.find((other) => other.name === name);
+  const model = KNOWN.find((other) => other.name === name);
   if (model) return model;
-  throw new Error(`"${name}" is none of ${MODELS.map((other) => other.name)}`);
+  throw new Error(`"${name}" is none of ${KNOWN.map((other) => other.name)}`);
 }
 
 async function takeTurn(model, contestant) {
@@ -66,7 +71,7 @@ async function takeTurn(model, contestant) {
   const {first, runs, output} = await page.evaluate(() => self.turn);
   await page.close();
   const [expected] = Object.values(readTensors(model, 'outputs'));
-  checkError(relativeError(output, expected.data), job.engine);
+  checkError(relativeError(output, expected.data), job.engine, model.tolerance);
   return {first, run: median(runs)};
 }
 

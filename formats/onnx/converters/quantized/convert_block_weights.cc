@@ -41,11 +41,14 @@ absl::StatusOr<Operand> Unpacked(NodeView& node, int input, int64_t bits,
     return node.builder().Constant(Tensor{type, bytes.data});
   WELDNN_RETURN_IF_ERROR(node.Spend(2 * rows * columns));
   WELDNN_ASSIGN_OR_RETURN(Tensor numbers, Tensor::Zeros(type));
-  for (int64_t i = 0; i < rows * columns; ++i) {
-    const int64_t bit = i % columns * bits;
-    const auto byte =
-        static_cast<int>(bytes.data.data()[i / columns * row_bytes + bit / 8]);
-    numbers.Set(i, byte >> bit % 8 & ((1 << bits) - 1));
+  std::byte* packed = numbers.data.mutable_data();
+  for (int64_t row = 0, i = 0; row < rows; ++row) {
+    const std::byte* from = bytes.data.data() + row * row_bytes;
+    for (int64_t bit = 0; bit < columns * bits; bit += bits, ++i) {
+      const std::byte number =
+          from[bit / 8] >> bit % 8 & static_cast<std::byte>((1 << bits) - 1);
+      packed[i / 2] |= number << i % 2 * 4;
+    }
   }
   return node.builder().Constant(numbers);
 }
@@ -100,8 +103,29 @@ absl::StatusOr<Operand> Matrix(NodeView& node, int64_t k, int64_t n,
                   by_blocks(scales));
 }
 
+// `x`, filled up to whole blocks along its last axis, in which each number is
+// rounded to a 127th of the largest. The compiler then multiplies those steps.
+Operand RoundedByBlocks(NodeView& node, Operand x, int64_t k, int64_t block) {
+  const int64_t blocks = CeilDiv(k, block);
+  Dims shape = node.TypeOf(x).shape;
+  x = node.Pad(x, std::ssize(shape) - 1, 0, blocks * block - k);
+  shape.pop_back();
+  x = node.Reshape(x, {Product(shape), blocks, block});
+  const Operand largest =
+      node.Reduce(Op::kReduceMax, node.Apply(Op::kAbs, {x}), {2});
+  // A block of zeros gives NaN, which a cast makes 0.
+  const Operand steps = node.Cast(
+      node.Apply(Op::kRoundEven, {node.Mul(x, node.Div(127, largest))}),
+      DataType::kInt8);
+  shape.push_back(blocks * block);
+  return node.Reshape(node.Mul(AsFloats(node, steps), node.Div(largest, 127)),
+                      shape);
+}
+
 Outputs MatMulNBits(NodeView& node) {
-  node.Ignore("accuracy_level");  // The least that is allowed.
+  // The others allow no more than float32, float16 or bfloat16.
+  constexpr int64_t kInt8Level = 4;
+  const bool allows_int8 = node.Int("accuracy_level", 0) == kInt8Level;
   if (node.Flag("weight_prepacked")) return Unsupported("weight_prepacked");
   WELDNN_ASSIGN_OR_RETURN(const int64_t k, node.Required<int64_t>("K"));
   WELDNN_ASSIGN_OR_RETURN(const int64_t n, node.Required<int64_t>("N"));
@@ -111,9 +135,16 @@ Outputs MatMulNBits(NodeView& node) {
     return Invalid("K, N and block_size must be from 1 to ", kMaxDimension);
   }
   WELDNN_ASSIGN_OR_RETURN(const Operand weights, Matrix(node, k, n, block));
+  WELDNN_ASSIGN_OR_RETURN(const Dims given, node.ShapeOf(0, 1));
+  const bool rounds =
+      allows_int8 && block % 16 == 0 && !node.Has(4) &&
+      node.sizes().Settle(given.back(), "needs a fixed depth") == k;
   const Operand y =
-      MatrixProduct(node, node.Input(0),
-                    node.Transpose(node.Slice(weights, 1, 0, k), {1, 0}));
+      rounds
+          ? MatrixProduct(node, RoundedByBlocks(node, node.Input(0), k, block),
+                          node.Transpose(weights, {1, 0}))
+          : MatrixProduct(node, node.Input(0),
+                          node.Transpose(node.Slice(weights, 1, 0, k), {1, 0}));
   return Output(node, node.Has(5) ? node.Add(y, node.Input(5)) : y);
 }
 

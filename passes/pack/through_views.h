@@ -1,0 +1,32 @@
+// What a value is made of, beneath the views and reshapes above it.
+
+#ifndef WELDNN_PASSES_PACK_THROUGH_VIEWS_H_
+#define WELDNN_PASSES_PACK_THROUGH_VIEWS_H_
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "graph/prim/builder.h"
+
+namespace weldnn::passes {
+
+// If `x` shows the result of an `opcode`: its operands, shown in the same way.
+std::optional<std::vector<prim::Id>> OperandsOf(prim::Builder& b, prim::Id x,
+                                                prim::Opcode opcode);
+
+// A divisor n of the axis's extent such that broadcasts make each run of n
+// elements along it equal.
+int64_t RunLength(const prim::Builder& b, prim::Id x, int axis);
+
+// One element of each run of `length`, which divides the RunLength. A slice
+// would do, but to fold that, all the runs would have to be written out first.
+// The shape is fixed.
+prim::Id Thin(prim::Builder& b, prim::Id x, int axis, int64_t length);
+
+// Whether `x` shows 4-bit numbers of a constant that would all fit in 2 bits.
+bool FitsTwoBits(const prim::Builder& b, prim::Id x);
+
+}  // namespace weldnn::passes
+
+#endif  // WELDNN_PASSES_PACK_THROUGH_VIEWS_H_
