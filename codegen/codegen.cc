@@ -83,13 +83,14 @@ Outline OutlineProgram(const prim::FusedGraph& fused, const Ports& ports,
     step.summary = std::move(summaries[i]);
 
     OpenSizes::Step& figures = open.steps[i];
-    figures.tasks = formulas.Add(kernel.schedule.tasks);
+    figures.tasks =
+        formulas.Add(calls[i].is_needless ? 0 : kernel.schedule.tasks);
     figures.parallel = formulas.Add(kernel.schedule.parallel);
     const ValueType& result = LargestResult(kernel);
     step.summary.result.data_type = result.data_type;
     figures.result = formulas.AddAll(result.shape);
     figures.flops = formulas.Add(CountFlops(kernel));
-    figures.bytes = formulas.Add(CountBytes(kernel));
+    figures.bytes = formulas.Add(calls[i].is_needless ? 0 : CountBytes(kernel));
     if (!entry->first.symbols.empty()) {
       step.arguments.push_back({Argument::Space::kSymbols});
       figures.offsets.push_back(zero);

@@ -48,6 +48,8 @@ struct Ports {
   std::vector<Port> inputs;
   std::vector<Port> outputs;
   std::optional<InPlace> in_place;  // By positions in the above.
+  std::vector<Growth> growths;
+  Dim room = 1;
 };
 
 Outline OutlineProgram(const prim::FusedGraph& fused, const Ports& ports,

@@ -7,6 +7,7 @@
 
 #include "base/value_type.h"
 #include "graph/prim/aliasing.h"
+#include "graph/prim/views.h"
 #include "runtime/arena_planner.h"
 
 namespace weldnn::codegen {
@@ -49,6 +50,8 @@ struct Storage {
     if (part.is_entry) return Entry(part.first, /*advances=*/false);
     return part.first == 0 ? *this : From(part.axis, part.first);
   }
+
+  bool operator==(const Storage&) const = default;
 };
 
 Dim Padded(const Dim& bytes) { return RoundUp(bytes, Dim(Buffer::kAlignment)); }
@@ -57,6 +60,15 @@ Dim Padded(const Dim& bytes) { return RoundUp(bytes, Dim(Buffer::kAlignment)); }
 size_t PositionOf(const std::vector<Ports::Port>& ports, int index) {
   return std::ranges::find(ports, std::optional(index), &Ports::Port::index) -
          ports.begin();
+}
+
+bool OnlyCopies(const prim::Graph& body) {
+  return std::ranges::all_of(body.nodes, [&](const prim::Node& node) {
+    if (const auto* view = node.As<prim::View>())
+      return view->origin == Dims(view->origin.size()) &&
+             view->axes == prim::IdentityView(node.type.rank()).axes;
+    return node.Is<prim::Input>() || node.Is(prim::Opcode::kCopy);
+  });
 }
 
 class Placer {
@@ -77,6 +89,10 @@ class Placer {
       Step& step = program_.steps.emplace_back();
       OpenSizes::Step& figures = open_.steps.emplace_back();
       Call& call = calls_.emplace_back(&region.kernel);
+      call.is_needless =
+          region.inputs.size() == 1 && region.outputs.size() == 1 &&
+          storage[region.inputs[0]] == storage[region.outputs[0]] &&
+          OnlyCopies(region.kernel.body);
       for (const std::vector<Id>* ids : {&region.inputs, &region.outputs}) {
         for (Id id : *ids) {
           const Storage& place = storage[id].value();
@@ -239,6 +255,15 @@ std::vector<Call> Place(const prim::FusedGraph& fused, const Ports& ports,
         Space::kOutput,
         PositionOf(ports.outputs, static_cast<int>(outputs.size())),
         graph[id].type));
+  for (const auto& [input, output] : ports.growths) {
+    const int index = ports.outputs[output].index.value();
+    ValueType roomy = graph[graph.outputs[index]].type;
+    roomy.shape.end()[-2] = ports.room;
+    outputs[index] = Storage::Dense(Space::kOutput, output, roomy);
+    if (const int past = ports.inputs[input].index.value();
+        past < std::ssize(inputs))
+      inputs[past] = outputs[index];
+  }
   Placer placer(formulas, program);
   placer.PlaceGraph(fused, inputs, outputs);
   std::vector<Call> calls = std::move(placer).Finish();

@@ -17,6 +17,7 @@ namespace weldnn::codegen {
 struct Call {
   const prim::Kernel* kernel;
   std::vector<Dims> strides;
+  bool is_needless = false;  // It would copy a tensor onto itself.
 };
 
 // Fills in the constants, repeats and blocks of `program`, and a step with its

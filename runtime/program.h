@@ -92,6 +92,14 @@ struct InPlace {
   std::optional<int64_t> copy;
 };
 
+// An output that is an input with rows appended, along the last axis but one.
+// Each of its matrices has room for more rows, and holds the input's when the
+// run begins. The input's port is empty, and only gives its shape.
+struct Growth {
+  size_t input;
+  size_t output;
+};
+
 // The formula behind each figure of an open program. Its lists run parallel to
 // the program's.
 struct OpenSizes {

@@ -171,7 +171,8 @@ std::optional<std::string> CacheKey(const Graph& graph,
   for (const DotInstruction& dot : dots)
     fields.Add(Name(dot.first), Name(dot.second), dot.intrinsic);
   AddGraph(graph, pool, fields);
-  const auto [inputs, outputs] = ports ? *ports : InterfaceOf(graph);
+  // The ports' shapes tell the growths.
+  const auto [inputs, outputs, growths] = ports ? *ports : InterfaceOf(graph);
   AddPorts(inputs, fields);
   AddPorts(outputs, fields);
   const auto [high, low] = Fingerprint(fields.text());

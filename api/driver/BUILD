@@ -31,11 +31,13 @@ cc_library(
 cc_library(
     name = "model",
     srcs = [
+        "growth.cc",
         "input_sizes.cc",
         "likely_sizes.cc",
         "model.cc",
     ],
     hdrs = [
+        "growth.h",
         "input_sizes.h",
         "likely_sizes.h",
         "model.h",

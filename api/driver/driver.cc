@@ -77,6 +77,9 @@ codegen::Outline Compilation::Outline() const {
   const Interface& callers = options_.ports ? *options_.ports : own_;
   codegen::Ports ports = {Match(callers.inputs, own_.inputs),
                           Match(callers.outputs, own_.outputs)};
+  ports.growths = callers.growths;
+  if (!ports.growths.empty())
+    ports.room = callers.inputs.back().second.shape[1];
   if (options_.in_place) ports.in_place = {.input = 0, .output = 0};
   return codegen::OutlineProgram(kernels_, ports, *options_.target);
 }

@@ -44,6 +44,9 @@ using PortTypes = std::vector<std::pair<std::string, ValueType>>;
 struct Interface {
   PortTypes inputs;  // Each extent is a number or a symbol.
   PortTypes outputs;
+  // With any, the last input is [0, the rows that their matrices have room
+  // for].
+  std::vector<Growth> growths;
 };
 
 Interface InterfaceOf(const Graph& graph);

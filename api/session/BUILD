@@ -13,6 +13,7 @@ cc_library(
         "core.cc",
         "plan.cc",
         "ports.cc",
+        "room.cc",
         "session.cc",
         "stored.cc",
     ],
@@ -20,6 +21,7 @@ cc_library(
         "core.h",
         "plan.h",
         "ports.h",
+        "room.h",
         "stored.h",
     ],
     deps = [

@@ -5,6 +5,7 @@
 #include <utility>
 #include <variant>
 
+#include "api/driver/growth.h"
 #include "base/fork.h"
 #include "base/status.h"
 
@@ -255,7 +256,9 @@ absl::StatusOr<CompilingPlanner::Attempt> CompilingPlanner::At(
       given != nullptr
           ? Resize(*given, inputs)
           : Import(std::get<onnx::ModelDef>(source_.content), inputs, value_of,
-                   {.checks_indices = true, .reads_sizes = reads_sizes}));
+                   {.checks_indices = true,
+                    .reads_sizes = reads_sizes,
+                    .checks_guesses = may_guess_}));
   for (const onnx::SizeInput& input : attempt.graph.size_inputs)
     std::erase(attempt.built_in, *ports.FindInput(input.name));
   return attempt;
@@ -280,7 +283,7 @@ absl::StatusOr<Plan> CompilingPlanner::Compile(const ModelGraph& graph,
                                                bool shares) {
   const SessionOptions& options = settings_.session.options;
   CompilerOptions compiler = ForCompiler(options.compile);
-  compiler.ports = graph.ports;
+  compiler.ports = settings_.grows_caches ? WithGrowths(graph) : graph.ports;
   compiler.compile_threads =
       settings_.compile_threads.value_or(context_.threads());
   compiler.on_progress =
@@ -295,8 +298,11 @@ absl::StatusOr<Plan> CompilingPlanner::Compile(const ModelGraph& graph,
       Internals::Compile(Internals::Site(context_), graph.graph, compiler,
                          options.compile.cache,
                          shares ? shared_.get() : nullptr));
-  WELDNN_ASSIGN_OR_RETURN(Plan plan, Plan::Of(std::move(compiled), ports,
-                                              ElementsOf(graph, ports)));
+  WELDNN_ASSIGN_OR_RETURN(
+      Plan plan, Plan::Of(std::move(compiled), ports, ElementsOf(graph, ports),
+                          compiler.ports->growths));
+  plan.guesses =
+      std::ranges::any_of(graph.indices, &onnx::RunTimeIndices::is_guess);
   plan.output_traits = OutputTraits(graph);
   if (!graph.indices.empty()) plan.check_indices = IndexCheck(graph.indices);
   return plan;

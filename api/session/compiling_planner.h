@@ -4,6 +4,7 @@
 #ifndef WELDNN_API_SESSION_COMPILING_PLANNER_H_
 #define WELDNN_API_SESSION_COMPILING_PLANNER_H_
 
+#include <atomic>
 #include <functional>
 #include <map>
 #include <memory>
@@ -27,6 +28,8 @@ struct CompilingSettings {
   std::function<absl::Status(const Progress&)> on_progress;
   // Off, each program stands alone, and the cache holds all of it.
   bool shares_parts = true;
+  // For a caller that takes views with strides; see room.h. Stages do without.
+  bool grows_caches = false;
 };
 
 class CompilingPlanner : public Planner {
@@ -43,6 +46,7 @@ class CompilingPlanner : public Planner {
   absl::StatusOr<Plan> PlanFor(const Ports& ports, const Feed& feed,
                                FeedTraits traits,
                                const absl::Status& refusal) override;
+  void StopGuessing() override { may_guess_ = false; }
 
  private:
   // A graph for a call, and the inputs whose values are built into it.
@@ -72,6 +76,7 @@ class CompilingPlanner : public Planner {
   const CompilingSettings settings_;
   const std::shared_ptr<SharedParts> shared_;
   bool has_tried_stated_hints_ = false;
+  std::atomic<bool> may_guess_ = settings_.grows_caches;
   // Of an ONNX model, by name. Axes of one name have one symbol here until a
   // call that compiled has shown them to differ.
   std::map<std::string, Dims> shapes_;

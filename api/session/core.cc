@@ -66,19 +66,31 @@ void SessionCore::AddPlan(Plan plan) {
 }
 
 absl::StatusOr<std::vector<Tensor>> SessionCore::Run(
-    absl::Span<const InputView> inputs, Trace* trace) {
+    absl::Span<const InputView> inputs, Trace* trace, Rooms* rooms) {
   WELDNN_ASSIGN_OR_RETURN(const Feed feed, ports_.Sort(inputs));
   if (stages_) {
     WELDNN_RETURN_IF_ERROR(ports_.Check(feed));
     return stages_->Run(feed, trace);
   }
-  WELDNN_ASSIGN_OR_RETURN(const Choice choice, Choose(feed));
-  return Run(choice, feed, trace);
+  while (true) {
+    WELDNN_ASSIGN_OR_RETURN(const Choice choice, Choose(feed));
+    absl::StatusOr<std::vector<Tensor>> outputs =
+        Run(choice, feed, trace, rooms);
+    if (!choice.plan->guesses || !absl::IsFailedPrecondition(outputs.status()))
+      return outputs;
+    planner_->StopGuessing();
+    if (trace != nullptr) *trace = {};
+    std::ranges::fill(rooms->outputs, nullptr);
+    // The last reference goes after the lock.
+    const ForkSafeLock lock(mutex_);
+    plans_.remove(choice.plan);
+  }
 }
 
 absl::StatusOr<std::vector<Tensor>> SessionCore::Run(const Choice& choice,
                                                      const Feed& feed,
-                                                     Trace* trace) {
+                                                     Trace* trace,
+                                                     Rooms* rooms) {
   const auto& [plan, sizing] = choice;
   const auto step_times = trace != nullptr
                               ? Extend(*trace, sizing.ToFixed())
@@ -91,7 +103,7 @@ absl::StatusOr<std::vector<Tensor>> SessionCore::Run(const Choice& choice,
   }
   WELDNN_ASSIGN_OR_RETURN(
       Plan::Results results,
-      plan->Run(feed, sizing, workspace.bytes(), step_times));
+      plan->Run(feed, sizing, workspace.bytes(), step_times, rooms));
   if (!results.indices.ok()) {
     if (!settings_.on_bad_index) return results.indices;
     settings_.on_bad_index(results.indices);

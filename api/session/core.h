@@ -34,6 +34,8 @@ class Planner {
   virtual absl::StatusOr<Plan> PlanFor(const Ports& ports, const Feed& feed,
                                        FeedTraits traits,
                                        const absl::Status& refusal) = 0;
+  // No later plan guesses at data. Any thread may call it.
+  virtual void StopGuessing() = 0;
 };
 
 // What a call ran, at its sizes, and how long each step took. Stages add their
@@ -89,6 +91,7 @@ class SessionCore {
   const Context& context() const { return context_; }
   const ModelSignature& signature() const { return signature_; }
   const Ports& ports() const { return ports_; }
+  bool has_stages() const { return stages_ != nullptr; }
 
   // A plan, and its figures at the sizes of a call.
   struct Choice {
@@ -98,11 +101,14 @@ class SessionCore {
   // Compiles, if no plan serves the call. Not for a session that has stages.
   absl::StatusOr<Choice> Choose(const Feed& feed, FeedTraits traits = {});
   absl::StatusOr<std::vector<Tensor>> Run(const Choice& choice,
-                                          const Feed& feed, Trace* trace);
+                                          const Feed& feed, Trace* trace,
+                                          Rooms* rooms = nullptr);
 
-  // Gives all the outputs.
+  // Gives all the outputs. A session whose caches grow needs `rooms`, with an
+  // entry for each input and output; one with stages takes none.
   absl::StatusOr<std::vector<Tensor>> Run(absl::Span<const InputView> inputs,
-                                          Trace* trace = nullptr);
+                                          Trace* trace = nullptr,
+                                          Rooms* rooms = nullptr);
 
   // In the order in which a call tries them. With a planner, that is the latest
   // first. Stages give theirs in turn.

@@ -18,7 +18,13 @@ using Buffers = absl::InlinedVector<Buffer, 16>;
 
 // Allocating takes longer than computing a small output does, so those share
 // one block. A larger one has its own, and keeps no other alive.
-absl::StatusOr<Buffers> AllocateOutputs(const Sizing& sizing) {
+absl::StatusOr<Buffers> AllocateOutputs(const Sizing& sizing,
+                                        const Rooms* rooms) {
+  const auto room_of = [&](size_t i) {
+    return rooms != nullptr && i < rooms->outputs.size()
+               ? rooms->outputs[i].get()
+               : nullptr;
+  };
   const auto share_of = [](int64_t bytes) {
     constexpr int64_t kMaxSmallBytes = 1024;
     return bytes <= kMaxSmallBytes ? RoundUp(bytes, Buffer::kAlignment) : 0;
@@ -33,7 +39,9 @@ absl::StatusOr<Buffers> AllocateOutputs(const Sizing& sizing) {
   int64_t offset = 0;
   for (size_t i = 0; i < buffers.size(); ++i) {
     const int64_t bytes = sizing.output(i).byte_size();
-    if (share_of(bytes) > 0) {
+    if (room_of(i) != nullptr) {
+      buffers[i] = room_of(i)->memory();
+    } else if (share_of(bytes) > 0) {
       buffers[i] = block.Slice(offset, bytes);
       offset += share_of(bytes);
     } else if (bytes > 0) {
@@ -41,6 +49,31 @@ absl::StatusOr<Buffers> AllocateOutputs(const Sizing& sizing) {
     }
   }
   return buffers;
+}
+
+// Finds the rooms of the plan's growths, and gives their one capacity.
+absl::StatusOr<int64_t> Grow(const Plan& plan, const Feed& feed,
+                             const Sizing& sizing, Rooms& rooms) {
+  constexpr int64_t kLeastSpareRows = 128;
+  int64_t most = 0;
+  for (const Growth& growth : plan.growths)
+    most = std::max(most, RowsOf(sizing.output(growth.output).shape));
+  const Room* first = rooms.inputs[plan.inputs[plan.growths[0].input]].get();
+  const int64_t capacity = first != nullptr && first->capacity() >= most
+                               ? first->capacity()
+                               : most + std::max(most / 4, kLeastSpareRows);
+  for (const auto& [input, output] : plan.growths) {
+    const InputView& past = *feed[plan.inputs[input]];
+    const int64_t rows = RowsOf(sizing.output(output).shape);
+    std::shared_ptr<Room>& room = rooms.outputs[output] =
+        rooms.inputs[plan.inputs[input]];
+    if (room && room->capacity() == capacity &&
+        room->Take(RowsOf(past.shape), rows))
+      continue;
+    WELDNN_ASSIGN_OR_RETURN(room,
+                            Room::Create(past, room.get(), rows, capacity));
+  }
+  return capacity;
 }
 
 // Nothing if the input is too short.
@@ -55,12 +88,15 @@ std::optional<int64_t> ValueOf(const Plan::Element& element, const Feed& feed) {
 }  // namespace
 
 absl::StatusOr<Plan> Plan::Of(Internals::Compiled compiled, const Ports& ports,
-                              std::vector<Element> elements) {
+                              std::vector<Element> elements,
+                              std::vector<Growth> growths) {
   Plan plan = {.compiled = std::move(compiled),
-               .elements = std::move(elements)};
+               .elements = std::move(elements),
+               .growths = std::move(growths)};
   const std::vector<Port>& all = plan.program().inputs;
   const size_t fed =
-      all.size() - std::ranges::count(plan.elements, true, &Element::is_open);
+      all.size() - std::ranges::count(plan.elements, true, &Element::is_open) -
+      (plan.growths.empty() ? 0 : 1);
   for (const Port& port : absl::MakeSpan(all).first(fed)) {
     WELDNN_ASSIGN_OR_RETURN(plan.inputs.emplace_back(),
                             ports.FindInput(port.name));
@@ -100,7 +136,7 @@ bool Plan::HasShapesOf(const Feed& feed) const {
       });
 }
 
-absl::StatusOr<Sizing> Plan::SizingOf(const Feed& feed) const {
+absl::StatusOr<Sizing> Plan::SizingOf(const Feed& feed, int64_t room) const {
   absl::InlinedVector<absl::Span<const int64_t>, 16> shapes;
   for (const size_t number : inputs) shapes.push_back(feed[number]->shape);
   absl::InlinedVector<std::array<int64_t, 2>, 8> sizes;
@@ -108,27 +144,52 @@ absl::StatusOr<Sizing> Plan::SizingOf(const Feed& feed) const {
     if (element.is_open)
       sizes.push_back({0, std::abs(ValueOf(element, feed).value_or(0))});
   }
+  std::vector<Shape> pasts;
+  pasts.reserve(growths.size());
+  for (const Growth& growth : growths) {
+    pasts.emplace_back(shapes[growth.input].begin(), shapes[growth.input].end())
+        .push_back(0);
+    shapes[growth.input] = pasts.back();
+  }
+  if (!growths.empty()) sizes.push_back({0, room});
   shapes.insert(shapes.end(), sizes.begin(), sizes.end());
   return Sizing::Of(program(), shapes);
 }
 
 absl::StatusOr<Plan::Results> Plan::Run(
     const Feed& feed, const Sizing& sizing, absl::Span<std::byte> workspace,
-    absl::Span<std::chrono::nanoseconds> step_times) const {
+    absl::Span<std::chrono::nanoseconds> step_times, Rooms* rooms) const {
   absl::InlinedVector<InputBuffer, 16> reads;
   for (const size_t number : inputs)
     reads.emplace_back(feed[number]->name, feed[number]->data,
                        feed[number]->bytes);
+  std::optional<Sizing> roomy;
+  if (!growths.empty()) {
+    WELDNN_ASSIGN_OR_RETURN(const int64_t capacity,
+                            Grow(*this, feed, sizing, *rooms));
+    WELDNN_ASSIGN_OR_RETURN(roomy, SizingOf(feed, capacity));
+    for (const Growth& growth : growths) reads[growth.input].bytes = 0;
+  }
+  // Any other input that lies in a room is wanted dense.
+  std::vector<std::shared_ptr<Room>> copies;
+  for (size_t i = 0; rooms != nullptr && i < inputs.size(); ++i) {
+    const Room* room = rooms->inputs[inputs[i]].get();
+    if (room == nullptr || reads[i].bytes == 0) continue;
+    const int64_t rows = RowsOf(feed[inputs[i]]->shape);
+    WELDNN_ASSIGN_OR_RETURN(copies.emplace_back(),
+                            Room::Create(*feed[inputs[i]], room, rows, rows));
+    reads[i].data = copies.back()->memory().data();
+  }
   while (reads.size() < program().inputs.size())
     reads.emplace_back(program().inputs[reads.size()].name,
                        static_cast<const void*>(nullptr), 0);
-  WELDNN_ASSIGN_OR_RETURN(Buffers buffers, AllocateOutputs(sizing));
+  WELDNN_ASSIGN_OR_RETURN(Buffers buffers, AllocateOutputs(sizing, rooms));
   absl::InlinedVector<OutputBuffer, 16> writes;
   for (Buffer& buffer : buffers)
     writes.emplace_back(program().outputs[writes.size()].name,
                         buffer.mutable_data(), buffer.size());
-  WELDNN_RETURN_IF_ERROR(
-      executable().Run(sizing, reads, writes, workspace, step_times));
+  WELDNN_RETURN_IF_ERROR(executable().Run(roomy ? *roomy : sizing, reads,
+                                          writes, workspace, step_times));
 
   Results results;
   if (check_indices) {

@@ -13,6 +13,7 @@
 #include "absl/status/statusor.h"
 #include "api/cpp/internals.h"
 #include "api/session/ports.h"
+#include "api/session/room.h"
 #include "runtime/executable.h"
 #include "runtime/sizing.h"
 
@@ -34,6 +35,8 @@ struct Plan {
     int64_t number;  // If it is open, just its sign.
   };
   std::vector<Element> elements;
+  std::vector<Growth> growths;  // By the program's ports; see Interface.
+  bool guesses = false;         // Then `check_indices` may void its results.
   std::vector<Traits> output_traits;
   // The program's outputs are the session's. With this, it has one more, which
   // tells whether an index was out of range.
@@ -42,7 +45,8 @@ struct Plan {
 
   static absl::StatusOr<Plan> Of(Internals::Compiled compiled,
                                  const Ports& ports,
-                                 std::vector<Element> elements = {});
+                                 std::vector<Element> elements = {},
+                                 std::vector<Growth> growths = {});
 
   const Executable& executable() const {
     return Internals::ExecutableOf(compiled.graph);
@@ -54,16 +58,18 @@ struct Plan {
   // These two are for a call that it takes. The first is the quicker way to ask
   // a fixed program.
   bool HasShapesOf(const Feed& feed) const;
-  absl::StatusOr<Sizing> SizingOf(const Feed& feed) const;
+  absl::StatusOr<Sizing> SizingOf(const Feed& feed, int64_t room = 1) const;
 
   struct Results {
     std::vector<Tensor> outputs;
     absl::Status indices;  // Not OK if one was out of range, and so clamped.
   };
-  // With no `workspace`, the program's own serves. See Executable::Run.
-  absl::StatusOr<Results> Run(
-      const Feed& feed, const Sizing& sizing, absl::Span<std::byte> workspace,
-      absl::Span<std::chrono::nanoseconds> step_times) const;
+  // With no `workspace`, the program's own serves. See Executable::Run. A
+  // plan that has growths needs `rooms`.
+  absl::StatusOr<Results> Run(const Feed& feed, const Sizing& sizing,
+                              absl::Span<std::byte> workspace,
+                              absl::Span<std::chrono::nanoseconds> step_times,
+                              Rooms* rooms) const;
 };
 
 }  // namespace weldnn

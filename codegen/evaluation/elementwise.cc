@@ -185,6 +185,25 @@ Value CombineLanes(Opcode combine, Value x) {
   return x;
 }
 
+Value SumEach(Values vectors) {
+  const int lanes = vectors[0].lanes();
+  // Each round halves the vectors, and interleaves the partial sums of two.
+  for (int run = 1; run < lanes; run *= 2) {
+    std::vector<int64_t> own(lanes);
+    std::vector<int64_t> crossed(lanes);
+    for (int lane = 0; lane < lanes; ++lane) {
+      const int side = (lane & run) == 0 ? 0 : lanes;
+      own[lane] = side + lane;
+      crossed[lane] = side + (lane ^ run);
+    }
+    for (size_t i = 0; i < vectors.size() / 2; ++i)
+      vectors[i] = Shuffle(vectors[2 * i], vectors[2 * i + 1], own) +
+                   Shuffle(vectors[2 * i], vectors[2 * i + 1], crossed);
+    vectors.resize(vectors.size() / 2);
+  }
+  return vectors[0];
+}
+
 Value EmitIdentity(Emitter& emitter, Opcode combine, DataType type, int lanes) {
   Number identity = combine == Opcode::kMul ? 1 : 0;
   if (combine == Opcode::kMax) identity = Lowest(type);

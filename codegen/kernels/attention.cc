@@ -6,15 +6,21 @@
 //
 // Open sizes may be smaller than that. The spare rows of a tile then repeat the
 // last query, and the spare columns of a panel hold zeros.
+//
+// A few queries, as in decoding, would use a panel only once. They read the
+// keys and values where those are. Any tile leaves out the last keys if a mask
+// hides them from all its queries.
 
 #include <algorithm>
 #include <limits>
+#include <optional>
 #include <utility>
 #include <vector>
 
 #include "base/arithmetic.h"
 #include "base/dim.h"
 #include "codegen/evaluation/elementwise.h"
+#include "codegen/evaluation/probe.h"
 #include "codegen/evaluation/walk.h"
 #include "codegen/kernels/kernels.h"
 #include "codegen/kernels/register_tile.h"
@@ -27,8 +33,8 @@ namespace {
 using prim::Id;
 using prim::Opcode;
 
-// A single row needs so many sums to keep two FMA units of latency four busy.
-constexpr int64_t kSingleRowVectors = 8;
+// Up to so many queries read their keys in place, together.
+constexpr int kFewRows = 4;
 
 template <typename Primitive>
 Id Find(const prim::Graph& graph) {
@@ -51,27 +57,11 @@ class AttentionEmitter {
         weights_(AllocateRows(Max(keys(), scores_.width))) {}
 
   void Emit() {
-    const Dim bands = CeilDiv(lines(), tiling_.band_lines);
-    indexer_.IfLess(keys(), scores_.width, [&] { ClearPanel(scores_); });
-    const auto [begin, end] = evaluator_.Tasks();
-    indexer_.For(begin, end, [&](const Index& task) {
-      const std::pair<Index, Index> place = indexer_.DivMod(task, bands);
-      const Index& head = place.first;
-      evaluator_.IfStartsBand(task, bands, [&] {
-        StagePanels(scores_, head);
-        StagePanels(attention_, head);
-      });
-      const auto band = [&] { EmitBand(head, place.second); };
-      // A few queries over a long cache would leave most of a tile spare.
-      if (lines().is_number() || lines() == keys()) return band();
-      indexer_.IfLess(
-          lines(), tiling_.rows / 2 + 1,
-          [&] {
-            indexer_.For(0, lines(),
-                         [&](const Index& line) { EmitTile({head, line, 1}); });
-          },
-          band);
-    });
+    const int few = FewRows();
+    if (few == 0) return EmitStaged();
+    indexer_.IfLess(
+        lines(), std::max<int64_t>(CommonFactor(lines()), kFewRows) + 1,
+        [&] { EmitInPlace(few); }, [&] { EmitStaged(); });
   }
 
  private:
@@ -87,10 +77,82 @@ class AttentionEmitter {
     Index head;
     Index first_row;
     int rows;
+    bool is_staged = true;
+    std::optional<Index> seen;  // The keys that it takes, if not all.
   };
 
   const Dim& lines() const { return scores_.work.lines; }
   const Dim& keys() const { return scores_.work.columns; }
+
+  Index SeenBy(const Tile& tile) const { return tile.seen.value_or(keys()); }
+
+  void EmitStaged() {
+    const Dim bands = CeilDiv(lines(), tiling_.band_lines);
+    indexer_.IfLess(keys(), scores_.width, [&] { ClearPanel(scores_); });
+    const auto [begin, end] = evaluator_.Tasks();
+    indexer_.For(begin, end, [&](const Index& task) {
+      const auto [head, band] = indexer_.DivMod(task, bands);
+      evaluator_.IfStartsBand(task, bands, [&] {
+        StagePanels(scores_, head);
+        StagePanels(attention_, head);
+      });
+      EmitBand(head, band);
+    });
+  }
+
+  // The first task of a head does all of it.
+  void EmitInPlace(int rows) {
+    const Dim bands = CeilDiv(lines(), tiling_.band_lines);
+    const auto [begin, end] = evaluator_.Tasks();
+    indexer_.For(indexer_.Div(begin + bands - 1, bands),
+                 indexer_.Div(end + bands - 1, bands), [&](const Index& head) {
+                   indexer_.For(
+                       0, FloorDiv(lines(), rows), [&](const Index& tile) {
+                         EmitTile({head.Within(0, scores_.work.batches - 1),
+                                   tile * rows, rows, /*is_staged=*/false});
+                       });
+                 });
+  }
+
+  // The position in a product's second operand.
+  Position InMatrix(const Product& product, const Index& head, const Index& k,
+                    const Index& column) {
+    const Dims& shape = graph_[graph_[product.id].operands[1]].shape();
+    Position position =
+        indexer_.Locate(head, Dims(shape.begin(), shape.end() - 2));
+    position.insert(position.end(), {k, column});
+    return position;
+  }
+
+  // The rows of a tile that reads in place, or 0 if there is to be none: all
+  // that share their keys. A head's keys and values must be whole vectors.
+  int FewRows() {
+    const int lanes = evaluator_.lanes();
+    const auto loads_vectors = [&](const Product& product, bool is_keys) {
+      const Dim& size = is_keys ? product.work.depth : product.work.columns;
+      if (Mod(size, lanes) != 0) return false;
+      const Index along =
+          indexer_.Unknown(FloorDiv(size, lanes)) * lanes + Index::Lanes(lanes);
+      const Index key = indexer_.Unknown(keys());
+      std::vector<Access> accesses;
+      Probe(evaluator_, graph_[product.id].operands[1],
+            InMatrix(product, indexer_.Unknown(product.work.batches),
+                     is_keys ? along : key, is_keys ? key : along),
+            accesses);
+      return std::ranges::all_of(accesses, [](const Access& x) {
+        return Memory::CostOf(x.offset, false) == 1;
+      });
+    };
+    // With as many queries as keys, a few would be over at once anyway.
+    if (lines() == keys() || !loads_vectors(scores_, true) ||
+        !loads_vectors(attention_, false))
+      return 0;
+    const int64_t share = CommonFactor(lines());
+    if (lines().is_number() && share > kFewRows) return 0;
+    int rows = kFewRows;
+    while (share % rows != 0) --rows;
+    return rows;
+  }
 
   Product Plan(Id id) {
     const prim::Contraction work = ContractionOf(graph_, graph_[id]);
@@ -104,7 +166,8 @@ class AttentionEmitter {
   Memory AllocateRows(const Dim& length) {
     const Dim padded = RoundUp(length, evaluator_.lanes());
     return evaluator_.AllocateScratch(
-        DataType::kFloat32, {tiling_.rows, padded}, {SpreadStride(padded), 1});
+        DataType::kFloat32, {std::max(tiling_.rows, kFewRows), padded},
+        {SpreadStride(padded), 1});
   }
 
   // In any node of the chain, whose reshapes keep the order of the elements.
@@ -187,7 +250,7 @@ class AttentionEmitter {
   void StageQueries(const Tile& tile) {
     const Id id = graph_[scores_.id].operands[0];
     const Dim& depth = scores_.work.depth;
-    if (IsAtLeast(lines(), tile.rows)) {
+    if (IsAtLeast(lines(), tile.rows) || !tile.is_staged) {
       return StageMatrix(id, tile.head, {tile.first_row, 0}, {tile.rows, depth},
                          queries_);
     }
@@ -198,47 +261,152 @@ class AttentionEmitter {
     });
   }
 
-  // Multiplies the tile's `rows` by the product's panels. A tile that is cut
-  // down to one row takes several at once, and spare ones repeat the last.
-  void Multiply(
-      const Tile& tile, Memory& rows, const Product& product,
-      absl::FunctionRef<void(int row, const Index& column, Value sum)> finish) {
-    const int64_t width = product.width;
-    const std::vector<Index> columns =
-        Index::Vectors(width, evaluator_.lanes());
-    const Dim count = CeilDiv(product.work.columns, width);
-    const int64_t together =
-        tile.rows == tiling_.rows
-            ? 1
-            : std::min(UpperBound(count),
-                       kSingleRowVectors / std::ssize(columns));
-    RegisterTile registers{tile.rows};
-    if (together > 1) registers.unroll = 1;
-    for (int64_t i = 0; i < together; ++i) {
-      for (const Index& column : columns)
-        registers.columns.push_back(i * width + column);
-    }
-    indexer_.For(0, CeilDiv(count, together), [&](const Index& turn) {
-      std::vector<Panel> panels;
-      for (int64_t i = 0; i < together; ++i)
-        panels.push_back(
-            PanelOf(product, indexer_.Min(turn * together + i, count - 1)));
-      const Values sums = registers.Accumulate(
-          indexer_, registers.Zeros(evaluator_.emitter()), product.work.depth,
-          {[&](int row, const Index& k) { return rows.Load({row, k}); },
+  using Finisher =
+      absl::FunctionRef<void(int row, const Index& column, Value sum)>;
+
+  // Sums over the first `depth` steps, which only a run may know.
+  Values Sum(
+      const RegisterTile& registers, Memory& rows, const Index& depth,
+      absl::FunctionRef<Value(const Index& k, const Index& column)> vector) {
+    const auto add = [&](const Index& first, const Dim& count,
+                         const Values& sums) {
+      return registers.Accumulate(
+          indexer_, sums, count,
+          {[&](int row, const Index& k) { return rows.Load({row, first + k}); },
            [&](const Index& k, const Index& column) {
-             const int64_t i = column.constant().number() / width;
-             return panels[i].memory.Load({k, column - i * width});
+             return vector(first + k, column);
            },
            [](const Index& /*k*/, int64_t /*count*/) {}});
-      const size_t vectors = registers.columns.size();
-      evaluator_.Unroll(sums.size(), [&](size_t i) {
-        finish(static_cast<int>(i / vectors),
-               panels[i % vectors / columns.size()].first_column +
-                   columns[i % columns.size()],
-               sums[i]);
-      });
+    };
+    const Values zeros = registers.Zeros(evaluator_.emitter());
+    if (depth.terms().empty()) return add(0, depth.constant(), zeros);
+    constexpr int kTurn = 4;
+    const Index turns = indexer_.Div(depth, kTurn);
+    const Values most =
+        indexer_.For(0, turns, zeros, [&](const Index& i, const Values& sums) {
+          return add(i * kTurn, kTurn, sums);
+        });
+    return indexer_.For(
+        turns * kTurn, depth, most,
+        [&](const Index& k, const Values& sums) { return add(k, 1, sums); });
+  }
+
+  void Finish(const RegisterTile& registers, const Index& first_column,
+              const Values& sums, Finisher finish) {
+    const size_t vectors = registers.columns.size();
+    evaluator_.Unroll(sums.size(), [&](size_t i) {
+      finish(static_cast<int>(i / vectors),
+             first_column + registers.columns[i % vectors], sums[i]);
     });
+  }
+
+  // Multiplies the tile's `rows` by the product's panels, as far as these go.
+  void Multiply(const Tile& tile, Memory& rows, const Product& product,
+                const Index& depth, const Index& columns, Finisher finish) {
+    const RegisterTile registers{
+        tile.rows, Index::Vectors(product.width, evaluator_.lanes())};
+    indexer_.For(0, indexer_.Div(columns + (product.width - 1), product.width),
+                 [&](const Index& number) {
+                   Panel panel = PanelOf(product, number);
+                   Finish(registers, panel.first_column,
+                          Sum(registers, rows, depth,
+                              [&](const Index& k, const Index& column) {
+                                return panel.memory.Load({k, column});
+                              }),
+                          finish);
+                 });
+  }
+
+  // The lanes run along a key, and those of a vector's worth of keys are then
+  // summed together. Spare ones repeat the last key.
+  void ScoreInPlace(const Tile& tile) {
+    const int lanes = evaluator_.lanes();
+    const Id operand = graph_[scores_.id].operands[1];
+    indexer_.For(
+        0, indexer_.Div(SeenBy(tile) + (lanes - 1), lanes),
+        [&](const Index& v) {
+          indexer_.For(0, tile.rows, [&](const Index& row) {
+            const auto add = [&](const Index& step, Values sums) {
+              const Index k = step * lanes + Index::Lanes(lanes);
+              const Value query = queries_.Load({row, k});
+              for (int i = 0; i < lanes; ++i) {
+                const Index key = indexer_.Min(v * lanes + i, keys() - 1);
+                sums[i] =
+                    Fma(query,
+                        evaluator_.Evaluate(
+                            operand, InMatrix(scores_, tile.head, k, key)),
+                        sums[i]);
+              }
+              return sums;
+            };
+            const Values zeros(
+                lanes, evaluator_.emitter().Constant(Scalar::kF32, 0, lanes));
+            weights_.Store(
+                {row, v * lanes + Index::Lanes(lanes)},
+                SumEach(indexer_.For(0, FloorDiv(scores_.work.depth, lanes),
+                                     zeros, add)));
+          });
+        });
+  }
+
+  void WeighInPlace(const Tile& tile, Finisher finish) {
+    const int lanes = evaluator_.lanes();
+    const int64_t all = attention_.work.columns.number() / lanes;
+    constexpr int kMostVectors = 8;
+    int64_t vectors = std::min(
+        kMostVectors,
+        (evaluator_.emitter().target().vector_registers - 1) / tile.rows);
+    while (all % vectors != 0) --vectors;
+    const RegisterTile registers{tile.rows,
+                                 Index::Vectors(vectors * lanes, lanes)};
+    indexer_.For(0, all / vectors, [&](const Index& part) {
+      const Index first = part * (vectors * lanes);
+      const auto values = [&](const Index& k, const Index& column) {
+        return evaluator_.Evaluate(
+            graph_[attention_.id].operands[1],
+            InMatrix(attention_, tile.head, k, first + column));
+      };
+      Finish(registers, first, Sum(registers, weights_, SeenBy(tile), values),
+             finish);
+    });
+  }
+
+  // What hides keys whatever their scores: the condition of a last select.
+  std::optional<Id> Mask() const {
+    const prim::Node& last = graph_[graph_[softmax_].operands[0]];
+    if (!last.Is(Opcode::kSelect) || !ScalesResult()) return std::nullopt;
+    const auto* hidden = graph_[last.operands[2]].As<prim::Splat>();
+    std::vector<bool> follows(graph_.size());
+    for (Id id = 0; id < graph_.size(); ++id)
+      follows[id] = id == scores_.id ||
+                    std::ranges::any_of(graph_[id].operands,
+                                        [&](Id x) { return follows[x]; });
+    if (hidden == nullptr ||
+        hidden->value.As<double>() !=
+            -std::numeric_limits<double>::infinity() ||
+        follows[last.operands[0]])
+      return std::nullopt;
+    return last.operands[0];
+  }
+
+  // Up to the last vector of keys of which the mask shows a query any.
+  Index CountSeen(const Tile& tile, Id mask) {
+    const int lanes = evaluator_.lanes();
+    const Value end = ForEachKey(
+        tile, {evaluator_.emitter().Int(lanes)},
+        [&](const Index& column, const Index& key, const Values& last) {
+          Value shown = evaluator_.Evaluate(mask, At(mask, tile, 0, key));
+          for (int row = 1; row < tile.rows; ++row)
+            shown = shown | evaluator_.Evaluate(mask, At(mask, tile, row, key));
+          return Values{Select(Any(NotEqual(shown, 0)),
+                               indexer_.Emit(column) + lanes, last[0])};
+        })[0];
+    return indexer_.Of(Min(end, indexer_.Emit(keys())), 1, keys());
+  }
+
+  // With nothing between the softmax and the product, that is less work.
+  bool ScalesResult() const {
+    return SkipViews(graph_, graph_[attention_.id].operands[0]) == softmax_;
   }
 
   Value MinusInfinity() {
@@ -250,17 +418,25 @@ class AttentionEmitter {
   using KeysVisitor = absl::FunctionRef<Values(
       const Index& column, const Index& key, const Values& carried)>;
 
-  // If the keys are open, the last vector is whole too, and its filler lanes
+  // Whether its scores are finished a whole vector at a time, from scratch.
+  bool FinishesLate(const Tile& tile) const {
+    return !keys().is_number() || !tile.is_staged || Mask();
+  }
+
+  // If it FinishesLate, the last vector is whole too, and its filler lanes
   // stand for the last key.
-  Values ForEachKey(const Values& initial, KeysVisitor visit) {
+  Values ForEachKey(const Tile& tile, const Values& initial,
+                    KeysVisitor visit) {
     const int lanes = evaluator_.lanes();
     const Dim whole = FloorDiv(keys(), lanes);
-    Values carried = indexer_.For(
-        0, whole, initial, [&](const Index& v, const Values& values) {
-          const Index column = v * lanes + Index::Lanes(lanes);
-          return visit(column, column, values);
-        });
-    if (keys().is_number()) {
+    Values carried =
+        indexer_.For(0, indexer_.Div(SeenBy(tile), lanes), initial,
+                     [&](const Index& v, const Values& values) {
+                       const Index column =
+                           v.Within(0, whole - 1) * lanes + Index::Lanes(lanes);
+                       return visit(column, column, values);
+                     });
+    if (!FinishesLate(tile)) {
       return indexer_.ForTail(keys(), lanes, carried,
                               [&](const Index& column, const Values& values) {
                                 return visit(column, column, values);
@@ -269,7 +445,7 @@ class AttentionEmitter {
     if (Mod(keys(), lanes) == 0) return carried;
     const Index column = whole * lanes + Index::Lanes(lanes);
     return evaluator_.emitter().If(
-        NotEqual(indexer_.Emit(Mod(keys(), lanes)), 0),
+        indexer_.Emit(whole * lanes) < indexer_.Emit(SeenBy(tile)),
         [&] {
           return visit(column, indexer_.Min(column, keys() - 1), carried);
         },
@@ -288,8 +464,8 @@ class AttentionEmitter {
       absl::FunctionRef<Value(size_t row, const Position&)> element) {
     const int lanes = evaluator_.lanes();
     Values totals = indexer_.For(
-        0, CeilDiv(keys(), lanes), Identities(tile, combine),
-        [&](const Index& v, Values running) {
+        0, indexer_.Div(SeenBy(tile) + (lanes - 1), lanes),
+        Identities(tile, combine), [&](const Index& v, Values running) {
           evaluator_.Unroll(running.size(), [&](size_t row) {
             const Value x = element(row, {static_cast<int64_t>(row),
                                           v * lanes + Index::Lanes(lanes)});
@@ -314,16 +490,17 @@ class AttentionEmitter {
   // returns their maxima.
   Values ComputeScores(const Tile& tile) {
     StageQueries(tile);
-    if (!keys().is_number()) return ComputeOpenScores(tile);
+    if (FinishesLate(tile)) return ComputeScoresLate(tile);
     const int lanes = evaluator_.lanes();
     for (int row = 0; Mod(keys(), lanes) != 0 && row < tile.rows; ++row) {
       weights_.Store({row, keys() - Mod(keys(), lanes) + Index::Lanes(lanes)},
                      MinusInfinity());
     }
-    Multiply(
-        tile, queries_, scores_, [&](int row, const Index& column, Value sum) {
-          weights_.Store({row, column}, FinishScore(tile, row, column, sum));
-        });
+    Multiply(tile, queries_, scores_, scores_.work.depth, keys(),
+             [&](int row, const Index& column, Value sum) {
+               weights_.Store({row, column},
+                              FinishScore(tile, row, column, sum));
+             });
     return ReduceRows(
         tile, Opcode::kMax,
         [&](size_t /*row*/, const Position& at) { return weights_.Load(at); });
@@ -331,13 +508,17 @@ class AttentionEmitter {
 
   // A panel may reach past the keys, and so past a mask. So the scores are
   // finished not as they leave the registers, but on the way to their maxima.
-  Values ComputeOpenScores(const Tile& tile) {
-    Multiply(tile, queries_, scores_,
-             [&](int row, const Index& column, Value sum) {
-               weights_.Store({row, column}, sum);
-             });
+  Values ComputeScoresLate(const Tile& tile) {
+    if (tile.is_staged) {
+      Multiply(tile, queries_, scores_, scores_.work.depth, SeenBy(tile),
+               [&](int row, const Index& column, Value sum) {
+                 weights_.Store({row, column}, sum);
+               });
+    } else {
+      ScoreInPlace(tile);
+    }
     Values maxima = ForEachKey(
-        Identities(tile, Opcode::kMax),
+        tile, Identities(tile, Opcode::kMax),
         [&](const Index& column, const Index& key, Values running) {
           evaluator_.Unroll(running.size(), [&](size_t i) {
             const int row = static_cast<int>(i);
@@ -371,29 +552,32 @@ class AttentionEmitter {
 
   // Finishes the softmax, and does the work between it and the second matmul.
   void FinishWeights(Id id, const Tile& tile, const Values& factors) {
-    ForEachKey({}, [&](const Index& column, const Index& key,
-                       const Values& none) {
-      for (int row = 0; row < tile.rows; ++row) {
-        evaluator_.Bind(softmax_, weights_.Load({row, column}) * factors[row]);
-        weights_.Store({row, column},
+    ForEachKey(tile, {},
+               [&](const Index& column, const Index& key, const Values& none) {
+                 for (int row = 0; row < tile.rows; ++row) {
+                   evaluator_.Bind(softmax_,
+                                   weights_.Load({row, column}) * factors[row]);
+                   weights_.Store(
+                       {row, column},
                        evaluator_.Evaluate(id, At(id, tile, row, key)));
-      }
-      return none;
-    });
+                 }
+                 return none;
+               });
   }
 
-  void EmitTile(const Tile& tile) {
+  void EmitTile(Tile tile) {
+    if (const std::optional<Id> mask = Mask())
+      tile.seen = CountSeen(tile, *mask);
     const Values factors = Exponentiate(tile, ComputeScores(tile));
-    // With nothing between, it is less work to scale the result.
-    const Id weights = graph_[attention_.id].operands[0];
-    const bool scales_result = SkipViews(graph_, weights) == softmax_;
-    if (!scales_result) FinishWeights(weights, tile, factors);
-    Multiply(tile, weights_, attention_,
-             [&](int row, const Index& column, Value sum) {
-               evaluator_.StoreOutputs(
-                   At(attention_.id, tile, row, column),
-                   scales_result ? sum * factors[row] : sum);
-             });
+    if (!ScalesResult())
+      FinishWeights(graph_[attention_.id].operands[0], tile, factors);
+    const auto store = [&](int row, const Index& column, Value sum) {
+      evaluator_.StoreOutputs(At(attention_.id, tile, row, column),
+                              ScalesResult() ? sum * factors[row] : sum);
+    };
+    if (!tile.is_staged) return WeighInPlace(tile, store);
+    Multiply(tile, weights_, attention_, SeenBy(tile), attention_.work.columns,
+             store);
   }
 
   void EmitBand(const Index& head, const Index& band) {

@@ -22,6 +22,10 @@ class Assumptions {
  public:
   void set_place(std::string place) { place_ = std::move(place); }
 
+  // Whether a converter may take a guess at data; see RunTimeIndices::is_guess.
+  bool may_guess() const { return may_guess_; }
+  void set_may_guess(bool may) { may_guess_ = may; }
+
   // The answer holds in every call that the graph serves.
   bool Equal(const Dim& a, const Dim& b, std::string_view reason);
   bool AtLeast(const Dim& a, const Dim& b, std::string_view reason);
@@ -63,6 +67,7 @@ class Assumptions {
   bool Knows(const Dim& a, const Dim& b) const;
 
   std::string place_;
+  bool may_guess_ = false;
   std::vector<Constraint> constraints_;
   std::set<Dim, DimOrder> not_negative_;
   std::set<std::string> settled_;

@@ -115,6 +115,7 @@ absl::StatusOr<Specialization> Build(const OpenInputs& open,
                                      const NameMap<Binding>& fixed,
                                      Duties duties, ImportState& state) {
   const GraphDef& graph = state.model.graph;
+  state.assumptions.set_may_guess(duties.checks_guesses);
   GraphBuilder& builder = state.builder;
   Scope scope(graph, state.model.opset, state);
   std::set<std::string> bools;

@@ -29,7 +29,8 @@ absl::StatusOr<ModelDef> Parse(const Buffer& file,
 struct Duties {
   bool checks_indices = false;
   bool makes_empty_outputs = false;
-  bool reads_sizes = false;  // See SizeInput.
+  bool reads_sizes = false;     // See SizeInput.
+  bool checks_guesses = false;  // See RunTimeIndices.
 };
 
 // An input of integers that decide shapes, but are not built into the graph.

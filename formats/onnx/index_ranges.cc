@@ -9,7 +9,7 @@ Operand EmitIndexRanges(Emitter& emitter,
   // A concat takes only so many.
   constexpr size_t kMaxParts = 1024;
   std::vector<Operand> parts;
-  for (const auto& [place, indices, sizes] : uses) {
+  for (const auto& [place, indices, sizes, is_guess] : uses) {
     if (parts.size() >= kMaxParts) parts = {emitter.Concat(parts, 0)};
     const int64_t width = std::ssize(sizes);
     const Operand rows = emitter.Reshape(
@@ -24,7 +24,9 @@ Operand EmitIndexRanges(Emitter& emitter,
 
 absl::Status CheckIndexRanges(const std::vector<RunTimeIndices>& uses,
                               const int64_t* ranges, const Sizes& sizes) {
-  for (const auto& [place, indices, extents] : uses) {
+  for (const auto& [place, indices, extents, is_guess] : uses) {
+    if (is_guess && (ranges[0] != 0 || ranges[1] != 0))
+      return absl::FailedPreconditionError(place + " has guessed wrong");
     for (size_t i = 0; i < 2 * extents.size(); ++i) {
       const int64_t extent =
           Evaluate(extents[i % extents.size()], sizes).value_or(0);

@@ -23,6 +23,9 @@ struct RunTimeIndices {
   std::string place;
   Operand indices;
   Dims sizes;
+  // Instead, these are numbers that the graph takes to be 0. If one is not, its
+  // results are void, and the call needs a graph that was made with no guesses.
+  bool is_guess = false;
 };
 
 class Emitter;
@@ -31,7 +34,8 @@ class Emitter;
 Operand EmitIndexRanges(Emitter& emitter,
                         const std::vector<RunTimeIndices>& uses);
 
-// `ranges` are that tensor's elements, in a call of `sizes`.
+// `ranges` are that tensor's elements, in a call of `sizes`. A wrong guess is
+// kFailedPrecondition.
 absl::Status CheckIndexRanges(const std::vector<RunTimeIndices>& uses,
                               const int64_t* ranges, const Sizes& sizes);
 

@@ -88,6 +88,11 @@ Ref Wrap(T value) {
 }
 
 template <typename T>
+bool Wraps(PyObject* object) {
+  return PyCapsule_IsValid(object, typeid(T).name()) != 0;
+}
+
+template <typename T>
 T& Unwrap(PyObject* capsule) {
   void* pointer = PyCapsule_GetPointer(capsule, typeid(T).name());
   if (pointer == nullptr) throw Raised();

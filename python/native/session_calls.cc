@@ -7,6 +7,7 @@
 #include "api/session/core.h"
 #include "api/session/start.h"
 #include "base/status.h"
+#include "formats/onnx/last_position.h"
 #include "python/native/arrays.h"
 #include "python/native/calls.h"
 #include "tools/cli/report_html.h"
@@ -75,7 +76,8 @@ HeldArray HoldInput(const OpenedSession& session, const DeclaredPort& port,
   if (!port.data_type)
     Raise(Invalid("input \"", port.name,
                   "\" is of a type that is not supported"));
-  if (auto held = Hold(value, *port.data_type, port.is_bool))
+  if (auto held = Hold(value, *port.data_type, port.is_bool,
+                       !session.core->has_stages()))
     return *std::move(held);
   const Ref given =
       Tuple(Share(value), FromText(port.name),
@@ -89,7 +91,11 @@ HeldArray HoldInput(const OpenedSession& session, const DeclaredPort& port,
 }
 
 std::vector<Tensor> Run(const OpenedSession& session, PyObject* feed,
-                        Trace* trace = nullptr) {
+                        Rooms& rooms, Trace* trace = nullptr) {
+  const ModelSignature& signature = session.core->signature();
+  rooms.inputs.resize(signature.inputs.size() +
+                      signature.optional_inputs.size());
+  rooms.outputs.resize(signature.outputs.size());
   const Ref dict = PyDict_Check(feed) ? Share(feed) : Own(PyDict_New());
   if (dict.get() != feed && PyDict_Update(dict.get(), feed) < 0) throw Raised();
   const Ports& ports = session.core->ports();
@@ -98,15 +104,17 @@ std::vector<Tensor> Run(const OpenedSession& session, PyObject* feed,
   PyObject* name = nullptr;
   PyObject* value = nullptr;
   for (Py_ssize_t at = 0; PyDict_Next(dict.get(), &at, &name, &value) != 0;) {
-    const DeclaredPort& port =
-        ports.input(OrRaise(ports.FindInput(ToText(name))));
+    const size_t number = OrRaise(ports.FindInput(ToText(name)));
+    const DeclaredPort& port = ports.input(number);
     const HeldArray& held =
         arrays.emplace_back(HoldInput(session, port, value));
+    rooms.inputs[number] = held.room;
     views.push_back({port.name, *port.data_type, {}, held.data, held.bytes});
   }
   // The shapes have stopped moving.
   for (size_t i = 0; i < views.size(); ++i) views[i].shape = arrays[i].shape;
-  return OrRaise(WithoutGil([&] { return session.core->Run(views, trace); }));
+  return OrRaise(
+      WithoutGil([&] { return session.core->Run(views, trace, &rooms); }));
 }
 
 }  // namespace
@@ -139,9 +147,13 @@ Ref OpenSession(Arguments arguments) {
       .should_stop = ShouldStop};
   if (arguments[3] != Py_None) converted.seed = ToInteger(arguments[3]);
   Source source = ToSource(arguments[0]);
+  auto* model = std::get_if<onnx::ModelDef>(&source.content);
+  if (model != nullptr && ToBool(Member(options, "_last_logits").get()))
+    onnx::KeepLastPosition(*model, "logits");
   auto core = WithoutGil([&]() -> absl::StatusOr<std::unique_ptr<SessionCore>> {
     WELDNN_ASSIGN_OR_RETURN(const Context context, Context::Create({threads}));
-    return StartSession(context, std::move(source), {{converted}});
+    return StartSession(context, std::move(source),
+                        {.session = {converted}, .grows_caches = true});
   });
   return Wrap(OpenedSession{OrRaise(std::move(core)), Share(arguments[2])});
 }
@@ -184,18 +196,20 @@ Ref RunSession(Arguments arguments) {
   PyObject* const outer = std::exchange(
       run_options, arguments[3] == Py_None ? nullptr : arguments[3]);
   const absl::Cleanup restore = [&] { run_options = outer; };
-  std::vector<Tensor> outputs = Run(session, arguments[2]);
+  Rooms rooms;
+  std::vector<Tensor> outputs = Run(session, arguments[2], rooms);
   return List(numbers, [&](size_t i) {
     // A name may be asked for twice.
     return ToArray(gives_all ? std::move(outputs[i]) : Tensor(outputs[i]),
-                   ports[i].is_bool);
+                   ports[i].is_bool, rooms.outputs[i]);
   });
 }
 
 Ref ProfileSession(Arguments arguments) {
   const OpenedSession& session = Unwrap<OpenedSession>(arguments[0]);
   Trace trace;
-  Run(session, arguments[1], &trace);
+  Rooms rooms;
+  Run(session, arguments[1], rooms, &trace);
   const cli::ProgramReport report =
       cli::Describe(trace.program, session.core->context().threads());
   size_t step = 0;

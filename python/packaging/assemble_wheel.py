@@ -25,6 +25,8 @@ def _write_metadata(folder: Path, tag: str, readme: Path) -> None:
             "Summary: Compiles ONNX models and WebNN graphs for the CPU\n"
             "Requires-Python: >=3.11\n"
             "Requires-Dist: numpy>=1.26\n"
+            "Provides-Extra: text\n"
+            "Requires-Dist: tokenizers>=0.21; extra == 'text'\n"
             "Description-Content-Type: text/markdown\n\n"
             + bundle.without_relative_links(readme.read_text("utf-8"))
         ),

@@ -2,6 +2,7 @@
 
 from weldnn import _native, errors
 from weldnn._binding import IOBinding
+from weldnn._generate import LanguageModel, generate
 from weldnn._graph import Graph, GraphBuilder
 from weldnn._install import install
 from weldnn._operand import Operand
@@ -37,6 +38,7 @@ __all__ = [
     "IOBinding",
     "InferenceSession",
     "KernelProfile",
+    "LanguageModel",
     "ModelMetadata",
     "NodeArg",
     "Operand",
@@ -46,6 +48,7 @@ __all__ = [
     "disable_telemetry_events",
     "enable_telemetry_events",
     "errors",
+    "generate",
     "get_all_providers",
     "get_available_providers",
     "get_device",

@@ -129,6 +129,8 @@ class OrtValue:
         return {name: n for n, name in _ONNX_TYPES.items()}[self._array.dtype.name]
 
     def data_ptr(self) -> int:
+        # A cache has gaps, which the reader of an address would not expect.
+        self._array = np.asarray(self._array, order="C")
         return self._array.ctypes.data
 
     def tensor_size_in_bytes(self) -> int:

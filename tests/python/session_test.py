@@ -72,6 +72,14 @@ class SessionTest(FolderCase):
         self.assertEqual(self.session._count_compiles(), 1)
         self.assertEqual(self.session.profile({"x": X})[0].flops, X.size)
 
+    def test_precision_is_one_of_two(self):
+        options = weldnn.SessionOptions(precision="bf16")
+        (y,) = weldnn.InferenceSession(NEGATE, options).run(None, {"x": X / 7})
+        assert_array_equal(y, -X / 7)
+        options.precision = "f16"
+        with self.assertRaisesRegex(errors.InvalidArgument, '"f32" or "bf16"'):
+            weldnn.InferenceSession(NEGATE, options)
+
     def test_an_output_is_the_callers_own(self):
         (first,) = self.session.run([], {"x": X})
         self.session.run(None, {"x": X + 1})

@@ -59,6 +59,14 @@ class WeldFileTest(OfflineCase):
             self.weldnn("compile ./m.json -o b.weld")
             self.assertEqual(self.read("a.weld"), self.read("b.weld"))
 
+    def test_inspect_says_what_became_of_bfloat16(self):
+        for line, words in [
+            ("inspect m.onnx --target x86-64-v3", "has no bfloat16 instructions"),
+            ("inspect m.onnx --target x86-64-v4+bf16", "no product would gain"),
+        ]:
+            self.assertIn(words, self.weldnn(line + " --precision bf16").stdout)
+            self.assertNotIn("precision", self.report(line))
+
     def test_it_serves_all_sizes_that_are_left_open(self):
         line = "compile m.onnx -o m.weld --target x86-64-v2,aarch64"
         self.assertEqual(self.weldnn(line).stderr, "")

@@ -14,15 +14,15 @@ const Converter* FindConverter(std::string_view op) {
         DivisionConverters(),       EinsumConverters(),
         ElementwiseConverters(),    FoldingConverters(),
         FusedAttentionConverters(), FusedConverters(),
-        GridConverters(),           IndexingConverters(),
-        IntegerProductConverters(), LossConverters(),
-        MovementConverters(),       NormalizationConverters(),
-        QLinearConverters(),        QuantizationConverters(),
-        RankingConverters(),        RearrangementConverters(),
-        RecurrentConverters(),      ReductionConverters(),
-        ResizeConverters(),         ShapeConverters(),
-        SignalConverters(),         TrigonometryConverters(),
-        WindowConverters()}) {
+        GridConverters(),           GroupQueryConverters(),
+        IndexingConverters(),       IntegerProductConverters(),
+        LossConverters(),           MovementConverters(),
+        NormalizationConverters(),  QLinearConverters(),
+        QuantizationConverters(),   RankingConverters(),
+        RearrangementConverters(),  RecurrentConverters(),
+        ReductionConverters(),      ResizeConverters(),
+        ShapeConverters(),          SignalConverters(),
+        TrigonometryConverters(),   WindowConverters()}) {
     for (const Converter& converter : family) {
       if (converter.op == op) return &converter;
     }

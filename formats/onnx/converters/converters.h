@@ -42,6 +42,7 @@ absl::Span<const Converter> FoldingConverters();
 absl::Span<const Converter> FusedAttentionConverters();
 absl::Span<const Converter> FusedConverters();
 absl::Span<const Converter> GridConverters();
+absl::Span<const Converter> GroupQueryConverters();
 absl::Span<const Converter> IndexingConverters();
 absl::Span<const Converter> IntegerProductConverters();
 absl::Span<const Converter> LossConverters();

@@ -20,6 +20,7 @@ bool DecidesShape(std::string_view op, size_t input) {
     return input > 0;
   if (op == "Pad" || op == "STFT") return input % 2 == 1;
   if (op == "OneHot") return input == 1;
+  if (op == "com.microsoft.GroupQueryAttention") return input == 6;
   if (op == "MaxUnpool") return input == 2;
   return op.ends_with("Window") ||
          IsOneOf(op, {"ConstantOfShape", "MelWeightMatrix"});

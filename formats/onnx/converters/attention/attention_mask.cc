@@ -126,6 +126,14 @@ absl::StatusOr<bool> AllSeeAKey(NodeView& node, const Extent& extent) {
 
 }  // namespace
 
+Operand ValidRows(NodeView& node, Operand values) {
+  if (!node.Has(kValidKeys) || !node.builder().status().ok()) return values;
+  const Dims shape = node.TypeOf(values).shape;
+  return node.Where(node.Less(node.Iota(shape[2], 1),
+                              node.InputAs(kValidKeys, {shape[0], 1, 1, 1})),
+                    values, 0);
+}
+
 absl::StatusOr<MaskedScores> MaskScores(NodeView& node, Operand scores,
                                         const Dim& past) {
   WELDNN_RETURN_IF_ERROR(node.builder().status());
@@ -149,7 +157,7 @@ absl::StatusOr<MaskedScores> MaskScores(NodeView& node, Operand scores,
   const auto before_end = [&] {
     return node.Less(node.Iota(extent.keys), *end);
   };
-  if (end) scores = node.Add(scores, Bias(node, before_end()));
+  if (end) scores = node.Where(before_end(), scores, kHidden);
   WELDNN_RETURN_IF_ERROR(node.builder().status());
   WELDNN_ASSIGN_OR_RETURN(const bool all_see, AllSeeAKey(node, extent));
   if (all_see && !in_window) return MaskedScores{scores};

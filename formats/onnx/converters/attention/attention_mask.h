@@ -17,6 +17,9 @@ struct MaskedScores {
   std::optional<Operand> blind;
 };
 
+// With zeros beyond nonpad_kv_seqlen, where a cache may hold NaN.
+Operand ValidRows(NodeView& node, Operand values);
+
 // `scores` are [batch, heads, queries, keys], the first `past` keys being old.
 absl::StatusOr<MaskedScores> MaskScores(NodeView& node, Operand scores,
                                         const Dim& past);

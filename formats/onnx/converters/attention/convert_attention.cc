@@ -39,7 +39,8 @@ Outputs Attention(NodeView& node) {
       RepeatHeads(node, node.Cast(present_key, type), heads));
   WELDNN_ASSIGN_OR_RETURN(
       const Operand value,
-      RepeatHeads(node, node.Cast(present_value, type), heads));
+      RepeatHeads(node, ValidRows(node, node.Cast(present_value, type)),
+                  heads));
   const Dim past =
       node.TypeOf(present_key).shape[2] - node.Type(1).shape.end()[-2];
 
@@ -113,7 +114,9 @@ Outputs RotaryEmbedding(NodeView& node) {
   const int64_t pairs = rotated / 2;
   WELDNN_ASSIGN_OR_RETURN(const Operand cos, Angles(node, 1, pairs));
   WELDNN_ASSIGN_OR_RETURN(const Operand sin, Angles(node, 2, pairs));
-  WELDNN_ASSIGN_OR_RETURN(const Operand y, Rotate(node, x, pairs, cos, sin));
+  WELDNN_ASSIGN_OR_RETURN(const Operand y,
+                          JoinHeads(node, Rotate(node, x, pairs, cos, sin,
+                                                 node.Flag("interleaved"))));
   return Output(node, y);
 }
 

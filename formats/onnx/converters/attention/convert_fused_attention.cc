@@ -183,7 +183,8 @@ Outputs RotaryEmbedding(NodeView& node) {
   };
   const Operand cos = angles(2);
   WELDNN_ASSIGN_OR_RETURN(const Operand y,
-                          Rotate(node, x, pairs, cos, angles(3)));
+                          JoinHeads(node, Rotate(node, x, pairs, cos, angles(3),
+                                                 node.Flag("interleaved"))));
   return Output(node, y);
 }
 

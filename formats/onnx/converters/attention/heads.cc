@@ -52,25 +52,31 @@ absl::StatusOr<Operand> AfterPast(NodeView& node, Operand x, int past) {
   return x;
 }
 
-absl::StatusOr<Operand> Rotate(NodeView& node, Operand x, int64_t pairs,
-                               Operand cos, Operand sin) {
+// One expression with no concat, which a kernel can so compute as it reads.
+Operand Rotate(NodeView& node, Operand x, int64_t pairs, Operand cos,
+               Operand sin, bool interleaved) {
+  if (!node.builder().status().ok()) return x;
   const Dims shape = node.TypeOf(x).shape;
-  const bool interleaved = node.Flag("interleaved");
-  const int64_t step = interleaved ? 2 : 1;
-  const Operand a = node.Slice(x, 3, 0, pairs, step);
-  const Operand b = node.Slice(x, 3, interleaved ? 1 : pairs, pairs, step);
-  std::vector<Operand> parts = {node.Sub(node.Mul(cos, a), node.Mul(sin, b)),
-                                node.Add(node.Mul(sin, a), node.Mul(cos, b))};
-  if (interleaved) {
-    for (Operand& part : parts) {
-      part = node.Reshape(part, {shape[0], shape[1], shape[2], pairs, 1});
-    }
-    parts = {node.Reshape(node.Concat(parts, 4),
-                          {shape[0], shape[1], shape[2], 2 * pairs})};
-  }
-  if (const int64_t rest = OfHeads(node, shape[3]) - 2 * pairs; rest > 0)
-    parts.push_back(node.Slice(x, 3, 2 * pairs, rest));
-  return JoinHeads(node, node.Concat(parts, 3));
+  const auto in_pairs = [&](Operand y, int64_t sides) {
+    if (!node.builder().status().ok()) return y;
+    Dims split = node.TypeOf(y).shape;
+    split.back() = pairs;
+    split.insert(split.end() - (interleaved ? 0 : 1), sides);
+    return node.Reshape(y, split);
+  };
+  const Operand both = in_pairs(node.Slice(x, 3, 0, 2 * pairs), 2);
+  const Operand other =
+      node.Apply(Op::kReverse, {both}, {{"axes", Ints{interleaved ? 4 : 3}}});
+  const Operand signs = node.builder().Constant(
+      {node.TypeOf(x).data_type, interleaved ? Shape{2} : Shape{2, 1}},
+      std::vector{-1, 1});
+  const Operand turned =
+      node.Reshape(node.Add(node.Mul(both, in_pairs(cos, 1)),
+                            node.Mul(node.Mul(other, signs), in_pairs(sin, 1))),
+                   {shape[0], shape[1], shape[2], 2 * pairs});
+  const int64_t rest = OfHeads(node, shape[3]) - 2 * pairs;
+  return rest > 0 ? node.Concat({turned, node.Slice(x, 3, 2 * pairs, rest)}, 3)
+                  : turned;
 }
 
 }  // namespace weldnn::onnx

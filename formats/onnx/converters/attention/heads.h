@@ -30,9 +30,9 @@ absl::StatusOr<Operand> JoinHeads(NodeView& node, Operand x);
 absl::StatusOr<Operand> AfterPast(NodeView& node, Operand x, int past);
 
 // Turns the first `pairs` pairs of each head by angles that broadcast to
-// [batch, heads, sequence, pairs].
-absl::StatusOr<Operand> Rotate(NodeView& node, Operand x, int64_t pairs,
-                               Operand cos, Operand sin);
+// [batch, heads, sequence, pairs]. A pair is two neighbours if `interleaved`.
+Operand Rotate(NodeView& node, Operand x, int64_t pairs, Operand cos,
+               Operand sin, bool interleaved);
 
 }  // namespace weldnn::onnx
 

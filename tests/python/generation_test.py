@@ -1,0 +1,160 @@
+"""Caches that grow where they are, and weldnn.generate."""
+
+import json
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import onnx
+from numpy.testing import assert_array_equal
+
+import weldnn
+from models import FolderCase, model
+from weldnn import errors
+
+APPEND = model("""
+    append (float[b, 2, n, 4] past, float[b, 2, m, 4] new) => (float[b, 2, ?, 4] present, float sum) {
+        present = Concat<axis = 2>(past, new)
+        sum = ReduceSum<keepdims = 0>(present)
+    }
+""")
+
+
+def rows(value, count=1):
+    return np.arange(16 * count, dtype=np.float32).reshape(2, 2, count, 4) + value
+
+
+class CacheTest(FolderCase):
+    def setUp(self):
+        super().setUp()
+        self.session = weldnn.InferenceSession(APPEND)
+        self.past = self.step(rows(0, 3), rows(1))
+
+    def step(self, past, new):
+        expected = np.concatenate([past, new], 2)
+        present, total = self.session.run(None, {"past": past, "new": new})
+        assert_array_equal(present, expected, strict=True)
+        self.assertEqual(total, expected.sum())
+        return present
+
+    def test_it_is_seldom_copied_and_earlier_ones_stay(self):
+        caches = [self.past]
+        for i in range(400):
+            caches.append(self.step(caches[-1], rows(i, 1 + i % 2)))
+        self.assertLess(len({x.ctypes.data for x in caches}), 6)
+        for cache in caches:
+            assert_array_equal(cache, caches[-1][:, :, : cache.shape[2]])
+        self.assertEqual(self.session._count_compiles(), 1)
+
+    def test_a_fork_leaves_the_other_branch_alone(self):
+        first = self.step(self.past, rows(5))
+        kept = first.copy()
+        self.step(self.past, rows(6))
+        self.step(first[:, :, :2], rows(7))
+        assert_array_equal(first, kept)
+
+    def test_threads_may_race_for_the_next_rows(self):
+        with ThreadPoolExecutor(4) as pool:
+            forks = list(pool.map(lambda i: self.step(self.past, rows(i)), range(40)))
+        for i, fork in enumerate(forks):
+            assert_array_equal(fork[:, :, -1:], rows(i))
+
+    def test_any_view_of_it_may_be_fed(self):
+        x = self.past
+        for view in (
+            x[::-1],
+            x[[1, 1]],
+            x[:, :, 1:],
+            x[:, :, ::2],
+            x[:, :, :0],
+            x.transpose(1, 0, 2, 3),
+            x.transpose(0, 1, 3, 2),
+        ):
+            self.step(view, rows(9))
+        self.step(x[:1], rows(9)[:1])
+        self.step(rows(9), x)
+        self.step(x, x)
+
+    def test_an_edit_of_the_latest_counts(self):
+        self.past[1, 0, 2] = -7
+        self.assertEqual(self.step(self.past, rows(2))[1, 0, 2, 3], -7)
+
+    def test_its_address_is_that_of_dense_elements(self):
+        feed = {"past": weldnn.OrtValue(self.past), "new": weldnn.OrtValue(rows(2))}
+        (value,) = self.session.run_with_ort_values(["present"], feed)
+        self.assertEqual(value.data_ptr(), value.numpy().ctypes.data)
+        self.assertTrue(value.numpy().flags.c_contiguous)
+
+
+# Its likeliest token is one more than the last. It only carries its cache along.
+COUNTER = """
+    counter (int64[1, s] input_ids, float[1, 1, p, 8] past) => (float[1, s, 8] logits, float[1, 1, ?, 8] present)
+    <int64[1] one = {1}> {
+        hidden = Gather(table, input_ids)
+        new = Unsqueeze(hidden, one)
+        present = Concat<axis = 2>(past, new)
+        logits = MatMul(hidden, next)
+    }
+"""
+
+
+class GenerateTest(FolderCase):
+    def setUp(self):
+        super().setUp()
+        proto = onnx.load_from_string(model(COUNTER))
+        eye = np.eye(8, dtype=np.float32)
+        for name, array in (
+            ("table", eye),
+            ("next", np.roll(eye, 1, 1) + np.roll(eye, 2, 1) / 2),
+        ):
+            proto.graph.initializer.append(onnx.numpy_helper.from_array(array, name))
+        graph = proto.graph
+        graph.input[1].name = graph.node[2].input[0] = "past_key_values.0.key"
+        graph.output[1].name = graph.node[2].output[0] = "present.0.key"
+        onnx.save(proto, self.folder / "model.onnx")
+
+    def configure(self, **settings):
+        (self.folder / "config.json").write_text(json.dumps(settings), "utf-8-sig")
+
+    def test_it_ends_with_its_count_the_context_or_the_last_token(self):
+        self.assertEqual(
+            list(weldnn.generate(self.folder, [5, 0], max_tokens=3)), [1, 2, 3]
+        )
+        self.configure(max_position_embeddings=3)
+        self.assertEqual(list(weldnn.generate(self.folder, [5, 0])), [1, 2])
+        self.configure(eos_token_id=[0, 6])
+        self.assertEqual(list(weldnn.generate(self.folder / "model.onnx", [3])), [4, 5])
+
+    def test_it_computes_the_last_logits_alone(self):
+        decoder = weldnn.LanguageModel(self.folder)
+        (logits,) = decoder._session.run(
+            ["logits"], {"input_ids": [[1, 2, 3]], **decoder._empty}
+        )
+        self.assertEqual((logits.shape, logits.argmax()), ((1, 1, 8), 4))
+
+    def test_it_samples_from_the_best(self):
+        decoder = weldnn.LanguageModel(self.folder)
+
+        def steps(**options):
+            tokens = weldnn.generate(decoder, [0], temperature=1, seed=3, **options)
+            return np.diff(list(tokens)) % 8
+
+        assert_array_equal(steps(), steps())
+        self.assertEqual(len(set(steps())), 8)
+        self.assertEqual(set(steps(top_k=2)), {1, 2})
+        # The best have 26% and 16%.
+        self.assertEqual(set(steps(top_p=0.25)), {1})
+        self.assertEqual(set(steps(top_p=0.4)), {1, 2})
+
+    def test_bad_calls_name_the_cause(self):
+        self.configure(max_position_embeddings=3)
+        for path, prompt, options, words in [
+            (self.folder, [], {}, "no tokens"),
+            (self.folder, [1] * 4, {}, "at most 3"),
+            (self.folder, [8], {}, "index 8 is out of range"),
+            (self.folder, [1], {"top_p": 0}, "top_p"),
+            (self.folder, [1], {"temperature": -1}, "temperature"),
+            (self.folder / "none", [1], {}, "has no model.onnx"),
+            (self.folder / "m.onnx", [1], {}, 'the input "x"'),
+        ]:
+            with self.assertRaisesRegex(errors.Error, words):
+                list(weldnn.generate(path, prompt, **options))
