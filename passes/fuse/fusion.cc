@@ -187,9 +187,12 @@ class Fuser {
     for (const Use& use : uses) PassOn(id, use);
   }
 
-  // Magnitudes for one reduction. The numbers themselves are mostly stored too.
+  // Magnitudes or squares for one reduction. The numbers themselves are mostly
+  // stored too.
   bool IsOnlyReduced(const Node& node, const std::set<Use>& uses) const {
-    return node.Is(prim::Opcode::kAbs) && uses.size() == 1 &&
+    const bool is_square =
+        node.Is(prim::Opcode::kMul) && node.operands[0] == node.operands[1];
+    return (is_square || node.Is(prim::Opcode::kAbs)) && uses.size() == 1 &&
            !uses.begin()->repeated &&
            graph_[drafts_[uses.begin()->kernel].root].Is<prim::Reduce>();
   }

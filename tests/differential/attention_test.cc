@@ -60,5 +60,34 @@ TEST(Differential, Attention) {
   });
 }
 
+// Each query sees the keys up to its own, which is among the last ones.
+Operand Causal(Network& net, const Dim& queries, const Dim& keys,
+               int64_t share) {
+  const Dim rows = queries * share;
+  const Operand scores = net.Matmul(
+      net.In({2, rows, 32}),
+      net.Transpose(net.In({2, keys, 32}), {.permutation = std::vector<int64_t>{0, 2, 1}}));
+  const Operand places =
+      net.CumulativeSum(net.In({keys}, DataType::kInt32, {1, 1}), 0);
+  const Operand visible = net.LesserOrEqual(
+      places, net.In({2, rows, 1}, DataType::kInt32, {1, 45}));
+  const Operand hidden = net.Constant(DataType::kFloat32, -kInfinity);
+  return net.Matmul(net.Softmax(net.Where(visible, scores, hidden), 2),
+                    net.In({2, keys, 48}));
+}
+
+TEST(Attention, FewQueriesAndHiddenKeys) {
+  for (const int64_t share : {1, 3, 8}) {
+    Network net(share);
+    const Operand open = Causal(net, Dim::Named("n", {.hint = 9}),
+                                Dim::Named("k", {.hint = 70}), share);
+    net.CheckAt({open, Causal(net, 1, 37, share), Causal(net, 7, 5, share)},
+                {{{"n", 1}, {"k", 3}},
+                 {{"n", 1}, {"k", 67}},
+                 {{"n", 2}, {"k", 32}},
+                 {{"n", 13}, {"k", 100}}});
+  }
+}
+
 }  // namespace
 }  // namespace weldnn::test

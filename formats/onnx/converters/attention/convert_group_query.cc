@@ -178,7 +178,14 @@ class GroupQuery {
         node_.Add(node_.Reshape(past_, {appends_ ? Dim(1) : batch_, 1, 1}),
                   Count(fresh_));
     if (node_.Has(kPositions)) {
-      positions = node_.InputAs(kPositions, {batch_, 1, fresh_});
+      // Of a first prompt's, only the first counts.
+      const Operand given =
+          node_.InputAs(kPositions, {node_.Type(kPositions).element_count()});
+      positions =
+          node_.sizes().Equal(fresh_, total_,
+                              "tells a first prompt from a later call")
+              ? node_.Add(node_.Slice(given, 0, 0, 1), node_.Iota(fresh_))
+              : node_.Reshape(given, {batch_, 1, fresh_});
       node_.unchecked().push_back({.indices = positions, .sizes = {table[0]}});
     } else if (!node_.sizes().DemandAtLeast(
                    table[0], total_, "needs an angle for each position")) {
