@@ -64,13 +64,16 @@ TEST(Differential, Attention) {
 Operand Causal(Network& net, const Dim& queries, const Dim& keys,
                int64_t share) {
   const Dim rows = queries * share;
-  const Operand scores = net.Matmul(
-      net.In({2, rows, 32}),
-      net.Transpose(net.In({2, keys, 32}), {.permutation = std::vector<int64_t>{0, 2, 1}}));
+  const Operand scores =
+      net.Matmul(net.Reshape(net.In({2, queries, share, 32}), {2, rows, 32}),
+                 net.Transpose(net.In({2, keys, 32}),
+                               {.permutation = std::vector<int64_t>{0, 2, 1}}));
   const Operand places =
       net.CumulativeSum(net.In({keys}, DataType::kInt32, {1, 1}), 0);
   const Operand visible = net.LesserOrEqual(
-      places, net.In({2, rows, 1}, DataType::kInt32, {1, 45}));
+      places,
+      net.Reshape(net.In({2, queries, share}, DataType::kInt32, {1, 45}),
+                  {2, rows, 1}));
   const Operand hidden = net.Constant(DataType::kFloat32, -kInfinity);
   return net.Matmul(net.Softmax(net.Where(visible, scores, hidden), 2),
                     net.In({2, keys, 48}));
