@@ -39,14 +39,20 @@ def transcribe(folder: Path, samples: NDArray[np.float32]) -> str:
     (sound,) = encoder.run(None, {"input_features": features.input_features})
 
     cache = {
-        x.name: np.zeros([n if isinstance(n, int) else 0 for n in (1, *x.shape[1:])], np.float32)
+        x.name: np.zeros(
+            [n if isinstance(n, int) else 0 for n in (1, *x.shape[1:])], np.float32
+        )
         for x in decoder.get_inputs()
         if x.name.startswith("past")
     }
     names = [name.replace("past_key_values", "present") for name in cache]
     ids = processor.tokenizer.convert_tokens_to_ids(START)
     for step in range(MAX_TOKENS):
-        feed = {"input_ids": [ids[-1:] if step else ids], "encoder_hidden_states": sound, "use_cache_branch": [step > 0]}
+        feed = {
+            "input_ids": [ids[-1:] if step else ids],
+            "encoder_hidden_states": sound,
+            "use_cache_branch": [step > 0],
+        }
         logits, *present = decoder.run(["logits", *names], feed | cache)
         for name, new in zip(cache, present, strict=True):
             # Only the first step computes the keys and values of the sound.

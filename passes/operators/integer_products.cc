@@ -118,8 +118,7 @@ struct Factors {
       if (const auto* reason = std::get_if<std::string_view>(&side))
         return *reason;
     }
-    const Factors factors = {std::get<Factor>(sides[0]),
-                             std::get<Factor>(sides[1])};
+    Factors factors = {std::get<Factor>(sides[0]), std::get<Factor>(sides[1])};
     if (!IsKnown(factors.weights.dequantized[0]) || !y[1].type().is_fixed())
       return "its second factor is no constant";
     if (factors.input.axis || factors.weights.axis.value_or(axis) != axis)

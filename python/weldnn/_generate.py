@@ -124,7 +124,7 @@ class LanguageModel:
                 "attention_mask": np.ones(end),
                 "position_ids": range(length, end),
             }
-            feed = {
+            feed: dict[str, Array] = {
                 name: np.array([values[name]], kind)
                 for name, kind in self._types.items()
             }
