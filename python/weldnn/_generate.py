@@ -31,6 +31,17 @@ def _read_json(path: Path) -> dict[str, Any]:
     return content
 
 
+def _integers(config: dict[str, Any], key: str) -> list[int]:
+    """Of a setting that is absent, one or a list."""
+    value = config.get(key)
+    items = [] if value is None else value if isinstance(value, list) else [value]
+    if not all(type(item) is int for item in items):
+        raise errors.InvalidArgument(
+            f"the model's {key} is {value!r}, but must be an integer"
+        )
+    return items
+
+
 def _find_model(path: Path) -> Path:
     for file in path, path / "model.onnx", path / "onnx" / "model.onnx":
         if file.is_file():
@@ -59,10 +70,11 @@ class LanguageModel:
             | genai
             | _read_json(self._folder / "generation_config.json")
         )
-        self._ends = set(np.ravel(config.get("eos_token_id", [])).tolist())
-        self._context: int | None = config.get(
-            "context_length", config.get("max_position_embeddings")
+        self._ends = _integers(config, "eos_token_id")
+        lengths = _integers(config, "context_length") or _integers(
+            config, "max_position_embeddings"
         )
+        self._context = min(lengths, default=None)
 
         options = copy.copy(options) if options else SessionOptions()
         options._last_logits = True

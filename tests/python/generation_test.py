@@ -145,6 +145,11 @@ class GenerateTest(FolderCase):
         self.assertEqual(set(steps(top_p=0.25)), {1})
         self.assertEqual(set(steps(top_p=0.4)), {1, 2})
 
+    def test_a_number_as_text_is_refused(self):
+        self.configure(eos_token_id="2")
+        with self.assertRaisesRegex(errors.InvalidArgument, "eos_token_id is '2'"):
+            weldnn.LanguageModel(self.folder)
+
     def test_bad_calls_name_the_cause(self):
         self.configure(max_position_embeddings=3)
         for path, prompt, options, words in [
