@@ -49,6 +49,8 @@ Dim Flops(const prim::Graph& body, const prim::Node& node) {
   if (node.Is<prim::Reduce>()) return input.element_count();
   if (node.Is<prim::Conv, prim::Pool>())
     return WindowFlops(node, input.shape.back());
+  if (node.Is<prim::Attention>())
+    return 2 * input.element_count() * body[node.operands[1]].shape().back();
   return 2 * node.type.element_count() * input.shape.back();
 }
 

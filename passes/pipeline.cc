@@ -34,6 +34,7 @@
 #include "passes/rewrite/requantization.h"
 #include "passes/rewrite/share_concats.h"
 #include "passes/rewrite/simplify.h"
+#include "passes/rewrite/split_keys.h"
 #include "passes/rewrite/split_reductions.h"
 
 namespace weldnn::passes {
@@ -121,6 +122,7 @@ absl::StatusOr<prim::Graph> RewritePrimitives(prim::Graph graph,
       {"flatten_contractions", FlattenContractions},
       {"simplify", Simplify},
       {"attention", FindAttention, fuses},
+      {"split_keys", SplitKeys, fuses},
       {"share_concats", ShareConcats},
       {"split_reductions", SplitReductions},
       {"pack_weights", pack_weights},

@@ -2,8 +2,8 @@ cc_library(
     name = "kernels",
     srcs = glob(
         [
-            "*.cc",
-            "*.h",
+            "**/*.cc",
+            "**/*.h",
         ],
         exclude = ["kernels.h"],
     ),

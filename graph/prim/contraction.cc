@@ -1,5 +1,7 @@
 #include "graph/prim/contraction.h"
 
+#include <algorithm>
+
 #include "base/dim.h"
 
 namespace weldnn::prim {
@@ -18,7 +20,9 @@ Contraction ContractionOf(const Graph& graph, const Node& node) {
   if (!node.Is<Conv>()) {
     return {.batches = Product(Dims(shape.begin(), shape.end() - 2)),
             .lines = shape[shape.size() - 2],
-            .columns = shape.back(),
+            .columns = node.Is<Attention>()
+                           ? graph[node.operands[1]].shape().back()
+                           : shape.back(),
             .depth = depth,
             .packed = node.Is<MatMul>() && node.As<MatMul>()->panel > 0,
             .factors = factors,
@@ -51,6 +55,13 @@ Contraction WithFactors(Contraction work, const Factors& factors) {
       CeilDiv(work.depth * work.factors.per_word(), factors.per_word());
   work.factors = factors;
   return work;
+}
+
+Dim FewQueriesMargin(const Dim& queries, const Dim& keys) {
+  // With as many queries as keys, a few would be over at once anyway.
+  if (queries == keys) return 0;
+  const int64_t share = queries.is_number() ? 1 : CommonFactor(queries);
+  return std::max<int64_t>(share, Attention::kFewQueries) + 1 - queries;
 }
 
 Dims InputBox(const Graph& graph, const Node& node, const Dim& lines) {

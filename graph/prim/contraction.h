@@ -46,6 +46,10 @@ Contraction ContractionOf(const Graph& graph, const Node& node);
 // About the same work, in steps of other factors.
 Contraction WithFactors(Contraction work, const Factors& factors);
 
+// Positive in the calls in which an attention has a few queries, as in
+// decoding. All the heads that share their keys may have one.
+Dim FewQueriesMargin(const Dim& queries, const Dim& keys);
+
 // The shape of the part of the first operand that `lines` lines of one batch
 // read. A conv's windows must lie inside it.
 Dims InputBox(const Graph& graph, const Node& node, const Dim& lines);

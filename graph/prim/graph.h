@@ -246,6 +246,17 @@ struct Softmax {
 };
 // (weights, values)
 struct Attention {
+  // Up to so many queries read their keys in place.
+  static constexpr int kFewQueries = 4;
+  // After each part's columns come the sum of its weights, and their shift.
+  static constexpr int kTotals = 2;
+
+  // When not 0, the keys are cut into so many parts, which lie side by side in
+  // the result. A part's weights are exp(score − shift), and are not divided by
+  // their sum. The shift is finite, unless a score is +∞.
+  int parts = 0;
+  // Whether a row whose softmax is NaN, as one that sees no key, gives zeros.
+  bool zeroes_nan_rows = false;
   auto operator<=>(const Attention&) const = default;
 };
 

@@ -88,7 +88,10 @@ std::string Text(const FromFields& p) { return "from_" + Text(Fields(p)); }
 std::string Text(const ToFields& p) { return "to_" + Text(Fields(p)); }
 std::string Text(const Scores& /*p*/) { return "scores"; }
 std::string Text(const Softmax& /*p*/) { return "softmax"; }
-std::string Text(const Attention& /*p*/) { return "attention"; }
+std::string Text(const Attention& p) {
+  if (p.parts > 0) return StrCat("attention<parts=", p.parts, ">");
+  return p.zeroes_nan_rows ? "attention<zeroes_nan_rows>" : "attention";
+}
 std::string Text(const Gather& p) { return StrCat("gather<", p.axis, ">"); }
 std::string Text(const Scatter& p) { return StrCat("scatter<", p.axis, ">"); }
 std::string Text(const Reduce& p) {

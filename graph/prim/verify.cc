@@ -203,8 +203,15 @@ class Rules {
     return has_blocks ? MultipliesBlocks(matmul) : Multiplies(matmul.panel);
   }
   Fault operator()(const Scores& /*scores*/) const { return Multiplies(0); }
-  Fault operator()(const Attention& /*attention*/) const {
-    return Multiplies(0);
+  Fault operator()(const Attention& attention) const {
+    if (attention.parts == 0) return Multiplies(0);
+    if (operand(1).rank() == 0) return kBadShape;
+    const Dim& columns = operand(1).shape.back();
+    return type_.rank() > 0 &&
+                   type_.shape.back() ==
+                       attention.parts * (columns + Attention::kTotals)
+               ? Multiplies(0, columns)
+               : kBadShape;
   }
 
   Fault operator()(const Softmax& /*softmax*/) const {
@@ -334,11 +341,11 @@ class Rules {
     return agree ? "" : kBadShape;
   }
 
-  Fault Multiplies(int64_t panel) const {
+  Fault Multiplies(int64_t panel, const std::optional<Dim>& width = {}) const {
     const int last = type_.rank() - 1;
     if (last < 1 || !DiffersOnlyAlong(operand(0).shape, last)) return kBadShape;
     const Dim& depth = operand(0).shape[last];
-    const Dim& columns = type_.shape[last];
+    const Dim columns = width.value_or(type_.shape[last]);
     const Dims matrix =
         panel > 0 ? Dims{CeilDiv(columns, panel), FloorDiv(depth, per_word()),
                          panel * per_word()}

@@ -134,6 +134,17 @@ class Finder {
            std::max(kFewStagedElements, Hint(first.type.element_count()) / 4);
   }
 
+  // A softmax is NaN throughout a row or nowhere in it, so this can wait until
+  // after the product.
+  bool ZeroesNaN(Id id, Id softmax) const {
+    if (!graph_[id].Is(Opcode::kSelect)) return false;
+    const std::vector<Id>& operands = graph_[id].operands;
+    const Node& test = graph_[operands[0]];
+    return operands[2] == softmax && SplatValue(graph_[operands[1]]) == 0 &&
+           test.Is(Opcode::kNotEqual) &&
+           test.operands == std::vector{softmax, softmax};
+  }
+
   void TryFrom(Id scores) {
     const std::optional<Id> input =
         Follow(scores, [&](Id id) { return softmaxes_.contains(id); });
@@ -154,7 +165,11 @@ class Finder {
       return;
     found_[scores] = {prim::Scores{}, first.operands};
     found_[softmax] = {prim::Softmax{}, {*input}};
-    found_[attention] = {prim::Attention{}, second.operands};
+    const Id last = SkipViews(graph_, *weights);
+    const bool zeroes = ZeroesNaN(last, softmax);
+    if (zeroes) found_[last] = {prim::Reshape{}, {graph_[last].operands[2]}};
+    found_[attention] = {prim::Attention{.zeroes_nan_rows = zeroes},
+                         second.operands};
   }
 
   const prim::Graph& graph_;

@@ -70,9 +70,10 @@ prim::Schedule ScheduleAttention(const prim::Graph& body,
   const Dim bands =
       threads == 1 ? 1 : CeilDiv(kTasksPerThread * threads, last.batches);
   best.band_lines = RoundUp(CeilDiv(last.lines, bands), best.rows);
+  const int parts = std::max(node.As<prim::Attention>()->parts, 1);
   return {prim::Form::kAttention,
-          last.batches * CeilDiv(last.lines, best.band_lines), threads > 1,
-          best};
+          last.batches * Max(CeilDiv(last.lines, best.band_lines), parts),
+          threads > 1, best};
 }
 
 }  // namespace weldnn::passes

@@ -92,5 +92,55 @@ TEST(Attention, FewQueriesAndHiddenKeys) {
   }
 }
 
+enum class Hiding : uint8_t { kSelect, kAddLowest, kBoth, kAddAndZeroNaN };
+
+// Each query sees a run of keys, which may be empty.
+Operand Windowed(Network& net, const Dim& queries, const Dim& keys,
+                 int64_t heads, Hiding hiding) {
+  const auto number = [&](double x) {
+    return net.Constant(DataType::kFloat32, x);
+  };
+  const Operand places =
+      net.CumulativeSum(net.In({keys}, DataType::kInt32, {1, 1}), 0);
+  const auto bound = [&](Range range) {
+    return net.In({heads, queries, 1}, DataType::kInt32, range);
+  };
+  const Operand after = net.Greater(places, bound({20, 110}));
+  const Operand before = net.Lesser(places, bound({90, 230}));
+  const Operand both = net.LogicalAnd(after, before);
+  const Operand lowest = number(std::numeric_limits<float>::lowest());
+  Operand y =
+      net.Matmul(net.In({heads, queries, 32}),
+                 net.Transpose(net.In({heads, keys, 32}),
+                               {.permutation = std::vector<int64_t>{0, 2, 1}}));
+  if (hiding == Hiding::kSelect) y = net.Where(both, y, number(-kInfinity));
+  if (hiding == Hiding::kAddLowest)
+    y = net.Add(y, net.Where(both, number(0), lowest));
+  if (hiding == Hiding::kBoth)
+    y = net.Where(after, net.Where(before, y, lowest), lowest);
+  if (hiding == Hiding::kAddAndZeroNaN)
+    y = net.Add(net.Where(both, number(0), number(-kInfinity)), y);
+  y = net.Softmax(y, 2);
+  if (hiding == Hiding::kAddAndZeroNaN)
+    y = net.Where(net.IsNaN(y), number(0), y);
+  return net.Matmul(y, net.In({heads, keys, 16}));
+}
+
+TEST(Attention, KeysThatAreSkippedOrSplit) {
+  for (const Hiding hiding : {Hiding::kSelect, Hiding::kAddLowest,
+                              Hiding::kBoth, Hiding::kAddAndZeroNaN}) {
+    Network net(static_cast<uint32_t>(hiding));
+    const Operand open = Windowed(net, Dim::Named("n", {.hint = 1}),
+                                  Dim::Named("k", {.hint = 70}), 3, hiding);
+    net.CheckAt({open, Windowed(net, 2, 301, 6, hiding),
+                 Windowed(net, 29, 259, 1, hiding)},
+                {{{"n", 1}, {"k", 1}},
+                 {{"n", 1}, {"k", 64}},
+                 {{"n", 3}, {"k", 117}},
+                 {{"n", 1}, {"k", 300}},
+                 {{"n", 17}, {"k", 251}}});
+  }
+}
+
 }  // namespace
 }  // namespace weldnn::test

@@ -73,7 +73,8 @@ TEST(OnnxAttention, LooksForSuchQueriesOnlyIfThereCanBeAny) {
     const Graph graph = Load(Even(options, given, {"is_causal=1"}), 24).value();
     const auto softmax =
         std::ranges::find(graph.nodes, Op::kSoftmax, &Node::op);
-    return softmax[1].op != Op::kMatmul;
+    return std::ranges::count(softmax, graph.nodes.end(), Op::kWhere,
+                              &Node::op) > 0;
   };
   EXPECT_FALSE(looks("", ""));
   EXPECT_FALSE(looks(",,,,n", Int64s("n", "2")));

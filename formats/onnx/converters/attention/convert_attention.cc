@@ -68,8 +68,11 @@ Outputs Attention(NodeView& node) {
       masked.scores, precision == DataType::kFloat64 ? precision : held);
   Operand weights =
       node.Cast(node.builder().Softmax(scores, 3, {node.label()}), held);
-  if (masked.blind) weights = node.Where(*masked.blind, 0, weights);
-  const Operand y = node.Apply(Op::kMatmul, {weights, value});
+  Operand y = node.Apply(Op::kMatmul, {weights, value});
+  if (masked.blind) {
+    weights = node.Where(*masked.blind, 0, weights);
+    y = node.Where(*masked.blind, 0, y);
+  }
   WELDNN_ASSIGN_OR_RETURN(const Operand joined, JoinHeads(node, y));
 
   const std::vector<Operand> stages = {product, capped, masked.scores, weights};
