@@ -25,6 +25,7 @@
 #include "passes/operators/settle_sizes.h"
 #include "passes/pack/fold_constants.h"
 #include "passes/pack/pack_weights.h"
+#include "passes/pack/tie_weights.h"
 #include "passes/rewrite/attention.h"
 #include "passes/rewrite/common_subexpressions.h"
 #include "passes/rewrite/flatten_contractions.h"
@@ -128,6 +129,7 @@ absl::StatusOr<prim::Graph> RewritePrimitives(prim::Graph graph,
       {"pack_weights", pack_weights},
       // Layers that share a weight share its packing too.
       {"common_subexpressions", MergeCommonSubexpressions},
+      {"tie_weights", TieWeights},
       {"fold_constants", fold_constants},
       {"the passes over loops", rewrite_loops},
       {"insert_copies", InsertCopies},

@@ -12,6 +12,7 @@ cc_library(
         "//base",
         "//graph/prim",
         "//passes/common",
+        "//passes/rewrite",
         "//passes/schedule",
     ],
 )

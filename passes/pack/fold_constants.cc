@@ -96,6 +96,10 @@ absl::StatusOr<prim::Graph> FoldConstants(const prim::Graph& graph,
   return Rewrite(graph,
                  [&](prim::Builder& b, const prim::Node& node,
                      Id id) -> std::optional<Id> {
+                   // It has served to stop the folding; see tie_weights.h.
+                   if (node.Is(prim::Opcode::kCopy) &&
+                       b[node.operands[0]].Is<prim::Constant>())
+                     return node.operands[0];
                    if (!folded.contains(id)) return std::nullopt;
                    return b.Add(prim::Constant{folded.at(id)}, {}, node.type);
                  });

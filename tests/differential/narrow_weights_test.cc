@@ -103,6 +103,29 @@ TEST(NarrowWeights, ThatFitInTwoBitsTakeNoMore) {
   }
 }
 
+TEST(TiedWeights, AreHeldOnce) {
+  Network net;
+  const Shape shape = {2501, 72};
+  const Operand transposed = net.Transpose(net.Weights({72, 2501}));
+  for (const auto& [table, bits] :
+       {std::pair{net.Weights(shape), 32},
+        {transposed, 32},
+        {net.Cast(net.Weights(shape, kFloat16), kFloat32), 16},
+        {Quantized(net, shape, {2501, 1}, kInt8), 8},
+        {Quantized(net, shape, {2501, 1}, kInt4), 4}}) {
+    const auto embed = [&] {
+      return net.Gather(table, net.In({7}, kInt32, {-2501, 2500}));
+    };
+    const std::vector outputs = {
+        net.Matmul(net.Relu(embed()), net.Transpose(table)), embed()};
+    net.Check(outputs);
+    const Program program = CompileProgram(net.Finish(outputs), {}).value();
+    int64_t bytes = program.arena_bytes;
+    for (const Buffer& constant : program.constants) bytes += constant.size();
+    EXPECT_LT(8.0 * bytes / ElementCount(shape), bits + 3) << bits;
+  }
+}
+
 TEST(NarrowWeights, ATableIsWidenedOnlyWhereItIsRead) {
   Network net;
   const Operand table = Quantized(net, {500, 64}, {500, 2}, kInt4);
