@@ -79,12 +79,12 @@ class LanguageModel:
         options = copy.copy(options) if options else SessionOptions()
         options._last_logits = True
         self._session = InferenceSession(file, options)
-        head_size = genai.get("decoder", {}).get("head_size")
+        decoder = genai.get("decoder", {})
         self._empty: dict[str, Array] = {}
         self._types: dict[str, type] = {}
         for port in self._session.get_inputs():
             if port.name.startswith(_PAST):
-                self._empty[port.name] = self._empty_cache(port, head_size)
+                self._empty[port.name] = self._empty_cache(port, decoder)
             elif (
                 port.name in ("input_ids", "attention_mask", "position_ids")
                 and port.type in _INTEGERS
@@ -100,12 +100,16 @@ class LanguageModel:
             )
 
     @staticmethod
-    def _empty_cache(port: NodeArg, head_size: int | None) -> Array:
+    def _empty_cache(port: NodeArg, decoder: dict[str, Any]) -> Array:
+        # The model builder's name for a cache that holds just a window.
+        slides = "past_sliding_length" in port.shape
+        window = _integers(decoder.get("sliding_window", {}), "window_size")
+        places = min(window, default=0) if slides else 0
         if len(port.shape) == 4 and port.type in _FLOATS:
             heads, size = port.shape[1], port.shape[3]
-            size = size if isinstance(size, int) else head_size
+            size = size if isinstance(size, int) else decoder.get("head_size")
             if isinstance(heads, int) and size:
-                return np.zeros((1, heads, 0, size), _FLOATS[port.type])
+                return np.zeros((1, heads, places, size), _FLOATS[port.type])
         raise errors.NotImplemented(
             f'"{port.name}" is {port.type}{port.shape}, but must be floats with heads of a known count and size'
         )

@@ -68,6 +68,10 @@ class Decoder:
             assert (a.shape, a.dtype) == (e.shape, e.dtype)
             # What lies beyond a row's length is not specified.
             for row, length in enumerate(lengths):
+                if a.ndim == 4 and "sliding_window_cache" in self.attributes:
+                    drop = a.shape[2] - self.attributes["local_window_size"] + 1
+                    while length > a.shape[2]:
+                        length -= drop
                 assert np.isfinite(a[row][..., :length, :]).all()
                 assert_allclose(
                     a[row][..., :length, :], e[row][..., :length, :], 0, tolerance * 4
@@ -77,9 +81,9 @@ class Decoder:
     def cache(self, batch, length=0):
         return [np.full((batch, GROUPS, length, self.size), np.nan, self.dtype)] * 2
 
-    def decode(self, prompts, capacity=0):
+    def decode(self, prompts, capacity=0, steps=3):
         cache = self.step(self.cache(len(prompts), capacity), max(prompts), prompts)
-        for i in range(1, 4):
+        for i in range(1, steps + 1):
             cache = self.step(cache, 1, [n + i for n in prompts])
         return cache
 
@@ -110,6 +114,42 @@ class GroupQueryAttention(unittest.TestCase):
             for prompts in [19, 19], [7, 19]:
                 with self.subTest(options=options, prompts=prompts):
                     Decoder(**options).decode(prompts)
+
+    def test_a_cache_that_holds_a_window(self):
+        for capacity, prompts in itertools.product((4, 7), ([2], [19], [9, 9])):
+            with self.subTest(capacity=capacity, prompts=prompts):
+                decoder = Decoder(pairs=8, local_window_size=4, sliding_window_cache=1)
+                cache = decoder.decode(prompts, capacity, steps=9)
+                if len(prompts) == 1:
+                    decoder.step(cache, 11, [prompts[0] + 20])
+
+    def test_norms_of_queries_and_keys(self):
+        """ONNX Runtime lacks them on a CPU, so they are held against normalized inputs."""
+        parts = [normal(1, 5, n, 16) for n in (HEADS, GROUPS, GROUPS)]
+        scales = normal(16), normal(16)
+
+        def attend(parts, extras):
+            lengths = np.int32([4]), np.array(5, np.int32)
+            inputs = [x.reshape(1, 5, -1) for x in parts] + [None, None, *lengths]
+            inputs += [*decoder.angles, *extras]
+            return ours(
+                *build(
+                    "com.microsoft.GroupQueryAttention",
+                    inputs,
+                    range(3),
+                    20,
+                    decoder.attributes,
+                )
+            )
+
+        decoder = Decoder(pairs=8)
+        normalized = [
+            x / np.sqrt((x * x).mean(-1, keepdims=True) + 1e-6) * scale
+            for x, scale in zip(parts, scales, strict=False)
+        ]
+        expected = attend([*normalized, parts[2]], [])
+        for a, e in zip(attend(parts, [None] * 5 + [*scales]), expected, strict=True):
+            assert_allclose(a, e, 0, 1e-5)
 
     def test_chunks_forks_and_cuts(self):
         decoder = Decoder(pairs=8)

@@ -44,7 +44,9 @@ class GroupQuery {
   explicit GroupQuery(NodeView& node)
       : node_(node),
         heads_(node.Int("num_heads", 0)),
-        groups_(node.Int("kv_num_heads", 0)) {}
+        groups_(node.Int("kv_num_heads", 0)),
+        window_(node.Int("local_window_size", -1)),
+        slides_(node.Flag("sliding_window_cache")) {}
 
   Outputs Convert() {
     WELDNN_RETURN_IF_ERROR(CheckOptions());
@@ -59,7 +61,7 @@ class GroupQuery {
                             Present(parts[kValue], kPastValue));
     WELDNN_ASSIGN_OR_RETURN(const Operand y,
                             Attend(parts[kQuery], keys, values));
-    return OutputList(node_, {y, keys, values});
+    return OutputList(node_, {y, Kept(keys), Kept(values)});
   }
 
  private:
@@ -73,9 +75,9 @@ class GroupQuery {
     if (node_.Has(kKey) != node_.Has(kValue) ||
         node_.Has(kPastKey) != node_.Has(kPastValue))
       return Invalid("keys and values must be given together");
-    for (const char* option : {"qk_output", "sliding_window_cache"}) {
-      if (node_.Flag(option)) return Unsupported(option);
-    }
+    if (node_.Flag("qk_output")) return Unsupported("qk_output");
+    if (slides_ && node_.Has(kBias))
+      return Unsupported("a bias with sliding_window_cache");
     node_.Ignore("kv_cache_bit_width");
     if (node_.String("k_quant_type", "NONE") != "NONE" ||
         node_.String("v_quant_type", "NONE") != "NONE")
@@ -121,7 +123,7 @@ class GroupQuery {
             "needs a total_sequence_length that counts the new tokens"))
       return Invalid("total_sequence_length is ", total,
                      ", but must be one number of at least ", fresh_);
-    total_ = total[0];
+    keys_ = total_ = total[0];
     if (node_.Has(kPastKey) && !node_.Bound(kPastKey).is_empty()) {
       WELDNN_ASSIGN_OR_RETURN(const Dims cache, node_.ShapeOf(kPastKey, 4, 4));
       cached_ = cache[2];
@@ -129,26 +131,63 @@ class GroupQuery {
         WELDNN_RETURN_IF_ERROR(
             node_.ExpectShape(input, {batch_, groups_, cached_, size_}));
     }
-    if (!sizes.DemandAtLeast(cached_ + fresh_, total_,
+    if (!slides_ &&
+        !sizes.DemandAtLeast(cached_ + fresh_, total_,
                              "needs a cache that holds the earlier tokens"))
       return Invalid("total_sequence_length is ", total_,
                      ", but there are only ", cached_, " earlier tokens and ",
                      fresh_, " new ones");
     const Operand last = node_.Cast(
         node_.InputAs(kLastIndex, {batch_, 1, 1, 1}), DataType::kInt32);
-    appends_ = sizes.may_guess() &&
+    appends_ = !slides_ && sizes.may_guess() &&
                sizes.Equal(total_, cached_ + fresh_, "appends to its cache");
     if (appends_) {
       node_.unchecked().push_back({.indices = node_.Sub(last, Size(total_ - 1)),
                                    .sizes = {1},
                                    .is_guess = true});
-      past_ = node_.Reshape(Size(cached_), {1, 1, 1, 1});
+      position_ = past_ = node_.Reshape(Size(cached_), {1, 1, 1, 1});
       return absl::OkStatus();
     }
     node_.unchecked().push_back({.indices = last, .sizes = {total_}});
     end_ = node_.Add(last, 1);
-    past_ = node_.Binary(Op::kMax, node_.Sub(*end_, Size(fresh_)), 0);
+    position_ = past_ =
+        node_.Binary(Op::kMax, node_.Sub(*end_, Size(fresh_)), 0);
+    return slides_ ? CountInWindow() : absl::OkStatus();
+  }
+
+  // Counts the tokens from the oldest that the cache holds.
+  absl::Status CountInWindow() {
+    if (window_ < 1 || window_ > kMaxDimension)
+      return Invalid(
+          "sliding_window_cache needs a local_window_size, but that is ",
+          window_);
+    if (!node_.sizes().DemandAtLeast(cached_, window_,
+                                     "needs a cache that holds its window"))
+      return Invalid("the cache has ", cached_,
+                     " places, but must hold a window of ", window_);
+    // A full cache drops all that it can at once.
+    const Operand drop = Size(cached_ - window_ + 1);
+    const auto dropped = [&](Operand tokens) {
+      const Operand excess =
+          node_.Binary(Op::kMax, node_.Sub(tokens, Size(window_)), 0);
+      return node_.Mul(node_.Div(excess, drop), drop);
+    };
+    const Operand before = dropped(past_);
+    evicted_ = node_.Sub(dropped(*end_), before);
+    past_ = node_.Sub(past_, before);
+    end_ = node_.Sub(*end_, before);
+    keys_ = cached_ + fresh_;
     return absl::OkStatus();
+  }
+
+  // What a call hands on of the `entries` that it has read.
+  Operand Kept(Operand entries) {
+    if (!slides_) return entries;
+    return node_.Apply(
+        Op::kGatherElements,
+        {entries, node_.Expand(node_.Add(Count(cached_, 1), evicted_),
+                               {batch_, groups_, cached_, size_})},
+        {{"axis", int64_t{2}}});
   }
 
   Operand Size(const Dim& size) { return node_.Size(size, DataType::kInt32); }
@@ -175,7 +214,7 @@ class GroupQuery {
       return Invalid("cannot rotate ", pairs, " pairs of a head's ", size_,
                      " elements");
     Operand positions =
-        node_.Add(node_.Reshape(past_, {appends_ ? Dim(1) : batch_, 1, 1}),
+        node_.Add(node_.Reshape(position_, {appends_ ? Dim(1) : batch_, 1, 1}),
                   Count(fresh_));
     if (node_.Has(kPositions)) {
       // Of a first prompt's, only the first counts.
@@ -204,9 +243,9 @@ class GroupQuery {
     if (appends_) return AfterPast(node_, x, input);
     WELDNN_RETURN_IF_ERROR(node_.builder().status());
     const Dim length =
-        node_.sizes().AtLeast(cached_, total_, "has a cache of a fixed size")
+        node_.sizes().AtLeast(cached_, keys_, "has a cache of a fixed size")
             ? cached_
-            : total_;
+            : keys_;
     const Operand offset = node_.Sub(Count(length, 1), past_);
     const Operand entries =
         node_.Apply(Op::kGatherElements,
@@ -235,12 +274,12 @@ class GroupQuery {
     const Operand own = node_.Add(
         past_, node_.Reshape(node_.Expand(Count(fresh_, 1), {fresh_, share}),
                              {fresh_ * share, 1}));
-    const int64_t window = node_.Int("local_window_size", -1);
+
     const bool is_causal = node_.Flag("causal", true);
-    if (window == 0 || (window > 0 && !is_causal))
-      return Unsupported("local_window_size=", window);
-    if (window > 0) {
-      const Operand before = node_.Sub(own, std::min(window, kMaxDimension));
+    if (window_ == 0 || (window_ > 0 && !is_causal))
+      return Unsupported("local_window_size=", window_);
+    if (window_ > 0) {
+      const Operand before = node_.Sub(own, std::min(window_, kMaxDimension));
       scores = node_.Where(node_.Less(before, Count(keys)), scores, kHidden);
     }
     std::optional<Operand> end = end_;
@@ -255,11 +294,11 @@ class GroupQuery {
                                  Operand values) {
     // A sink is one more key, which has a given score and a value of 0.
     const bool has_sink = node_.Flag("smooth_softmax") || node_.Has(kSink);
-    const Dim count = total_ + (has_sink ? 1 : 0);
+    const Dim count = keys_ + (has_sink ? 1 : 0);
     const auto read = [&](Operand x) {
       return node_.Pad(
-          node_.Cast(node_.Slice(x, 2, 0, total_), DataType::kFloat32), 2, 0,
-          count - total_);
+          node_.Cast(node_.Slice(x, 2, 0, keys_), DataType::kFloat32), 2, 0,
+          count - keys_);
     };
     double scale = node_.Float("scale", 0);
     if (scale == 0) scale = 1 / std::sqrt(size_);
@@ -273,8 +312,8 @@ class GroupQuery {
       WELDNN_RETURN_IF_ERROR(node_.ShapeOf(kBias, 4, 4).status());
       scores = node_.Add(
           scores,
-          InGroups(node_.Pad(node_.Slice(node_.Input(kBias), 3, 0, total_), 3,
-                             0, count - total_),
+          InGroups(node_.Pad(node_.Slice(node_.Input(kBias), 3, 0, keys_), 3, 0,
+                             count - keys_),
                    count));
     }
     WELDNN_ASSIGN_OR_RETURN(scores, Masked(scores, count));
@@ -282,8 +321,7 @@ class GroupQuery {
       const Operand sink =
           node_.Has(kSink) ? InGroups(node_.InputAs(kSink, {heads_, 1, 1}), 1)
                            : node_.Scalar(0);
-      scores =
-          node_.Where(node_.Less(Count(count), Size(total_)), scores, sink);
+      scores = node_.Where(node_.Less(Count(count), Size(keys_)), scores, sink);
     }
     const Operand y = node_.Apply(
         Op::kMatmul,
@@ -297,16 +335,22 @@ class GroupQuery {
   NodeView& node_;
   const int64_t heads_;
   const int64_t groups_;  // The heads of keys and of values.
-  int64_t size_ = 0;      // Of a head.
+  const int64_t window_;
+  const bool slides_;  // Whether the cache holds only the latest tokens.
+  int64_t size_ = 0;   // Of a head.
   Dim batch_;
   Dim fresh_;       // Tokens in this call.
   Dim cached_ = 0;  // Places in the cache that it is given.
   Dim total_;       // Tokens of the longest row, old and new.
+  Dim keys_;        // How many of those it attends to, at most.
   // Whether the graph serves only calls in which each row fills its cache.
   bool appends_ = false;
-  // For each row, as [batch or 1, 1, 1, 1]: its old tokens, and all of them.
+  // For each row, as [batch or 1, 1, 1, 1]: that of its first new token, its
+  // old tokens in the cache, those with the new ones, and those that it drops.
+  Operand position_;
   Operand past_;
   std::optional<Operand> end_;
+  Operand evicted_;
 };
 
 Outputs GroupQueryAttention(NodeView& node) {
