@@ -63,6 +63,7 @@ absl::StatusOr<SessionOptions> c::FromC(const weldnn_session_options* given) {
     options.max_programs = static_cast<int>(
         std::clamp<int64_t>(known.max_programs, INT32_MIN, INT32_MAX));
   if (known.seed != 0) options.seed = known.seed;
+  options.grows_caches = known.grows_caches != 0;
   if (known.should_stop != nullptr)
     options.should_stop = [known] {
       return known.should_stop(known.user) != 0;

@@ -13,7 +13,6 @@ cc_library(
         "core.cc",
         "plan.cc",
         "ports.cc",
-        "room.cc",
         "session.cc",
         "stored.cc",
     ],
@@ -21,7 +20,6 @@ cc_library(
         "core.h",
         "plan.h",
         "ports.h",
-        "room.h",
         "stored.h",
     ],
     deps = [

@@ -1,5 +1,7 @@
 #include "api/session/compiling_planner.h"
 
+#include <malloc.h>
+
 #include <algorithm>
 #include <thread>
 #include <utility>
@@ -60,8 +62,8 @@ absl::Status WithSizes(const absl::Status& error, const PortTypes& open,
   return Invalid(error.message(), "; ", sizes);
 }
 
-std::vector<Plan::Element> ElementsOf(const ModelGraph& graph,
-                                      const Ports& ports) {
+std::vector<Plan::Element> SizeElements(const ModelGraph& graph,
+                                        const Ports& ports) {
   std::vector<Plan::Element> all;
   for (const auto& [name, elements] : graph.size_inputs) {
     for (int64_t i = 0; i < std::ssize(elements); ++i) {
@@ -247,8 +249,11 @@ absl::StatusOr<CompilingPlanner::Attempt> CompilingPlanner::At(
     const size_t number = *ports.FindInput(name);
     attempt.built_in.push_back(number);
     const InputView& view = *feed[number];
-    return std::optional(
-        Tensor{TypeOf(view), Buffer({}, view.data, view.bytes)});
+    const absl::StatusOr<Buffer> data = Room::Of(ContentsOf(view))
+                                            ? DenseCopy(ContentsOf(view))
+                                            : Buffer({}, view.data, view.bytes);
+    return data.ok() ? std::optional(Tensor{TypeOf(view), *data})
+                     : std::nullopt;
   };
   const auto* given = std::get_if<ModelGraph>(&source_.content);
   WELDNN_ASSIGN_OR_RETURN(
@@ -270,8 +275,7 @@ absl::StatusOr<Plan> CompilingPlanner::CompileFor(const Attempt& attempt,
   WELDNN_ASSIGN_OR_RETURN(
       Plan plan, Compile(attempt.graph, ports, settings_.shares_parts));
   for (const size_t number : attempt.built_in) {
-    WELDNN_ASSIGN_OR_RETURN(
-        Buffer value, Buffer::CopyOf(feed[number]->data, feed[number]->bytes));
+    WELDNN_ASSIGN_OR_RETURN(Buffer value, DenseCopy(ContentsOf(*feed[number])));
     plan.values.emplace_back(number, std::move(value));
   }
   WELDNN_RETURN_IF_ERROR(plan.SizingOf(feed).status());
@@ -283,7 +287,7 @@ absl::StatusOr<Plan> CompilingPlanner::Compile(const ModelGraph& graph,
                                                bool shares) {
   const SessionOptions& options = settings_.session.options;
   CompilerOptions compiler = ForCompiler(options.compile);
-  compiler.ports = settings_.grows_caches ? WithGrowths(graph) : graph.ports;
+  compiler.ports = options.grows_caches ? WithGrowths(graph) : graph.ports;
   compiler.compile_threads =
       settings_.compile_threads.value_or(context_.threads());
   compiler.on_progress =
@@ -299,8 +303,11 @@ absl::StatusOr<Plan> CompilingPlanner::Compile(const ModelGraph& graph,
                          options.compile.cache,
                          shares ? shared_.get() : nullptr));
   WELDNN_ASSIGN_OR_RETURN(
-      Plan plan, Plan::Of(std::move(compiled), ports, ElementsOf(graph, ports),
-                          compiler.ports->growths));
+      Plan plan, Plan::Of(std::move(compiled), ports,
+                          SizeElements(graph, ports), compiler.ports->growths));
+  // The passes leave tens of megabytes of free heap after a large graph.
+  constexpr size_t kManyNodes = 1000;
+  if (graph.graph.nodes.size() > kManyNodes) malloc_trim(0);
   plan.guesses =
       std::ranges::any_of(graph.indices, &onnx::RunTimeIndices::is_guess);
   plan.output_traits = OutputTraits(graph);

@@ -28,8 +28,6 @@ struct CompilingSettings {
   std::function<absl::Status(const Progress&)> on_progress;
   // Off, each program stands alone, and the cache holds all of it.
   bool shares_parts = true;
-  // For a caller that takes views with strides; see room.h. Stages do without.
-  bool grows_caches = false;
 };
 
 class CompilingPlanner : public Planner {
@@ -76,7 +74,7 @@ class CompilingPlanner : public Planner {
   const CompilingSettings settings_;
   const std::shared_ptr<SharedParts> shared_;
   bool has_tried_stated_hints_ = false;
-  std::atomic<bool> may_guess_ = settings_.grows_caches;
+  std::atomic<bool> may_guess_ = settings_.session.options.grows_caches;
   // Of an ONNX model, by name. Axes of one name have one symbol here until a
   // call that compiled has shown them to differ.
   std::map<std::string, Dims> shapes_;

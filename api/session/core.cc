@@ -66,21 +66,29 @@ void SessionCore::AddPlan(Plan plan) {
 }
 
 absl::StatusOr<std::vector<Tensor>> SessionCore::Run(
-    absl::Span<const InputView> inputs, Trace* trace, Rooms* rooms) {
+    absl::Span<const InputView> inputs, Trace* trace) {
   WELDNN_ASSIGN_OR_RETURN(const Feed feed, ports_.Sort(inputs));
   if (stages_) {
     WELDNN_RETURN_IF_ERROR(ports_.Check(feed));
     return stages_->Run(feed, trace);
   }
+  WELDNN_ASSIGN_OR_RETURN(Outcome outcome, ChooseAndRun(feed, {}, trace));
+  return std::move(outcome.outputs);
+}
+
+absl::StatusOr<SessionCore::Outcome> SessionCore::ChooseAndRun(
+    const Feed& feed, FeedTraits traits, Trace* trace) {
   while (true) {
-    WELDNN_ASSIGN_OR_RETURN(const Choice choice, Choose(feed));
-    absl::StatusOr<std::vector<Tensor>> outputs =
-        Run(choice, feed, trace, rooms);
+    WELDNN_ASSIGN_OR_RETURN(Choice choice, Choose(feed, traits));
+    std::optional<Trace> before;
+    if (trace != nullptr && choice.plan->guesses) before = *trace;
+    absl::StatusOr<std::vector<Tensor>> outputs = Run(choice, feed, trace);
+    if (outputs.ok())
+      return Outcome{std::move(choice.plan), *std::move(outputs)};
     if (!choice.plan->guesses || !absl::IsFailedPrecondition(outputs.status()))
-      return outputs;
+      return outputs.status();
     planner_->StopGuessing();
-    if (trace != nullptr) *trace = {};
-    std::ranges::fill(rooms->outputs, nullptr);
+    if (before) *trace = *std::move(before);
     // The last reference goes after the lock.
     const ForkSafeLock lock(mutex_);
     plans_.remove(choice.plan);
@@ -89,8 +97,7 @@ absl::StatusOr<std::vector<Tensor>> SessionCore::Run(
 
 absl::StatusOr<std::vector<Tensor>> SessionCore::Run(const Choice& choice,
                                                      const Feed& feed,
-                                                     Trace* trace,
-                                                     Rooms* rooms) {
+                                                     Trace* trace) {
   const auto& [plan, sizing] = choice;
   const auto step_times = trace != nullptr
                               ? Extend(*trace, sizing.ToFixed())
@@ -103,7 +110,7 @@ absl::StatusOr<std::vector<Tensor>> SessionCore::Run(const Choice& choice,
   }
   WELDNN_ASSIGN_OR_RETURN(
       Plan::Results results,
-      plan->Run(feed, sizing, workspace.bytes(), step_times, rooms));
+      plan->Run(feed, sizing, workspace.bytes(), step_times));
   if (!results.indices.ok()) {
     if (!settings_.on_bad_index) return results.indices;
     settings_.on_bad_index(results.indices);

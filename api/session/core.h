@@ -101,14 +101,19 @@ class SessionCore {
   // Compiles, if no plan serves the call. Not for a session that has stages.
   absl::StatusOr<Choice> Choose(const Feed& feed, FeedTraits traits = {});
   absl::StatusOr<std::vector<Tensor>> Run(const Choice& choice,
-                                          const Feed& feed, Trace* trace,
-                                          Rooms* rooms = nullptr);
+                                          const Feed& feed, Trace* trace);
 
-  // Gives all the outputs. A session whose caches grow needs `rooms`, with an
-  // entry for each input and output; one with stages takes none.
+  struct Outcome {
+    std::shared_ptr<const Plan> plan;
+    std::vector<Tensor> outputs;
+  };
+  // Both in turn, and again if the plan has guessed wrong.
+  absl::StatusOr<Outcome> ChooseAndRun(const Feed& feed, FeedTraits traits,
+                                       Trace* trace);
+
+  // Gives all the outputs.
   absl::StatusOr<std::vector<Tensor>> Run(absl::Span<const InputView> inputs,
-                                          Trace* trace = nullptr,
-                                          Rooms* rooms = nullptr);
+                                          Trace* trace = nullptr);
 
   // In the order in which a call tries them. With a planner, that is the latest
   // first. Stages give theirs in turn.

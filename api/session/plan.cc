@@ -16,20 +16,14 @@ namespace {
 
 using Buffers = absl::InlinedVector<Buffer, 16>;
 
-// Allocating takes longer than computing a small output does, so those share
-// one block. A larger one has its own, and keeps no other alive.
-absl::StatusOr<Buffers> AllocateOutputs(const Sizing& sizing,
-                                        const Rooms* rooms) {
-  const auto room_of = [&](size_t i) {
-    return rooms != nullptr && i < rooms->outputs.size()
-               ? rooms->outputs[i].get()
-               : nullptr;
-  };
+// Fills in those that have no buffer. Allocating takes longer than computing a
+// small output does, so those share one block. A larger one has its own, and
+// keeps no other alive.
+absl::Status AllocateOutputs(const Sizing& sizing, Buffers& buffers) {
   const auto share_of = [](int64_t bytes) {
     constexpr int64_t kMaxSmallBytes = 1024;
     return bytes <= kMaxSmallBytes ? RoundUp(bytes, Buffer::kAlignment) : 0;
   };
-  Buffers buffers(sizing.program().outputs.size());
   int64_t shared_bytes = 0;
   for (size_t i = 0; i < buffers.size(); ++i)
     shared_bytes += share_of(sizing.output(i).byte_size());
@@ -39,39 +33,40 @@ absl::StatusOr<Buffers> AllocateOutputs(const Sizing& sizing,
   int64_t offset = 0;
   for (size_t i = 0; i < buffers.size(); ++i) {
     const int64_t bytes = sizing.output(i).byte_size();
-    if (room_of(i) != nullptr) {
-      buffers[i] = room_of(i)->memory();
-    } else if (share_of(bytes) > 0) {
+    if (buffers[i].size() > 0) continue;
+    if (share_of(bytes) > 0) {
       buffers[i] = block.Slice(offset, bytes);
       offset += share_of(bytes);
     } else if (bytes > 0) {
       WELDNN_ASSIGN_OR_RETURN(buffers[i], Buffer::Allocate(bytes));
     }
   }
-  return buffers;
+  return absl::OkStatus();
 }
 
-// Finds the rooms of the plan's growths, and gives their one capacity.
+// Gives the outputs that grow their rooms, and returns the one capacity of
+// those.
 absl::StatusOr<int64_t> Grow(const Plan& plan, const Feed& feed,
-                             const Sizing& sizing, Rooms& rooms) {
+                             const Sizing& sizing, Buffers& outputs) {
   constexpr int64_t kLeastSpareRows = 128;
   int64_t most = 0;
   for (const Growth& growth : plan.growths)
     most = std::max(most, RowsOf(sizing.output(growth.output).shape));
-  const Room* first = rooms.inputs[plan.inputs[plan.growths[0].input]].get();
-  const int64_t capacity = first != nullptr && first->capacity() >= most
-                               ? first->capacity()
-                               : most + std::max(most / 4, kLeastSpareRows);
+  int64_t capacity = 0;
   for (const auto& [input, output] : plan.growths) {
-    const InputView& past = *feed[plan.inputs[input]];
+    const Contents past = ContentsOf(*feed[plan.inputs[input]]);
     const int64_t rows = RowsOf(sizing.output(output).shape);
-    std::shared_ptr<Room>& room = rooms.outputs[output] =
-        rooms.inputs[plan.inputs[input]];
-    if (room && room->capacity() == capacity &&
-        room->Take(RowsOf(past.shape), rows))
-      continue;
-    WELDNN_ASSIGN_OR_RETURN(room,
-                            Room::Create(past, room.get(), rows, capacity));
+    std::shared_ptr<Room> room = Room::Of(past);
+    if (capacity == 0) {
+      capacity = room && room->capacity() >= most
+                     ? room->capacity()
+                     : most + std::max(most / 4, kLeastSpareRows);
+    }
+    if (!room || room->capacity() != capacity ||
+        !room->Take(RowsOf(past.shape), rows)) {
+      WELDNN_ASSIGN_OR_RETURN(room, Room::Create(past, rows, capacity));
+    }
+    outputs[output] = room->memory();
   }
   return capacity;
 }
@@ -158,32 +153,36 @@ absl::StatusOr<Sizing> Plan::SizingOf(const Feed& feed, int64_t room) const {
 
 absl::StatusOr<Plan::Results> Plan::Run(
     const Feed& feed, const Sizing& sizing, absl::Span<std::byte> workspace,
-    absl::Span<std::chrono::nanoseconds> step_times, Rooms* rooms) const {
+    absl::Span<std::chrono::nanoseconds> step_times) const {
   absl::InlinedVector<InputBuffer, 16> reads;
   for (const size_t number : inputs)
     reads.emplace_back(feed[number]->name, feed[number]->data,
                        feed[number]->bytes);
+  Buffers buffers(program().outputs.size());
   std::optional<Sizing> roomy;
   if (!growths.empty()) {
+    // The program does not read these, and so would not check them.
+    for (const Growth& growth : growths) {
+      WELDNN_RETURN_IF_ERROR(CheckBytes(*feed[inputs[growth.input]]));
+      reads[growth.input].bytes = 0;
+    }
     WELDNN_ASSIGN_OR_RETURN(const int64_t capacity,
-                            Grow(*this, feed, sizing, *rooms));
+                            Grow(*this, feed, sizing, buffers));
     WELDNN_ASSIGN_OR_RETURN(roomy, SizingOf(feed, capacity));
-    for (const Growth& growth : growths) reads[growth.input].bytes = 0;
   }
   // Any other input that lies in a room is wanted dense.
-  std::vector<std::shared_ptr<Room>> copies;
-  for (size_t i = 0; rooms != nullptr && i < inputs.size(); ++i) {
-    const Room* room = rooms->inputs[inputs[i]].get();
-    if (room == nullptr || reads[i].bytes == 0) continue;
-    const int64_t rows = RowsOf(feed[inputs[i]]->shape);
-    WELDNN_ASSIGN_OR_RETURN(copies.emplace_back(),
-                            Room::Create(*feed[inputs[i]], room, rows, rows));
-    reads[i].data = copies.back()->memory().data();
+  std::vector<Buffer> copies;
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    const Contents elements = ContentsOf(*feed[inputs[i]]);
+    if (reads[i].bytes == 0 || !Room::Of(elements)) continue;
+    WELDNN_ASSIGN_OR_RETURN(copies.emplace_back(), DenseCopy(elements));
+    reads[i].data = copies.back().data();
+    reads[i].bytes = copies.back().size();
   }
   while (reads.size() < program().inputs.size())
     reads.emplace_back(program().inputs[reads.size()].name,
                        static_cast<const void*>(nullptr), 0);
-  WELDNN_ASSIGN_OR_RETURN(Buffers buffers, AllocateOutputs(sizing, rooms));
+  WELDNN_RETURN_IF_ERROR(AllocateOutputs(sizing, buffers));
   absl::InlinedVector<OutputBuffer, 16> writes;
   for (Buffer& buffer : buffers)
     writes.emplace_back(program().outputs[writes.size()].name,

@@ -13,7 +13,6 @@
 #include "absl/status/statusor.h"
 #include "api/cpp/internals.h"
 #include "api/session/ports.h"
-#include "api/session/room.h"
 #include "runtime/executable.h"
 #include "runtime/sizing.h"
 
@@ -64,12 +63,10 @@ struct Plan {
     std::vector<Tensor> outputs;
     absl::Status indices;  // Not OK if one was out of range, and so clamped.
   };
-  // With no `workspace`, the program's own serves. See Executable::Run. A
-  // plan that has growths needs `rooms`.
-  absl::StatusOr<Results> Run(const Feed& feed, const Sizing& sizing,
-                              absl::Span<std::byte> workspace,
-                              absl::Span<std::chrono::nanoseconds> step_times,
-                              Rooms* rooms) const;
+  // With no `workspace`, the program's own serves. See Executable::Run.
+  absl::StatusOr<Results> Run(
+      const Feed& feed, const Sizing& sizing, absl::Span<std::byte> workspace,
+      absl::Span<std::chrono::nanoseconds> step_times) const;
 };
 
 }  // namespace weldnn

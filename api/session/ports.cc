@@ -36,15 +36,20 @@ absl::Status CheckInput(const InputView& view, const DeclaredPort& port) {
   TensorType filled = type;  // An input may be empty.
   std::ranges::replace(filled.shape, 0, 1);
   WELDNN_RETURN_IF_ERROR(At(place, CheckLimits(filled)));
-  if (view.bytes != type.byte_size())
-    return Invalid(place, " has ", view.bytes, " bytes, but ", ToString(type),
-                   " needs ", type.byte_size());
-  if (view.data == nullptr && view.bytes > 0)
-    return Invalid(place, " is a null pointer");
-  return absl::OkStatus();
+  return CheckBytes(view);
 }
 
 }  // namespace
+
+absl::Status CheckBytes(const InputView& view) {
+  const TensorType type = TypeOf(view);
+  if (view.bytes != type.byte_size() && !Room::Of(ContentsOf(view)))
+    return Invalid("input ", Quoted(view.name), " has ", view.bytes,
+                   " bytes, but ", ToString(type), " needs ", type.byte_size());
+  if (view.data == nullptr && view.bytes > 0)
+    return Invalid("input ", Quoted(view.name), " is a null pointer");
+  return absl::OkStatus();
+}
 
 Ports::Ports(const ModelSignature& signature) : signature_(signature) {
   for (size_t i = 0;

@@ -12,6 +12,7 @@
 #include "absl/container/inlined_vector.h"
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
+#include "base/room.h"
 #include "base/value_type.h"
 #include "weldnn/session.h"
 
@@ -49,6 +50,9 @@ class Ports {
   std::unordered_map<std::string_view, size_t> outputs_;
 };
 
+// That it has those of its type, or is a cache in a room.
+absl::Status CheckBytes(const InputView& view);
+
 // An open extent has its formula as its name.
 DeclaredPort Declare(const std::string& name, const ValueType& type);
 
@@ -58,6 +62,10 @@ std::string DescribeType(const DeclaredPort& port);
 inline InputView ViewOf(std::string_view name, const Tensor& tensor) {
   return {name, tensor.type.data_type, tensor.type.shape, tensor.data.data(),
           tensor.data.size()};
+}
+
+inline Contents ContentsOf(const InputView& view) {
+  return {view.data_type, view.shape, view.data, view.bytes};
 }
 
 inline TensorType TypeOf(const InputView& view) {

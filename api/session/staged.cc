@@ -30,6 +30,14 @@ struct Machinery {
   mutable std::deque<onnx::RoutineState> routines;
 };
 
+// Routines know nothing of a cache's room.
+absl::Status MakeDense(Datum& datum) {
+  const Contents elements = Contents::Of(datum.tensor);
+  if (!Room::Of(elements)) return absl::OkStatus();
+  WELDNN_ASSIGN_OR_RETURN(datum.tensor.data, DenseCopy(elements));
+  return absl::OkStatus();
+}
+
 // One run of the flow.
 class Runner {
  public:
@@ -84,12 +92,11 @@ class Runner {
       feed.push_back(is_tensor ? &views[i] : nullptr);
       traits.push_back({input.fixed_axes, input.is_bool});
     }
-    WELDNN_ASSIGN_OR_RETURN(const SessionCore::Choice choice,
-                            stage.Choose(feed, traits));
-    WELDNN_ASSIGN_OR_RETURN(std::vector<Tensor> outputs,
-                            stage.Run(choice, feed, trace_));
+    WELDNN_ASSIGN_OR_RETURN(SessionCore::Outcome outcome,
+                            stage.ChooseAndRun(feed, traits, trace_));
+    auto& [plan, outputs] = outcome;
     for (size_t i = 0; i < outputs.size(); ++i) {
-      const auto [fixed_axes, is_bool] = choice.plan->output_traits[i];
+      const auto [fixed_axes, is_bool] = plan->output_traits[i];
       results.push_back(Datum::Of(std::move(outputs[i]), fixed_axes, is_bool));
     }
     return absl::OkStatus();
@@ -98,7 +105,10 @@ class Runner {
   absl::Status Do(const Flow::RunRoutine& action, const Flow::Step& step,
                   Data& results) {
     absl::InlinedVector<const Datum*, 8> inputs;
-    for (const Flow::Slot slot : step.inputs) inputs.push_back(Find(slot));
+    for (const Flow::Slot slot : step.inputs) {
+      if (slot != Flow::kNoSlot) WELDNN_RETURN_IF_ERROR(MakeDense(data_[slot]));
+      inputs.push_back(Find(slot));
+    }
     const auto start = trace_ != nullptr ? Clock::now() : Clock::time_point();
     WELDNN_ASSIGN_OR_RETURN(
         results, RunRoutine(*action.routine, action.node, machinery_.flow.opset,
@@ -173,6 +183,7 @@ class Runner {
   static absl::StatusOr<Datum> Stacked(const Flow::Stack& stack,
                                        Data& entries) {
     if (stack.is_reversed) std::ranges::reverse(entries);
+    for (Datum& entry : entries) WELDNN_RETURN_IF_ERROR(MakeDense(entry));
     if (!entries.empty())
       return Join(entries, stack.axis, /*is_new_axis=*/true);
     // As in ONNX Runtime, a size that the body does not declare is 0.
@@ -211,8 +222,7 @@ class Runner {
 // Kernels want their inputs aligned, which those in a file need not be.
 absl::StatusOr<Tensor> CopyOf(const Tensor& tensor) {
   if (tensor.data.size() == 0) return tensor;
-  WELDNN_ASSIGN_OR_RETURN(
-      Buffer data, Buffer::CopyOf(tensor.data.data(), tensor.data.size()));
+  WELDNN_ASSIGN_OR_RETURN(Buffer data, DenseCopy(Contents::Of(tensor)));
   return Tensor{tensor.type, std::move(data)};
 }
 

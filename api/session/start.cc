@@ -20,11 +20,9 @@ absl::StatusOr<std::unique_ptr<SessionCore>> StartSession(
     auto flow = CatchOutOfMemory([&] { return onnx::CutIntoStages(*model); });
     WELDNN_RETURN_IF_ERROR(source.Locate(flow.status()));
     if (*flow) {
-      CompilingSettings dense = settings;
-      dense.grows_caches = false;
       WELDNN_ASSIGN_OR_RETURN(std::unique_ptr<Stages> stages,
                               StartStages(context, **std::move(flow), signature,
-                                          source.name, dense));
+                                          source.name, settings));
       WELDNN_ASSIGN_OR_RETURN(
           std::unique_ptr<SessionCore> core,
           SessionCore::Create(context, std::move(signature), settings.session));

@@ -41,6 +41,10 @@ struct SessionOptions {
   std::function<bool()> should_stop;
   // For random operators that have none of their own. Left out, it is random.
   std::optional<uint64_t> seed;
+  // Lets `past = present` copy no cache. An output that is an input with rows
+  // appended then has spare rows after each matrix, so its data is larger than
+  // its type says. Feed it back with all its bytes; see docs/generation.md.
+  bool grows_caches = false;
 };
 
 // The caller's elements: dense, row-major, and aligned to their size.
@@ -73,7 +77,7 @@ class Session {
   const ModelSignature& signature() const;
 
   // Compiles, if it has no program for these inputs. Gives the `outputs` that
-  // are named, or with no names all, in memory that no later call touches.
+  // are named, or with no names all, with elements that no later call changes.
   absl::StatusOr<NamedTensors> Run(
       const NamedTensors& inputs,
       absl::Span<const std::string_view> outputs = {}) const;

@@ -12,7 +12,8 @@
 
 namespace weldnn {
 
-// Dense and row-major. Copies share their elements, as those of a Buffer do.
+// Row-major, and dense but for the caches of SessionOptions::grows_caches.
+// Copies share their elements, as those of a Buffer do.
 struct Tensor {
   TensorType type;
   Buffer data;

@@ -211,6 +211,9 @@ typedef struct weldnn_session_options {
   int32_t (*should_stop)(void* user);
   void* user;
   uint64_t seed; /* For random operators that have none. 0: a random one. */
+  /* 1: an output that is an input with rows appended has spare rows after each
+   * matrix, and so more bytes. Fed back as it is, it is not copied. */
+  int64_t grows_caches;
 } weldnn_session_options;
 
 /* A name that ends in .weld or .json is of that kind, and any other is ONNX.

@@ -7,7 +7,9 @@
 #include <utility>
 #include <vector>
 
+#include "base/room.h"
 #include "base/status.h"
+#include "base/strides.h"
 
 namespace weldnn::python {
 namespace {
@@ -45,22 +47,31 @@ int NumPyType(DataType type, bool is_bool) {
       "NumPy has no ", type, ", so no input or output can be of it")));
 }
 
-// That whose first rows the array shows, if any.
-std::shared_ptr<Room> RoomOf(PyArrayObject* array) {
+// In bytes. None unless the elements lie in a room.
+std::vector<int64_t> StridesInRoom(const Contents& elements) {
+  const std::shared_ptr<Room> room = Room::Of(elements);
+  if (!room) return {};
+  Shape shape(elements.shape.begin(), elements.shape.end());
+  shape.end()[-2] = room->capacity();
+  std::vector<int64_t> strides = RowMajorStrides(shape);
+  for (int64_t& stride : strides) stride *= BitWidth(elements.data_type) / 8;
+  return strides;
+}
+
+// Of the room whose first rows the array shows, if any.
+std::optional<int64_t> BytesOfRoom(PyArrayObject* array, DataType type) {
   PyObject* base = PyArray_BASE(array);
   while (base != nullptr && PyArray_Check(base))
     base = PyArray_BASE(reinterpret_cast<PyArrayObject*>(base));
-  if (!Wraps<std::shared_ptr<Room>>(base)) return nullptr;
-  const std::shared_ptr<Room>& room = Unwrap<std::shared_ptr<Room>>(base);
+  if (!Wraps<Buffer>(base) || !PyArray_ISNOTSWAPPED(array)) return std::nullopt;
+  const int64_t bytes = Unwrap<Buffer>(base).size();
   const auto rank = static_cast<size_t>(PyArray_NDIM(array));
-  const bool shows =
-      PyArray_DATA(array) == room->memory().data() && PyArray_SIZE(array) > 0 &&
-      PyArray_ISNOTSWAPPED(array) && rank > 0 &&
-      std::ranges::equal(
-          room->Strides({PyArray_DIMS(array), rank},
-                        PyArray_NBYTES(array) / PyArray_SIZE(array)),
-          absl::Span(PyArray_STRIDES(array), rank));
-  return shows ? room : nullptr;
+  const std::vector<int64_t> strides = StridesInRoom(
+      {type, {PyArray_DIMS(array), rank}, PyArray_DATA(array), bytes});
+  if (strides.empty() ||
+      strides != absl::Span<const int64_t>(PyArray_STRIDES(array), rank))
+    return std::nullopt;
+  return bytes;
 }
 
 }  // namespace
@@ -77,30 +88,28 @@ std::optional<HeldArray> Hold(PyObject* object, DataType type, bool is_bool,
   // long and long long are two types to NumPy.
   const bool has_type = PyArray_TYPE(array) == wanted ||
                         PyArray_EquivTypenums(PyArray_TYPE(array), wanted) != 0;
-  std::shared_ptr<Room> room =
-      has_type && may_have_room ? RoomOf(array) : nullptr;
+  const std::optional<int64_t> room =
+      has_type && may_have_room ? BytesOfRoom(array, type) : std::nullopt;
   if (!room && (!has_type || !PyArray_ISCARRAY_RO(array))) return std::nullopt;
   const npy_intp* sizes = PyArray_DIMS(array);
   return HeldArray{Share(object),
                    {sizes, sizes + PyArray_NDIM(array)},
                    PyArray_DATA(array),
-                   PyArray_NBYTES(array),
-                   std::move(room)};
+                   room.value_or(PyArray_NBYTES(array))};
 }
 
-Ref ToArray(Tensor tensor, bool is_bool, std::shared_ptr<Room> room) {
+Ref ToArray(Tensor tensor, bool is_bool) {
+  std::vector<int64_t> strides = StridesInRoom(Contents::Of(tensor));
   auto& [type, data] = tensor;
-  std::vector<int64_t> strides;
-  if (room) strides = room->Strides(type.shape, BitWidth(type.data_type) / 8);
-  Ref array = Own(PyArray_New(
-      &PyArray_Type, type.rank(), type.shape.data(),
-      NumPyType(type.data_type, is_bool), room ? strides.data() : nullptr,
-      data.mutable_data(), 0, NPY_ARRAY_CARRAY, nullptr));
+  Ref array =
+      Own(PyArray_New(&PyArray_Type, type.rank(), type.shape.data(),
+                      NumPyType(type.data_type, is_bool),
+                      strides.empty() ? nullptr : strides.data(),
+                      data.mutable_data(), 0, NPY_ARRAY_CARRAY, nullptr));
   // For an empty tensor, which has no memory, NumPy has made its own.
   if (data.data() == nullptr) return array;
-  if (PyArray_SetBaseObject(
-          reinterpret_cast<PyArrayObject*>(array.get()),
-          (room ? Wrap(std::move(room)) : Wrap(std::move(data))).release()) < 0)
+  if (PyArray_SetBaseObject(reinterpret_cast<PyArrayObject*>(array.get()),
+                            Wrap(std::move(data)).release()) < 0)
     throw Raised();
   return array;
 }

@@ -4,11 +4,9 @@
 #ifndef WELDNN_PYTHON_NATIVE_ARRAYS_H_
 #define WELDNN_PYTHON_NATIVE_ARRAYS_H_
 
-#include <memory>
 #include <optional>
 
 #include "absl/container/inlined_vector.h"
-#include "api/session/room.h"
 #include "python/native/objects.h"
 #include "weldnn/tensor.h"
 
@@ -22,17 +20,16 @@ struct HeldArray {
   Ref array;
   absl::InlinedVector<int64_t, kMaxRank> shape;
   const void* data;
-  int64_t bytes;  // If it were dense.
-  std::shared_ptr<Room> room;
+  int64_t bytes;
 };
 
 // If it is an array of that type, and dense, row-major and aligned; or, where
-// it `may_have_room`, the first rows of one.
+// it `may_have_room`, the first rows of a Room.
 std::optional<HeldArray> Hold(PyObject* object, DataType type, bool is_bool,
                               bool may_have_room = false);
 
 // The array takes the elements over.
-Ref ToArray(Tensor tensor, bool is_bool, std::shared_ptr<Room> room = {});
+Ref ToArray(Tensor tensor, bool is_bool);
 
 }  // namespace weldnn::python
 

@@ -77,7 +77,7 @@ HeldArray HoldInput(const OpenedSession& session, const DeclaredPort& port,
     Raise(Invalid("input \"", port.name,
                   "\" is of a type that is not supported"));
   if (auto held = Hold(value, *port.data_type, port.is_bool,
-                       !session.core->has_stages()))
+                       /*may_have_room=*/true))
     return *std::move(held);
   const Ref given =
       Tuple(Share(value), FromText(port.name),
@@ -91,11 +91,7 @@ HeldArray HoldInput(const OpenedSession& session, const DeclaredPort& port,
 }
 
 std::vector<Tensor> Run(const OpenedSession& session, PyObject* feed,
-                        Rooms& rooms, Trace* trace = nullptr) {
-  const ModelSignature& signature = session.core->signature();
-  rooms.inputs.resize(signature.inputs.size() +
-                      signature.optional_inputs.size());
-  rooms.outputs.resize(signature.outputs.size());
+                        Trace* trace = nullptr) {
   const Ref dict = PyDict_Check(feed) ? Share(feed) : Own(PyDict_New());
   if (dict.get() != feed && PyDict_Update(dict.get(), feed) < 0) throw Raised();
   const Ports& ports = session.core->ports();
@@ -104,17 +100,16 @@ std::vector<Tensor> Run(const OpenedSession& session, PyObject* feed,
   PyObject* name = nullptr;
   PyObject* value = nullptr;
   for (Py_ssize_t at = 0; PyDict_Next(dict.get(), &at, &name, &value) != 0;) {
-    const size_t number = OrRaise(ports.FindInput(ToText(name)));
-    const DeclaredPort& port = ports.input(number);
+    const DeclaredPort& port =
+        ports.input(OrRaise(ports.FindInput(ToText(name))));
     const HeldArray& held =
         arrays.emplace_back(HoldInput(session, port, value));
-    rooms.inputs[number] = held.room;
+
     views.push_back({port.name, *port.data_type, {}, held.data, held.bytes});
   }
   // The shapes have stopped moving.
   for (size_t i = 0; i < views.size(); ++i) views[i].shape = arrays[i].shape;
-  return OrRaise(
-      WithoutGil([&] { return session.core->Run(views, trace, &rooms); }));
+  return OrRaise(WithoutGil([&] { return session.core->Run(views, trace); }));
 }
 
 }  // namespace
@@ -144,7 +139,8 @@ Ref OpenSession(Arguments arguments) {
   SessionOptions converted = {
       .compile = ToCompileOptions(options),
       .max_programs = ToCount(Member(options, "max_programs")),
-      .should_stop = ShouldStop};
+      .should_stop = ShouldStop,
+      .grows_caches = true};
   if (arguments[3] != Py_None) converted.seed = ToInteger(arguments[3]);
   Source source = ToSource(arguments[0]);
   auto* model = std::get_if<onnx::ModelDef>(&source.content);
@@ -152,8 +148,7 @@ Ref OpenSession(Arguments arguments) {
     onnx::KeepLastPosition(*model, "logits");
   auto core = WithoutGil([&]() -> absl::StatusOr<std::unique_ptr<SessionCore>> {
     WELDNN_ASSIGN_OR_RETURN(const Context context, Context::Create({threads}));
-    return StartSession(context, std::move(source),
-                        {.session = {converted}, .grows_caches = true});
+    return StartSession(context, std::move(source), {{converted}});
   });
   return Wrap(OpenedSession{OrRaise(std::move(core)), Share(arguments[2])});
 }
@@ -196,20 +191,18 @@ Ref RunSession(Arguments arguments) {
   PyObject* const outer = std::exchange(
       run_options, arguments[3] == Py_None ? nullptr : arguments[3]);
   const absl::Cleanup restore = [&] { run_options = outer; };
-  Rooms rooms;
-  std::vector<Tensor> outputs = Run(session, arguments[2], rooms);
+  std::vector<Tensor> outputs = Run(session, arguments[2]);
   return List(numbers, [&](size_t i) {
     // A name may be asked for twice.
     return ToArray(gives_all ? std::move(outputs[i]) : Tensor(outputs[i]),
-                   ports[i].is_bool, rooms.outputs[i]);
+                   ports[i].is_bool);
   });
 }
 
 Ref ProfileSession(Arguments arguments) {
   const OpenedSession& session = Unwrap<OpenedSession>(arguments[0]);
   Trace trace;
-  Rooms rooms;
-  Run(session, arguments[1], rooms, &trace);
+  Run(session, arguments[1], &trace);
   const cli::ProgramReport report =
       cli::Describe(trace.program, session.core->context().threads());
   size_t step = 0;

@@ -85,6 +85,29 @@ class CacheTest(FolderCase):
         self.assertTrue(value.numpy().flags.c_contiguous)
 
 
+class StagedCacheTest(FolderCase):
+    def test_it_grows_in_a_branch_and_routines_read_it(self):
+        session = weldnn.InferenceSession(
+            model("""
+            staged (bool go, float[b, 2, n, 4] past, float[b, 2, m, 4] new) => (float[] present, int64[] places) {
+                present = If(go) <
+                    then_branch = a () => (float[] longer) { longer = Concat<axis = 2>(past, new) },
+                    else_branch = b () => (float[] same) { same = Identity(past) }>
+                places = NonZero(past)
+            }""")
+        )
+        past, addresses = rows(-9), set()
+        for go in True, True, True, False, True:
+            expected = np.concatenate([past, rows(-3)], 2) if go else past.copy()
+            feed = {"go": np.array(go), "past": past, "new": rows(-3)}
+            present, places = session.run(None, feed)
+            assert_array_equal(present, expected)
+            assert_array_equal(places, past.nonzero())
+            past = present
+            addresses.add(past.ctypes.data)
+            self.assertTrue(len(addresses) == 1 or past.shape[2] > 3)
+
+
 # Its likeliest token is one more than the last. It only carries its cache along.
 COUNTER = """
     counter (int64[1, s] input_ids, float[1, 1, p, 8] past) => (float[1, s, 8] logits, float[1, 1, ?, 8] present)

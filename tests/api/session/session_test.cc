@@ -76,6 +76,40 @@ NamedTensors Rows(int64_t count) {
   return {{"x", Filled({kFloat32, {count, 2}}, {1, 2})}};
 }
 
+std::string Append() {
+  return Input("past", "2,n,1") + Input("new", "2,1,1") +
+         Call("y", "Concat", "past,new", {"axis=1"});
+}
+
+TEST(Session, GrowsCachesInPlaceOnlyIfAsked) {
+  const Session grows = Open(Append(), {.grows_caches = true});
+  const Session dense = Open(Append());
+  const auto step = [](const Session& session, const Tensor& past, double x) {
+    return session
+        .Run({{"past", past}, {"new", Filled({kFloat32, {2, 1, 1}}, {x, -x})}})
+        .value()
+        .at("y");
+  };
+  const Tensor first = step(grows, Filled({kFloat32, {2, 1, 1}}, {1, -1}), 2);
+  Tensor second = step(grows, first, 3);
+  EXPECT_EQ(second.data.data(), first.data.data());
+  EXPECT_EQ(Text(step(grows, first, 4)), "[2,3,1] 1 2 4 -1 -2 -4");
+  EXPECT_EQ(Text(second), "[2,3,1] 1 2 3 -1 -2 -3");
+  EXPECT_EQ(Text(step(grows, {{kFloat32, {2, 1, 1}}, second.data}, 5)),
+            "[2,2,1] 1 5 -1 -5");
+  second.Set(5, 7);
+  const Tensor copy = step(dense, second, 6);
+  EXPECT_EQ(Text(copy), "[2,4,1] 1 2 3 6 -1 -2 7 -6");
+  EXPECT_EQ(copy.data.size(), copy.type.byte_size());
+
+  // Rows that were never written, and a part of the bytes.
+  const Tensor fresh = Filled({kFloat32, {2, 1, 1}});
+  for (const Tensor& past : {Tensor{{kFloat32, {2, 9, 1}}, second.data},
+                             Tensor{second.type, second.data.Slice(0, 8)}})
+    EXPECT_THAT(Y(grows, {{"past", past}, {"new", fresh}}),
+                HasSubstr("bytes, but float32"));
+}
+
 TEST(Session, TakesAnySizeAndNone) {
   const Session session = Open(Negate());
   EXPECT_EQ(Y(session, Rows(1)), "[1,2] -1 -2");
@@ -625,6 +659,38 @@ TEST(CSession, DescribesItselfAndRuns) {
   EXPECT_THAT(absl::MakeSpan(static_cast<const float*>(y.data), 2),
               ElementsAre(-3, -4));
   weldnn_results_destroy(results);
+}
+
+TEST(Session, GrowsCachesFromC) {
+  weldnn_context* context = nullptr;
+  ASSERT_EQ(weldnn_context_create(nullptr, &context), WELDNN_OK);
+  const std::string model = Model(Append());
+  const weldnn_session_options options = {.size = sizeof(options),
+                                          .grows_caches = 1};
+  weldnn_session* session = nullptr;
+  ASSERT_EQ(weldnn_session_from_onnx(context, model.data(), model.size(),
+                                     &options, &session),
+            WELDNN_OK);
+  const int64_t shape[] = {2, 1, 1};
+  const float x[] = {3, 4};
+  weldnn_value inputs[] = {{"past", {WELDNN_FLOAT32, 3, shape}, x, sizeof(x)},
+                           {"new", {WELDNN_FLOAT32, 3, shape}, x, sizeof(x)}};
+  weldnn_results* results[2] = {};
+  std::set<const void*> addresses;
+  for (weldnn_results*& each : results) {
+    ASSERT_EQ(weldnn_session_run(session, inputs, 2, nullptr, 0, &each),
+              WELDNN_OK);
+    inputs[0] = weldnn_results_values(each).items[0];
+    inputs[0].name = "past";
+    addresses.insert(inputs[0].data);
+  }
+  EXPECT_EQ(addresses.size(), 1);
+  const auto* second = static_cast<const float*>(inputs[0].data) +
+                       inputs[0].bytes / sizeof(float) / 2;
+  EXPECT_THAT(absl::MakeSpan(second, 3), ElementsAre(4, 4, 4));
+  for (weldnn_results* each : results) weldnn_results_destroy(each);
+  weldnn_session_destroy(session);
+  weldnn_context_destroy(context);
 }
 
 }  // namespace
