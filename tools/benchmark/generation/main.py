@@ -1,72 +1,117 @@
-"""Times a prompt of 512 tokens and 96 more, against ONNX Runtime and its GenAI."""
+"""Times a prompt of 512 tokens and 96 more, against ONNX Runtime, its GenAI and llama.cpp."""
 
 import argparse
 import json
 import os
 import sys
 import tempfile
+from collections import defaultdict
 from pathlib import Path
 from statistics import median
 
 import machine
-from generation.files import FORMS, folder_of, tool_path
+from generation.files import FORMS, folder_of, gguf_file, tool_path
+from generation.worker import FAR, PROMPT, TOKENS
 from markdown_table import table
 from process import BenchmarkError, run, use_wheel
 from turns import each_turn
 
 _MAX_LOSS_DIFFERENCE = 0.01
-# Of SmolLM2-135M, midway through the 96 tokens.
-_CACHE_BYTES = 30 * 2 * 3 * 560 * 64 * 4
+# Of SmolLM2-135M: the bytes that a token reads of its weights, and of each position.
+_WEIGHT_BYTES = {"optimum": 538e6, "genai-fp32": 538e6, "genai-int4": 84e6}
+_POSITION_BYTES = 30 * 2 * 3 * 64 * 4
+_COLUMNS = {
+    "prompt": ("prompt, ms", 1e3),
+    "token": ("token, ms", 1e3),
+    "job": ("all, ms", 1e3),
+    "far token": (f"token at {FAR}, ms", 1e3),
+    "loss": ("loss", 1),
+    "start": ("start, s", 1),
+    "cached start": ("from the cache", 1),
+    "megabytes": ("peak, MB", 1),
+}
 
 
-def _measure(form: str, rounds: int, limits: machine.Limits) -> dict[str, str]:
-    folder = folder_of(form)
-    engines = ["weldnn", "onnxruntime"] + ["onnxruntime-genai"] * (form != "optimum")
-    samples: dict[str, list[dict[str, float]]] = {x: [] for x in engines}
-    for engine in each_turn(engines, rounds):
-        words = "-m", "generation.worker", engine, limits.threads, folder
-        samples[engine].append(json.loads(run(sys.executable, *words)))
+def _measure(
+    form: str, rounds: int, threads: int, scratch: Path
+) -> dict[str, dict[str, float]]:
+    """Each engine's medians."""
+    paths = [folder_of(form)]
+    tasks = {
+        "weldnn": ["far" if form in _WEIGHT_BYTES else "text", "start", "cached start"],
+        "onnxruntime": ["text", "start"],
+    }
+    if (paths[0] / "genai_config.json").exists():
+        tasks["onnxruntime-genai"] = ["text"]
+    if form == "genai-int4":
+        tasks["llama.cpp"] = ["text"]
+        paths.append(gguf_file())
 
-    def figures(key: str) -> list[float]:
-        return [
-            median(x[key] for x in each) for each in samples.values() if key in each[0]
-        ]
+    def work(task: str, engine: str) -> dict[str, float]:
+        python = "env", f"WELDNN_CACHE={scratch}", sys.executable
+        return dict(
+            json.loads(
+                run(*python, "-m", "generation.worker", task, engine, threads, *paths)
+            )
+        )
 
-    def cell(key: str, unit: float = 1) -> str:
-        return " / ".join(f"{x * unit:.4g}" for x in figures(key))
-
-    ours, theirs = figures("loss")
+    work("cached start", "weldnn")
+    samples: dict[str, dict[str, list[float]]] = {x: defaultdict(list) for x in tasks}
+    for engine in each_turn(tasks, rounds):
+        for task in tasks[engine]:
+            for key, value in work(task, engine).items():
+                samples[engine][key].append(value)
+    medians = {
+        engine: {key: median(x) for key, x in each.items()}
+        for engine, each in samples.items()
+    }
+    ours, theirs = medians["weldnn"]["loss"], medians["onnxruntime"]["loss"]
     if not abs(ours / theirs - 1) <= _MAX_LOSS_DIFFERENCE:
         raise BenchmarkError(f"{form} has a loss of {ours}, not {theirs}")
-    # Each file holds the embeddings once, or a second time as the last product.
-    weights = sum(x.stat().st_size for x in folder.glob("model.onnx*"))
-    weights -= 49152 * 576 * 4 * (form == "optimum")
-    rate = (weights + _CACHE_BYTES) / figures("token")[0] / 1e9
-    return {
-        "file": form,
-        "prompt, ms": cell("prompt", 1e3),
-        "token, ms": cell("token", 1e3),
-        "share of the bandwidth": f"{rate / limits.read_gbps:.0%}",
-        "loss": cell("loss"),
-        "ready, s": cell("ready"),
-        "peak, MB": cell("megabytes"),
-    }
+    return medians
+
+
+def _row(
+    form: str, engine: str, figures: dict[str, float], read_gbps: float
+) -> dict[str, str]:
+    row = {"file": form, "engine": engine}
+    for key, (title, unit) in _COLUMNS.items():
+        row[title] = f"{figures[key] * unit:.4g}" if key in figures else ""
+    shares = [
+        (_WEIGHT_BYTES[form] + positions * _POSITION_BYTES)
+        / figures[key]
+        / 1e9
+        / read_gbps
+        for key, positions in (("token", PROMPT + TOKENS // 2), ("far token", FAR))
+        if "far token" in figures
+    ]
+    return row | {"share of the bandwidth": " / ".join(f"{x:.0%}" for x in shares)}
 
 
 def main(scratch: Path) -> None:
     parser = argparse.ArgumentParser(
         "tools/benchmark/run-generation", description=__doc__
     )
-    parser.add_argument("--files", nargs="+", choices=FORMS, default=FORMS)
+    parser.add_argument("--files", nargs="+", choices=FORMS, default=list(FORMS))
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--threads", type=int, default=2)
     options = parser.parse_args()
     use_wheel(scratch / "site")
-    os.environ["PYTHONPATH"] += f":{tool_path('genai')}"
+    for tool in ["genai"] + ["llama"] * ("genai-int4" in options.files):
+        os.environ["PYTHONPATH"] += f":{tool_path(tool)}"
     (limits,) = machine.measure_limits([options.threads])
-    rows = [_measure(form, options.rounds, limits) for form in options.files]
-    print(f"{machine.cpu_name()}, which reads {limits.read_gbps:.1f} GB/s")
-    print("WeldNN / ONNX Runtime / ONNX Runtime GenAI", *table(rows), sep="\n")
+    rows = [
+        _row(form, engine, figures, limits.read_gbps)
+        for form in options.files
+        for engine, figures in _measure(
+            form, options.rounds, options.threads, scratch
+        ).items()
+    ]
+    print(
+        f"{machine.cpu_name()}, which reads {limits.read_gbps:.1f} GB/s",
+        *table(rows),
+        sep="\n",
+    )
 
 
 if __name__ == "__main__":

@@ -1,23 +1,21 @@
-"""Times the loop that users write, and prints its figures as JSON.
+"""Times one engine, and prints its figures as JSON.
 
-Usage: python -m generation.worker ENGINE THREADS FOLDER
+Usage: python -m generation.worker TASK ENGINE THREADS FOLDER [GGUF]
 """
 
 import json
-import resource
 import sys
 import time
 from pathlib import Path
 from statistics import median
-from typing import Any
 
 import numpy as np
 from tokenizers import Tokenizer
 
 from accuracy import Array
-from engines import open_session
+from generation.loops import GenAiLoop, LlamaLoop, Loop, PlainLoop
 
-_PROMPT, _TOKENS = 512, 96
+PROMPT, TOKENS, FAR = 512, 96, 4000
 _TEXT = Path(__file__).parents[3] / "docs" / "architecture.md"
 
 
@@ -26,67 +24,74 @@ def _loss(logits: Array, token: int) -> float:
     return float(np.log(np.exp(shifted).sum()) - shifted[token])
 
 
-def _force(session: Any, ids: list[int], prompt: int) -> tuple[list[float], float]:
+def _force(loop: Loop, ids: list[int], prompt: int) -> tuple[list[float], float]:
     """The seconds of each call, and the mean loss of the tokens after the prompt."""
-    names = [x.name for x in session.get_inputs()]
-    outputs = [x.name for x in session.get_outputs()]
-    past = {
-        x: np.zeros((1, 3, 0, 64), np.float32) for x in names if x.startswith("past")
-    }
     times, losses, begin = [], [], 0
     for end in range(prompt, len(ids)):
         start = time.perf_counter()
-        feed = {
-            "input_ids": np.array([ids[begin:end]]),
-            "attention_mask": np.ones((1, end), np.int64),
-        }
-        if "position_ids" in names:
-            feed["position_ids"] = np.arange(begin, end)[None]
-        results = dict(zip(outputs, session.run(None, feed | past), strict=True))
-        past = {x: results[x.replace("past_key_values", "present")] for x in past}
+        loop.add(ids[begin:end])
         times.append(time.perf_counter() - start)
-        losses.append(_loss(results["logits"][0, -1], ids[end]))
+        losses.append(_loss(loop.logits(), ids[end]))
         begin = end
     return times, float(np.mean(losses))
 
 
-def _force_genai(folder: Path, threads: int, ids: list[int]) -> dict[str, float]:
-    import onnxruntime_genai as genai
-
-    genai.disable_telemetry_events()
-    config = genai.Config(str(folder))
-    options = {"session_options": {"intra_op_num_threads": threads}}
-    config.overlay(json.dumps({"model": {"decoder": options}}))
-    model = genai.Model(config)
-    settings = genai.GeneratorParams(model)
-    settings.set_search_options(max_length=len(ids) + 1)
-    for _ in range(2):
-        generator, times = genai.Generator(model, settings), []
-        for part in [ids[:_PROMPT], *([x] for x in ids[_PROMPT:-1])]:
-            start = time.perf_counter()
-            generator.append_tokens(part)
-            times.append(time.perf_counter() - start)
-    return {"prompt": times[0], "token": median(times[1:])}
+def _peak_megabytes() -> float:
+    """Unlike getrusage's, this does not start at the parent's size."""
+    status = Path("/proc/self/status").read_text()
+    return int(status.partition("VmHWM:")[2].split()[0]) / 1e3
 
 
-def measure(engine: str, threads: int, folder: Path) -> dict[str, float]:
-    tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-    ids = tokenizer.encode(_TEXT.read_text("utf-8")).ids[: _PROMPT + _TOKENS + 1]
-    if engine == "onnxruntime-genai":
-        return _force_genai(folder, threads, ids)
-    start = time.perf_counter()
-    session = open_session(engine, folder / "model.onnx", threads)
-    opening = time.perf_counter() - start
-    first, _ = _force(session, ids[: _PROMPT + 2], _PROMPT)
-    times, loss = _force(session, ids, _PROMPT)
+def _time_text(loop: Loop, ids: list[int]) -> dict[str, float]:
+    _force(loop, ids[: PROMPT + 2], PROMPT)
+    loop.restart()
+    times, loss = _force(loop, ids[: PROMPT + TOKENS + 1], PROMPT)
     return {
         "prompt": times[0],
         "token": median(times[1:]),
-        "ready": opening + sum(first) - sum(times[:2]),
+        "job": sum(times),
         "loss": loss,
-        "megabytes": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3,
+        "megabytes": _peak_megabytes(),
     }
 
 
+def _time_far_tokens(loop: Loop, ids: list[int]) -> dict[str, float]:
+    """Goes on from where `_time_text` has ended."""
+    for begin in range(PROMPT + TOKENS, FAR, PROMPT):
+        loop.add(ids[begin : min(begin + PROMPT, FAR)])
+    return {"far token": median(_force(loop, ids[FAR : FAR + 25], 1)[0])}
+
+
+def _time_start(
+    engine: str, folder: Path, threads: int, ids: list[int], use_cache: bool
+) -> dict[str, float]:
+    """To the second token after a prompt of four."""
+    __import__(engine)
+    start = time.perf_counter()
+    _force(PlainLoop(engine, folder, threads, use_cache), ids[:6], 4)
+    return {"cached start" if use_cache else "start": time.perf_counter() - start}
+
+
+def measure(
+    task: str, engine: str, threads: int, folder: Path, *gguf: Path
+) -> dict[str, float]:
+    tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+    tokenizer.no_truncation()
+    ids = tokenizer.encode(_TEXT.read_text("utf-8")).ids
+    if task.endswith("start"):
+        return _time_start(engine, folder, threads, ids, task != "start")
+    length = PROMPT + TOKENS + 2
+    loop: Loop
+    if engine == "onnxruntime-genai":
+        loop = GenAiLoop(folder, threads, length)
+    elif engine == "llama.cpp":
+        loop = LlamaLoop(gguf[0], threads, length)
+    else:
+        loop = PlainLoop(engine, folder, threads)
+    figures = _time_text(loop, ids)
+    return figures | _time_far_tokens(loop, ids) if task == "far" else figures
+
+
 if __name__ == "__main__":
-    print(json.dumps(measure(sys.argv[1], int(sys.argv[2]), Path(sys.argv[3]))))
+    task, engine, threads, *paths = sys.argv[1:]
+    print(json.dumps(measure(task, engine, int(threads), *map(Path, paths))))
