@@ -1,0 +1,1 @@
+"""The benchmark of single layers, in search of slow ones."""
