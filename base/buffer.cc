@@ -9,6 +9,7 @@
 
 #include "base/arithmetic.h"
 #include "base/memory_budget.h"
+#include "base/recycler.h"
 #include "base/status.h"
 
 namespace weldnn {
@@ -49,6 +50,8 @@ void Buffer::Evict() const {
 
 absl::StatusOr<Buffer> Buffer::Allocate(int64_t size) {
   MemoryBudget* budget = MemoryBudget::Current();
+  if (Recycler* recycler = budget == nullptr ? Recycler::For(size) : nullptr)
+    return recycler->Allocate(size);
   MemoryBudget::Receipt receipt;
   if (budget != nullptr) {
     WELDNN_ASSIGN_OR_RETURN(receipt, budget->Charge(size));

@@ -68,6 +68,8 @@ void SessionCore::AddPlan(Plan plan) {
 absl::StatusOr<std::vector<Tensor>> SessionCore::Run(
     absl::Span<const InputView> inputs, Trace* trace) {
   WELDNN_ASSIGN_OR_RETURN(const Feed feed, ports_.Sort(inputs));
+  recycler_->StartCall();
+  const Recycler::Scope recycling(recycler_.get());
   if (stages_) {
     WELDNN_RETURN_IF_ERROR(ports_.Check(feed));
     return stages_->Run(feed, trace);
@@ -104,6 +106,7 @@ absl::StatusOr<std::vector<Tensor>> SessionCore::Run(const Choice& choice,
                               : absl::Span<std::chrono::nanoseconds>();
   WorkspacePool::Loan workspace;
   if (plan->compiled.shares) {
+    const Recycler::Scope lasting(nullptr);
     WELDNN_ASSIGN_OR_RETURN(workspace,
                             commons_->workspaces.Borrow(
                                 plan->executable().workspace_bytes(sizing)));
@@ -180,6 +183,7 @@ absl::StatusOr<SessionCore::Choice> SessionCore::Make(const Feed& feed,
   // A compile uses all the threads, and may well make what the next one needs.
   // A mutex would be deaf to should_stop, and a fork could leave it held.
   const uint32_t generation = ProcessGeneration();
+  const Recycler::Scope lasting(nullptr);
   while (commons_->compiling_in.exchange(generation) == generation) {
     WELDNN_RETURN_IF_ERROR(CheckNotStopped(settings_.options));
     std::this_thread::sleep_for(std::chrono::milliseconds(2));

@@ -20,6 +20,7 @@
 #include "absl/status/statusor.h"
 #include "api/session/plan.h"
 #include "api/session/ports.h"
+#include "base/recycler.h"
 #include "runtime/workspace_pool.h"
 
 namespace weldnn {
@@ -143,6 +144,7 @@ class SessionCore {
   std::atomic<int64_t> compiles_ = 0;
   const std::unique_ptr<Planner> planner_;
   std::unique_ptr<Stages> stages_;
+  const std::shared_ptr<Recycler> recycler_ = std::make_shared<Recycler>();
 
   mutable std::mutex mutex_;
   std::list<std::shared_ptr<const Plan>> plans_;

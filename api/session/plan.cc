@@ -9,6 +9,7 @@
 
 #include "base/arithmetic.h"
 #include "base/element.h"
+#include "base/recycler.h"
 #include "base/status.h"
 
 namespace weldnn {
@@ -187,6 +188,7 @@ absl::StatusOr<Plan::Results> Plan::Run(
   for (Buffer& buffer : buffers)
     writes.emplace_back(program().outputs[writes.size()].name,
                         buffer.mutable_data(), buffer.size());
+  const Recycler::Scope lasting(nullptr);  // For its workspace.
   WELDNN_RETURN_IF_ERROR(executable().Run(roomy ? *roomy : sizing, reads,
                                           writes, workspace, step_times));
 

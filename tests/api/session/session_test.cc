@@ -110,6 +110,23 @@ TEST(Session, GrowsCachesInPlaceOnlyIfAsked) {
                 HasSubstr("bytes, but float32"));
 }
 
+TEST(Session, ReusesOnlyOutputsThatHaveBeenLetGo) {
+  const Session session = Open(Negate());
+  const auto run = [&](double x) {
+    return session.Run({{"x", Filled({kFloat32, {1 << 16, 2}}, {x})}})
+        .value()
+        .at("y");
+  };
+  const Tensor kept = run(1);
+  const void* const spare = run(2).data.data();
+  EXPECT_NE(spare, kept.data.data());
+  const Tensor next = run(3);
+  EXPECT_EQ(next.data.data(), spare);
+  EXPECT_NE(run(4).data.data(), spare);
+  EXPECT_EQ(kept.Get(9).As<double>(), -1);
+  EXPECT_EQ(next.Get(9).As<double>(), -3);
+}
+
 TEST(Session, TakesAnySizeAndNone) {
   const Session session = Open(Negate());
   EXPECT_EQ(Y(session, Rows(1)), "[1,2] -1 -2");
