@@ -2,10 +2,14 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <string>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
+#include "base/arithmetic.h"
+#include "base/strides.h"
 #include "formats/onnx/converters/node_view.h"
 #include "formats/onnx/routines/elements.h"
 #include "formats/onnx/routines/routines.h"
@@ -13,25 +17,36 @@
 namespace weldnn::onnx {
 namespace {
 
-// Integers wrap, and NaN prevails.
-template <typename T>
-void Combine(char reduction, T* to, const T* from, int64_t count) {
+// Calls `use` with the function for that reduction. Integers wrap, and NaN
+// prevails.
+template <typename T, typename Use>
+absl::Status WithCombiner(char reduction, Use use) {
   using Wide = std::conditional_t<std::is_integral_v<T>, uint64_t, T>;
-  const auto each = [&](auto combine) {
-    for (int64_t i = 0; i < count; ++i)
-      to[i] = static_cast<T>(combine(to[i], from[i]));
-  };
-  if (reduction == '+') each([](Wide a, Wide b) { return a + b; });
-  if (reduction == '*') each([](Wide a, Wide b) { return a * b; });
+  if (reduction == '+') return use([](Wide a, Wide b) { return a + b; });
+  if (reduction == '*') return use([](Wide a, Wide b) { return a * b; });
+  const auto or_nan = [](T best, T b) { return std::isnan(b) ? b : best; };
   if (reduction == '>')
-    each([](T a, T b) { return b > a || std::isnan(b) ? b : a; });
-  if (reduction == '<')
-    each([](T a, T b) { return b < a || std::isnan(b) ? b : a; });
+    return use([=](T a, T b) { return or_nan(std::max(a, b), b); });
+  return use([=](T a, T b) { return or_nan(std::min(a, b), b); });
 }
 
-// Combines each run of `length` updates with the data at `place(run)`.
-template <typename Place>
-Results Reduced(Call& call, int64_t runs, int64_t length, Place place) {
+// Checks all at once, which takes vectors.
+absl::Status CheckAll(const int64_t* indices, int64_t count, int64_t step,
+                      int64_t extent) {
+  int64_t signs = 0;
+  for (int64_t i = 0; i < count; ++i) {
+    const auto index = static_cast<uint64_t>(indices[i * step]);
+    signs |= static_cast<int64_t>((index + extent) | (extent - 1 - index));
+  }
+  for (int64_t i = 0; signs < 0 && i < count; ++i)
+    WELDNN_RETURN_IF_ERROR(CheckIndex(indices[i * step], extent));
+  return absl::OkStatus();
+}
+
+// `visit` gets a function that combines one element of the data with one
+// update.
+template <typename Visit>
+Results Reduced(Call& call, Visit visit) {
   const NameMap<char> reductions = {{"add", call[0].is_bool ? '>' : '+'},
                                     {"mul", '*'},
                                     {"max", '>'},
@@ -39,19 +54,25 @@ Results Reduced(Call& call, int64_t runs, int64_t length, Place place) {
   const auto reduction = reductions.find(call.String("reduction", ""));
   if (reduction == reductions.end())
     return Unsupported("reduction=", call.String("reduction", ""));
-  WELDNN_ASSIGN_OR_RETURN(Tensor y, Widened(call[0].tensor));
-  WELDNN_ASSIGN_OR_RETURN(y.data, Buffer::CopyOf(y.data.data(), y.data.size()));
+  WELDNN_ASSIGN_OR_RETURN(const Tensor data, Widened(call[0].tensor));
+  WELDNN_ASSIGN_OR_RETURN(Tensor y, NewTensor(data.type));
+  constexpr int64_t kTaskBytes = 256 << 10;
+  call.state().share(CeilDiv(y.data.size(), kTaskBytes), [&](int64_t task) {
+    const int64_t first = task * kTaskBytes;
+    std::memcpy(y.data.mutable_data() + first, data.data.data() + first,
+                std::min(kTaskBytes, y.data.size() - first));
+  });
   WELDNN_ASSIGN_OR_RETURN(const Tensor updates,
                           call.InputAs(2, y.type.data_type));
-  WELDNN_RETURN_IF_ERROR(
-      WithElementType(y.type.data_type, [&]<typename T>(T) -> absl::Status {
-        for (int64_t run = 0; run < runs; ++run) {
-          WELDNN_ASSIGN_OR_RETURN(const int64_t at, place(run));
-          Combine(reduction->second, MutableElements<T>(y) + at,
-                  Elements<T>(updates) + run * length, length);
-        }
-        return absl::OkStatus();
-      }));
+  WELDNN_RETURN_IF_ERROR(WithElementType(y.type.data_type, [&]<typename T>(T) {
+    return WithCombiner<T>(reduction->second, [&](auto combine) {
+      visit([combine, to = MutableElements<T>(y), from = Elements<T>(updates)](
+                int64_t at, int64_t update) {
+        to[at] = static_cast<T>(combine(to[at], from[update]));
+      });
+      return absl::OkStatus();
+    });
+  }));
   WELDNN_ASSIGN_OR_RETURN(y, Converted(y, call[0].tensor.type.data_type));
   return Data{Datum::Of(y, call[0].fixed_axes, call[0].is_bool)};
 }
@@ -75,20 +96,30 @@ Results ScatterElements(Call& call) {
     if (i != axis && shape[i] > extents[i]) return Misfit(call);
   }
   if (call[2].tensor.type.shape != shape) return Misfit(call);
-  Shape position(rank);  // Of the next update.
-  return Reduced(call, indices.type.element_count(), 1,
-                 [&](int64_t run) -> absl::StatusOr<int64_t> {
-                   int64_t index = Elements<int64_t>(indices)[run];
-                   WELDNN_RETURN_IF_ERROR(CheckIndex(index, extents[axis]));
-                   if (index < 0) index += extents[axis];
-                   int64_t at = 0;
-                   for (int i = 0; i < rank; ++i)
-                     at = at * extents[i] + (i == axis ? index : position[i]);
-                   for (int i = rank - 1; i >= 0 && ++position[i] == shape[i];
-                        --i)
-                     position[i] = 0;
-                   return at;
-                 });
+  const int64_t count = indices.type.element_count();
+  const int64_t* all = Elements<int64_t>(indices);
+  const int64_t extent = extents[axis];
+  WELDNN_RETURN_IF_ERROR(CheckAll(all, count, 1, extent));
+  std::vector<int64_t> strides = RowMajorStrides(extents);
+  const int64_t stride = std::exchange(strides[axis], 0);
+  return Reduced(call, [&](auto combine) {
+    const int64_t length = shape.back();
+    const int64_t step = strides.back();
+    Shape position(rank);  // Of the next row of updates.
+    int64_t row = 0;
+    for (int64_t first = 0; first < count; first += length) {
+      for (int64_t i = 0; i < length; ++i) {
+        const int64_t index = all[first + i];
+        combine(row + i * step + (index < 0 ? index + extent : index) * stride,
+                first + i);
+      }
+      for (int i = rank - 2; i >= 0; --i) {
+        row += strides[i];
+        if (++position[i] < shape[i]) break;
+        row -= std::exchange(position[i], 0) * strides[i];
+      }
+    }
+  });
 }
 
 Results ScatterND(Call& call) {
@@ -105,16 +136,19 @@ Results ScatterND(Call& call) {
   updates.insert(updates.end(), slice.begin(), slice.end());
   if (call[2].tensor.type.shape != updates) return Misfit(call);
   const int64_t length = ElementCount(slice);
-  return Reduced(
-      call, runs, length, [&](int64_t run) -> absl::StatusOr<int64_t> {
-        const int64_t* row = Elements<int64_t>(indices) + run * width;
-        int64_t at = 0;
-        for (int64_t i = 0; i < width; ++i) {
-          WELDNN_RETURN_IF_ERROR(CheckIndex(row[i], extents[i]));
-          at = at * extents[i] + row[i] + (row[i] < 0 ? extents[i] : 0);
-        }
-        return at * length;
-      });
+  const int64_t* all = Elements<int64_t>(indices);
+  for (int64_t i = 0; runs > 0 && i < width; ++i)
+    WELDNN_RETURN_IF_ERROR(CheckAll(all + i, runs, width, extents[i]));
+  return Reduced(call, [&](auto combine) {
+    for (int64_t run = 0; run < runs; ++run) {
+      const int64_t* row = all + run * width;
+      int64_t at = 0;
+      for (int64_t i = 0; i < width; ++i)
+        at = at * extents[i] + row[i] + (row[i] < 0 ? extents[i] : 0);
+      for (int64_t i = 0; i < length; ++i)
+        combine(at * length + i, run * length + i);
+    }
+  });
 }
 
 constexpr Routine kRoutines[] = {

@@ -137,45 +137,96 @@ Results Unique(Call& call) {
   return results;
 }
 
-// The best `k` of each line. An element is kept only if it beats the worst of
-// the best so far, and the kept ones are thinned out whenever there are 2k.
+// Finds the best `k` of a line. An element is kept only if it beats the worst
+// of the best so far.
 template <typename T, typename Beats>
-void SelectBest(const T* x, const Around& shape, int64_t k, Beats beats,
-                T* values, int64_t* indices) {
+class Selector {
+ public:
+  Selector(int64_t k, Beats beats)
+      : k_(k), beats_(beats), kept_(2 * k + kApart) {}
+
+  void Select(const T* line, int64_t size, int64_t step, T* values,
+              int64_t* indices) {
+    constexpr int64_t kFew = 64;
+    k_ <= kFew ? KeepInOrder(line, size, step)
+               : KeepAndThinOut(line, size, step);
+    for (int64_t i = 0; i < k_; ++i) {
+      values[i * step] = kept_[i].value;
+      indices[i * step] = kept_[i].index;
+    }
+  }
+
+ private:
+  // Spare entries, so that two threads write no cache line in common.
+  static constexpr int64_t kApart = 16;
+
   struct Entry {
     T value;
     int32_t index;
   };
-  const auto is_ahead = [&](const Entry& a, const Entry& b) {
-    return beats(a.value, b.value) ||
-           (!beats(b.value, a.value) && a.index < b.index);
-  };
-  const auto [outer, size, inner] = shape;
-  std::vector<Entry> kept;
-  const auto thin_out = [&] {
-    std::ranges::nth_element(kept, kept.begin() + (k - 1), is_ahead);
-    kept.resize(k);
-    return kept.back().value;
-  };
-  for (int64_t line = 0; line < outer * inner; ++line) {
-    const T* from = x + line / inner * size * inner + line % inner;
-    kept.clear();
-    for (int32_t i = 0; i < k; ++i) kept.push_back({from[i * inner], i});
-    T worst = thin_out();
-    for (auto i = static_cast<int32_t>(k); i < size; ++i) {
-      if (!beats(from[i * inner], worst)) continue;
-      kept.push_back({from[i * inner], i});
-      if (std::ssize(kept) == 2 * k) worst = thin_out();
-    }
-    thin_out();
-    std::ranges::sort(kept, is_ahead);
-    int64_t to = line / inner * k * inner + line % inner;
-    for (const auto& [value, index] : kept) {
-      values[to] = value;
-      indices[to] = index;
-      to += inner;
+
+  void KeepInOrder(const T* line, int64_t size, int64_t step) {
+    Entry* const kept = kept_.data();
+    const auto insert = [&](int32_t i, int64_t place) {
+      const T value = line[i * step];
+      for (; place > 0 && beats_(value, kept[place - 1].value); --place)
+        kept[place] = kept[place - 1];
+      kept[place] = {value, i};
+      return kept[k_ - 1].value;
+    };
+    T worst = {};
+    for (int32_t i = 0; i < k_; ++i) worst = insert(i, i);
+    for (auto i = static_cast<int32_t>(k_); i < size; ++i) {
+      if (beats_(line[i * step], worst)) worst = insert(i, k_ - 1);
     }
   }
+
+  void KeepAndThinOut(const T* line, int64_t size, int64_t step) {
+    const auto is_ahead = [&](const Entry& a, const Entry& b) {
+      return beats_(a.value, b.value) ||
+             (!beats_(b.value, a.value) && a.index < b.index);
+    };
+    auto end = kept_.begin();
+    const auto thin_out = [&] {
+      std::nth_element(kept_.begin(), kept_.begin() + (k_ - 1), end, is_ahead);
+      end = kept_.begin() + k_;
+      return end[-1].value;
+    };
+    for (int32_t i = 0; i < k_; ++i) *end++ = {line[i * step], i};
+    T worst = thin_out();
+    for (auto i = static_cast<int32_t>(k_); i < size; ++i) {
+      if (!beats_(line[i * step], worst)) continue;
+      *end++ = {line[i * step], i};
+      if (end == kept_.begin() + 2 * k_) worst = thin_out();
+    }
+    thin_out();
+    std::sort(kept_.begin(), end, is_ahead);
+  }
+
+  int64_t k_;
+  Beats beats_;
+  std::vector<Entry> kept_;
+};
+
+template <typename T, typename Beats>
+void SelectBest(Call& call, const T* x, const Around& shape, int64_t k,
+                Beats beats, T* values, int64_t* indices) {
+  constexpr int64_t kTaskElements = 1 << 14;
+  constexpr int64_t kMostTasks = 64;
+  const auto [outer, size, inner] = shape;
+  const int64_t lines = outer * inner;
+  const int64_t tasks =
+      std::min({lines, 1 + lines * size / kTaskElements, kMostTasks});
+  // Made here, since tasks must not throw.
+  std::vector selectors(tasks, Selector<T, Beats>(k, beats));
+  call.state().share(tasks, [&](int64_t task) {
+    for (int64_t line = lines * task / tasks; line < lines * (task + 1) / tasks;
+         ++line) {
+      const int64_t to = line / inner * k * inner + line % inner;
+      selectors[task].Select(x + line / inner * size * inner + line % inner,
+                             size, inner, values + to, indices + to);
+    }
+  });
 }
 
 Results TopK(Call& call) {
@@ -195,7 +246,7 @@ Results TopK(Call& call) {
   WELDNN_ASSIGN_OR_RETURN(Tensor indices, NewTensor({DataType::kInt64, shape}));
   WithElementType(x.type.data_type, [&]<typename T>(T) {
     const auto select = [&](auto beats) {
-      SelectBest(Elements<T>(x), {x.type.shape, axis}, k, beats,
+      SelectBest(call, Elements<T>(x), {x.type.shape, axis}, k, beats,
                  MutableElements<T>(values), MutableElements<int64_t>(indices));
     };
     if (k == 0) return;
