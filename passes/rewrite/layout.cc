@@ -39,6 +39,11 @@ prim::Graph AssignLayout(const prim::Graph& graph) {
         const prim::Layout layout = TraitsOf(node).layout;
         if (layout == prim::Layout::kChannelLast)
           return *channel_last.insert(b.Add(node)).first;
+        // As between a stack of images and a volume.
+        if (node.Is<prim::Reshape>() &&
+            channel_last.contains(node.operands[0]) && node.type.rank() > 3 &&
+            node.shape().back() == b.shape(node.operands[0]).back())
+          return *channel_last.insert(b.Add(node)).first;
         if (layout != prim::Layout::kAny) return std::nullopt;
 
         for (Id operand : node.operands) {

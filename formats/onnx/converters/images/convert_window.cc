@@ -10,15 +10,15 @@
 #include "base/dim.h"
 #include "formats/onnx/converters/activations.h"
 #include "formats/onnx/converters/converters.h"
+#include "formats/onnx/converters/images/volumes.h"
 #include "formats/onnx/converters/images/window.h"
 
 namespace weldnn::onnx {
 namespace {
 
-// The depth goes into the channels.
 Dims ImageShape(const Dims& shape) {
   const Dims extents = Extents(shape);
-  return {shape[0], shape[1] * extents[0], extents[1], extents[2]};
+  return {shape[0], shape[1], extents[1], extents[2]};
 }
 
 Operand ImageInput(NodeView& node, int input) {
@@ -32,33 +32,10 @@ Outputs ImageOutput(NodeView& node, Operand image) {
   return Output(node, node.Reshape(image, shape));
 }
 
-// What convolutions and pools have in common.
-Attributes WindowAttributes(const Window& window) {
-  Attributes attributes = {{"strides", window.Both(&WindowAxis::stride)},
-                           {"dilations", window.Both(&WindowAxis::dilation)}};
-  attributes.SetSizes("padding", window.padding());
-  return attributes;
-}
-
 Operand Convolve(NodeView& node, Op op, Operand image, Attributes attributes) {
   attributes.Set("groups", node.Int("group", 1));
   return node.Apply(op, {image, ImageInput(node, 1), node.OptionalInput(2)},
                     std::move(attributes));
-}
-
-// Each depth of the result is an image, whose channels span a window's depth.
-Outputs VolumeConv(NodeView& node, const Window& window) {
-  const Dims& input = node.Type(0).shape;
-  const WindowAxis& depth = window.axes[0];
-  Operand x = node.Transpose(UnfoldAxis(node, node.Input(0), 2, depth),
-                             {0, 3, 1, 2, 4, 5});
-  WELDNN_RETURN_IF_ERROR(node.builder().status());
-  x = node.Reshape(x, {input[0] * depth.count(), input[1] * depth.kernel,
-                       input[3], input[4]});
-  x = Convolve(node, Op::kConv2d, x, WindowAttributes(window));
-  x = node.Reshape(x, {input[0], depth.count(), node.Type(1).shape[0],
-                       window.axes[1].count(), window.axes[2].count()});
-  return Output(node, node.Transpose(x, {0, 2, 1, 3, 4}));
 }
 
 Outputs Conv(NodeView& node) {
@@ -66,34 +43,6 @@ Outputs Conv(NodeView& node) {
   if (SpatialRank(node) == kAxes) return VolumeConv(node, window);
   return ImageOutput(node, Convolve(node, Op::kConv2d, ImageInput(node, 0),
                                     WindowAttributes(window)));
-}
-
-// Each depth of the input is an image, which gives all of a window's depths as
-// channels.
-Outputs VolumeConvTranspose(NodeView& node, WindowAxis depth, int64_t extra,
-                            Attributes attributes) {
-  const Dims& input = node.Type(0).shape;
-  const Dim count = depth.size;
-  attributes.Set("groups", node.Int("group", 1));
-  Operand x = node.Reshape(node.Transpose(node.Input(0), {0, 2, 1, 3, 4}),
-                           {input[0] * count, input[1], input[3], input[4]});
-  x = node.Apply(Op::kConvTranspose2d, {x, ImageInput(node, 1), std::nullopt},
-                 std::move(attributes));
-  WELDNN_RETURN_IF_ERROR(node.builder().status());
-  const Dims image = node.TypeOf(x).shape;
-  const Dim channels = FloorDiv(image[1], depth.kernel);
-  const Dim pixels = image[2] * image[3];
-  x = node.Transpose(
-      node.Reshape(x, {input[0], count, channels, depth.kernel, pixels}),
-      {0, 2, 3, 1, 4});
-  depth.size = (count - 1) * depth.stride + depth.span() + extra -
-               depth.pad_begin - depth.pad_end;
-  x = FoldAxis(
-      node, node.Reshape(x, {input[0] * channels, depth.kernel, count, pixels}),
-      depth, count);
-  x = node.Reshape(x, {input[0], channels, depth.size, image[2], image[3]});
-  if (node.Has(2)) x = node.Add(x, node.InputAs(2, {channels, 1, 1, 1}));
-  return Output(node, x);
 }
 
 Outputs ConvTranspose(NodeView& node) {
@@ -129,9 +78,11 @@ Outputs ConvTranspose(NodeView& node) {
 }
 
 // A WebNN pool leaves its padding out, also from an average's divisor. To be
-// counted, the padding has to become part of the image.
+// counted, the padding has to become part of the image. Those of a volume are
+// channel-last.
 absl::StatusOr<Operand> PoolImage(NodeView& node, Op op, Operand x,
                                   const Window& stated) {
+  const int first_axis = SpatialRank(node) == kAxes ? 0 : 1;
   Window window = stated;
   // SAME has a window for each stride, however it is rounded.
   if (node.Flag("ceil_mode") && !window.is_same()) {
@@ -150,37 +101,52 @@ absl::StatusOr<Operand> PoolImage(NodeView& node, Op op, Operand x,
     Dims after(4, 0);
     for (int i = 1; i < kAxes; ++i) {
       WindowAxis& axis = window.axes[i];
-      before[1 + i] = std::exchange(axis.pad_begin, 0);
-      after[1 + i] = Min(axis.pad_end, stated.axes[i].pad_end);
-      axis.pad_end -= after[1 + i];
+      before[first_axis + i] = std::exchange(axis.pad_begin, 0);
+      after[first_axis + i] = Min(axis.pad_end, stated.axes[i].pad_end);
+      axis.pad_end -= after[first_axis + i];
     }
     x = node.builder().Pad(x, before, after, {.label = node.label()});
   }
   Attributes attributes = WindowAttributes(window);
   attributes.Set("windowDimensions", window.Both(&WindowAxis::kernel));
+  if (SpatialRank(node) == kAxes) attributes.Set("layout", std::string("nhwc"));
   x = node.Apply(op, {x}, std::move(attributes));
   WELDNN_RETURN_IF_ERROR(node.builder().status());
   return x;
 }
 
+// With the padding that `ceil_mode` comes to.
+Window Rounded(NodeView& node, Window window) {
+  if (node.Flag("ceil_mode") && !window.is_same())
+    std::ranges::for_each(window.axes, PadForCeilMode);
+  return window;
+}
+
 template <Op op>
 Outputs Pool(NodeView& node) {
   WELDNN_ASSIGN_OR_RETURN(const Window window, ReadSlidingWindow(node));
-  WELDNN_ASSIGN_OR_RETURN(Operand x,
-                          PoolImage(node, op, ImageInput(node, 0), window));
-  if (SpatialRank(node) < kAxes) return ImageOutput(node, x);
-
+  if (op == Op::kMaxPool2d && SpatialRank(node) == kAxes &&
+      IsSmall(Rounded(node, window)))
+    return Output(node, MaxOfSlices(node, window));
+  if (SpatialRank(node) < kAxes) {
+    WELDNN_ASSIGN_OR_RETURN(const Operand y,
+                            PoolImage(node, op, ImageInput(node, 0), window));
+    return ImageOutput(node, y);
+  }
   // Each of these pools is separable, so the depth can come second.
-  Dims shape = node.Type(0).shape;
-  shape[3] = node.TypeOf(x).shape[2];
-  shape[4] = node.TypeOf(x).shape[3];
-  x = node.Reshape(x, {shape[0], shape[1], shape[2], shape[3] * shape[4]});
-  const WindowAxis whole{.size = shape[3] * shape[4]};
+  const Dims& input = node.Type(0).shape;
+  Operand x = node.Reshape(ChannelsLast(node, node.Input(0)),
+                           {input[0] * input[2], input[3], input[4], input[1]});
+  WELDNN_ASSIGN_OR_RETURN(x, PoolImage(node, op, x, window));
+  const Dims image = node.TypeOf(x).shape;
+  const WindowAxis whole{.size = image[1] * image[2]};
+  x = node.Reshape(x, {input[0], input[2], whole.size, input[1]});
   WELDNN_ASSIGN_OR_RETURN(
       x, PoolImage(node, op, x,
                    {{WindowAxis(), window.axes[0], whole}, window.auto_pad}));
-  shape[2] = node.TypeOf(x).shape[2];
-  return Output(node, node.Reshape(x, shape));
+  x = node.Reshape(
+      x, {input[0], node.TypeOf(x).shape[1], image[1], image[2], input[1]});
+  return Output(node, ChannelsFirst(node, x));
 }
 
 // Reduces each window of what `terms(unfold, shape of the windows)` gives.
@@ -188,9 +154,8 @@ Outputs Pool(NodeView& node) {
 // windows, kernel, windows, kernel, windows].
 template <typename Terms>
 absl::StatusOr<Operand> ReduceWindows(NodeView& node, Op op, Terms terms) {
-  WELDNN_ASSIGN_OR_RETURN(Window window, ReadSlidingWindow(node));
-  if (node.Flag("ceil_mode") && !window.is_same())
-    std::ranges::for_each(window.axes, PadForCeilMode);
+  WELDNN_ASSIGN_OR_RETURN(const Window stated, ReadSlidingWindow(node));
+  const Window window = Rounded(node, stated);
   const auto& [depth, height, width] = window.axes;
   Dims shape = node.Type(0).shape;
   const Dim planes = shape[0] * shape[1];

@@ -122,6 +122,13 @@ void PadForCeilMode(WindowAxis& axis) {
   }
 }
 
+Attributes WindowAttributes(const Window& window) {
+  Attributes attributes = {{"strides", window.Both(&WindowAxis::stride)},
+                           {"dilations", window.Both(&WindowAxis::dilation)}};
+  attributes.SetSizes("padding", window.padding());
+  return attributes;
+}
+
 Operand UnfoldAxis(NodeView& node, Operand x, int64_t index,
                    const WindowAxis& axis, Number padding) {
   const Operand indices =

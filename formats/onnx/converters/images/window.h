@@ -79,6 +79,9 @@ absl::StatusOr<Window> ReadSlidingWindow(NodeView& node);
 // ONNX drops. So this pads until rounding down gives ONNX's windows.
 void PadForCeilMode(WindowAxis& axis);
 
+// What WebNN's convolutions and pools have in common.
+Attributes WindowAttributes(const Window& window);
+
 // Replaces the axis `index` by two: the place in the window, and the window.
 Operand UnfoldAxis(NodeView& node, Operand x, int64_t index,
                    const WindowAxis& axis, Number padding = 0);
