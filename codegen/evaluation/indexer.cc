@@ -241,9 +241,11 @@ Index Indexer::Clamp(const Index& index, const Dim& low, const Dim& high) {
     });
   }
   const Index clamped = Derive({Unassuming(index), 0, low, high});
+  // Where hints tie, it is the limit that later proofs need.
   return clamped.Within(
       IsAtMost(index.low(), high) ? index.low() : clamped.low(),
-      IsAtLeast(index.high(), low) ? index.high() : clamped.high());
+      keeps_high && IsAtLeast(index.high(), low) ? index.high()
+                                                 : clamped.high());
 }
 
 Index Indexer::Min(const Index& index, const Dim& limit) {

@@ -153,7 +153,12 @@ void Nest(Indexer& indexer, const Axes& axes, size_t depth, const Index& flat,
 Index OverlappingStart(Evaluator& evaluator, const Index& i,
                        const Dim& extent) {
   const Dim last = extent - evaluator.lanes();
-  return evaluator.indexer().Min(i * evaluator.lanes(), last).Within(0, last);
+  Indexer& indexer = evaluator.indexer();
+  const Index start = indexer.Min(i * evaluator.lanes(), last);
+  // Only a variable of its own keeps through a division that it is not
+  // negative.
+  return last.is_number() ? start.Within(0, last)
+                          : indexer.Of(indexer.Emit(start), 0, last);
 }
 
 // The loop that the tasks share: the outermost axes, merged, and then the
