@@ -41,6 +41,20 @@ Term ReduceKeepingAxes(Op op, Term x, const std::vector<int>& axes) {
   }
 }
 
+// One pass over slices, whose lanes are all busy.
+Term BestOfFew(prim::Opcode extreme, Term x, int axis) {
+  Term best = x.Slice(axis, 0, 1);
+  Term index = x.Sibling(x.builder().Scalar(DataType::kInt32, 0));
+  for (int64_t i = 1; i < x.shape()[axis].number(); ++i) {
+    const Term next = x.Slice(axis, i, 1);
+    Term wins = extreme == kMax ? Less(best, next) : Less(next, best);
+    if (IsFloat(x.data_type())) wins = wins | (IsNaN(next) & Equal(best, best));
+    index = Select(wins, index.Scalar(i), index);
+    best = Select(wins, next, best);
+  }
+  return index;
+}
+
 }  // namespace
 
 Term Sum(Term x, const std::vector<int>& axes) { return x.Reduce(kAdd, axes); }
@@ -61,6 +75,11 @@ Term Reduce(Op op, const Call& call) {
 
 Term ArgExtreme(prim::Opcode extreme, const Call& call) {
   const Term x = call.operand(0);
+  constexpr int64_t kFewCandidates = 6;
+  if (const Dim& count = x.shape()[call.axis()];
+      count.is_number() && count.number() > 1 &&
+      count.number() <= kFewCandidates)
+    return BestOfFew(extreme, x, call.axis()).Reshape(call.result_shape());
   Term wins = Equal(x, x.Reduce(extreme, {call.axis()}));
   if (IsFloat(x.data_type())) wins = wins | IsNaN(x);
   const Term index = x.Iota(x.shape(), call.axis());

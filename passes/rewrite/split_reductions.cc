@@ -105,6 +105,25 @@ bool IsRange(const prim::Graph& graph, const prim::Node& node) {
          AmpleCount(whole.element_count()) >= kLeastElements;
 }
 
+// Sweeping a strip of columns reads as many runs of memory as they are tall,
+// and a core follows only a few.
+std::optional<Id> CutWideRows(prim::Builder& b, const prim::Node& node) {
+  constexpr int64_t kRuns = 16;
+  constexpr int64_t kWideRow = 512;
+  constexpr int64_t kBeyondCache = 1 << 18;
+  const auto& [combine, axes] = *node.As<prim::Reduce>();
+  const Dims& shape = b.shape(node.operands[0]);
+  const int axis = axes[0];
+  if (axes.size() > 1 || HintedCount(StridesOf(shape)[axis]) < kWideRow ||
+      HintedCount(shape[axis]) < 4 * kRuns ||
+      HintedCount(Product(shape)) < kBeyondCache)
+    return std::nullopt;
+  const int64_t exact =
+      shape[axis].is_number() ? DivisorUpTo(shape[axis].number(), kRuns) : 0;
+  return CutIntoChunks(b, node, {axis, axis + 1},
+                       exact >= kRuns / 2 ? exact : kRuns);
+}
+
 std::optional<Id> Split(prim::Builder& b, const prim::Node& node) {
   const std::vector<int>& axes = node.As<prim::Reduce>()->axes;
   const Dims& shape = b.shape(node.operands[0]);
@@ -136,13 +155,20 @@ std::optional<Id> Split(prim::Builder& b, const prim::Node& node) {
 }  // namespace
 
 prim::Graph SplitReductions(const prim::Graph& graph) {
+  const std::vector<int> uses = CountUses(graph);
   std::map<Id, std::map<Opcode, Id>> rows;  // By operand.
   return Rewrite(graph,
                  [&](prim::Builder& b, const prim::Node& node,
                      Id id) -> std::optional<Id> {
-                   if (!IsRange(graph, graph[id]))
-                     return node.Is<prim::Reduce>() ? Split(b, node)
-                                                    : std::nullopt;
+                   if (!node.Is<prim::Reduce>()) return std::nullopt;
+                   if (!IsRange(graph, graph[id])) {
+                     // With other readers, it may be one stage of several in a
+                     // kernel.
+                     const std::optional<Id> cut =
+                         uses[graph[id].operands[0]] == 1 ? CutWideRows(b, node)
+                                                          : std::nullopt;
+                     return cut ? cut : Split(b, node);
+                   }
                    // Both at once, since only neighbours share a kernel.
                    const Id x = node.operands[0];
                    for (const Opcode end : {Opcode::kMin, Opcode::kMax}) {
