@@ -28,11 +28,14 @@
 #include "passes/pack/tie_weights.h"
 #include "passes/rewrite/attention.h"
 #include "passes/rewrite/common_subexpressions.h"
+#include "passes/rewrite/fill_lanes.h"
 #include "passes/rewrite/flatten_contractions.h"
 #include "passes/rewrite/fold_padding.h"
 #include "passes/rewrite/fold_scales.h"
 #include "passes/rewrite/layout.h"
+#include "passes/rewrite/orient_products.h"
 #include "passes/rewrite/requantization.h"
+#include "passes/rewrite/shape_windows.h"
 #include "passes/rewrite/share_concats.h"
 #include "passes/rewrite/simplify.h"
 #include "passes/rewrite/split_keys.h"
@@ -100,6 +103,11 @@ absl::StatusOr<prim::Graph> RewritePrimitives(prim::Graph graph,
                        {options.allow_winograd, options.allow_bfloat16,
                         /*for_any_rows=*/options.weights != nullptr});
   };
+  const auto for_lanes = [&](prim::Graph (*pass)(const prim::Graph&, int)) {
+    return [pass, lanes = options.fusion.target.lanes](const prim::Graph& x) {
+      return pass(x, lanes);
+    };
+  };
   const auto fold_constants = [&](const prim::Graph& x) {
     return FoldConstants(x, run_jobs, options.weights);
   };
@@ -120,10 +128,14 @@ absl::StatusOr<prim::Graph> RewritePrimitives(prim::Graph graph,
       {"fold_padding", FoldPadding, fuses},
       {"fold_scales", FoldScales, fuses},
       {"requantization", FoldRequantization, fuses},
+      {"fill_conv_lanes", for_lanes(FillConvLanes), options.allow_winograd},
       {"flatten_contractions", FlattenContractions},
+      {"shape_windows", ShapeWindows},
       {"simplify", Simplify},
       {"attention", FindAttention, fuses},
       {"split_keys", SplitKeys, fuses},
+      {"orient_products", for_lanes(OrientProducts)},
+      {"fill_matmul_lanes", for_lanes(FillMatMulLanes)},
       {"share_concats", ShareConcats},
       {"split_reductions", SplitReductions},
       {"pack_weights", pack_weights},

@@ -29,6 +29,16 @@ struct Phase {
   Index Source(const Index& q, const Index& tap) const {
     return first + indexer.Scale(q, axis.stride) + tap * axis.dilation;
   }
+  // The taps of that window that read from `begin` on, and ahead of `end`.
+  Index FirstTapFrom(const Index& q, const Dim& begin) const {
+    return indexer.Clamp(TapsBefore(q, begin), 0, axis.max_taps());
+  }
+  Index EndTapBefore(const Index& q, const Dim& end) const {
+    return taps - indexer.Clamp(taps - TapsBefore(q, end), 0, axis.max_taps());
+  }
+  Index TapsBefore(const Index& q, const Dim& limit) const {
+    return indexer.Div(limit + axis.dilation - 1 - Source(q, 0), axis.dilation);
+  }
   Index Result(const Index& q) const { return number + q * axis.phase_count(); }
   Index FilterTap(const Index& tap) const {
     return number * axis.max_taps() + tap;

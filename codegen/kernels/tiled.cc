@@ -39,13 +39,15 @@ class TiledEmitter {
         tiling_(evaluator.schedule().tiling),
         work_(prim::ContractionOf(graph_, node_)),
         per_word_(work_.factors.per_word()),
-        group_panels_(CeilDiv(work_.columns, tiling_.panel)) {}
+        group_panels_(CeilDiv(work_.columns, tiling_.panel)),
+        parts_(tiling_.part_depth > 0 ? CeilDiv(work_.depth, tiling_.part_depth)
+                                      : 1) {}
 
   void Emit() {
     const Dim panels = work_.groups * group_panels_;
     const Dims grid = {work_.batches, CeilDiv(work_.lines, tiling_.band_lines),
                        work_.phases, CeilDiv(panels, tiling_.block_panels)};
-    if (tiling_.depth_parts > 1) {
+    if (parts_ != 1) {
       waiting_ = evaluator_.AllocateScratch(
           node_.type.data_type,
           {UpperBound(tiling_.block_panels),
@@ -73,7 +75,7 @@ class TiledEmitter {
       band.first_panel = at[3] * tiling_.block_panels;
       band.end_panel =
           indexer_.Min(band.first_panel + tiling_.block_panels, panels);
-      indexer_.For(0, tiling_.depth_parts, [&](const Index& part) {
+      indexer_.For(0, parts_, [&](const Index& part) {
         band.part = part;
         EmitBlock(band);
       });
@@ -226,6 +228,7 @@ class TiledEmitter {
     Index number;  // Of the panel in its group.
     Index first;   // In that panel.
     int64_t width;
+    std::optional<Dim> count;  // Of those that are wanted, if that is open.
   };
 
   void EmitPanel(const Band& band, const Rows& rows, const Index& panel) {
@@ -240,8 +243,8 @@ class TiledEmitter {
         [&] { EmitLastPanel(band, rows, {group, whole}); });
   }
 
-  // What whole panels leave. An open count of columns is covered a vector at a
-  // time, and the last vector steps back where that stays inside the weights.
+  // What whole panels leave. An open count of packed columns takes a whole
+  // panel. Others go a vector at a time, and the last one steps back.
   void EmitLastPanel(const Band& band, const Rows& rows, Columns columns) {
     const Dim rest = Mod(work_.columns, tiling_.panel);
     const auto tile = [&](const Index& first, int64_t width) {
@@ -250,26 +253,37 @@ class TiledEmitter {
       EmitTile(band, rows, columns);
     };
     if (rest.is_number()) return tile(0, rest.number());
+    if (work_.packed) {
+      columns.count = rest;
+      return tile(0, tiling_.panel);
+    }
+    CoverByVectors(rest, work_.columns,
+                   [&](const Index& first, int width) { tile(first, width); });
+  }
+
+  // The last `count` columns, of so many that a vector may `reach` back over.
+  void CoverByVectors(
+      const Dim& count, const Dim& reach,
+      absl::FunctionRef<void(const Index& first, int width)> visit) {
     const int lanes = evaluator_.lanes();
     indexer_.IfLess(
-        work_.packed ? rest : work_.columns, lanes,
-        [&] { indexer_.For(0, rest, [&](const Index& i) { tile(i, 1); }); },
+        reach, lanes,
+        [&] { indexer_.For(0, count, [&](const Index& i) { visit(i, 1); }); },
         [&] {
-          indexer_.For(0, CeilDiv(rest, lanes), [&](const Index& v) {
-            tile(indexer_.Min(v * lanes, rest - lanes), lanes);
+          indexer_.For(0, CeilDiv(count, lanes), [&](const Index& v) {
+            visit(indexer_.Min(v * lanes, count - lanes), lanes);
           });
         });
   }
 
   void EmitTile(const Band& band, const Rows& rows, const Columns& place) {
     const int lanes = evaluator_.lanes();
-    const auto& [group, number, first, width] = place;
+    const auto& [group, number, first, width, count] = place;
     // Packed weights are filled up, so that even a narrow tile loads whole
     // vectors.
-    const bool fills = work_.packed && first == 0;
     RegisterTile tile{
         static_cast<int>(rows.places.size()),
-        Index::Vectors(fills ? RoundUp(width, lanes) : width, lanes)};
+        Index::Vectors(work_.packed ? RoundUp(width, lanes) : width, lanes)};
     tile.factors = work_.factors;
     for (Index& column : tile.columns) column = first + column;
     if (work_.packed && !evaluator_.IsInMemory(weights_))
@@ -286,12 +300,13 @@ class TiledEmitter {
                  : InBatch(band.batch, {line, column});
     };
 
-    const int64_t last_part = tiling_.depth_parts - 1;
+    const Dim last_part = parts_ - 1;
     indexer_.IfLess(last_part - 1, band.part,
                     [&] { PrefetchEpilogue(tile.rows, width, result); });
     const Values sums = conv_ != nullptr
                             ? Convolve(band, rows, tile, group, panel)
                             : Multiply(band, rows, tile, panel);
+    if (count) return StoreFirstColumns(tile, sums, *count, result);
     const auto pause = [&] {
       for (size_t i = 0; i < sums.size(); ++i)
         waiting_.value().Store(Waiting(band, rows, panel, tile, i), sums[i]);
@@ -302,6 +317,23 @@ class TiledEmitter {
         StoreInside(result(static_cast<int>(i / columns.size()), column),
                     Narrow(sums[i], column.lanes()));
       });
+    });
+  }
+
+  void StoreFirstColumns(
+      const RegisterTile& tile, const Values& sums, const Dim& count,
+      absl::FunctionRef<Position(int row, const Index& column)> result) {
+    Memory held = evaluator_.AllocateScratch(node_.type.data_type,
+                                             {tile.rows, tiling_.panel});
+    auto sum = sums.begin();
+    for (int row = 0; row < tile.rows; ++row) {
+      for (const Index& column : tile.columns)
+        held.Store({row, column}, *sum++);
+    }
+    CoverByVectors(count, count, [&](const Index& first, int width) {
+      const Index column = first + Index::Lanes(width);
+      for (int row = 0; row < tile.rows; ++row)
+        StoreInside(result(row, column), held.Load({row, column}));
     });
   }
 
@@ -368,7 +400,7 @@ class TiledEmitter {
                          (conv_ != nullptr ? 1 : packed.type.rank() - 2),
                      packed.shape().end() - 1));
     if (passes == 1 || rows.is_only) return;
-    WeightPrefetch{tiling_.panel, FloorDiv(depth, tiling_.depth_parts),
+    WeightPrefetch{tiling_.panel, FloorDiv(depth, parts_),
                    depth * tiling_.panel, passes,
                    prim::PerWord(packed.type.data_type)}
         .Emit(weights, weights.OffsetOf(first), rows.number, k, count);
@@ -384,10 +416,12 @@ class TiledEmitter {
 
   Values Multiply(const Band& band, const Rows& rows, const RegisterTile& tile,
                   const Index& panel) {
-    const Dim depth = FloorDiv(work_.depth, tiling_.depth_parts);
+    const Dim depth = parts_ == 1 ? work_.depth : tiling_.part_depth;
+    const auto step_of = [&](const Index& k) {
+      return (band.part * depth + k).Within(0, work_.depth - 1);
+    };
     const auto input = [&](int row, const Index& k) {
-      return Input(
-          InBatch(band.batch, {rows.places[row].first, band.part * depth + k}));
+      return Input(InBatch(band.batch, {rows.places[row].first, step_of(k)}));
     };
     if (work_.block_steps > 0) {
       std::vector<Index> lines;
@@ -404,7 +438,7 @@ class TiledEmitter {
                                  [&](const Index& k) { return input(0, k); });
     }
     const auto weight = [&](const Index& step, const Index& column) {
-      const Index k = band.part * depth + step;
+      const Index k = step_of(step);
       return InBatch(band.batch,
                      work_.packed
                          ? Position{panel, k, column}
@@ -422,14 +456,50 @@ class TiledEmitter {
             return earlier;
           });
     }
-    return tile.Accumulate(indexer_, sums, depth,
-                           {input,
-                            [&](const Index& k, const Index& column) {
-                              return Weights(weight(k, column));
-                            },
-                            [&](const Index& k, int64_t count) {
-                              Prefetch(weight(0, 0), rows, k, count);
-                            }});
+    const auto add = [&](const Dim& steps) {
+      return tile.Accumulate(indexer_, sums, steps,
+                             {input,
+                              [&](const Index& k, const Index& column) {
+                                return Weights(weight(k, column));
+                              },
+                              [&](const Index& k, int64_t count) {
+                                Prefetch(weight(0, 0), rows, k, count);
+                              }});
+    };
+    const Dim last = work_.depth - (parts_ - 1) * depth;
+    if (last == depth) return add(depth);
+    return evaluator_.emitter().If(
+        indexer_.Emit(band.part) < indexer_.Emit(parts_ - 1),
+        [&] { return add(depth); }, [&] { return add(last); });
+  }
+
+  // The taps along an axis that bring any of the tile's windows an element that
+  // is not padding. It says all where the others are too few to look for.
+  std::pair<Index, Index> LiveTaps(const Rows& rows, const Phase& phase,
+                                   int axis) {
+    constexpr int64_t kMostPerBorder = 10;
+    constexpr int64_t kFewestChannels = 16;
+    const auto [before, after] = conv_->zeros[axis - 1];
+    const Dims& input = graph_[input_].shape();
+    const Dim extent = input[axis] - before - after;
+    if (before < (axis == 1 ? 1 : tiling_.rows) ||
+        Hint(extent) > kMostPerBorder * before ||
+        input[3].number() / work_.groups < kFewestChannels)
+      return {0, phase.taps};
+    auto [first, last] =
+        std::pair(rows.places.front().first, rows.places.back().first);
+    if (axis == 2) {
+      const Value one_line = Equal(indexer_.Emit(first), indexer_.Emit(last));
+      const auto place = [&](const Index& own, const Dim& otherwise) {
+        return indexer_.Of(
+            Select(one_line, indexer_.Emit(own), indexer_.Emit(otherwise)), 0,
+            work_.line_rows - 1);
+      };
+      first = place(rows.places.front().second, 0);
+      last = place(rows.places.back().second, work_.line_rows - 1);
+    }
+    return {phase.FirstTapFrom(last, before),
+            phase.EndTapBefore(first, before + extent)};
   }
 
   Values Convolve(const Band& band, const Rows& rows, const RegisterTile& tile,
@@ -458,14 +528,16 @@ class TiledEmitter {
              Prefetch({panel, 0, 0, 0, 0}, rows, first_k + k, count);
            }});
     };
+    const auto [top, bottom] = LiveTaps(rows, y, 1);
+    const auto [left, right] = LiveTaps(rows, x, 2);
     return indexer_.For(
-        0, y.taps, tile.Zeros(evaluator_.emitter()),
+        top, bottom, tile.Zeros(evaluator_.emitter()),
         [&](const Index& tap_y, Values sums) {
           // With few channels a loop over the taps would be mostly overhead.
           constexpr int64_t kMaxUnrolledSteps = 12;
-          const std::optional<int64_t> taps = x.taps.AsConstant();
-          if (!taps || *taps * channels > kMaxUnrolledSteps) {
-            return indexer_.For(0, x.taps, sums,
+          const std::optional<int64_t> taps = right.AsConstant();
+          if (!taps || left != 0 || *taps * channels > kMaxUnrolledSteps) {
+            return indexer_.For(left, right, sums,
                                 [&](const Index& tap_x, const Values& running) {
                                   return tap(tap_y, tap_x, running);
                                 });
@@ -487,6 +559,7 @@ class TiledEmitter {
   const prim::Contraction work_;
   const int64_t per_word_;
   const Dim group_panels_;
+  const Dim parts_;  // Of the depth.
   std::optional<Memory> staged_;
   std::optional<Memory> waiting_;
 };

@@ -1,4 +1,5 @@
-// Pools and depthwise convolutions, in which channels do not mix.
+// Pools, and convolutions in which channels do not mix, or only in small
+// groups.
 //
 // The lanes are channels, or in a channel-first image neighbouring pixels. A
 // run of vectors along a line is computed together and shares its loads.
@@ -9,6 +10,7 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -28,9 +30,11 @@ namespace {
 // Eight accumulators keep two FMA units of latency four busy.
 constexpr int64_t kMaxRun = 8;
 // Beyond these, unrolling costs more to compile than it saves.
-constexpr int64_t kMaxUnrolledTaps = 16;
+
 constexpr int64_t kMaxBorderRuns = 2;
 constexpr int64_t kMaxOverhang = 3;
+// A few long lines, as of a signal, are cut into segments for the threads.
+constexpr int64_t kLongLine = 256;
 
 // Of the runs that cut a line of `vectors` most evenly.
 int64_t RunLength(int64_t vectors) {
@@ -46,15 +50,23 @@ class WindowEmitter {
         pool_(node_.As<prim::Pool>()),
         window_(WindowOf(node_)),
         input_(evaluator.graph()[node_.operands[0]].shape()),
-        planar_(ReadsPlanes(evaluator.graph(), node_, evaluator.lanes())) {}
+        planar_(ReadsPlanes(evaluator.graph(), node_, evaluator.lanes())),
+        groups_(pool_ != nullptr ? input_[3].number()
+                                 : node_.As<prim::Conv>()->groups),
+        group_inputs_(input_[3].number() / groups_),
+        group_outputs_(node_.shape()[3].number() / groups_) {}
 
   void Emit() {
-    const Dims lines = {node_.shape()[0], planar_ ? node_.shape()[3] : 1,
-                        node_.shape()[1]};
-    const auto [begin, end] = evaluator_.Share(Product(lines));
+    const Dims& shape = node_.shape();
+    Dims units = {shape[0], planar_ ? shape[3] : 1, shape[1]};
+    const int64_t tasks = Hint(evaluator_.schedule().tasks);
+    if (Hint(Product(units)) < tasks && Hint(shape[2]) >= kLongLine)
+      segments_ = tasks;
+    units.push_back(segments_);
+    const auto [begin, end] = evaluator_.Share(Product(units));
     indexer_.For(begin, end, [&](const Index& number) {
-      const Position at = indexer_.Locate(number, lines);
-      EmitLine({at[0], at[1], Place(1, at[2])});
+      const Position at = indexer_.Locate(number, units);
+      EmitLine({at[0], at[1], Place(1, at[2]), at[3]});
     });
   }
 
@@ -70,6 +82,13 @@ class WindowEmitter {
     Index image;
     Index plane;
     Placed y;
+    Index segment;
+  };
+  // An input of each of the channels in a vector's lanes.
+  struct Channels {
+    Index output;
+    Index input;
+    Index in_group;
   };
   // A tap along the line of the window of one of a run's vectors.
   struct RunTap {
@@ -82,21 +101,14 @@ class WindowEmitter {
 
   // Adds the taps of one of the window's rows to the sums.
   using RowOfTaps = absl::FunctionRef<Values(
-      const Index& tap_y, const Index& channel, Values sums)>;
+      const Index& tap_y, const Channels& channel, Values sums)>;
 
   Placed Place(int axis, const Index& result) {
     const prim::WindowAxis& window = window_[axis - 1];
     const auto [q, number] = indexer_.DivMod(result, window.phase_count());
     const Phase phase(indexer_, window, number);
-    const auto taps_before = [&](const Dim& limit) {
-      return indexer_.Div(limit + window.dilation - 1 - phase.Source(q, 0),
-                          window.dilation);
-    };
-    const int64_t most = window.max_taps();
-    const Index end =
-        phase.taps -
-        indexer_.Clamp(phase.taps - taps_before(input_[axis]), 0, most);
-    return {phase, q, indexer_.Clamp(taps_before(0), 0, most), end};
+    return {phase, q, phase.FirstTapFrom(q, 0),
+            phase.EndTapBefore(q, input_[axis])};
   }
 
   // How many pixels a vector holds.
@@ -107,10 +119,36 @@ class WindowEmitter {
   void EmitLine(const Line& line) {
     const prim::WindowAxis& window = window_[1];
     const Dim& width = node_.shape()[2];
-    if (window.phase_count() > 1 || window.max_taps() > kMaxUnrolledTaps)
-      return EmitPixels(line, 0, width);
+    if (window.phase_count() > 1 || (IsWide() && !StaysInside())) {
+      const auto [begin, end] = SegmentOf(line, 0, width);
+      return EmitPixels(line, begin, end);
+    }
     if (IsOpen()) return EmitOpenLine(line, width);
     EmitFixedLine(line, width.number());
+  }
+
+  // The line's share of [begin, end).
+  std::pair<Index, Index> SegmentOf(const Line& line, const Dim& begin,
+                                    const Dim& end) {
+    if (segments_ == 1) return {begin, end};
+    const auto bound = [&](const Index& segment) {
+      return (indexer_.Div(segment * (end - begin), segments_) + begin)
+          .Within(begin, end);
+    };
+    return {bound(line.segment), bound(line.segment + 1)};
+  }
+
+  void InLastSegment(const Line& line, absl::FunctionRef<void()> emit) {
+    indexer_.IfLess(segments_ - 2, line.segment, emit);
+  }
+
+  bool IsWide() const { return window_[1].max_taps() > prim::kMaxUnrolledTaps; }
+  bool StaysInside() const {
+    const prim::WindowAxis& window = window_[1];
+    return window.first() >= 0 &&
+           IsAtMost((node_.shape()[2] - 1) * window.stride + window.first() +
+                        window.reach(),
+                    input_[2]);
   }
 
   bool IsOpen() const {
@@ -143,10 +181,11 @@ class WindowEmitter {
       for (int64_t x = from; x < to; x += run)
         emit_run(x, std::min(run, to - x));
     };
-    border(0, std::min(width, first_run * run));
-    indexer_.For(first_run, end_run,
-                 [&](const Index& i) { emit_run(i * run, run); });
-    border(end_run * run, width);
+    const auto [begin, end] = SegmentOf(line, first_run, end_run);
+    indexer_.IfLess(line.segment, 1,
+                    [&] { border(0, std::min(width, first_run * run)); });
+    indexer_.For(begin, end, [&](const Index& i) { emit_run(i * run, run); });
+    InLastSegment(line, [&] { border(end_run * run, width); });
   }
 
   // Long runs, then short ones, then single vectors. Each kind leaves what one
@@ -168,21 +207,28 @@ class WindowEmitter {
           indexer_.Emit(Min(width - run, input_[2] - 1 - Span())) >= 0;
       const Value left = indexer_.Emit(width - lengths[kind + 1] * step) - done;
       const Value runs = Select(fits, Max(left + (run - 1), 0) / run, 0);
-      emitter.For(emitter.Int(0), runs, {}, [&](Value i, const Values& none) {
-        const Index first =
-            indexer_.Of(Min(done + i * run, last), 0, width - run);
-        std::vector<Index> xs;
-        for (const Index& x : Index::Vectors(run, static_cast<int>(step)))
-          xs.push_back(first + x);
-        EmitRun(line, xs);
-        return none;
-      });
+      const auto bound = [&](const Index& segment) {
+        return runs * indexer_.Emit(segment) / segments_;
+      };
+      emitter.For(
+          bound(line.segment), bound(line.segment + 1), {},
+          [&](Value i, const Values& none) {
+            const Index first =
+                indexer_.Of(Min(done + i * run, last), 0, width - run);
+            std::vector<Index> xs;
+            for (const Index& x : Index::Vectors(run, static_cast<int>(step)))
+              xs.push_back(first + x);
+            EmitRun(line, xs);
+            return none;
+          });
       done = done + runs * run;
     }
     // A plane may be narrower than a vector.
-    if (planar_)
+    if (!planar_) return;
+    InLastSegment(line, [&] {
       EmitPixels(line, indexer_.Of(Min(done, indexer_.Emit(width)), 0, width),
                  width);
+    });
   }
 
   // For any window: loops over the pixels and over their taps.
@@ -190,7 +236,7 @@ class WindowEmitter {
     indexer_.For(from, to, [&](const Index& result) {
       const Placed x = Place(2, result);
       Sum(line, {result},
-          [&](const Index& tap_y, const Index& channel, const Values& sums) {
+          [&](const Index& tap_y, const Channels& channel, const Values& sums) {
             return indexer_.For(
                 x.begin, x.end, sums, [&](const Index& tap, const Values& sum) {
                   return Values{
@@ -202,38 +248,56 @@ class WindowEmitter {
     });
   }
 
+  // A wide window goes through its taps a few at a time: as many as leave their
+  // weights in registers.
   void EmitRun(const Line& line, const std::vector<Index>& xs) {
-    const Phase phase(indexer_, window_[1], 0);
-    // In the order of the input, so that each vector is loaded, used and done.
-    std::vector<RunTap> taps;
-    for (size_t i = 0; i < xs.size(); ++i) {
-      for (int64_t tap = 0; tap < window_[1].max_taps(); ++tap) {
-        const Index source = phase.Source(xs[i], tap);
-        if (!IsAtMost(source.high(), -1) && !IsAtLeast(source.low(), input_[2]))
-          taps.push_back({source, i, tap});
-      }
-    }
-    std::ranges::sort(taps);
-    Sum(line, xs, [&](const Index& tap_y, const Index& channel, Values sums) {
-      for (auto first = taps.begin(); first != taps.end();) {
-        const auto end =
-            std::ranges::upper_bound(taps, first->source, {}, &RunTap::source);
-        sums = AddSource(
-            {line, tap_y, channel, {&*first, static_cast<size_t>(end - first)}},
-            sums);
-        first = end;
-      }
-      return sums;
-    });
+    const int64_t all = window_[1].max_taps();
+    const int64_t most = std::min<int64_t>(
+        kMaxRun, evaluator_.emitter().target().vector_registers - kMaxRun - 2);
+    const int64_t each = IsWide() ? most : all;
+    Sum(line, xs,
+        [&](const Index& tap_y, const Channels& channel, Values sums) {
+          sums = indexer_.For(0, all / each, sums,
+                              [&](const Index& i, const Values& running) {
+                                return AddTaps({line, tap_y, channel, i * each},
+                                               xs, each, running);
+                              });
+          return AddTaps({line, tap_y, channel, all - all % each}, xs,
+                         all % each, sums);
+        });
   }
 
   // The taps of a run that read one vector of the input.
   struct Source {
     const Line& line;
     const Index& tap_y;
-    const Index& channel;
+    const Channels& channel;
+    Index first_tap;  // From which those count.
     absl::Span<const RunTap> taps;
   };
+
+  Values AddTaps(Source source, const std::vector<Index>& xs, int64_t count,
+                 Values sums) {
+    const Phase phase(indexer_, window_[1], 0);
+    // In the order of the input, so that each vector is loaded, used and done.
+    std::vector<RunTap> taps;
+    for (size_t i = 0; i < xs.size(); ++i) {
+      for (int64_t tap = 0; tap < count; ++tap) {
+        const Index x = phase.Source(xs[i], source.first_tap + tap);
+        if (!IsAtMost(x.high(), -1) && !IsAtLeast(x.low(), input_[2]))
+          taps.push_back({x, i, tap});
+      }
+    }
+    std::ranges::sort(taps);
+    for (auto first = taps.begin(); first != taps.end();) {
+      const auto end =
+          std::ranges::upper_bound(taps, first->source, {}, &RunTap::source);
+      source.taps = {&*first, static_cast<size_t>(end - first)};
+      sums = AddSource(source, sums);
+      first = end;
+    }
+    return sums;
+  }
 
   // Reads the vector at `x`, and leaves out the lanes that are not `inside`.
   Values AddAt(const Source& source, const Index& x, Values sums,
@@ -241,7 +305,8 @@ class WindowEmitter {
     for (const RunTap& tap : source.taps) {
       Value& sum = sums[tap.vector];
       const Value added =
-          Tap(source.line, source.tap_y, tap.tap, x, source.channel, sum);
+          Tap(source.line, source.tap_y, source.first_tap + tap.tap, x,
+              source.channel, sum);
       sum = inside ? Select(*inside, added, sum) : added;
     }
     return sums;
@@ -257,7 +322,8 @@ class WindowEmitter {
 
   Values AddSource(const Source& source, const Values& sums) {
     const Index& x = source.taps[0].source;
-    if (x.IsInside(input_[2])) return AddAt(source, x, sums);
+    if (x.IsInside(input_[2]) || StaysInside())
+      return AddAt(source, x.Within(0, input_[2] - 1), sums);
     if (!IsOpen()) return AddClamped(source, 0, x, input_[2], sums);
     // Ahead of the branch, so that later taps find them.
     for (const RunTap& tap : source.taps) {
@@ -312,15 +378,24 @@ class WindowEmitter {
         EmitIdentity(evaluator_.emitter(), combine, node_.type.data_type,
                      lanes * xs[0].lanes());
     indexer_.For(0, CeilDiv(channels, lanes), [&](const Index& v) {
-      const Index channel = line.plane +
-                            indexer_.Min(v * lanes, channels - lanes) +
-                            Index::Lanes(lanes);
+      // A last vector steps back by whole groups.
+      const int64_t unit = std::gcd<int64_t>(lanes, group_outputs_);
+      const Index channel =
+          line.plane +
+          indexer_.Min(v * (lanes / unit), (channels - lanes) / unit) * unit +
+          Index::Lanes(lanes);
+      const Index first_input =
+          indexer_.Div(channel, group_outputs_) * group_inputs_;
       PrefetchNextRun(line, xs, v);
-      const Values sums =
-          indexer_.For(line.y.begin, line.y.end, Values(xs.size(), identity),
-                       [&](const Index& tap_y, const Values& running) {
-                         return add_row(tap_y, channel, running);
-                       });
+      const Values sums = indexer_.For(
+          line.y.begin, line.y.end, Values(xs.size(), identity),
+          [&](const Index& tap_y, const Values& running) {
+            return indexer_.For(
+                0, group_inputs_, running,
+                [&](const Index& i, const Values& partial) {
+                  return add_row(tap_y, {channel, first_input + i, i}, partial);
+                });
+          });
       evaluator_.Unroll(xs.size(), [&](size_t i) {
         evaluator_.StoreOutputs(
             {line.image, line.y.phase.Result(line.y.q), xs[i], channel},
@@ -335,7 +410,8 @@ class WindowEmitter {
   void PrefetchNextRun(const Line& line, const std::vector<Index>& xs,
                        const Index& v) {
     const Target& target = evaluator_.emitter().target();
-    if (planar_ || xs.size() == 1 || input_[3].number() < target.lanes ||
+    if (planar_ || xs.size() == 1 || group_inputs_ != group_outputs_ ||
+        input_[3].number() < target.lanes ||
         Hint(4 * Product(input_)) < target.l2_bytes)
       return;
     const auto fetch = [&](const Access& access, int64_t pixels) {
@@ -362,18 +438,18 @@ class WindowEmitter {
   }
 
   Value Weight(const Line& line, const Index& tap_y, const Index& filter_x,
-               const Index& channel) {
-    return evaluator_.Evaluate(
-        node_.operands[1],
-        {line.y.phase.FilterTap(tap_y), filter_x, 0, channel});
+               const Channels& channel) {
+    return evaluator_.Evaluate(node_.operands[1],
+                               {line.y.phase.FilterTap(tap_y), filter_x,
+                                channel.in_group, channel.output});
   }
 
   Value Tap(const Line& line, const Index& tap_y, const Index& filter_x,
-            const Index& x, const Index& channel, Value sum) {
+            const Index& x, const Channels& channel, Value sum) {
     const Position source = {
         line.image,
         line.y.phase.Source(line.y.q, tap_y).Within(0, input_[1] - 1), x,
-        channel};
+        channel.input};
     if (pool_ != nullptr)
       return evaluator_.Combine(pool_->combine, sum, node_.operands[0], source);
     const Value weight = Weight(line, tap_y, filter_x, channel);
@@ -389,6 +465,10 @@ class WindowEmitter {
   const std::array<prim::WindowAxis, 2>& window_;
   const Dims& input_;
   const bool planar_;
+  const int64_t groups_;
+  const int64_t group_inputs_;
+  const int64_t group_outputs_;
+  int64_t segments_ = 1;
 };
 
 }  // namespace

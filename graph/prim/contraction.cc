@@ -6,6 +6,15 @@
 
 namespace weldnn::prim {
 
+std::array<WinogradAxis, 2> WinogradAxes(const Conv& conv) {
+  const auto along = [&](const WindowAxis& axis) {
+    const int64_t tile =
+        conv.winograd > 0 && axis.max_taps() > 1 ? conv.winograd : 1;
+    return WinogradAxis{tile, tile + axis.max_taps() - 1};
+  };
+  return {along(conv.window[0]), along(conv.window[1])};
+}
+
 Contraction ContractionOf(const Graph& graph, const Node& node) {
   const Dims& shape = node.shape();
   const Dims& input = graph[node.operands[0]].shape();
@@ -29,14 +38,16 @@ Contraction ContractionOf(const Graph& graph, const Node& node) {
             .block_steps = blocks.length / factors.per_word()};
   }
   const Conv& conv = *node.As<Conv>();
-  if (const int64_t tile = conv.winograd; tile > 0) {
-    return {
-        .lines = shape[0] * CeilDiv(shape[1], tile) * CeilDiv(shape[2], tile),
-        .columns = shape[3],
-        .depth = depth,
-        .points = (tile + 2) * (tile + 2),
-        .packed = conv.panel > 0,
-        .factors = factors};
+  if (conv.winograd > 0) {
+    const auto [down, across] = WinogradAxes(conv);
+    return {.lines = shape[0] * CeilDiv(shape[1], down.tile) *
+                     CeilDiv(shape[2], across.tile),
+            .groups = conv.groups,
+            .columns = FloorDiv(shape[3], conv.groups),
+            .depth = depth,
+            .points = down.side * across.side,
+            .packed = conv.panel > 0,
+            .factors = factors};
   }
   const auto& [y, x] = conv.window;
   return {.batches = shape[0],

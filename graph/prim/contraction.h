@@ -3,6 +3,7 @@
 #ifndef WELDNN_GRAPH_PRIM_CONTRACTION_H_
 #define WELDNN_GRAPH_PRIM_CONTRACTION_H_
 
+#include <array>
 #include <cstdint>
 
 #include "graph/prim/graph.h"
@@ -40,6 +41,14 @@ struct Contraction {
 };
 
 inline int64_t PerWord(DataType type) { return Factors{type}.per_word(); }
+
+// Along one axis of a conv: the results that it computes at once, and the
+// inputs that those take. An axis with one tap is not transformed.
+struct WinogradAxis {
+  int64_t tile;
+  int64_t side;
+};
+std::array<WinogradAxis, 2> WinogradAxes(const Conv& conv);
 
 Contraction ContractionOf(const Graph& graph, const Node& node);
 

@@ -199,8 +199,12 @@ struct Conv {
   // group's outputs filled up to whole panels.
   int64_t panel = 0;
   // When not 0, the side of the tile that Winograd's algorithm computes at
-  // once. The packed filter is then transformed, and TH = TW = winograd + 2.
+  // once. The packed filter is then transformed, and an axis of 3 taps has
+  // winograd + 2.
   int winograd = 0;
+  // How many of the input's first and last positions along each axis are known
+  // to be padding that adds nothing.
+  std::array<std::array<int64_t, 2>, 2> zeros = {};
   auto operator<=>(const Conv&) const = default;
 };
 

@@ -52,8 +52,8 @@ std::string ToString(const Kernel& kernel) {
   if (tiling.rows > 0) {
     absl::StrAppend(&text, " tile=", tiling.rows, "x", tiling.panel,
                     " band=", tiling.band_lines, " block=", tiling.block_panels,
-                    tiling.depth_parts > 1
-                        ? absl::StrCat(" depth_parts=", tiling.depth_parts)
+                    tiling.part_depth > 0
+                        ? absl::StrCat(" part_depth=", tiling.part_depth)
                         : "",
                     tiling.staged ? " staged" : "",
                     tiling.staged_weights ? " staged_weights" : "",

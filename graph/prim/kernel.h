@@ -40,10 +40,10 @@ struct Tiling {
   // No more than there are. If it is open, scratch may hold its upper bound.
   Dim band_lines = 0;
   Dim block_panels = 0;
-  // A deep matmul goes over its block once for each of so many equal parts of
-  // the depth, with the sums waiting in scratch. A taller band then fits in
-  // cache.
-  int64_t depth_parts = 1;
+  // When not 0, a deep matmul goes over its block once for each part of the
+  // depth that has so many steps, with the sums waiting in scratch. A taller
+  // band then fits in cache. The last part may be shorter.
+  int64_t part_depth = 0;
   // Whether a task first computes its band of the input into scratch.
   bool staged = false;
   // Whether each panel of narrow weights is first widened into scratch.

@@ -181,7 +181,8 @@ class Rules {
         outputs % conv.groups != 0)
       return "its groups do not divide its channels";
     const auto taps = [&](const WindowAxis& axis) {
-      if (conv.winograd > 0) return int64_t{conv.winograd} + 2;
+      if (conv.winograd > 0 && axis.max_taps() > 1)
+        return int64_t{conv.winograd} + 2;
       return axis.phase_count() * axis.max_taps();
     };
     Dims filter = {taps(conv.window[0]), taps(conv.window[1]),

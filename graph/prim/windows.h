@@ -7,9 +7,13 @@
 
 namespace weldnn::prim {
 
+// Along a line. More would cost more to compile than they save.
+inline constexpr int64_t kMaxUnrolledTaps = 16;
+
 const std::array<WindowAxis, 2>& WindowOf(const Node& node);
 
-// Whether it is a pool, or a conv whose groups each turn one channel into one.
+// Whether it is a pool, or a conv whose groups are too small for a register
+// tile.
 bool IsChannelwise(const Graph& graph, const Node& node);
 
 // Whether such a node reads an image that is channel-first in memory, with

@@ -62,6 +62,27 @@ bool IsInMemory(const Node& node) {
   return TraitsOf(node).work == prim::Work::kNone;
 }
 
+// Whether a reshape makes one run of rows of several that a transpose leaves.
+bool JoinsTransposedRows(const prim::Graph& graph, Id id) {
+  if (!graph[id].Is<prim::Reshape>() || HasContiguousRows(graph, id))
+    return false;
+  const Node& source = graph[graph[id].operands[0]];
+  const auto* view = source.As<prim::View>();
+  if (view == nullptr || source.type.rank() < 2 ||
+      source.shape().back() != graph[id].shape().back())
+    return false;
+  const Dims strides = StridesOf(graph[source.operands[0]].shape());
+  std::optional<Dim> next;
+  for (int axis = source.type.rank() - 2; axis >= 0; --axis) {
+    const auto [from, step] = view->axes[axis];
+    if (source.shape()[axis] == 1) continue;
+    if (from == prim::View::kBroadcast) return false;
+    if (next && *next != strides[from] * step) return true;
+    next = strides[from] * step * source.shape()[axis];
+  }
+  return false;
+}
+
 // Hoisting multiplies a value's cost by the number of ranges, which is harmless
 // only while it grows no faster than any one size, as a square of one does.
 bool IsSmall(const Node& node) {
@@ -321,6 +342,9 @@ class Fuser {
       return i == 1 && work.packed &&
              (kinds_[operand] != Kind::kWidened || work.factors.per_word() > 1);
     }
+    // Staging could not transpose rows that it finds by dividing.
+    if (node.Is<prim::MatMul>() && JoinsTransposedRows(graph_, operand))
+      return true;
     // These load vectors of a row at places that rule out transposing in tiles.
     const bool loads_rows = is_tiled
                                 ? ContractionOf(graph_, node).points > 1

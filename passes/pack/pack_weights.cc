@@ -45,12 +45,14 @@ Id ExposePadding(prim::Builder& b, Id x, Id fill, prim::Conv& conv,
     prim::WindowAxis& window = conv.window[axis - 1];
     const int64_t first = window.first();
     const Dim windows = RoundUp(CeilDiv(result[axis], window.phase_count()),
-                                std::max(conv.winograd, 1));
+                                WinogradAxes(conv)[axis - 1].tile);
     needed[axis] = (windows - 1) * window.stride + window.reach();
     before[axis] = std::max<int64_t>(-first, 0);
     after[axis] = Max(first + needed[axis] - b.shape(x)[axis], 0);
     skipped[axis] = std::max<int64_t>(first, 0);
     for (prim::WindowAxis::Phase& phase : window.phases) phase.first -= first;
+    if (SplatValue(b[fill]) == 0)
+      conv.zeros[axis - 1] = {before[axis].number(), LowerBound(after[axis])};
   }
   x = PadWith(b, x, before, after, fill);
   for (int axis = 1; axis <= 2; ++axis) {
@@ -66,7 +68,7 @@ bool IsWorthPacking(const prim::Graph& graph, const prim::Node& matmul,
   constexpr int64_t kManyRows = 24;
   const prim::Contraction work = ContractionOf(graph, matmul);
   return !HasContiguousRows(graph, matmul.operands[1]) ||
-         (Hint(work.rows()) >= kManyRows &&
+         (!StreamsOperands(graph, matmul) && Hint(work.rows()) >= kManyRows &&
           Hint(cost::kFloatBytes * work.depth * work.columns) >
               target.l1_bytes);
 }

@@ -16,7 +16,8 @@ namespace weldnn::passes {
 int ChooseWinogradTile(const prim::Graph& graph, prim::Node conv,
                        DataType direct, const Target& target);
 
-// G g Gᵀ of a packed filter [panels,3,3,C,panel]; for integers, 4 times that.
+// G g Gᵀ of a packed filter [panels,3 or 1,3 or 1,C,panel]; for integers, 4
+// times that.
 prim::Id TransformFilter(prim::Builder& b, prim::Id packed, int tile);
 
 }  // namespace weldnn::passes

@@ -35,6 +35,15 @@ double EstimateCycles(const prim::Graph& body, const Target& target) {
                                   ? cost::kSlowVectorCycles
                                   : cost::kQuickVectorCycles;
     cycles += per_vector * Hint(node.type.element_count()) / target.lanes;
+    if (IsChannelwise(body, node)) {
+      const auto& [y, x] = WindowOf(node);
+      const double taps =
+          node.Is<prim::Conv>()
+              ? static_cast<double>(Hint(ContractionOf(body, node).depth))
+              : static_cast<double>(y.max_taps()) * x.max_taps();
+      cycles += cost::kFmaCycles * taps * Hint(node.type.element_count()) /
+                target.lanes;
+    }
     if (TraitsOf(node).multiplies && !IsChannelwise(body, node))
       cycles += ComputeCycles(ContractionOf(body, node), target);
   }

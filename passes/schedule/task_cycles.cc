@@ -31,10 +31,10 @@ Estimator::Estimator(const prim::Graph& body, const prim::Node& node,
   work_.batches =
       std::max<int64_t>(1, LowerBound(ContractionOf(body, node).batches));
   const auto bytes = [&](int64_t lines) {
-    const int64_t elements = work_.points > 1
-                                 ? work_.points * lines * work_.depth
-                                 : Hint(Product(InputBox(body, node, lines))) /
-                                       work_.factors.per_word();
+    const int64_t elements =
+        work_.points > 1 ? work_.points * lines * work_.groups * work_.depth
+                         : Hint(Product(InputBox(body, node, lines))) /
+                               work_.factors.per_word();
     return cost::kFloatBytes * std::max(1.0, static_cast<double>(elements));
   };
   first_line_bytes_ = bytes(1);

@@ -17,6 +17,8 @@ using prim::Contraction;
 // Widening needs registers for words, scales and zero points.
 constexpr int kMaxWidenedVectors = 4;
 constexpr double kMaxStagedLineInL2s = 2;
+// A band would be so low that it staged the same lines many times over.
+constexpr double kMaxStagedWindowInL2s = 0.75;
 
 // Sizes that cut `count` into nearly equal parts, from the whole down to 1.
 std::vector<int64_t> PartSizes(int64_t count) {
@@ -170,6 +172,26 @@ Choice ChooseForOpenRows(const Estimator& hinted, const Contraction& open,
   return {best, best_banding.BandLines(open.lines, open.line_rows)};
 }
 
+// Each task goes through the depth once, a part that fits in L1 at a time.
+prim::Schedule ScheduleStreaming(const Contraction& work, int most_rows,
+                                 int64_t panel, int threads) {
+  constexpr int64_t kPartDepth = 128;
+  constexpr int64_t kMostRows = 128;
+  const int rows =
+      static_cast<int>(std::min<int64_t>(most_rows, UpperBound(work.lines)));
+  const int64_t multiple = Hint(work.batches) < threads ? threads : 1;
+  const Dim band_lines =
+      Banding{RoundUp(kMostRows, rows), multiple, rows}.BandLines(work.lines,
+                                                                  1);
+  return {.form = prim::Form::kTiled,
+          .tasks = work.batches * CeilDiv(work.lines, band_lines),
+          .tiling = {.rows = rows,
+                     .panel = panel,
+                     .band_lines = band_lines,
+                     .block_panels = CeilDiv(work.columns, panel),
+                     .part_depth = kPartDepth}};
+}
+
 }  // namespace
 
 int64_t ChoosePanel(const Contraction& contraction, const Target& target,
@@ -198,11 +220,28 @@ double ComputeCycles(const Contraction& work, const Target& target) {
   return PanelCycles(Work::AtHints(work), ChoosePanel(work, target), target);
 }
 
+bool StreamsOperands(const prim::Graph& graph, const prim::Node& node) {
+  constexpr int64_t kLeastDepth = 512;
+  constexpr int64_t kMostSide = 512;
+  if (!node.Is<prim::MatMul>() || node.type.data_type != DataType::kFloat32)
+    return false;
+  const Contraction work = ContractionOf(graph, node);
+  return !work.packed && work.columns.is_number() &&
+         work.columns.number() <= kMostSide && Hint(work.lines) <= kMostSide &&
+         Hint(work.depth) >=
+             std::max(kLeastDepth,
+                      4 * std::max(Hint(work.lines), work.columns.number()));
+}
+
 bool CanStage(const prim::Graph& graph, const prim::Node& node,
               const Target& target) {
+  if (StreamsOperands(graph, node)) return false;
+  const bool overlaps =
+      node.Is<prim::Conv>() && node.As<prim::Conv>()->window[0].reach() > 1;
   return ContractionOf(graph, node).points > 1 ||
          Hint(cost::kFloatBytes * Product(InputBox(graph, node, 1))) <=
-             kMaxStagedLineInL2s * target.l2_bytes;
+             (overlaps ? kMaxStagedWindowInL2s : kMaxStagedLineInL2s) *
+                 target.l2_bytes;
 }
 
 prim::Schedule ScheduleContraction(const prim::Graph& body,
@@ -224,17 +263,21 @@ prim::Schedule ScheduleContraction(const prim::Graph& body,
       work.depth.is_number() && work.columns.is_number()) {
     choices.depth_parts = DepthParts(work.depth.number());
   }
+  if (StreamsOperands(body, node) && !staged)
+    return ScheduleStreaming(work, choices.most_rows, panel, threads);
   const bool is_open = !work.rows().is_number();
   const auto [cut, band_lines] =
       is_open ? ChooseForOpenRows(estimator, work, choices, threads)
               : ChooseForFixedRows(estimator, choices);
 
-  prim::Tiling tiling = {.rows = cut.rows,
-                         .panel = panel,
-                         .band_lines = band_lines,
-                         .block_panels = cut.block_panels,
-                         .depth_parts = cut.depth_parts,
-                         .staged = staged};
+  prim::Tiling tiling = {
+      .rows = cut.rows,
+      .panel = panel,
+      .band_lines = band_lines,
+      .block_panels = cut.block_panels,
+      .part_depth =
+          cut.depth_parts > 1 ? work.depth.number() / cut.depth_parts : 0,
+      .staged = staged};
   tiling.staged_weights =
       widens && !IsAtMost(band_lines * work.line_rows, cut.rows);
   // Weights that stay near can be read again for every tile, and the result is

@@ -31,6 +31,10 @@ prim::Schedule ScheduleContraction(const prim::Graph& body,
                                    const prim::Node& node, bool staged,
                                    const Target& target, int threads);
 
+// Whether a matmul that is not packed is so much deeper than its result is wide
+// and tall, as XᵀX is, that it is best to read both operands once, in place.
+bool StreamsOperands(const prim::Graph& graph, const prim::Node& node);
+
 }  // namespace weldnn::passes
 
 #endif  // WELDNN_PASSES_SCHEDULE_TILING_H_
