@@ -44,7 +44,8 @@ def _measure(
     model, feed = layer.build(is_open)
     onnx.save(model, path)
     ours = open_engine("weldnn", path, threads)
-    _check(layer, ours(feed), open_engine("onnxruntime", path, threads)(feed))
+    # On several threads, its updates of one place race.
+    _check(layer, ours(feed), open_engine("onnxruntime", path, 1)(feed))
 
     def time_peer() -> float:
         # Its threads spin for as long as it lives.

@@ -56,7 +56,17 @@ def _whisper_encoder() -> Network:
     return wrap(whisper.encoder, {"input_features": features}, "last_hidden_state")
 
 
+def _wav2vec2() -> Network:
+    net = transformers.Wav2Vec2ForCTC.from_pretrained("facebook/wav2vec2-base-960h")
+    torch.nn.utils.parametrize.remove_parametrizations(
+        net.wav2vec2.encoder.pos_conv_embed.conv, "weight"
+    )
+    # Three seconds.
+    return wrap(net, {"input_values": torch.randn(1, 48000)}, "logits")
+
+
 _NETWORKS = {
+    "wav2vec2": _wav2vec2,
     "vit": _vit,
     "distilgpt2": _distilgpt2,
     "whisper-encoder": _whisper_encoder,

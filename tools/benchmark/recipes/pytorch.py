@@ -23,8 +23,9 @@ class Network:
         return tuple(self.inputs.values())
 
 
-def batch_norms(module: nn.Module) -> list[nn.BatchNorm2d]:
-    return [part for part in module.modules() if isinstance(part, nn.BatchNorm2d)]
+def batch_norms(module: nn.Module) -> list[nn.Module]:
+    kinds = nn.BatchNorm2d, nn.BatchNorm3d
+    return [part for part in module.modules() if isinstance(part, kinds)]
 
 
 def build(recipe: Callable[[Model], Network], model: Model) -> Network:

@@ -21,17 +21,17 @@ def _vary_uniform_parameters(module: nn.Module) -> None:
             parameter.normal_(0, 0.02)
 
 
-def _calibrate(module: nn.Module, height: int, width: int) -> None:
+def _calibrate(module: nn.Module, *extents: int) -> None:
     """With true batch statistics, activations neither vanish nor blow up."""
     for norm in batch_norms(module):
         norm.momentum = 1.0
         norm.training = True
-    module(torch.randn(_CALIBRATION_BATCH, 3, height, width))
+    module(torch.randn(_CALIBRATION_BATCH, 3, *extents))
     module.eval()
 
 
-def season(module: nn.Module, height: int, width: int) -> nn.Module:
-    """For a network whose input is an RGB image of the given size."""
+def season(module: nn.Module, *extents: int) -> nn.Module:
+    """For a network whose input is an RGB image or clip of the given size."""
     _vary_uniform_parameters(module.eval())
-    _calibrate(module, height, width)
+    _calibrate(module, *extents)
     return module
