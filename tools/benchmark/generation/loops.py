@@ -1,5 +1,6 @@
 """Each engine's way to go on with a text."""
 
+import functools
 import json
 from pathlib import Path
 from typing import Any, Protocol
@@ -92,7 +93,7 @@ class PlainLoop:
         self._length = end
 
     def logits(self) -> Array:
-        return self._results["logits"][0, -1]
+        return np.asarray(self._results["logits"][0, -1])
 
 
 class GenAiLoop:
@@ -106,7 +107,7 @@ class GenAiLoop:
         model = genai.Model(config)
         settings = genai.GeneratorParams(model)
         settings.set_search_options(max_length=length)
-        self._start = lambda: genai.Generator(model, settings)
+        self._start = functools.partial(genai.Generator, model, settings)
         self.restart()
 
     def restart(self) -> None:

@@ -49,7 +49,7 @@ Operand ChannelsFirst(NodeView& node, Operand x) {
   return node.Transpose(x, {0, 4, 1, 2, 3});
 }
 
-Outputs VolumeConv(NodeView& node, Window window) {
+Outputs VolumeConv(NodeView& node, const Window& window) {
   const auto& [depth, height, width] = window.axes;
   const Dims& input = node.Type(0).shape;
   const Dims& filter = node.Type(1).shape;

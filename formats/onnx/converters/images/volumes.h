@@ -12,7 +12,7 @@ namespace weldnn::onnx {
 Operand ChannelsLast(NodeView& node, Operand x);
 Operand ChannelsFirst(NodeView& node, Operand x);
 
-Outputs VolumeConv(NodeView& node, Window window);
+Outputs VolumeConv(NodeView& node, const Window& window);
 // `attributes` are those for the height and the width, and `extra` is the
 // depth's output padding.
 Outputs VolumeConvTranspose(NodeView& node, WindowAxis depth, int64_t extra,
