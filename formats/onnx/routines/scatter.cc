@@ -56,7 +56,8 @@ Results Reduced(Call& call, Visit visit) {
     return Unsupported("reduction=", call.String("reduction", ""));
   WELDNN_ASSIGN_OR_RETURN(const Tensor data, Widened(call[0].tensor));
   WELDNN_ASSIGN_OR_RETURN(Tensor y, NewTensor(data.type));
-  constexpr int64_t kTaskBytes = 256 << 10;
+  // What fits in cache is best copied by the thread that then updates it.
+  constexpr int64_t kTaskBytes = 4 << 20;
   call.state().share(CeilDiv(y.data.size(), kTaskBytes), [&](int64_t task) {
     const int64_t first = task * kTaskBytes;
     std::memcpy(y.data.mutable_data() + first, data.data.data() + first,
