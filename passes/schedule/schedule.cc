@@ -43,9 +43,9 @@ double EstimateCycles(const prim::Graph& body, const Target& target) {
               : static_cast<double>(y.max_taps()) * x.max_taps();
       cycles += cost::kFmaCycles * taps * Hint(node.type.element_count()) /
                 target.lanes;
-    }
-    if (TraitsOf(node).multiplies && !IsChannelwise(body, node))
+    } else if (TraitsOf(node).multiplies) {
       cycles += ComputeCycles(ContractionOf(body, node), target);
+    }
   }
   return cycles;
 }
