@@ -3,8 +3,7 @@
 //
 //   a transposed conv   its phases
 //   a conv              neighbouring pixels, with shifted copies of the filter;
-//   or
-//                       its taps, whose results a map then adds up
+//                       or its taps, whose results a map then adds up
 //   a matmul            none: it becomes a reduction along the depth
 
 #ifndef WELDNN_PASSES_REWRITE_FILL_LANES_H_
