@@ -87,10 +87,11 @@ absl::StatusOr<Buffer> MapBeside(const fs::path& model,
 
 absl::StatusOr<Buffer> WeightsFiles::Read(const std::string& name,
                                           int64_t offset, int64_t size) {
-  Buffer& file = files_[name];
-  if (file.size() == 0) {
-    WELDNN_ASSIGN_OR_RETURN(file, MapBeside(model_, name));
+  if (!files_.contains(name)) {
+    WELDNN_ASSIGN_OR_RETURN(Buffer mapped, MapBeside(model_, name));
+    files_.emplace(name, std::move(mapped));
   }
+  const Buffer& file = files_.at(name);
   if (offset < 0 || size > file.size() - offset) {
     return Invalid(Quoted(name), " has ", file.size(),
                    " bytes, but the tensor needs ", size, " from offset ",

@@ -20,8 +20,10 @@ namespace weldnn {
 // Hugging Face's cache is two: a repository's blobs, and the shared ones.
 class WeightsFiles {
  public:
-  explicit WeightsFiles(std::filesystem::path model)
-      : model_(std::move(model)) {}
+  // Those that are `supplied` stand in for the files of their names.
+  explicit WeightsFiles(std::filesystem::path model,
+                        std::map<std::string, Buffer> supplied = {})
+      : model_(std::move(model)), files_(std::move(supplied)) {}
 
   // `name` is relative to the model's folder.
   absl::StatusOr<Buffer> Read(const std::string& name, int64_t offset,

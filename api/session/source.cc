@@ -15,7 +15,8 @@ absl::Status Source::Locate(const absl::Status& status) const {
   return name.empty() ? status : At(name, status);
 }
 
-absl::StatusOr<Source> ReadSource(const std::filesystem::path& path) {
+absl::StatusOr<Source> ReadSource(const std::filesystem::path& path,
+                                  const onnx::ExternalData& supplied) {
   if (absl::EqualsIgnoreCase(path.extension().string(), ".json")) {
     WELDNN_ASSIGN_OR_RETURN(Graph graph, ReadGraphJson(path));
     return SourceOf(std::move(graph));
@@ -25,13 +26,14 @@ absl::StatusOr<Source> ReadSource(const std::filesystem::path& path) {
     return Source{.content = file};
   }
   WELDNN_ASSIGN_OR_RETURN(const Buffer bytes, MapFile(path));
-  return SourceOfOnnx(bytes, path);
+  return SourceOfOnnx(bytes, path, supplied);
 }
 
 absl::StatusOr<Source> SourceOfOnnx(const Buffer& bytes,
-                                    const std::filesystem::path& path) {
+                                    const std::filesystem::path& path,
+                                    const onnx::ExternalData& supplied) {
   Source source = {path.string()};
-  absl::StatusOr<onnx::ModelDef> model = onnx::Parse(bytes, path);
+  absl::StatusOr<onnx::ModelDef> model = onnx::Parse(bytes, path, supplied);
   WELDNN_RETURN_IF_ERROR(source.Locate(model.status()));
   source.signature = model->signature;
   source.content = *std::move(model);

@@ -26,9 +26,11 @@ struct Source {
 };
 
 // By its extension, as Session::Open says.
-absl::StatusOr<Source> ReadSource(const std::filesystem::path& path);
+absl::StatusOr<Source> ReadSource(const std::filesystem::path& path,
+                                  const onnx::ExternalData& supplied = {});
 absl::StatusOr<Source> SourceOfOnnx(const Buffer& bytes,
-                                    const std::filesystem::path& path = {});
+                                    const std::filesystem::path& path = {},
+                                    const onnx::ExternalData& supplied = {});
 Source SourceOf(ModelGraph graph);
 Source SourceOf(Graph graph);
 

@@ -238,8 +238,9 @@ absl::Status OpenValues(const GraphDef& graph,
 }
 
 absl::StatusOr<ModelDef> ReadAndCheck(const Buffer& file,
-                                      const std::filesystem::path& path) {
-  WELDNN_ASSIGN_OR_RETURN(ModelDef model, ReadModel(file, path));
+                                      const std::filesystem::path& path,
+                                      const ExternalData& supplied) {
+  WELDNN_ASSIGN_OR_RETURN(ModelDef model, ReadModel(file, path, supplied));
   WELDNN_RETURN_IF_ERROR(CheckOperators(model));
   WELDNN_RETURN_IF_ERROR(CheckOpset(model.opset));
   for (const InputDef& input : model.graph.inputs) {
@@ -253,9 +254,10 @@ absl::StatusOr<ModelDef> ReadAndCheck(const Buffer& file,
 }  // namespace
 
 absl::StatusOr<ModelDef> Parse(const Buffer& file,
-                               const std::filesystem::path& path) {
+                               const std::filesystem::path& path,
+                               const ExternalData& supplied) {
   absl::StatusOr<ModelDef> model =
-      CatchOutOfMemory([&] { return ReadAndCheck(file, path); });
+      CatchOutOfMemory([&] { return ReadAndCheck(file, path, supplied); });
   WELDNN_RETURN_IF_ERROR(ExplainModelError(AsText(file), model.status()));
   return model;
 }

@@ -23,7 +23,8 @@ namespace weldnn::onnx {
 
 // As ReadModel. It also refuses a model that no inputs would help.
 absl::StatusOr<ModelDef> Parse(const Buffer& file,
-                               const std::filesystem::path& path);
+                               const std::filesystem::path& path,
+                               const ExternalData& supplied = {});
 
 // What a caller takes care of beside the graph.
 struct Duties {

@@ -309,7 +309,8 @@ FunctionDef ReadFunction(const pb::FunctionProto& proto,
 }  // namespace
 
 absl::StatusOr<ModelDef> ReadModel(const Buffer& file,
-                                   const std::filesystem::path& path) {
+                                   const std::filesystem::path& path,
+                                   const ExternalData& supplied) {
   if (file.size() > INT_MAX) {
     return Invalid("the file has ", file.size(),
                    " bytes, but a model above 2 GiB needs external data");
@@ -328,7 +329,7 @@ absl::StatusOr<ModelDef> ReadModel(const Buffer& file,
               .version = proto.model_version()};
   for (const auto& entry : proto.metadata_props())
     metadata.custom[entry.key()] = entry.value();
-  WeightsFiles external(path);
+  WeightsFiles external(path, supplied);
   for (const auto& function : proto.functions()) {
     model.functions[OperatorName(function.domain(), function.name(),
                                  function.overload())] =

@@ -82,10 +82,14 @@ struct ModelDef {
   ModelSignature signature;
 };
 
+// Files of external data in memory, by the locations that a model names.
+using ExternalData = std::map<std::string, Buffer>;
+
 // `file` is the content of `path`. Initializers refer to its bytes, and to the
-// mapped external data beside it. With no path there is none.
+// external data that is `supplied`, or else mapped from beside any such path.
 absl::StatusOr<ModelDef> ReadModel(const Buffer& file,
-                                   const std::filesystem::path& path);
+                                   const std::filesystem::path& path,
+                                   const ExternalData& supplied);
 
 // From ONNX's TensorProto.DataType. bool becomes uint8.
 absl::StatusOr<DataType> ToDataType(int64_t element_type);
