@@ -3,6 +3,7 @@ package(default_visibility = [
     "//python:__subpackages__",
     "//tests:__subpackages__",
     "//tools:__subpackages__",
+    "//web:__subpackages__",
 ])
 
 cc_library(

@@ -4,6 +4,7 @@ package(default_visibility = [
     "//python:__subpackages__",
     "//tests:__subpackages__",
     "//tools:__subpackages__",
+    "//web:__subpackages__",
 ])
 
 # All of a session but the ways to open one. It needs no compiler.
@@ -69,5 +70,16 @@ cc_library(
         "//formats/onnx",
         "//runtime:timeline",
         "//runtime/weld",
+    ],
+)
+
+cc_library(
+    name = "queued",
+    srcs = ["queued.cc"],
+    hdrs = ["queued.h"],
+    deps = [
+        ":session",
+        "//base",
+        "//runtime:timeline",
     ],
 )

@@ -25,6 +25,8 @@ exports_files(
         "idl": [],
         "lifetime": [],
         "process": [],
+        "session": [],
+        "session_lifetime": [],
         "timeline": [],
     }.items()
 ]

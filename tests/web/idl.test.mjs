@@ -28,7 +28,7 @@ async function evaluate(b, operand) {
 test('the package exports the interfaces, and nothing of its insides', async () => {
   assert.equal(
     Object.keys(weldnn).join(' '),
-    'ML MLContext MLGraph MLGraphBuilder MLOperand MLTensor configure ml',
+    'InferenceSession ML MLContext MLGraph MLGraphBuilder MLOperand MLTensor Tensor configure default env listSupportedBackends ml',
   );
   await assert.rejects(import('weldnn/lib/backend.js'), {
     code: 'ERR_PACKAGE_PATH_NOT_EXPORTED',

@@ -16,7 +16,10 @@ cc_binary(
     linkshared = True,
     visibility = ["//web:__pkg__"],
     deps = [
+        "//api/cache",
         "//api/cpp",
+        "//api/session",
+        "//api/session:queued",
         "//base",
         "//graph",
         "//ops",

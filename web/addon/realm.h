@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "node/node_api.h"
+#include "web/addon/holdings.h"
 #include "web/addon/objects.h"
 #include "web/addon/promises.h"
 #include "web/addon/values.h"
@@ -15,17 +16,19 @@ namespace weldnn::web {
 
 class Realm {
  public:
-  explicit Realm(napi_env env) : js(env), promises(env), env_(env) {}
+  explicit Realm(napi_env env)
+      : js(env), promises(env), holdings(env), env_(env) {}
   // In a browser the collector outlives the page.
   ~Realm() { Report(0); }
 
   // Clients drop graphs without destroying them. The collector sees only small
   // objects, and would have no reason to run.
-  void ReportMemory() { Report(objects.EstimateBytes()); }
+  void ReportMemory() { Report(objects.EstimateBytes() + holdings.bytes()); }
 
   const Values js;
   Promises promises;
   Objects objects;
+  Holdings holdings;
 
  private:
   void Report(int64_t bytes) {
