@@ -148,46 +148,77 @@ std::optional<Value> Evaluator::ComputeQuantization(const Node& node,
                           static_cast<int>(zero), bytes, node.type.data_type);
 }
 
+Index Evaluator::Fold(const Index& index, const Dim& extent,
+                      prim::Pad::Mode mode, Scalar counter) {
+  const bool reflects = mode == prim::Pad::Mode::kReflection;
+  if (index.lanes() == 1 || index.terms().empty()) {
+    const Index clamped = indexer_.Clamp(index, 0, extent - 1);
+    return (reflects ? clamped * 2 - index : clamped).Within(0, extent - 1);
+  }
+  // LLVM would compute a scalar for each lane ahead of the branch.
+  const Value lanes = indexer_.EmitLanes(index, counter);
+  const Value clamped =
+      Min(Max(lanes, 0), indexer_.EmitLanes(extent - 1, counter));
+  return indexer_.Of(reflects ? clamped + (clamped - lanes) : clamped, 0,
+                     extent - 1);
+}
+
 // Vectors that lie wholly inside take a branch that knows it. Only those on the
 // border pay for clamping each lane.
 Value Evaluator::ComputePad(const Node& node, const Position& position) {
   const prim::Pad& pad = *node.As<prim::Pad>();
+  const bool fills = pad.mode == prim::Pad::Mode::kConstant;
   const Id operand = node.operands[0];
   const Dims& shape = graph()[operand].shape();
   const int lanes = LanesOf(position);
-  const Position source = positions_.OfOperand(node, position);
+  Position source = positions_.OfOperand(node, position);
+  // An open extent is held to the limit on a dimension.
+  const auto is_huge = [&](size_t axis) {
+    return IsAtLeast(node.shape()[axis], kMaxDimension + 1);
+  };
+  const auto fold = [&](size_t axis) {
+    return Fold(source[axis], shape[axis], pad.mode,
+                is_huge(axis) ? Scalar::kI64 : Scalar::kI32);
+  };
 
-  Position folded = source;
-  Value outside;
+  // Whether all lanes are outside along some axis, and which ones along others.
+  Value all;
+  Value some;
   for (size_t axis = 0; axis < shape.size(); ++axis) {
     if (source[axis].IsInside(shape[axis])) continue;
-    const Index clamped = indexer_.Clamp(source[axis], 0, shape[axis] - 1);
-    folded[axis] = pad.mode == prim::Pad::Mode::kReflection
-                       ? clamped * 2 - source[axis]
-                       : clamped;
-    // An open extent is held to the limit on a dimension.
-    const Scalar counter = IsAtLeast(node.shape()[axis], kMaxDimension + 1)
-                               ? Scalar::kU64
-                               : Scalar::kU32;
+    if (!fills && source[axis].lanes() == 1) {
+      source[axis] = fold(axis);
+      continue;
+    }
+    const Scalar counter = is_huge(axis) ? Scalar::kU64 : Scalar::kU32;
     const Value beyond = indexer_.EmitLanes(source[axis], counter) >=
                          indexer_.EmitLanes(shape[axis], counter);
+    Value& outside = beyond.lanes() == 1 ? all : some;
     outside = outside.visible() ? outside | beyond : beyond;
   }
-  if (!outside.visible()) return Evaluate(operand, source);
 
-  const auto border = [&] {
-    if (pad.mode != prim::Pad::Mode::kConstant)
-      return Evaluate(operand, Inside(folded, shape));
-    const Value fill = EmitConstant(emitter_, node.type.data_type, pad.value);
-    return outside.lanes() == 1
-               ? fill
-               : Select(outside, fill, Evaluate(operand, folded));
+  const auto choose = [&](Value outside, auto border, auto inside) {
+    if (!outside.visible()) return inside();
+    return emitter_.If(
+        Any(outside), [&] { return Values{Splat(border(), lanes)}; },
+        [&] { return Values{Splat(inside(), lanes)}; })[0];
   };
-  return emitter_.If(
-      Any(outside), [&] { return Values{Splat(border(), lanes)}; },
-      [&] {
-        return Values{Splat(Evaluate(operand, Inside(source, shape)), lanes)};
-      })[0];
+  const auto fill = [&] {
+    return EmitConstant(emitter_, node.type.data_type, pad.value);
+  };
+  const auto lane_by_lane = [&] {
+    Position folded = Inside(source, shape);
+    for (size_t axis = 0; axis < shape.size(); ++axis) {
+      if (source[axis].lanes() > 1 && !source[axis].IsInside(shape[axis]))
+        folded[axis] = fold(axis);
+    }
+    const Value nearest = Evaluate(operand, folded);
+    return fills ? Select(some, fill(), nearest) : nearest;
+  };
+  return choose(all, fill, [&] {
+    return choose(some, lane_by_lane,
+                  [&] { return Evaluate(operand, Inside(source, shape)); });
+  });
 }
 
 Value Evaluator::ComputeGather(const Node& node, Position position) {

@@ -87,6 +87,9 @@ class Evaluator {
   // Nothing unless the cast `node` is what EmitQuantization does.
   std::optional<Value> ComputeQuantization(const prim::Node& node,
                                            const Position& position);
+  // The index in [0, extent) that a pad takes `index` from.
+  Index Fold(const Index& index, const Dim& extent, prim::Pad::Mode mode,
+             Scalar counter);
   Value ComputePad(const prim::Node& node, const Position& position);
   Value ComputeGather(const prim::Node& node, Position position);
   Value ComputeFromFields(const prim::Node& node, const Position& position);
