@@ -118,17 +118,21 @@ Value Memory::LoadWords(const Index& offset) {
                             offset.lanes());
 }
 
-void Memory::LoadTransposed(const Index& first) {
+void Memory::LoadTransposed(const Index& first, int64_t step) {
   const int size = first.lanes();
   Values square;
   for (int lane = 0; lane < size; ++lane) {
-    square.push_back(LoadRun(first, size, lane));
+    const Index start(first.terms(), first.constant() + first.offset(lane));
+    square.push_back(step == 1
+                         ? LoadRun(first, size, lane)
+                         : LoadAndShuffle(start + Index::Lanes(size) * step));
     // More rows are read side by side than the hardware would follow.
     codegen::Prefetch(indexer_->Address(
-        base_, element_, first + 128 / ByteSize(element_), lane));
+        base_, element_, first + step * 128 / ByteSize(element_), lane));
   }
   Transpose(square);
-  for (int row = 0; row < size; ++row) loaded_[first + row] = square[row];
+  for (int row = 0; row < size; ++row)
+    loaded_[first + row * step] = square[row];
 }
 
 void Memory::Store(const Position& position, Value value) {

@@ -50,10 +50,10 @@ class Memory {
   // From now on, whole vectors are stored past the caches; see Stream.
   void BypassCaches() { streams_ = true; }
 
-  // Takes a square of elements whose rows are `first`, `first + 1` and so on,
-  // and whose lanes lie far apart. Loads its columns, and transposes them in
-  // registers for the loads of the rows to find.
-  void LoadTransposed(const Index& first);
+  // Takes a square of elements whose rows are `first`, `first + step` and so
+  // on, and whose lanes lie far apart. Loads its columns, and transposes them
+  // in registers for the loads of the rows to find.
+  void LoadTransposed(const Index& first, int64_t step);
 
   // Roughly the cycles that an access takes.
   static int64_t CostOf(const Index& offset, bool is_store);

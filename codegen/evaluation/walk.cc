@@ -88,31 +88,39 @@ void MergeAxes(Evaluator& evaluator, Axes& axes, Prober probe) {
   }
 }
 
+struct Square {
+  Access first;  // Its first row.
+  int64_t step;  // To the next.
+};
+
 // The loads at `flat` that are costly by themselves, but whose rows along
-// `stride` are neighbours in memory. The others go into `rest`.
-std::vector<Access> TransposableLoads(const Index& flat, const Dim& stride,
+// `stride` are neighbours in memory, or nearly. The others go into `rest`.
+std::vector<Square> TransposableLoads(const Index& flat, const Dim& stride,
                                       Prober probe,
                                       std::vector<Access>* rest = nullptr) {
   std::vector<std::vector<Access>> rows;
   for (int row = 0; row < flat.lanes(); ++row)
     rows.push_back(probe(flat + row * stride));
-  std::vector<Access> loads;
+  std::vector<Square> squares;
   for (size_t i = 0; i < rows[0].size(); ++i) {
     const Access& first = rows[0][i];
-    bool fits = first.kind == Access::Kind::kLoad && CostOf(first) > 2 &&
-                !first.offset.IsIrregular();
-    for (int row = 1; fits && row < flat.lanes(); ++row) {
-      fits = i < rows[row].size() && rows[row][i].memory == first.memory &&
-             rows[row][i].kind == first.kind &&
-             rows[row][i].offset == first.offset + row;
-    }
-    if (fits) {
-      loads.push_back(first);
+    const auto has_step = [&](int64_t step) {
+      bool fits = first.kind == Access::Kind::kLoad && CostOf(first) > 2 &&
+                  !first.offset.IsIrregular();
+      for (int row = 1; fits && row < flat.lanes(); ++row) {
+        fits = i < rows[row].size() && rows[row][i].memory == first.memory &&
+               rows[row][i].kind == first.kind &&
+               rows[row][i].offset == first.offset + row * step;
+      }
+      return fits;
+    };
+    if (const int64_t step = has_step(1) ? 1 : 2; has_step(step)) {
+      squares.push_back({first, step});
     } else if (rest != nullptr) {
       rest->push_back(first);
     }
   }
-  return loads;
+  return squares;
 }
 
 // Cycles for each element.
@@ -132,9 +140,9 @@ double CostOf(Evaluator& evaluator, const Walk& walk, Prober probe) {
   if (walk.tile_axis < 0) {
     accesses = probe(flat);
   } else {
-    cycles += kTransposedLoadCycles *
-              std::ssize(TransposableLoads(
-                  flat, walk.axes[walk.tile_axis].stride, probe, &accesses));
+    for (const Square& square : TransposableLoads(
+             flat, walk.axes[walk.tile_axis].stride, probe, &accesses))
+      cycles += kTransposedLoadCycles * square.step;
   }
   for (const Access& access : accesses) cycles += CostOf(access);
   return static_cast<double>(cycles) / flat.lanes();
@@ -246,9 +254,9 @@ void EmitLoops(Evaluator& evaluator, const Walk& walk, bool shared,
             OverlappingStart(evaluator, t, across.extent) * across.stride +
             (OverlappingStart(evaluator, v, extent) + Index::Lanes(lanes)) *
                 stride;
-        for (const Access& load :
+        for (const auto& [first, step] :
              TransposableLoads(corner, across.stride, probe))
-          load.memory->LoadTransposed(load.offset);
+          first.memory->LoadTransposed(first.offset, step);
         for (int i = 0; i < lanes; ++i) body(corner + i * across.stride);
       });
     });

@@ -57,7 +57,8 @@ Outputs VolumeConv(NodeView& node, const Window& window) {
   const Operand weights = node.Transpose(node.Input(1), {0, 3, 4, 2, 1});
   const Dim images = input[0] * depth.count();
   Operand y;
-  if (IsPoint(height) && IsPoint(width)) {
+  if (IsPoint(height) && IsPoint(width) &&
+      (depth.kernel > 1 || depth.stride == 1)) {
     // Each depth is one line of an image.
     const Dim pixels = height.count() * width.count();
     const Operand lines =
