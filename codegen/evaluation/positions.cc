@@ -15,11 +15,9 @@ using prim::Node;
 namespace {
 
 // The same element in another shape. The leading and trailing axes that two
-// open shapes share keep their indices, and so their ranges.
+// shapes share keep their indices, and so their ranges.
 Position Reshape(Indexer& indexer, const Position& position, const Dims& from,
                  const Dims& to) {
-  if (from.is_fixed() && to.is_fixed())
-    return indexer.Locate(indexer.Dot(position, StridesOf(from)), to);
   const auto [from_begin, to_begin] = std::ranges::mismatch(from, to);
   const auto [from_end, to_end] =
       std::mismatch(from.rbegin(), std::reverse_iterator(from_begin),

@@ -43,13 +43,10 @@ class ScanEmitter {
       const std::pair<Index, Index> place = indexer_.DivMod(unit, strips);
       const Index start = place.first * (length_ * inner_);
       if (inner_ == 1) return Row(start);
-      CoverStrip(
-          evaluator_, place.second, inner_, width,
-          [&](const Index& first, const std::vector<Index>& columns) {
-            // Only an open strip can start anywhere but at its place.
-            Columns(start + (inner_.is_number() ? place.second * width : first),
-                    columns);
-          });
+      CoverStrip(evaluator_, place.second, inner_, width,
+                 [&](const Index& first, const std::vector<Index>& columns) {
+                   Columns(start + first, columns);
+                 });
     });
   }
 

@@ -31,7 +31,13 @@ void CoverStrip(
   if (extent.is_number()) {
     return indexer.IfLess(
         number, whole,
-        [&] { body(number.Within(0, whole - 1) * width, vectors); },
+        [&] {
+          // Only a variable of its own keeps its range through a division.
+          body(whole == 1
+                   ? 0
+                   : indexer.Of(indexer.Emit(number), 0, whole - 1) * width,
+               vectors);
+        },
         [&] { body(whole * width, Index::Vectors(rest.number(), lanes)); });
   }
   const auto strip = [&] {
