@@ -1,9 +1,29 @@
 #include "graph/prim/windows.h"
 
 #include "base/dim.h"
+#include "graph/prim/contraction.h"
 #include "graph/prim/views.h"
 
 namespace weldnn::prim {
+namespace {
+
+// Whether the axes of a view, from `axis` outwards, go through `length`
+// elements of its operand that lie `distance` apart.
+bool IsRun(const Graph& graph, const Node& view, int axis, const Dim& length,
+           const Dim& distance) {
+  const Dims strides = StridesOf(graph[view.operands[0]].shape());
+  Dim run = 1;
+  for (; axis >= 0 && run != length; --axis) {
+    const auto [source, step] = view.As<View>()->axes[axis];
+    if (view.shape()[axis] == 1) continue;
+    if (source == View::kBroadcast || strides[source] * step != run * distance)
+      return false;
+    run *= view.shape()[axis];
+  }
+  return run == length;
+}
+
+}  // namespace
 
 const std::array<WindowAxis, 2>& WindowOf(const Node& node) {
   return node.Is<Pool>() ? node.As<Pool>()->window : node.As<Conv>()->window;
@@ -32,13 +52,22 @@ bool ReadsPlanes(const Graph& graph, const Node& node, int lanes) {
     return false;
   const Node& input = graph[node.operands[0]];
   if (input.shape()[3] == 1) return true;
-  // Each plane would be loaded again for each of its group's results.
-  if (node.Is<Conv>() && input.shape()[3] != node.As<Conv>()->groups)
+  // Each plane is loaded again for each of its group's results, which beyond
+  // this depth costs more than two transposes.
+  constexpr int64_t kMostDepth = 36;
+  if (node.Is<Conv>() && input.shape()[3] != node.As<Conv>()->groups &&
+      Hint(ContractionOf(graph, node).depth) > kMostDepth)
     return false;
-  const auto* view = input.As<View>();
-  return view != nullptr && view->axes[2].step == 1 &&
-         view->axes[2].source ==
-             InnermostAxis(graph[input.operands[0]].shape());
+  const Node& view = input.Is<Reshape>() ? graph[input.operands[0]] : input;
+  return view.Is<View>() && view.type.rank() >= 2 &&
+         view.shape().back() == input.shape()[3] &&
+         IsRun(graph, view, view.type.rank() - 2, input.shape()[2], 1);
+}
+
+bool StoresPlanes(const Graph& graph, const Node& node, const Node& transpose) {
+  return graph[transpose.operands[0]].shape().back() == node.shape()[3] &&
+         IsRun(graph, transpose, transpose.type.rank() - 1, node.shape()[2],
+               node.shape()[3]);
 }
 
 }  // namespace weldnn::prim

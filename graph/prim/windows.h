@@ -19,6 +19,9 @@ bool IsChannelwise(const Graph& graph, const Node& node);
 // Whether such a node reads an image that is channel-first in memory, with
 // lines that are long enough, at their hint, for the lanes to run along them.
 bool ReadsPlanes(const Graph& graph, const Node& node, int lanes);
+// Whether `transpose`, of such a node's result or of a reshape of it, makes its
+// lines runs in memory.
+bool StoresPlanes(const Graph& graph, const Node& node, const Node& transpose);
 
 }  // namespace weldnn::prim
 

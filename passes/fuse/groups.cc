@@ -108,10 +108,10 @@ class Grower {
     const int innermost = prim::InnermostAxis(node.shape());
     if (!IsWhole(*view, from, node.shape()) || innermost < 0)
       return kOtherPositions;
-    const bool along_lines =
-        from == anchor.shape() && ReadsPlanes(graph_, anchor, lanes_);
-    const int lane_axis = along_lines ? 2 : prim::InnermostAxis(from);
-    if (view->axes[innermost].source == lane_axis) return id;
+    if (ReadsPlanes(graph_, anchor, lanes_) && frame == kAnchorFrame
+            ? StoresPlanes(graph_, anchor, node)
+            : view->axes[innermost].source == prim::InnermostAxis(from))
+      return id;
     return "it has another innermost axis, and would be stored lane by lane";
   }
 
