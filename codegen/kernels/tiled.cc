@@ -154,13 +154,17 @@ class TiledEmitter {
 
   void EmitBlock(const Band& band) {
     const auto tiles = [&] { EmitTiles(band); };
-    if (!tiling_.lone_row) return tiles();
-    const auto row = [&] {
-      indexer_.For(band.first_panel, band.end_panel, [&](const Index& panel) {
-        EmitPanel(band, {.places = {{0, 0}}, .is_only = true}, panel);
-      });
+    const int few = tiling_.few_rows;
+    if (few == 0) return tiles();
+    const auto low_tile = [&] {
+      Rows rows = {.is_all = true};
+      for (int row = 0; row < few; ++row)
+        rows.places.emplace_back(
+            row == 0 ? 0 : indexer_.Min(row, work_.rows() - 1), 0);
+      indexer_.For(band.first_panel, band.end_panel,
+                   [&](const Index& panel) { EmitPanel(band, rows, panel); });
     };
-    indexer_.IfLess(work_.rows(), 2, row, tiles);
+    indexer_.IfLess(work_.rows(), few + 1, low_tile, tiles);
   }
 
   void EmitTiles(const Band& band) {
@@ -189,14 +193,16 @@ class TiledEmitter {
   struct Rows {
     Index number;                                 // Of the tile in its band.
     std::vector<std::pair<Index, Index>> places;  // Line, and row in the line.
-    bool is_only = false;  // Whether the result has just this one row.
+    bool is_all = false;  // Whether the result has no others.
+
+    bool is_only() const { return is_all && places.size() == 1; }
   };
 
   Rows RowsOf(const Band& band, const Index& number) {
     const Dim all = work_.rows();
     const Index wanted = band.first_row + number * tiling_.rows;
     const Index first = all.is_number() ? StepBack(band, wanted) : wanted;
-    Rows rows{.number = number, .is_only = all == 1};
+    Rows rows{.number = number, .is_all = all == 1};
     for (int row = 0; row < tiling_.rows; ++row) {
       const Index step = all.is_number() || row == 0
                              ? row
@@ -399,7 +405,7 @@ class TiledEmitter {
         Product(Dims(packed.shape().begin() +
                          (conv_ != nullptr ? 1 : packed.type.rank() - 2),
                      packed.shape().end() - 1));
-    if (passes == 1 || rows.is_only) return;
+    if (passes == 1 || rows.is_all) return;
     WeightPrefetch{tiling_.panel, FloorDiv(depth, parts_),
                    depth * tiling_.panel, passes,
                    prim::PerWord(packed.type.data_type)}
@@ -432,7 +438,8 @@ class TiledEmitter {
              Prefetch({panel, 0, 0}, rows, word, count);
            }});
     }
-    if (rows.is_only && work_.packed && HasScaledWords(evaluator_, weights_)) {
+    if (rows.is_only() && work_.packed &&
+        HasScaledWords(evaluator_, weights_)) {
       return MultiplyScaledWords(evaluator_, weights_,
                                  InBatch(band.batch, {panel}), tile,
                                  [&](const Index& k) { return input(0, k); });

@@ -52,8 +52,8 @@ struct Tiling {
   // Whether a row tile meets all panels before the next one starts. Otherwise a
   // panel meets all row tiles.
   bool rows_outermost = false;
-  // Whether a call in which open rows are just one gets a tile for that.
-  bool lone_row = false;
+  // When not 0, a call with up to so many open rows gets a tile of that height.
+  int few_rows = 0;
 
   auto operator<=>(const Tiling&) const = default;
 };

@@ -285,10 +285,10 @@ prim::Schedule ScheduleContraction(const prim::Graph& body,
   tiling.rows_outermost =
       work.points == 1 && !tiling.staged_weights && cut.depth_parts == 1 &&
       estimator.BlockBytes(cut) <= cost::kNearWeightsInL2s * target.l2_bytes;
-  // Its code is worth having where one row is likely, or gains the most.
-  tiling.lone_row =
-      is_open && !is_conv && cut.rows > 1 && LowerBound(work.lines) <= 1 &&
-      (widens || work.block_steps > 0 || Hint(work.lines) < cut.rows);
+  // Its code is worth having where so few rows are likely, or one gains most.
+  const int64_t few = widens || work.block_steps > 0 ? 1 : Hint(work.lines);
+  if (is_open && !is_conv && LowerBound(work.lines) <= few && few < cut.rows)
+    tiling.few_rows = static_cast<int>(few);
   const Dim blocks =
       CeilDiv(work.groups * CeilDiv(work.columns, panel), cut.block_panels);
   return {.form = work.points > 1 ? prim::Form::kWinograd : prim::Form::kTiled,
