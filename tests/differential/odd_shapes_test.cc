@@ -172,6 +172,62 @@ TEST(OddShapes, GetKernelsThatFillTheirLanes) {
               HasSubstr("part_depth=128"));
 }
 
+// A depthwise conv along the depth of a channel-first volume.
+Operand DownAVolume(Network& net, const Dim& h, const Dim& w) {
+  const Operand x =
+      net.Transpose(net.In({2, 16, 3, h, w}), {.permutation = {0, 2, 3, 4, 1}});
+  const Operand y =
+      net.Conv2d(net.Reshape(x, {2, 3, h * w, 16}), net.Weights({16, 1, 3, 1}),
+                 {.padding = {1, 1, 0, 0},
+                  .groups = 16,
+                  .input_layout = InputLayout::kNhwc});
+  return net.Transpose(net.Reshape(y, {2, 3, h, w, 16}),
+                       {.permutation = {0, 4, 1, 2, 3}});
+}
+
+TEST(OddShapes, FromPlanesToPlanesInOneKernel) {
+  const auto all = [](Network& net, const Dim& h, const Dim& w) {
+    return std::vector{DownAVolume(net, h, w),
+                       Conv(net, net.In({1, 24, h, w}), 24, 3, 3, 1, 1, 6),
+                       Conv(net, net.In({1, 24, h, w}), 12, 1, 1, 2, 1, 6)};
+  };
+  Network fixed;
+  const std::vector<Operand> outputs = all(fixed, 7, 45);
+  for (const Operand y : outputs)
+    EXPECT_THAT(KernelsOf(fixed, y), testing::Not(HasSubstr(" map ")));
+  fixed.Check(outputs);
+  Network open;
+  open.CheckAt(
+      all(open, Open("h", 1, 7), Open("w", 1, 45)),
+      {{{"h", 1}, {"w", 1}}, {{"h", 3}, {"w", 5}}, {{"h", 4}, {"w", 37}}});
+}
+
+TEST(OddShapes, OfTransposesThatSkipElements) {
+  const auto all = [](Network& net, const Dim& w) {
+    const Operand x = net.In({19, 2, w});
+    return std::vector{net.Transpose(net.Slice(x, {0, 0, 0}, {19, 2, w},
+                                               {.strides = {1, 1, 2}})),
+                       net.Transpose(net.Slice(x, {0, 1, 1}, {19, 1, w - 1},
+                                               {.strides = {1, 1, 2}}))};
+  };
+  Network fixed;
+  fixed.Check(all(fixed, 70));
+  Network open;
+  open.CheckAt(all(open, Open("w", 2, 70)),
+               {{{"w", 2}}, {{"w", 15}}, {{"w", 16}}, {{"w", 67}}});
+}
+
+TEST(OddShapes, OfFewerOpenRowsThanATile) {
+  Network net;
+  const Operand x = net.In({Open("n", 1, 3), 800});
+  net.CheckAt({net.Matmul(x, net.Weights({800, 70})),
+               net.Matmul(net.Relu(x), net.In({800, Open("w", 1, 40)}))},
+              {{{"n", 1}, {"w", 3}},
+               {{"n", 2}, {"w", 40}},
+               {{"n", 3}, {"w", 21}},
+               {{"n", 4}, {"w", 9}}});
+}
+
 // Its loops over squares hold no division, by an open size or any other.
 TEST(OddShapes, AnOpenTransposeDividesOnlyToFindItsTask) {
   Network net;
