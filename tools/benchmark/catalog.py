@@ -29,6 +29,8 @@ NAMED = {
     "distilgpt2": Entry("pretrained"),
     "whisper-encoder": Entry("pretrained"),
     "wav2vec2": Entry("pretrained"),
+    "hifigan": Entry("vocoder"),
+    "mc3_18": Entry("video"),
     "r2plus1d_18": Entry("video"),
     "s3d": Entry("video"),
     "unet": Entry("unet"),
