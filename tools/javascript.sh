@@ -44,3 +44,22 @@ fetch_models() {
   "$peers/bin/python" -s -c 'from torchvision.models import ResNet18_Weights as w
 print(*w.DEFAULT.meta["categories"], sep="\n")' >"$models/imagenet-labels.txt"
 }
+
+# The models and inputs $@ of tools/benchmark/transformers_js/files.py.
+fetch_for_transformers_js() {
+  local peers
+  peers=$(ensure_environment "$root/tools/benchmark/environment.yml")
+  type -P flite >/dev/null || install_debian_packages flite
+  WELDNN_CACHE=$weldnn_cache PYTHONPATH=$root/tools/benchmark PYTHONNOUSERSITE=1 ORT_DISABLE_TELEMETRY=1 \
+    HF_HUB_DISABLE_TELEMETRY=1 "$peers/bin/python" -m transformers_js.files "$@" >&2
+}
+
+# Only root gets them installed unasked.
+install_debian_packages() {
+  if ((EUID != 0)) || ! type -P apt-get >/dev/null; then
+    echo "Install these first, as Debian names them: $*" >&2
+    return 1
+  fi
+  apt-get update -qq &&
+    DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "$@" >/dev/null
+}

@@ -18,6 +18,9 @@ const finder = join(shared, 'electron-path');
 export const noElectron =
   !process.env.ELECTRON && !existsSync(finder) && `no $ELECTRON, nor ${finder}`;
 
+export const electronPath = () =>
+  process.env.ELECTRON ?? execFileSync(finder, {encoding: 'utf8'}).trim();
+
 function debuggerAddress(child) {
   return new Promise((resolve, reject) => {
     let log = '';
@@ -36,8 +39,7 @@ function debuggerAddress(child) {
 
 /** Gives {page, close} for the first window of the app in `folder`. */
 export async function launchElectron(folder, ...args) {
-  const electron =
-    process.env.ELECTRON ?? execFileSync(finder, {encoding: 'utf8'}).trim();
+  const electron = electronPath();
   const scratch = mkdtempSync(join(tmpdir(), 'weldnn-electron-'));
   const flags = [
     ...QUIET_FLAGS,

@@ -5,16 +5,10 @@
 # shellcheck source=tools/javascript.sh
 source "${root:?}/tools/javascript.sh"
 
-# Chromium, and what Electron needs. Only root gets them installed unasked.
+# Chromium, and what Electron needs.
 install_browsers() {
   type -P chromium >/dev/null && type -P xvfb-run >/dev/null && return
-  local packages=(chromium xvfb xauth libgtk-3-0 libnss3 libgbm1 libasound2)
-  if ((EUID != 0)) || ! type -P apt-get >/dev/null; then
-    echo "Install these first, as Debian names them: ${packages[*]}" >&2
-    return 1
-  fi
-  apt-get update -qq &&
-    DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${packages[@]}" >/dev/null
+  install_debian_packages chromium xvfb xauth libgtk-3-0 libnss3 libgbm1 libasound2
 }
 
 prepare() {

@@ -1,0 +1,1 @@
+"""The models and inputs for tools/benchmark/javascript/transformers.mjs."""
