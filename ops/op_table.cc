@@ -173,6 +173,12 @@ Signature Pool2d(TypeSet types) {
       InferPool2d, Rank(4));
 }
 
+Signature MaxPool2d() {
+  Signature signature = Pool2d(kAny);
+  signature.attributes.push_back(Extra("emptyIsLowest", kBool, "false"));
+  return signature;
+}
+
 Signature Convolution(TypeSet types, std::vector<AttributeInfo> attributes,
                       decltype(Signature::infer) infer) {
   return {{Input(types, Rank(4)), Like("input", "filter", Rank(4)),
@@ -375,7 +381,7 @@ std::vector<OpInfo> MakeTable() {
                  InferConvTranspose2d)},
     {kAveragePool2d, "averagePool2d", Pool2d(kFloats)},
     {kL2Pool2d, "l2Pool2d", Pool2d(kFloats)},
-    {kMaxPool2d, "maxPool2d", Pool2d(kAny)},
+    {kMaxPool2d, "maxPool2d", MaxPool2d()},
     {kResample2d, "resample2d",
      Unary(kUpToFloat32 | TypeSet{kInt8, kUint8},
            {Choice("mode", {"nearest-neighbor", "linear"}),

@@ -9,7 +9,7 @@
 // - Integer division truncates, and x / 0 is 0.
 // - Floats saturate when cast or quantized to integers, and NaN becomes 0.
 // - Indices are clamped. Of two updates to one place, the later stays.
-// - A pool's window that is all padding gives 0, or for max the lowest value.
+// - A pool's window that is all padding gives 0.
 
 #ifndef WELDNN_OPS_REFERENCE_EVALUATE_H_
 #define WELDNN_OPS_REFERENCE_EVALUATE_H_

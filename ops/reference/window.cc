@@ -137,6 +137,8 @@ void Pool(const Call& call) {
   if (call.op == Op::kAveragePool2d) reduction = Op::kReduceMean;
   if (call.op == Op::kL2Pool2d) reduction = Op::kReduceL2;
 
+  const bool empty_is_zero = !call.attributes.Bool("emptyIsLowest");
+
   std::vector<Number> values;
   ForEachIndex({out[0], out[1]}, [&](const Index& pixel) {
     const std::vector<Tap> rows = Taps(call, 0, pixel[0], window[0], in[0]);
@@ -149,6 +151,7 @@ void Pool(const Call& call) {
               x.Get(input.Offset(h.input, w.input, map[0], map[1])));
         }
       }
+      if (values.empty() && empty_is_zero) values.emplace_back(0);
       call.result().Set(output.Offset(pixel[0], pixel[1], map[0], map[1]),
                         Combine(reduction, x.type.data_type, values));
     });

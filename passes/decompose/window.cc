@@ -11,6 +11,7 @@
 
 #include "base/arithmetic.h"
 #include "base/element.h"
+#include "ops/pooling.h"
 #include "passes/decompose/movement.h"
 
 namespace weldnn::decompose {
@@ -145,8 +146,11 @@ int64_t TapsInside(const prim::WindowAxis& axis, int64_t position,
   return taps_below(extent) - taps_below(0);
 }
 
-// The same for all positions, in each call.
-Term TapsInside(const prim::WindowAxis& axis, Term starts, const Dim& extent) {
+// The same for all positions, in each call, in the graph of `x`.
+Term TapsInside(Term x, const prim::WindowAxis& axis, const Dim& padding,
+                const Dim& extent, const Dim& positions) {
+  const Term position = x.Iota({positions}, 0, DataType::kInt64);
+  const Term starts = position * axis.stride - position.Size(padding);
   const auto taps_within = [&](Term room) {
     room = Max(room, 0);
     if (axis.dilation > 1) room = (room + (axis.dilation - 1)) / axis.dilation;
@@ -209,9 +213,8 @@ Term ComputeCounts(Term x, const prim::WindowAxis& window, const Dim& padding,
   if (padding == 0 &&
       IsAtLeast(extent, (positions - 1) * window.stride + window.reach()))
     return x.Scalar(window.max_taps());
-  const Term position = x.Iota({positions}, 0, DataType::kInt64);
-  const Term starts = position * window.stride - position.Size(padding);
-  return Max(TapsInside(window, starts, extent), 1).Cast(x.data_type());
+  return Max(TapsInside(x, window, padding, extent, positions), 1)
+      .Cast(x.data_type());
 }
 
 Term Counts(const Call& call, const Images& images, int axis) {
@@ -286,7 +289,21 @@ Term L2Pool2d(const Call& call) {
 
 Term MaxPool2d(const Call& call) {
   const Images images(call, "layout");
-  return images.Restore(Pool(call, kMax, images.input, images.result_shape));
+  const Dims& shape = images.result_shape;
+  Term y = Pool(call, kMax, images.input, shape);
+  for (const int axis : {0, 1}) {
+    const Dim& extent = images.input.shape()[axis + 1];
+    if (call.attributes.Bool("emptyIsLowest") || IsOpenWindow(call, axis) ||
+        !MayBeAllPadding(call.attributes, axis, extent)) {
+      continue;
+    }
+    const Term taps =
+        TapsInside(y, PoolAxis(call, axis), PaddingBefore(call, axis), extent,
+                   shape[axis + 1]);
+    y = Select(Less(0, taps).BroadcastAlong({axis + 1}, y.shape()), y,
+               y.Scalar(0));
+  }
+  return images.Restore(y);
 }
 
 }  // namespace weldnn::decompose

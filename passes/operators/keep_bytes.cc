@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "ops/pooling.h"
 #include "passes/operators/replacement.h"
 
 namespace weldnn::passes {
@@ -80,6 +81,9 @@ ValueId MoveBytes(Match y, Replacement& r) {
   for (; x.Of(kMaxPool2d) || x.Of(kReshape) || x.Of(kSlice) || x.Of(kTranspose);
        x = x[0]) {
     if (moves.size() == kMaxMoves) return kNoValue;
+    // The byte 0 need not stand for the number 0.
+    if (x.Of(kMaxPool2d) && MayGiveZeroForPadding(x.options(), x[0].shape()))
+      return kNoValue;
     moves.insert(moves.begin(), x);
   }
   if (EncodingOf(x.Of(kDequantizeLinear)) != encoding) return kNoValue;

@@ -228,12 +228,23 @@ TEST_F(QuantizedLayers, ConcatsAndPoolsMoveBytes) {
        {alike(In({1, 12, 9, 9})), Rounded(In({1, 12, 9, 9}), 0x1p-6)}) {
     const Operand pooled =
         alike(MaxPool2d(alike(Concat({a, b}, 1)), {.window_dimensions = {3, 3},
-                                                   .padding = {1, 1, 3, 0}}));
+                                                   .padding = {1, 1, 2, 0}}));
     const Operand y = Conv2d(pooled, Quantized({16, 20, 1, 1}, 0));
     CheckAt({y}, {{}});
     for (const StepSummary& step : Steps(QuantizeLinear(y, scale, zero)))
       EXPECT_EQ(step.result.data_type, kUint8) << step.kind;
   }
+}
+
+TEST_F(QuantizedLayers, AWindowThatIsAllPaddingGivesTheZeroPoint) {
+  const Operand scale = Scale(4, 0x1p-5);
+  const Operand zero = Zero(4);
+  const Operand bytes = QuantizeLinear(In({1, 8, 9, 9}), scale, zero);
+  const Operand pooled =
+      MaxPool2d(DequantizeLinear(bytes, scale, zero),
+                {.window_dimensions = {3, 3}, .padding = {1, 1, 3, 0}});
+  CheckAt({DequantizeLinear(QuantizeLinear(pooled, scale, zero), scale, zero)},
+          {{}});
 }
 
 TEST_F(QuantizedLayers, WeightsThatTheGraphQuantizesAreFolded) {

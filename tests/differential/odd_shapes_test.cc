@@ -77,6 +77,19 @@ TEST(Differential, SmallGroupsAndWideWindows) {
   });
 }
 
+TEST(Differential, MaxPoolsWithWindowsInThePadding) {
+  CheckSeeds(12, [](Network& net) {
+    const Operand x = net.In({1, net.Pick<int64_t>({1, 3, 20}), net.Draw(1, 9),
+                              net.Pick<int64_t>({2, 5, 40})});
+    return net.MaxPool2d(
+        x, {.window_dimensions = {2, 2},
+            .padding = {net.Draw(1, 3), 1, net.Draw(1, 3), net.Draw(1, 3)},
+            .strides = {net.Draw(1, 3), net.Draw(1, 3)},
+            .dilations = {1, net.Draw(1, 3)},
+            .output_shape_rounding = RoundingType::kCeil});
+  });
+}
+
 TEST(OddShapes, OfConvsAtOpenSizes) {
   Network net;
   const auto image = [&](int64_t channels) {

@@ -258,7 +258,7 @@ TEST(Validate, WhatItAcceptsIsCompleteAndWithinTheTable) {
             << info.name << " " << ToString(type);
       }
       for (const AttributeInfo& attribute : info.attributes) {
-        ASSERT_TRUE(attributes.Has(attribute.name) ||
+        ASSERT_TRUE(attributes.Has(attribute.name) || attribute.is_extension ||
                     attribute.name == "outputSizes" ||
                     attribute.name == "sizes")
             << info.name << " " << attribute.name;

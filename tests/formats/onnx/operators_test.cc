@@ -33,6 +33,14 @@ TEST(OnnxPool, CeilModeRoundsEachAxisByItself) {
             "[1,1,2,2] 2 3 8 9");
 }
 
+TEST(OnnxPool, TheMaximumOfNothingButPaddingIsTheLowestValue) {
+  EXPECT_EQ(Apply("1,1,2", "MaxPool", "x", {"kernel_shape=[2]", "pads=[0,2]"}),
+            "[1,1,3] 2 2 -inf");
+  EXPECT_EQ(Apply("1,1,1", "MaxPool", "x",
+                  {"kernel_shape=[2]", "dilations=[2]", "pads=[1,1]"}),
+            "[1,1,1] -inf");
+}
+
 TEST(OnnxPool, CountsPaddingOnBothSidesButNoOverhang) {
   const auto average = [](const std::string& count) {
     return Apply("1,1,4", "AveragePool", "x",

@@ -108,7 +108,12 @@ TEST_F(EvaluateTest, PoolsLeaveOutThePadding) {
                                  .padding = {0, 0, 1, 2}};
   EXPECT_EQ(Text(b_.AveragePool2d(x, options)), "-3 -3.5 -4 0");
   EXPECT_EQ(Text(b_.L2Pool2d(x, options)), "3 5 4 0");
-  EXPECT_EQ(Text(b_.MaxPool2d(x, options)), "-3 -3 -4 -inf");
+  EXPECT_EQ(Text(b_.MaxPool2d(x, options)), "-3 -3 -4 0");
+  EXPECT_EQ(Text(b_.Apply(Op::kMaxPool2d, {x},
+                          {{"windowDimensions", Shape{1, 2}},
+                           {"padding", Shape{0, 0, 1, 2}},
+                           {"emptyIsLowest", true}})[0]),
+            "-3 -3 -4 -inf");
 }
 
 TEST_F(EvaluateTest, NearestResamplingRoundsTiesDown) {

@@ -12,6 +12,7 @@
 #include "formats/onnx/converters/converters.h"
 #include "formats/onnx/converters/images/volumes.h"
 #include "formats/onnx/converters/images/window.h"
+#include "ops/pooling.h"
 
 namespace weldnn::onnx {
 namespace {
@@ -110,6 +111,11 @@ absl::StatusOr<Operand> PoolImage(NodeView& node, Op op, Operand x,
   Attributes attributes = WindowAttributes(window);
   attributes.Set("windowDimensions", window.Both(&WindowAxis::kernel));
   if (SpatialRank(node) == kAxes) attributes.Set("layout", std::string("nhwc"));
+  if (op == Op::kMaxPool2d &&
+      (MayBeAllPadding(attributes, 0, window.axes[1].size) ||
+       MayBeAllPadding(attributes, 1, window.axes[2].size))) {
+    attributes.Set("emptyIsLowest", true);
+  }
   x = node.Apply(op, {x}, std::move(attributes));
   WELDNN_RETURN_IF_ERROR(node.builder().status());
   return x;
