@@ -24,6 +24,7 @@ exports_files(
         "conformance": ["external"],
         "idl": [],
         "lifetime": [],
+        "results": [],
         "process": [],
         "session": [],
         "session_lifetime": [],

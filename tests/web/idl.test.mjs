@@ -131,6 +131,36 @@ test('an MLNumber keeps all 64 bits, and saturates beyond', async () => {
   }
 });
 
+test('a number of either kind is cast to any data type', async () => {
+  const bytesOf = async (make) => {
+    const [b] = start(1);
+    return evaluate(b, make(b));
+  };
+  const float = await bytesOf((b) =>
+    b.clamp(b.constant('float32', 123n), {maxValue: 3n}),
+  );
+  assert.deepEqual([...new Float32Array(float)], [3]);
+  const rounded = await bytesOf((b) =>
+    b.clamp(b.constant('int32', 0), {minValue: 3.9}),
+  );
+  assert.deepEqual([...new Int32Array(rounded)], [4]);
+  const nibbles = await bytesOf((b) =>
+    b.dequantizeLinear(
+      b.constant('int4', -2),
+      b.constant('float32', 0.5),
+      b.constant('int4', 1),
+    ),
+  );
+  assert.deepEqual([...new Float32Array(nibbles)], [-1.5]);
+});
+
+test('a graph says that it runs on the CPU', async () => {
+  const [b, x] = start(1);
+  const graph = await b.build({y: b.relu(x)});
+  assert.deepEqual(graph.devices, ['cpu']);
+  assert.ok(Object.isFrozen(graph.devices));
+});
+
 test('buffers may be shared, offset, or from another realm', async () => {
   const shared = new SharedArrayBuffer(8);
   new Float32Array(shared).set([1, 2]);

@@ -2,9 +2,16 @@ import {Interface, illegalConstructor} from './interface.js';
 
 /** @import {OwnedResource} from './resource.js' */
 
+const DEVICES = Object.freeze(['cpu']);
+
 export class MLGraph {
   constructor() {
     illegalConstructor();
+  }
+
+  get devices() {
+    graphs.of(this);
+    return DEVICES;
   }
 
   destroy() {
