@@ -34,20 +34,50 @@ function typeOf(parameter) {
 /** @param {Parameter} option */
 function member(option) {
   const note =
-    'kind' in option ? `    /** Left out: ${option.whenAbsent}. */\n` : '';
-  return `${note}    ${option.name}?: ${typeOf(option)};\n`;
+    'kind' in option ? `  /** Left out: ${option.whenAbsent}. */\n` : '';
+  return `${note}  ${option.name}?: ${typeOf(option)};\n`;
+}
+
+/** Operators whose names start or end in one of these share a dictionary. */
+const FAMILIES = Object.entries({
+  ArgMinMax: /^arg/,
+  Gather: /^gather/,
+  Pool2d: /Pool2d$/,
+  Reduce: /^reduce/,
+  Scatter: /^scatter/,
+});
+
+/**
+ * The specification's name for the type of its options.
+ * @param {OperatorInfo} operator
+ */
+function dictionaryName(operator) {
+  if (signatureOf(operator).options.length === 0) return 'MLOperatorOptions';
+  const {name} = operator;
+  const family = FAMILIES.find(([, pattern]) => pattern.test(name))?.[0];
+  return `ML${family ?? name[0].toUpperCase() + name.slice(1)}Options`;
+}
+
+/** @param {OperatorInfo} operator */
+function dictionary(operator) {
+  const members = signatureOf(operator).options.map(member).join('');
+  const name = dictionaryName(operator);
+  return (
+    members &&
+    `export interface ${name} extends MLOperatorOptions {\n${members}}\n\n`
+  );
 }
 
 /** @param {OperatorInfo} operator */
 function method(operator) {
-  const {positional, options} = signatureOf(operator);
-  const more = options.length ? ` & {\n${options.map(member).join('')}  }` : '';
   const parameters = [
-    ...positional.map((each) => `${each.name}: ${typeOf(each)}`),
-    `options?: MLOperatorOptions${more}`,
+    ...signatureOf(operator).positional.map(
+      (each) => `${each.name}: ${typeOf(each)}`,
+    ),
+    `options?: ${dictionaryName(operator)}`,
   ];
   const list = operator.result.passing === 'list' ? '[]' : '';
-  return `  ${operator.name}(${parameters.join(', ')}): MLOperand${list};`;
+  return `    ${operator.name}(${parameters.join(', ')}): MLOperand${list};`;
 }
 
 /** @param {OperatorInfo} operator */
@@ -62,8 +92,11 @@ import type {MLNumber, MLOperand, MLOperatorOptions, MLTensorLimits} from '../ty
 
 export type MLOperandDataType = ${union(table.anyTensor.dataTypes)};
 
-export interface MLOperators {
+${[...new Set(table.operators.map(dictionary))].join('')}\
+declare module '../types/index.js' {
+  interface MLGraphBuilder {
 ${table.operators.map(method).join('\n')}
+  }
 }
 
 export interface MLOpSupportLimits {

@@ -1,12 +1,31 @@
-// WebNN's interfaces. What depends on the operator table is generated.
+// WebNN's interfaces. What depends on the operator table is generated: the
+// builder's operators, their options and their limits.
+//
+// No object has its `__brand`. That tells the interfaces apart as @webnn/types
+// does, so that its types pass for these.
 
+import type * as table from '../generated/operators.js';
 import type {
   MLOpSupportLimits,
   MLOperandDataType,
-  MLOperators,
 } from '../generated/operators.js';
 
-export type {MLOpSupportLimits, MLOperandDataType};
+export type * from '../generated/operators.js';
+
+type Item<T> = T extends Iterable<infer Each> ? Each : never;
+type Gru = Required<table.MLGruOptions>;
+
+export type MLConv2dFilterOperandLayout = Required<table.MLConv2dOptions>['filterLayout'];
+export type MLConvTranspose2dFilterOperandLayout = Required<table.MLConvTranspose2dOptions>['filterLayout'];
+export type MLGruWeightLayout = Gru['layout'];
+export type MLInputOperandLayout = Required<table.MLPool2dOptions>['layout'];
+export type MLInterpolationMode = Required<table.MLResample2dOptions>['mode'];
+export type MLLstmWeightLayout = Required<table.MLLstmOptions>['layout'];
+export type MLPaddingMode = Required<table.MLPadOptions>['mode'];
+export type MLPowerPreference = 'default' | 'high-performance' | 'low-power';
+export type MLRecurrentNetworkActivation = Item<Gru['activations']>;
+export type MLRecurrentNetworkDirection = Gru['direction'];
+export type MLRoundingType = Required<table.MLPool2dOptions>['outputShapeRounding'];
 
 export type MLNumber = number | bigint;
 export type MLBufferSource = ArrayBufferLike | ArrayBufferView;
@@ -14,7 +33,7 @@ export type MLNamedOperands = Record<string, MLOperand>;
 export type MLNamedTensors = Record<string, MLTensor>;
 
 export interface MLContextOptions {
-  powerPreference?: 'default' | 'high-performance' | 'low-power';
+  powerPreference?: MLPowerPreference;
   accelerated?: boolean;
 }
 
@@ -43,11 +62,13 @@ export interface MLTensorLimits {
 }
 
 export class ML {
+  readonly __brand: 'ML';
   private constructor();
   createContext(options?: MLContextOptions): Promise<MLContext>;
 }
 
 export class MLContext {
+  readonly __brand: 'MLContext';
   private constructor();
   readonly accelerated: boolean;
   readonly lost: Promise<MLContextLostInfo>;
@@ -65,36 +86,38 @@ export class MLContext {
   readTensor(tensor: MLTensor): Promise<ArrayBuffer>;
   readTensor(tensor: MLTensor, outputData: MLBufferSource): Promise<void>;
   opSupportLimits(): MLOpSupportLimits;
-  destroy(): void;
+  destroy(): undefined;
 }
 
 export class MLGraph {
-  #private;
+  readonly __brand: 'MLGraph';
   private constructor();
-  destroy(): void;
+  /** A proposal. It is always `['cpu']`. */
+  readonly devices: readonly string[];
+  destroy(): undefined;
 }
 
 export class MLOperand {
-  #private;
+  readonly __brand: 'MLOperand';
   private constructor();
   readonly dataType: MLOperandDataType;
   readonly shape: readonly number[];
 }
 
 export class MLTensor {
-  #private;
+  readonly __brand: 'MLTensor';
   private constructor();
   readonly dataType: MLOperandDataType;
   readonly shape: readonly number[];
   readonly readable: boolean;
   readonly writable: boolean;
   readonly constant: boolean;
-  destroy(): void;
+  destroy(): undefined;
 }
 
-export interface MLGraphBuilder extends MLOperators {}
 export class MLGraphBuilder {
-  constructor(context: MLContext);
+  readonly __brand: 'MLGraphBuilder';
+  constructor(context: Pick<MLContext, '__brand'>);
   input(name: string, descriptor: MLOperandDescriptor): MLOperand;
   constant(descriptor: MLOperandDescriptor, buffer: MLBufferSource): MLOperand;
   constant(dataType: MLOperandDataType, value: MLNumber): MLOperand;
@@ -113,3 +136,6 @@ export function configure(limits: {
   /** How many may exist at once. 0 is no limit. */
   maxContexts?: number;
 }): void;
+
+// Only what is marked so is exported.
+export {};
