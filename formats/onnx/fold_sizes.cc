@@ -1,8 +1,6 @@
 #include "formats/onnx/fold_sizes.h"
 
 #include <algorithm>
-#include <bit>
-#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <deque>
@@ -10,15 +8,13 @@
 #include <utility>
 #include <variant>
 
+#include "formats/onnx/size_arithmetic.h"
+
 namespace weldnn::onnx {
 namespace {
 
 using Elements = std::vector<SizeElement>;
 using Element = std::optional<SizeElement>;
-
-// float32 holds the integers up to this. A quotient of one of them is never
-// rounded to an integer, so rounding it down or up is exact too.
-constexpr int64_t kMaxExact = (1 << 24) - 1;
 
 bool CanHoldSizes(const Binding& binding) {
   const DataType type = binding.declared_type();
@@ -26,18 +22,6 @@ bool CanHoldSizes(const Binding& binding) {
          binding.type.fixed().element_count() <= kMaxSizeElements &&
          (type == DataType::kInt32 || type == DataType::kInt64 ||
           type == DataType::kFloat32);
-}
-
-Element ToFraction(double value) {
-  if (!(std::abs(value) <= kMaxExact) || (value == 0 && std::signbit(value)))
-    return std::nullopt;
-  for (int64_t denominator = 1; denominator <= int64_t{1} << 32;
-       denominator *= 2) {
-    const double numerator = value * static_cast<double>(denominator);
-    if (numerator == std::floor(numerator))
-      return SizeElement{static_cast<int64_t>(numerator), denominator};
-  }
-  return std::nullopt;
 }
 
 std::optional<Elements> ElementsOf(const Binding& binding) {
@@ -54,97 +38,6 @@ std::optional<Elements> ElementsOf(const Binding& binding) {
   }
   return elements;
 }
-
-// What one operator makes of elements of one data type.
-class Arithmetic {
- public:
-  Arithmetic(DataType type, Assumptions& assumptions)
-      : is_float_(IsFloat(type)), sizes_(assumptions) {}
-
-  // Whether the element is its fraction, unrounded.
-  bool IsExact(const SizeElement& x) {
-    return !is_float_ || (x.denominator.is_number() &&
-                          std::has_single_bit(
-                              static_cast<uint64_t>(x.denominator.number())) &&
-                          IsShort(x.numerator));
-  }
-
-  Element Unary(std::string_view op, const SizeElement& x) {
-    const auto& [n, d] = x;
-    if (op == "Neg") return SizeElement{-n, d};
-    if (op == "Abs") return SizeElement{sizes_.Greatest(n, -n), d};
-    if (op == "Relu") return SizeElement{sizes_.Greatest(n, 0), d};
-    if (d == 1) return x;
-    if (op == "Round" || !IsShort(n)) return std::nullopt;
-    return SizeElement{op == "Floor" ? FloorDiv(n, d) : CeilDiv(n, d)};
-  }
-
-  Element Cast(const SizeElement& x, const Binding& result) {
-    if (result.is_bool) return SizeElement{IsEqual(x.numerator, 0) ? 0 : 1};
-    if (!is_float_ || IsFloat(result.type.data_type)) return x;
-    if (!IsShort(x.numerator)) return std::nullopt;
-    return SizeElement{Truncate(x.numerator, x.denominator)};
-  }
-
-  Element Binary(std::string_view op, const SizeElement& a,
-                 const SizeElement& b) {
-    if (!IsExact(a) || !IsExact(b)) return std::nullopt;
-    // Over one denominator.
-    const Dim x = a.numerator * b.denominator;
-    const Dim y = b.numerator * a.denominator;
-    const Dim d = a.denominator * b.denominator;
-    if (HasNoValue(x) || HasNoValue(y)) return std::nullopt;
-    if (op == "Add") return SizeElement{x + y, d};
-    if (op == "Sub") return SizeElement{x - y, d};
-    if (op == "Mul") return SizeElement{a.numerator * b.numerator, d};
-    if (op == "Min") return SizeElement{sizes_.Least(x, y), d};
-    if (op == "Max") return SizeElement{sizes_.Greatest(x, y), d};
-    if (op == "Div" || op == "Mod" || op == "Fmod") return Divide(op, x, y);
-    const bool holds = op == "Equal"            ? IsEqual(x, y)
-                       : op == "GreaterOrEqual" ? IsNoLess(x, y)
-                       : op == "LessOrEqual"    ? IsNoLess(y, x)
-                       : op == "Less"           ? !IsNoLess(x, y)
-                                                : !IsNoLess(y, x);
-    return SizeElement{holds ? 1 : 0};
-  }
-
- private:
-  bool IsEqual(const Dim& a, const Dim& b) {
-    return sizes_.Equal(a, b, "compares sizes");
-  }
-  bool IsNoLess(const Dim& a, const Dim& b) {
-    return sizes_.AtLeast(a, b, "compares sizes");
-  }
-
-  bool IsShort(const Dim& n) {
-    constexpr std::string_view kReason = "computes with a size as a float32";
-    return Hint(n) <= kMaxExact && Hint(n) >= -kMaxExact &&
-           sizes_.AtLeast(kMaxExact, n, kReason) &&
-           sizes_.AtLeast(n, -kMaxExact, kReason);
-  }
-
-  Dim Truncate(const Dim& n, const Dim& d) {
-    if (const std::optional<Dim> exact = DivideExactly(n, d)) return *exact;
-    return sizes_.AtLeast(n, 0, "rounds toward zero") ? FloorDiv(n, d)
-                                                      : CeilDiv(n, d);
-  }
-
-  Element Divide(std::string_view op, const Dim& x, const Dim& y) {
-    if (Hint(y) == 0) return std::nullopt;
-    const int sign = Hint(y) > 0 ? 1 : -1;
-    const Dim n = x * sign;
-    const Dim d = y * sign;
-    if (HasNoValue(n) || HasNoValue(d)) return std::nullopt;
-    sizes_.AtLeast(d, 1, "divides by a size");
-    if (is_float_) return SizeElement{n, d};
-    if (op == "Mod") return SizeElement{Mod(n, d) * sign};
-    const Dim quotient = Truncate(n, d);
-    return SizeElement{op == "Div" ? quotient : x - quotient * y};
-  }
-
-  bool is_float_;
-  Assumptions& sizes_;
-};
 
 // `like` with these elements, if they fit its data type.
 std::optional<Binding> WithElements(const Binding& like, Elements elements,
@@ -243,7 +136,7 @@ int64_t Unbroadcast(int64_t index, const Shape& result, const Shape& shape) {
 struct Recipe {
   enum class Kind : uint8_t { kCast, kUnary, kClip, kChain, kReduction };
   Kind kind;
-  std::string_view op;  // For Arithmetic.
+  std::string_view op;  // For SizeArithmetic.
 };
 
 std::optional<Recipe> RecipeOf(const NodeDef& node) {
@@ -270,11 +163,12 @@ std::optional<Recipe> RecipeOf(const NodeDef& node) {
 }
 
 // `operands` lacks those that were left out, but never the first.
-Element Follow(const Recipe& recipe, Arithmetic& arithmetic,
+Element Follow(const Recipe& recipe, SizeArithmetic& arithmetic,
                const std::vector<Element>& operands, const Binding& result) {
   Element x = operands.front();
   if (!x) return x;
-  if (recipe.kind == Recipe::Kind::kCast) return arithmetic.Cast(*x, result);
+  if (recipe.kind == Recipe::Kind::kCast)
+    return arithmetic.Cast(*x, result.type.data_type, result.is_bool);
   if (recipe.kind == Recipe::Kind::kUnary)
     return arithmetic.Unary(recipe.op, *x);
   for (size_t i = 1; i < operands.size() && x; ++i) {
@@ -339,7 +233,7 @@ Folded FoldArithmetic(const Recipe& recipe, std::vector<Binding*> inputs,
     }
   }
 
-  Arithmetic arithmetic(inputs.front()->type.data_type, assumptions);
+  SizeArithmetic arithmetic(inputs.front()->type.data_type, assumptions);
   Elements elements;
   for (const std::vector<Element>& list : operands) {
     const Element element = Follow(recipe, arithmetic, list, *like);
@@ -364,7 +258,7 @@ std::optional<Dim> WholeNumber(const Binding& input, Assumptions& assumptions) {
   const std::optional<Elements> elements = ElementsOf(input);
   if (!elements || elements->size() != 1 ||
       elements->front().denominator != 1 ||
-      !Arithmetic(input.type.data_type, assumptions)
+      !SizeArithmetic(input.type.data_type, assumptions)
            .IsExact(elements->front())) {
     return std::nullopt;
   }
