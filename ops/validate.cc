@@ -271,18 +271,25 @@ absl::Status CheckResult(Call& call, const ValueType& type) {
 
 }  // namespace
 
-absl::StatusOr<std::vector<ValueType>> Validate(
-    Op op, Operands operands, Attributes& attributes,
-    std::vector<Constraint>& demands) {
-  const OpInfo& info = InfoOf(op);
+absl::StatusOr<DataType> ValidateArguments(const OpInfo& info,
+                                           Operands operands,
+                                           Attributes& attributes) {
   WELDNN_RETURN_IF_ERROR(CheckOperands(info, operands));
   WELDNN_RETURN_IF_ERROR(CompleteAttributes(
       info, operands.empty() ? DataType::kInt64 : operands[0]->data_type,
       attributes));
+  return ResultDataType(info, operands, attributes);
+}
+
+absl::StatusOr<std::vector<ValueType>> Validate(
+    Op op, Operands operands, Attributes& attributes,
+    std::vector<Constraint>& demands) {
+  const OpInfo& info = InfoOf(op);
+  WELDNN_ASSIGN_OR_RETURN(const DataType data_type,
+                          ValidateArguments(info, operands, attributes));
   Call call(info, operands, attributes, demands);
   WELDNN_ASSIGN_OR_RETURN(Shapes shapes, info.infer(call));
 
-  const DataType data_type = ResultDataType(info, operands, attributes);
   std::vector<ValueType> results;
   for (Dims& shape : shapes) {
     results.emplace_back(data_type, std::move(shape));

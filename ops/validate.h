@@ -17,6 +17,8 @@
 
 namespace weldnn {
 
+struct OpInfo;
+
 // Gives the results' types. `operands` are within CheckLimits and in the
 // table's order, with null or nothing for an option that is left out.
 //
@@ -34,6 +36,12 @@ namespace weldnn {
 absl::StatusOr<std::vector<ValueType>> Validate(
     Op op, absl::Span<const ValueType* const> operands, Attributes& attributes,
     std::vector<Constraint>& demands);
+
+// Only what the table says, which needs no more of the shapes than their ranks.
+// Gives the results' data type.
+absl::StatusOr<DataType> ValidateArguments(
+    const OpInfo& info, absl::Span<const ValueType* const> operands,
+    Attributes& attributes);
 
 // How many results a call asks for, valid or not. At least one.
 size_t ResultCount(Op op, const Attributes& attributes);

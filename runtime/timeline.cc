@@ -20,16 +20,6 @@ using enum TaskQueue::InChild;
 // a page could queue without end.
 constexpr int64_t kEntryBytes = 256;
 
-// A buffer for each port, with no address yet.
-template <typename NamedBuffer>
-std::vector<NamedBuffer> Unplaced(absl::Span<const Port> ports) {
-  std::vector<NamedBuffer> buffers;
-  buffers.reserve(ports.size());
-  for (const Port& port : ports)
-    buffers.emplace_back(port.name, nullptr, port.type.byte_size());
-  return buffers;
-}
-
 }  // namespace
 
 struct DeviceTensor::State {
@@ -101,8 +91,20 @@ absl::Status Timeline::Dispatch(std::shared_ptr<const Executable> executable,
                                 const NamedDeviceTensors& inputs,
                                 const NamedDeviceTensors& outputs) {
   const Program& program = executable->program();
-  WELDNN_RETURN_IF_ERROR(CheckBound("input", program.inputs, inputs));
-  WELDNN_RETURN_IF_ERROR(CheckBound("output", program.outputs, outputs));
+  Work work = [executable = std::move(executable), lost = lost_](auto reads,
+                                                                 auto writes) {
+    return executable->Run(reads, writes, {}, {}, &lost);
+  };
+  return Dispatch(program.inputs, program.outputs, inputs, outputs,
+                  std::move(work));
+}
+
+absl::Status Timeline::Dispatch(absl::Span<const Port> input_ports,
+                                absl::Span<const Port> output_ports,
+                                const NamedDeviceTensors& inputs,
+                                const NamedDeviceTensors& outputs, Work work) {
+  WELDNN_RETURN_IF_ERROR(CheckBound("input", input_ports, inputs));
+  WELDNN_RETURN_IF_ERROR(CheckBound("output", output_ports, outputs));
   std::set<const DeviceTensor::State*> seen;
   for (const NamedDeviceTensors* tensors : {&inputs, &outputs}) {
     for (const auto& [name, tensor] : *tensors) {
@@ -114,22 +116,22 @@ absl::Status Timeline::Dispatch(std::shared_ptr<const Executable> executable,
 
   // Nobody waits for a dispatch, so if one fails no later read may succeed. To
   // make that rare, all that it allocates is allocated here.
-  auto run = [executable = std::move(executable), inputs, outputs,
-              reads = Unplaced<InputBuffer>(program.inputs),
-              writes = Unplaced<OutputBuffer>(program.outputs),
+  auto run = [work = std::move(work), inputs, outputs,
+              reads = std::vector(inputs.size(), InputBuffer("", nullptr, 0)),
+              writes =
+                  std::vector(outputs.size(), OutputBuffer("", nullptr, 0)),
               lost = lost_]() mutable {
     // A write that is still queued will move its tensor's memory.
-    for (size_t i = 0; i < reads.size(); ++i) {
-      const std::string& name = executable->program().inputs[i].name;
-      reads[i].data = inputs.at(name).state_->data.data();
-    }
-    for (size_t i = 0; i < writes.size(); ++i) {
-      const std::string& name = executable->program().outputs[i].name;
-      writes[i].data = outputs.at(name).state_->data.mutable_data();
-    }
-    const absl::Status status = CatchOutOfMemory(
-        [&] { return executable->Run(reads, writes, {}, {}, &lost); });
-    if (!status.ok()) lost.Cancel();
+    std::ranges::transform(inputs, reads.begin(), [](const auto& entry) {
+      const Buffer& data = entry.second.state_->data;
+      return InputBuffer(entry.first, data.data(), data.size());
+    });
+    std::ranges::transform(outputs, writes.begin(), [](const auto& entry) {
+      Buffer& data = entry.second.state_->data;
+      return OutputBuffer(entry.first, data.mutable_data(), data.size());
+    });
+    if (!CatchOutOfMemory([&] { return work(reads, writes); }).ok())
+      lost.Cancel();
   };
   return Post(work_, 1 + seen.size(), kRun, std::move(run));
 }

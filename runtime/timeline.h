@@ -45,6 +45,14 @@ class Timeline {
   absl::Status Dispatch(std::shared_ptr<const Executable> executable,
                         const NamedDeviceTensors& inputs,
                         const NamedDeviceTensors& outputs);
+  // The same for any work on tensors of these types. If it fails, the context
+  // is lost.
+  using Work = std::function<absl::Status(absl::Span<const InputBuffer>,
+                                          absl::Span<const OutputBuffer>)>;
+  absl::Status Dispatch(absl::Span<const Port> input_ports,
+                        absl::Span<const Port> output_ports,
+                        const NamedDeviceTensors& inputs,
+                        const NamedDeviceTensors& outputs, Work work);
   absl::Status Read(const DeviceTensor& tensor,
                     std::function<void(absl::StatusOr<Buffer>)> done);
 

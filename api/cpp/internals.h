@@ -1,5 +1,5 @@
-// What the CLI and the norm descriptors ask of a Context beyond its public
-// calls, which are built on these.
+// What the CLI, the norm descriptors and dynamic graphs ask of a Context beyond
+// its public calls, which are built on these.
 
 #ifndef WELDNN_API_CPP_INTERNALS_H_
 #define WELDNN_API_CPP_INTERNALS_H_
@@ -44,6 +44,9 @@ struct Internals {
 
   static const Executable& ExecutableOf(const CompiledGraph& graph) {
     return *graph.executable_;
+  }
+  static Timeline& TimelineOf(const Context& context) {
+    return *context.timeline_;
   }
 };
 

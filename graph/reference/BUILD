@@ -3,6 +3,7 @@ cc_library(
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.h"]),
     visibility = [
+        "//api/dynamic:__pkg__",
         "//formats:__subpackages__",
         "//passes:__subpackages__",
         "//tests:__subpackages__",

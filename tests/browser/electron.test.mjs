@@ -62,6 +62,44 @@ describe('a page from 127.0.0.1', {skip: noElectron}, () => {
     assert.deepEqual(result, [3, 4, 3, 4]);
   });
 
+  test('runs one build at several sizes of a named dimension', async () => {
+    const results = await page.evaluate(async () => {
+      const context = await navigator.ml.createContext();
+      const dataType = 'float32';
+      const b = new MLGraphBuilder(context);
+      const rows = b.input('x', {dataType, shape: ['rows', null]});
+      const sums = b.reduceSum(b.concat([rows, rows], 0), {axes: [1]});
+      const graph = await b.build({y: sums});
+      const results = [rows.shape, sums.shape];
+      for (const shape of [
+        [1, 3],
+        [3, 1],
+        [2, 50],
+      ]) {
+        const x = await context.createTensor({dataType, shape, writable: true});
+        const y = await context.createTensor({
+          dataType,
+          shape: graph.computeShapes({x: shape}).y,
+          readable: true,
+        });
+        context.writeTensor(
+          x,
+          Float32Array.from({length: shape[0] * shape[1]}, (_, i) => i),
+        );
+        context.dispatch(graph, {x}, {y});
+        results.push([...new Float32Array(await context.readTensor(y))]);
+      }
+      return results;
+    });
+    assert.deepEqual(results, [
+      ['rows', '?'],
+      ['2*rows'],
+      [3, 3],
+      [0, 1, 2, 0, 1, 2],
+      [1225, 3725, 1225, 3725],
+    ]);
+  });
+
   for (const model of MODELS) {
     test(`runs ${model.name} through onnxruntime-web`, async () => {
       const opened = await openModelInPage(page, model, 'webnn');

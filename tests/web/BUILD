@@ -22,6 +22,7 @@ exports_files(
         "backend": [],
         # Its cases are outside the workspace, so it must not be cached.
         "conformance": ["external"],
+        "dynamic": [],
         "idl": [],
         "lifetime": [],
         "results": [],

@@ -31,6 +31,7 @@ async function validCalls() {
     createConstantTensor: [context, type, bytes],
     write: [context, x, bytes],
     dispatch: [context, graph, [['x', x]], [['y', y]]],
+    computeShapes: [graph, [['x', [2]]]],
     read: [context, y],
     createBuilder: [context],
     input: [builder, 'z', type],

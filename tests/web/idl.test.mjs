@@ -65,7 +65,8 @@ test('methods have the names and lengths of the IDL', () => {
     ),
     ['constant/1', 'conv2d/2', 'gru/5', 'split/2', 'readTensor/1'],
   );
-  assert.equal(Object.keys(MLGraphBuilder.prototype).length, 95 + 3);
+  // The specification's operators, the proposal's, and the other methods.
+  assert.equal(Object.keys(MLGraphBuilder.prototype).length, 95 + 14 + 3);
   assert.equal('reluBackward' in MLGraphBuilder.prototype, false);
 });
 

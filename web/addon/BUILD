@@ -20,6 +20,7 @@ cc_binary(
         "//api/cpp",
         "//api/session",
         "//api/session:queued",
+        "//api/dynamic",
         "//base",
         "//graph",
         "//ops",

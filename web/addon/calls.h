@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -15,7 +16,7 @@
 
 namespace weldnn::web {
 
-// describe.cc: the operator table and the limits, as plain data.
+// describe.cc: the builder's operators and the limits, as plain data.
 absl::StatusOr<napi_value> Describe(Realm& realm);
 
 // context_calls.cc. A limit of 0 is none.
@@ -30,21 +31,24 @@ absl::StatusOr<Id> CreateConstantTensor(Realm& realm, Id context,
 absl::Status Write(Realm& realm, Id context, Id tensor, Bytes bytes);
 absl::Status Dispatch(Realm& realm, Id context, Id graph,
                       const NamedIds& inputs, const NamedIds& outputs);
+using NamedShapes = std::vector<std::pair<std::string, Shape>>;
+absl::StatusOr<NamedShapes> ComputeShapes(Realm& realm, Id graph,
+                                          const NamedShapes& inputs);
 // Gives a promise of an ArrayBuffer.
 absl::StatusOr<napi_value> Read(Realm& realm, Id context, Id tensor);
 
 // builder_calls.cc. An operand goes out as {index, dataType, shape}, and comes
-// back as its index.
+// back as its index. It has no shape if its rank depends on sizes.
 absl::StatusOr<Id> CreateBuilder(Realm& realm, Id context);
 absl::StatusOr<napi_value> Input(Realm& realm, Id builder,
                                  const std::string& name,
-                                 const TensorType& type);
+                                 const InputType& type);
 absl::StatusOr<napi_value> Constant(Realm& realm, Id builder,
                                     const TensorType& type, Bytes bytes);
 absl::StatusOr<napi_value> ScalarConstant(Realm& realm, Id builder,
                                           DataType data_type, Number value);
 absl::StatusOr<napi_value> TensorConstant(Realm& realm, Id builder, Id tensor);
-// Operands and attributes are in the order of the operator table.
+// Operands and attributes are in the order that Describe gives.
 absl::StatusOr<std::vector<napi_value>> Apply(
     Realm& realm, Id builder, const std::string& name,
     const std::vector<std::optional<int64_t>>& operands,

@@ -70,11 +70,21 @@ absl::Status Write(Realm& realm, Id context, Id tensor, Bytes bytes) {
 absl::Status Dispatch(Realm& realm, Id context, Id graph,
                       const NamedIds& inputs, const NamedIds& outputs) {
   WELDNN_ASSIGN_OR_RETURN(auto* owner, realm.objects.FindContext(context));
-  WELDNN_ASSIGN_OR_RETURN(auto* compiled,
-                          realm.objects.Find<CompiledGraph>(graph));
+  WELDNN_ASSIGN_OR_RETURN(auto* built, realm.objects.Find<BuiltGraph>(graph));
   WELDNN_ASSIGN_OR_RETURN(const auto reads, FindTensors(realm, inputs));
   WELDNN_ASSIGN_OR_RETURN(const auto writes, FindTensors(realm, outputs));
-  return owner->Dispatch(*compiled, reads, writes);
+  return (*built)->Dispatch(*owner, reads, writes);
+}
+
+absl::StatusOr<NamedShapes> ComputeShapes(Realm& realm, Id graph,
+                                          const NamedShapes& inputs) {
+  WELDNN_ASSIGN_OR_RETURN(auto* built, realm.objects.Find<BuiltGraph>(graph));
+  WELDNN_ASSIGN_OR_RETURN(
+      const std::vector<Port> ports,
+      (*built)->ComputeShapes({inputs.begin(), inputs.end()}));
+  NamedShapes outputs;
+  for (const auto& [name, type] : ports) outputs.emplace_back(name, type.shape);
+  return outputs;
 }
 
 absl::StatusOr<napi_value> Read(Realm& realm, Id context, Id tensor) {

@@ -1,7 +1,7 @@
-// The operator table as JavaScript data. The builder's methods,
+// The builder's operators as JavaScript data. Its methods,
 // opSupportLimits() and the TypeScript declarations are made from it.
 
-#include "ops/op_table.h"
+#include "api/dynamic/methods.h"
 #include "web/addon/calls.h"
 
 namespace weldnn::web {
@@ -78,9 +78,8 @@ napi_value DescribeOperator(const Values& js, const OpInfo& info) {
 absl::StatusOr<napi_value> Describe(Realm& realm) {
   const Values& js = realm.js;
   std::vector<napi_value> operators;
-  for (const OpInfo& info : OpTable()) {
-    if (!info.is_extension) operators.push_back(DescribeOperator(js, info));
-  }
+  for (const dynamic::Method& method : dynamic::Methods())
+    operators.push_back(DescribeOperator(js, method));
   TensorInfo any = {"any"};
   for (DataType type : kDataTypes) any.types = any.types | TypeSet{type};
   return js.MakeObject(

@@ -21,6 +21,7 @@ NAPI_MODULE_INIT() {
       Exported<CreateConstantTensor>("createConstantTensor"),
       Exported<Write>("write"),
       Exported<Dispatch>("dispatch"),
+      Exported<ComputeShapes>("computeShapes"),
       Exported<Read>("read"),
       Exported<CreateBuilder>("createBuilder"),
       Exported<Input>("input"),

@@ -6,14 +6,16 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <string>
 #include <utility>
 #include <variant>
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "api/dynamic/built_graph.h"
+#include "api/dynamic/recorder.h"
 #include "base/status.h"
-#include "weldnn/builder.h"
 #include "weldnn/context.h"
 
 namespace weldnn::web {
@@ -24,15 +26,14 @@ using NamedIds = std::vector<std::pair<std::string, Id>>;
 
 struct Builder {
   Id context;
-  GraphBuilder graph;
-  std::vector<Operand> operands;  // JavaScript knows each by its index.
-  // `graph` knows each input by its index here, since names may repeat.
-  std::vector<std::string> input_names;
+  dynamic::Recorder recorder;
 };
+
+using BuiltGraph = std::shared_ptr<dynamic::BuiltGraph>;
 
 class Objects {
  public:
-  using Object = std::variant<Builder, CompiledGraph, DeviceTensor>;
+  using Object = std::variant<Builder, BuiltGraph, DeviceTensor>;
 
   Objects() = default;
   Objects(const Objects&) = delete;

@@ -74,6 +74,18 @@ absl::Status Values::Read(napi_value value, TensorType& result) const {
                  kMaxTensorByteLength, " bytes for a tensor");
 }
 
+absl::Status Values::Read(napi_value value, InputType& result) const {
+  WELDNN_RETURN_IF_ERROR(Read(Member(value, "dataType"), result.data_type));
+  return Read(Member(value, "shape"), result.shape);
+}
+
+absl::Status Values::Read(napi_value value,
+                          std::variant<int64_t, std::string>& result) const {
+  return TypeOf(value) == napi_string
+             ? Read(value, result.emplace<std::string>())
+             : Read(value, result.emplace<int64_t>());
+}
+
 absl::Status Values::Read(napi_value value, Bytes& result) const {
   napi_typedarray_type type = napi_int8_array;
   size_t size = 0;

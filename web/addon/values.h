@@ -14,6 +14,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <variant>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -32,6 +33,12 @@ inline constexpr int64_t kMaxTensorByteLength = INT32_MAX;
 // Of a Uint8Array. They are valid only until JavaScript runs again, which
 // reading an object or an array may make it do.
 using Bytes = absl::Span<const std::byte>;
+
+// An input's descriptor. An extent is a number, a name or undefined.
+struct InputType {
+  DataType data_type;
+  std::vector<std::optional<std::variant<int64_t, std::string>>> shape;
+};
 
 // While a thread is being terminated, any call of Node-API may fail. Then Make
 // gives null, which every other call refuses in turn.
@@ -54,6 +61,9 @@ class Values {
   absl::Status Read(napi_value value, DataType& result) const;
   // From {dataType, shape}, and within the limits.
   absl::Status Read(napi_value value, TensorType& result) const;
+  absl::Status Read(napi_value value, InputType& result) const;
+  absl::Status Read(napi_value value,
+                    std::variant<int64_t, std::string>& result) const;
   absl::Status Read(napi_value value, Bytes& result) const;
   // For a value whose type depends on another's.
   absl::Status Read(napi_value value, napi_value& result) const {
@@ -102,6 +112,18 @@ class Values {
     for (size_t i = 0; i < items.size(); ++i)
       napi_set_element(env_, array, i, Make(items[i]));
     return array;
+  }
+  template <typename First, typename Second>
+  napi_value Make(const std::pair<First, Second>& pair) const {
+    return Make(std::vector{Make(pair.first), Make(pair.second)});
+  }
+  template <typename... Types>
+  napi_value Make(const std::variant<Types...>& any) const {
+    return std::visit([&](const auto& held) { return Make(held); }, any);
+  }
+  template <typename T>
+  napi_value Make(const std::optional<T>& value) const {
+    return value ? Make(*value) : Make(absl::OkStatus());
   }
   napi_value MakeObject(
       std::initializer_list<std::pair<const char*, napi_value>> members) const;

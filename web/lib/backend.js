@@ -9,7 +9,10 @@ import {setImmediate} from 'node:timers/promises';
  * @typedef {number} Id A context, builder, graph or tensor.
  * @typedef {[name: string, id: number][]} NamedIds
  * @typedef {{dataType: string, shape: number[]}} Descriptor
- * @typedef {Descriptor & {index: number}} NewOperand
+ * @typedef {[name: string, shape: number[]][]} NamedShapes
+ * @typedef {number | string} Dimension A size, or the name of an open one.
+ * @typedef {{dataType: string, shape: (Dimension | undefined)[]}} InputDescriptor
+ * @typedef {{index: number, dataType: string, shape?: Dimension[]}} NewOperand
  * @typedef {{failure: 'invalid' | 'lost' | 'other', message: string}} Failure
  */
 /**
@@ -43,9 +46,11 @@ import {setImmediate} from 'node:timers/promises';
  *   write(context: Id, tensor: Id, bytes: Uint8Array): Result<void>,
  *   dispatch(context: Id, graph: Id, inputs: NamedIds, outputs: NamedIds):
  *       Result<void>,
+ *   computeShapes(graph: Id, inputs: NamedShapes): Result<NamedShapes>,
  *   read(context: Id, tensor: Id): Result<Promise<Result<ArrayBuffer>>>,
  *   createBuilder(context: Id): Result<Id>,
- *   input(builder: Id, name: string, type: Descriptor): Result<NewOperand>,
+ *   input(builder: Id, name: string, type: InputDescriptor):
+ *       Result<NewOperand>,
  *   constant(builder: Id, type: Descriptor, bytes: Uint8Array):
  *       Result<NewOperand>,
  *   scalarConstant(builder: Id, dataType: string, value: number | bigint):

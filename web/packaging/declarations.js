@@ -42,9 +42,11 @@ function member(option) {
 const FAMILIES = Object.entries({
   ArgMinMax: /^arg/,
   Gather: /^gather/,
+  Pad: /^pad/,
   Pool2d: /Pool2d$/,
   Reduce: /^reduce/,
   Scatter: /^scatter/,
+  Split: /^split/,
 });
 
 /**

@@ -32,6 +32,10 @@ export type MLBufferSource = ArrayBufferLike | ArrayBufferView;
 export type MLNamedOperands = Record<string, MLOperand>;
 export type MLNamedTensors = Record<string, MLTensor>;
 
+/** Of the proposal for dynamic shapes: a size, or the name of an open one. */
+export type MLDimension = number | string;
+export type MLNamedShapes = Record<string, number[]>;
+
 export interface MLContextOptions {
   powerPreference?: MLPowerPreference;
   accelerated?: boolean;
@@ -44,6 +48,12 @@ export interface MLContextLostInfo {
 export interface MLOperandDescriptor {
   dataType: MLOperandDataType;
   shape: Iterable<number>;
+}
+
+/** Of the proposal for dynamic shapes. `null` is an open size with no name. */
+export interface MLInputOperandDescriptor {
+  dataType: MLOperandDataType;
+  shape: Iterable<MLDimension | null>;
 }
 
 export interface MLTensorDescriptor extends MLOperandDescriptor {
@@ -94,6 +104,8 @@ export class MLGraph {
   private constructor();
   /** A proposal. It is always `['cpu']`. */
   readonly devices: readonly string[];
+  /** Of the proposal for dynamic shapes: the outputs' shapes for these inputs. */
+  computeShapes(inputShapes: Record<string, Iterable<number>>): MLNamedShapes;
   destroy(): undefined;
 }
 
@@ -101,6 +113,10 @@ export class MLOperand {
   readonly __brand: 'MLOperand';
   private constructor();
   readonly dataType: MLOperandDataType;
+  /**
+   * As the specification has it. After an input with open sizes it is really a
+   * `readonly MLDimension[] | null`.
+   */
   readonly shape: readonly number[];
 }
 
@@ -118,7 +134,7 @@ export class MLTensor {
 export class MLGraphBuilder {
   readonly __brand: 'MLGraphBuilder';
   constructor(context: Pick<MLContext, '__brand'>);
-  input(name: string, descriptor: MLOperandDescriptor): MLOperand;
+  input(name: string, descriptor: MLInputOperandDescriptor): MLOperand;
   constant(descriptor: MLOperandDescriptor, buffer: MLBufferSource): MLOperand;
   constant(dataType: MLOperandDataType, value: MLNumber): MLOperand;
   constant(tensor: MLTensor): MLOperand;

@@ -27,6 +27,7 @@ declare global {
 
   interface MLContextLostInfo extends Own<weldnn.MLContextLostInfo> {}
   interface MLContextOptions extends Own<weldnn.MLContextOptions> {}
+  interface MLInputOperandDescriptor extends Own<weldnn.MLInputOperandDescriptor> {}
   interface MLOpSupportLimits extends Own<weldnn.MLOpSupportLimits> {}
   interface MLOperandDescriptor extends Own<weldnn.MLOperandDescriptor> {}
   interface MLOperatorOptions extends Own<weldnn.MLOperatorOptions> {}
@@ -54,11 +55,15 @@ declare global {
   interface MLPadOptions extends Own<weldnn.MLPadOptions> {}
   interface MLPool2dOptions extends Own<weldnn.MLPool2dOptions> {}
   interface MLReduceOptions extends Own<weldnn.MLReduceOptions> {}
+  interface MLResample2dDynamicOptions extends Own<weldnn.MLResample2dDynamicOptions> {}
   interface MLResample2dOptions extends Own<weldnn.MLResample2dOptions> {}
+  interface MLReshapeTo2dOptions extends Own<weldnn.MLReshapeTo2dOptions> {}
   interface MLReverseOptions extends Own<weldnn.MLReverseOptions> {}
   interface MLScatterOptions extends Own<weldnn.MLScatterOptions> {}
+  interface MLSliceDynamicOptions extends Own<weldnn.MLSliceDynamicOptions> {}
   interface MLSliceOptions extends Own<weldnn.MLSliceOptions> {}
   interface MLSplitOptions extends Own<weldnn.MLSplitOptions> {}
+  interface MLSqueezeOptions extends Own<weldnn.MLSqueezeOptions> {}
   interface MLTransposeOptions extends Own<weldnn.MLTransposeOptions> {}
   interface MLTriangularOptions extends Own<weldnn.MLTriangularOptions> {}
 }

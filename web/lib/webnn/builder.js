@@ -3,7 +3,7 @@ import {converterFor, signatureOf} from './arguments.js';
 import {checkViewType, toBytes} from './buffers.js';
 import {contexts} from './context.js';
 import {isObject, recordOf, toMLNumber, toUSVString} from './conversions.js';
-import {toDataType, toDescriptor} from './descriptor.js';
+import {toDataType, toDescriptor, toInputDescriptor} from './descriptor.js';
 import {graphs} from './graph.js';
 import {Interface} from './interface.js';
 import {indexIn, operands, wrapOperand} from './operand.js';
@@ -42,7 +42,7 @@ export class MLGraphBuilder {
   input(name, descriptor) {
     const builder = builders.of(this);
     const text = toUSVString(name, 'name');
-    const type = toDescriptor(descriptor);
+    const type = toInputDescriptor(descriptor);
     return addOperand(builder, () => backend.input(builder.id, text, type));
   }
 

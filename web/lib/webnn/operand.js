@@ -1,9 +1,9 @@
 import {Interface, illegalConstructor} from './interface.js';
 
 /**
- * @import {Id, NewOperand} from '../backend.js'
+ * @import {Dimension, Id, NewOperand} from '../backend.js'
  * @typedef {{builder: Id, index: number, dataType: string,
- *     shape: readonly number[]}} OperandState
+ *     shape: readonly Dimension[] | null}} OperandState
  */
 
 export class MLOperand {
@@ -28,7 +28,8 @@ export const operands = new Interface('MLOperand', MLOperand);
  * @param {NewOperand} operand
  */
 export function wrapOperand(builder, {index, dataType, shape}) {
-  return operands.wrap({builder, index, dataType, shape: Object.freeze(shape)});
+  const frozen = shape ? Object.freeze(shape) : null;
+  return operands.wrap({builder, index, dataType, shape: frozen});
 }
 
 /**
