@@ -15,7 +15,10 @@ exports_files(
             name + ".test.mjs",
             "//web:package",
         ],
-        env_inherit = ["WELDNN_SHARED"],
+        env_inherit = [
+            "WELDNN_SEEDS",
+            "WELDNN_SHARED",
+        ],
         tags = ["addon"] + tags,
     )
     for name, tags in {
@@ -29,6 +32,7 @@ exports_files(
         "process": [],
         "session": [],
         "session_lifetime": [],
+        "shape_chains": [],
         "timeline": [],
     }.items()
 ]

@@ -18,9 +18,9 @@ cc_binary(
     deps = [
         "//api/cache",
         "//api/cpp",
+        "//api/dynamic",
         "//api/session",
         "//api/session:queued",
-        "//api/dynamic",
         "//base",
         "//graph",
         "//ops",
