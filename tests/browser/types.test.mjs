@@ -11,7 +11,7 @@ import {after, before, test} from 'node:test';
 
 import {root, tarball} from './support/paths.mjs';
 
-const PAGES = ['docs/javascript.md'];
+const PAGES = ['README.md', 'docs/javascript.md', 'docs/node.md'];
 
 const folder = mkdtempSync(join(tmpdir(), 'weldnn-types-'));
 
