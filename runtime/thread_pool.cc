@@ -1,7 +1,5 @@
 #include "runtime/thread_pool.h"
 
-#include <sched.h>
-
 #include <algorithm>
 #include <optional>
 #include <system_error>
@@ -21,8 +19,6 @@ constexpr int64_t kGrainsPerShare = 64;
 // Covers most waits within a run. It is kept short because the thread that is
 // waited for may need this very CPU.
 constexpr std::chrono::microseconds kSpin(100);
-// A wait this long is taken for one between two runs.
-constexpr std::chrono::microseconds kPauseBetweenRuns(300);
 
 struct alignas(uint64_t) Grains {
   int32_t begin = 0;
@@ -48,19 +44,6 @@ std::optional<Grains> Claim(std::atomic<Grains>& unclaimed, bool front) {
   return std::nullopt;
 }
 
-// A worker that wakes while no CPU is idle may land on its caller's, as when
-// the thread that queued a run is still on its way to sleep. Linux takes
-// milliseconds to part the two, so the worker moves itself.
-void LeaveCpu(int cpu, int threads) {
-  cpu_set_t all;
-  if (sched_getaffinity(0, sizeof(all), &all) != 0 || CPU_COUNT(&all) < threads)
-    return;
-  cpu_set_t others = all;
-  CPU_CLR(cpu, &others);
-  if (sched_setaffinity(0, sizeof(others), &others) == 0)
-    sched_setaffinity(0, sizeof(all), &all);
-}
-
 }  // namespace
 
 // One call of ParallelFor. It lives on the caller's stack, so a thread may
@@ -82,7 +65,6 @@ struct alignas(kFalseSharingBytes) ThreadPool::Job {
 struct alignas(kFalseSharingBytes) ThreadPool::Share {
   std::atomic<Grains> unclaimed;
   Job* job = nullptr;
-  std::atomic<int> callers_cpu = -1;
 };
 
 ThreadPool::ThreadPool(int threads, std::chrono::microseconds spin)
@@ -147,14 +129,12 @@ void ThreadPool::ParallelFor(int64_t tasks, Work work) {
 
   const int64_t grains = std::min(tasks, kGrainsPerShare * threads_);
   Job job = {work, tasks, grains, grains};
-  const int cpu = sched_getcpu();
   int32_t begin = 0;
   for (int thread = 0; thread < threads_; ++thread) {
     // Rounding up leaves the caller, who is surely awake, never without a task.
     const auto end =
         static_cast<int32_t>(CeilDiv(grains * (thread + 1), threads_));
     shares_[thread].job = &job;
-    shares_[thread].callers_cpu.store(cpu, std::memory_order_relaxed);
     shares_[thread].unclaimed.store({begin, end}, std::memory_order_release);
     begin = end;
   }
@@ -171,16 +151,10 @@ void ThreadPool::Serve() {
   const int thread = ++started_;
   const Share& own = shares_[thread];
   while (!stopping_.load(std::memory_order_relaxed)) {
-    const auto idle_from = std::chrono::steady_clock::now();
     posted_.Await([&] {
       return own.unclaimed.load(std::memory_order_relaxed).size() > 0 ||
              stopping_.load(std::memory_order_relaxed);
     });
-    // Only as a run begins. Later, it is here because the others are busy.
-    const int cpu = own.callers_cpu.load(std::memory_order_relaxed);
-    if (cpu >= 0 && cpu == sched_getcpu() &&
-        std::chrono::steady_clock::now() - idle_from > kPauseBetweenRuns)
-      LeaveCpu(cpu, threads_);
     Participate(thread);
   }
 }
