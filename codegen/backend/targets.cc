@@ -29,20 +29,20 @@ std::vector<DotInstruction> X86Dots(const InstructionSet& set, int lanes) {
     }
     return dots;
   }
-  if (lanes == 16) {
-    return {{kInt16, kInt16, "llvm.x86.avx512.pmaddw.d.512"},
-            {kUint4, kInt8, "llvm.x86.avx512.pmaddubs.w.512", kHalves}};
-  }
-  if (set.Has("avx2")) {
-    return {{kInt16, kInt16, "llvm.x86.avx2.pmadd.wd"},
-            {kUint4, kInt8, "llvm.x86.avx2.pmadd.ub.sw", kHalves}};
-  }
+  const auto both = [](const char* shorts, const char* bytes) {
+    return std::vector<DotInstruction>{{kInt16, kInt16, shorts},
+                                       {kUint4, kInt8, bytes, kHalves},
+                                       {kUint8, kInt8, bytes, kHalves}};
+  };
+  if (lanes == 16)
+    return both("llvm.x86.avx512.pmaddw.d.512",
+                "llvm.x86.avx512.pmaddubs.w.512");
+  if (set.Has("avx2"))
+    return both("llvm.x86.avx2.pmadd.wd", "llvm.x86.avx2.pmadd.ub.sw");
   if (lanes == 8) return {{kInt16, kInt16}};
-  std::vector<DotInstruction> dots = {
-      {kInt16, kInt16, "llvm.x86.sse2.pmadd.wd"}};
   if (set.Has("ssse3"))
-    dots.push_back({kUint4, kInt8, "llvm.x86.ssse3.pmadd.ub.sw.128", kHalves});
-  return dots;
+    return both("llvm.x86.sse2.pmadd.wd", "llvm.x86.ssse3.pmadd.ub.sw.128");
+  return {{kInt16, kInt16, "llvm.x86.sse2.pmadd.wd"}};
 }
 
 std::vector<DotInstruction> AArch64Dots(const InstructionSet& set) {

@@ -55,7 +55,9 @@ int64_t BlockLength(const prim::Builder& b, const Dequantized& input,
 // What the quickest instruction for weights of so many bits multiplies.
 prim::Factors FactorsFor(int bits, const Target& target) {
   for (const DataType weights : {kInt8, kUint8, kUint4}) {
-    if (bits <= BitWidth(weights) && target.FindDot(kInt8, weights) != nullptr)
+    const DotInstruction* dot = target.FindDot(kInt8, weights);
+    if (bits <= BitWidth(weights) && dot != nullptr &&
+        (weights == kUint4 || dot->sums != DotInstruction::Sums::kHalves))
       return {kInt8, weights};
   }
   return {kInt16, kInt16};

@@ -73,6 +73,23 @@ bool IsWorthPacking(const prim::Graph& graph, const prim::Node& matmul,
               target.l1_bytes);
 }
 
+// Whether the int16 `weights` are a constant of int8 from -64 to 64, as ONNX
+// Runtime's `reduce_range` makes them. Two products with bytes then fit in
+// int16.
+bool FitsSevenBits(const prim::Builder& b, Id weights) {
+  const prim::Node& cast = b[SkipViews(b, weights)];
+  if (!cast.Is(prim::Opcode::kCast)) return false;
+  const prim::Node& source = b[SkipViews(b, cast.operands[0])];
+  const auto* constant = source.As<prim::Constant>();
+  if (constant == nullptr || source.type.data_type != DataType::kInt8)
+    return false;
+  uint8_t most = 0;
+  for (const std::byte x :
+       absl::MakeSpan(constant->data.data(), constant->data.size()))
+    most = std::max(most, static_cast<uint8_t>(std::to_integer<int>(x) + 64));
+  return most <= 128;
+}
+
 // Packs the conv or matmul `id` of a graph, which is `node` in the builder.
 class Packer {
  public:
@@ -132,8 +149,19 @@ class Packer {
 
   int BatchAxes() const { return node_.Is<prim::Conv>() ? 0 : b_.rank(w_) - 2; }
 
-  Id PackIntegers() {
+  // The type of the input's bytes, if the target can multiply them exactly.
+  std::optional<DataType> ByteFactors() const {
     const std::optional<DataType> type = target_.ByteFactors();
+    if (!type || target_.FindDot(*type, DataType::kInt8)->sums !=
+                     DotInstruction::Sums::kHalves)
+      return type;
+    // A conv would lose Winograd's algorithm.
+    const bool suits = node_.Is<prim::MatMul>() && FitsSevenBits(b_, w_);
+    return suits ? type : std::nullopt;
+  }
+
+  Id PackIntegers() {
+    const std::optional<DataType> type = ByteFactors();
     const bool is_constant = kind_ == Kind::kConstant;
     if (const std::optional<Bytes> input =
             type && is_constant ? AsBytes(b_, x_, *type) : std::nullopt) {

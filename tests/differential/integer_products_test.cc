@@ -152,6 +152,27 @@ TEST(IntegerProducts, DoNotSaturateAtTheExtremes) {
   net.CheckAt(outputs, {{}});
 }
 
+TEST(IntegerProducts, WeightsOfSevenBitsStayBytesWithoutVnni) {
+  const Dim rows = Dim::Named("rows", {.hint = 20});
+  for (const auto& [range, kind] :
+       {std::pair(Range{-64, 64}, "tiled-int8"),
+        std::pair(Range{64, 64}, "tiled-int8"),
+        std::pair(Range{-64, -64}, "tiled-int8"),
+        std::pair(Range{65, 65}, "tiled-int16"),
+        std::pair(Range{-65, -65}, "tiled-int16")}) {
+    Network net;
+    const Operand w = net.Cast(net.Weights({390, 101}, kInt8, range), kInt16);
+    const Operand y = net.Matmul(
+        net.Cast(net.In({rows, 390}, kUint8, {255, 255}), kInt16), w);
+    net.CheckAt({y, net.Matmul(AnyInput(net, {rows, 390}), w)},
+                {{{"rows", 1}}, {{"rows", 23}}});
+    EXPECT_EQ(std::ranges::count(Steps(net, y, "x86-64-v3"), kind,
+                                 &StepSummary::kind),
+              1)
+        << range.low;
+  }
+}
+
 class QuantizedLayers : public testing::Test, protected Network {
  protected:
   // Powers of two, so that float32 is exact too, and rounds alike.

@@ -28,7 +28,7 @@ Target WideTarget() {
     wide.converts_float16 = host.converts_float16;
     wide.dots = {{DataType::kInt16, DataType::kInt16}};
   }
-  wide.dots.push_back({DataType::kUint8, DataType::kInt8});
+  wide.dots.insert(wide.dots.begin(), {DataType::kUint8, DataType::kInt8});
   return wide;
 }
 
