@@ -15,7 +15,6 @@
 #include "codegen/summary.h"
 #include "graph/prim/traits.h"
 #include "runtime/formula_table.h"
-#include "runtime/program_check.h"
 
 namespace weldnn::codegen {
 namespace {
@@ -43,6 +42,24 @@ Function FunctionOf(const Call& call, const std::vector<Symbol>& symbols) {
   if (used.empty()) return function;
   for (const Symbol& symbol : symbols) function.symbols.push_back(symbol.name);
   return function;
+}
+
+// As CompileFunction gives it, but for the code.
+absl::StatusOr<Program> OneStep(const Dim& scratch_bytes, const Target& target) {
+  if (HasNoValue(scratch_bytes)) return TooLong();
+  Program program = {target.name, target.instructions};
+  program.steps.emplace_back();
+  OpenSizes& open = program.open.emplace();
+  Symbols symbols;
+  CollectSymbols(scratch_bytes, symbols);
+  open.formulas.symbols = InOrder(symbols);
+  FormulaWriter formulas(open.formulas);
+  open.copy = open.arena_bytes = formulas.Add(0);
+  open.steps = {{.tasks = formulas.Add(1), .parallel = formulas.Add(0)}};
+  open.scratch_bytes =
+      formulas.Add(RoundUp(scratch_bytes, Dim(Buffer::kAlignment)));
+  StateFigures(program);
+  return program;
 }
 
 }  // namespace
@@ -103,24 +120,12 @@ Outline OutlineProgram(const prim::FusedGraph& fused, const Ports& ports,
 
 absl::StatusOr<Program> CompileFunction(const Function& function,
                                         const Target& target) {
-  Program program = {target.name, target.instructions};
   Dim scratch_bytes;
   WELDNN_ASSIGN_OR_RETURN(Code code,
                           Compile(BodyOf(function, scratch_bytes), target));
-  if (HasNoValue(scratch_bytes)) return TooLong();
+  WELDNN_ASSIGN_OR_RETURN(Program program, OneStep(scratch_bytes, target));
   program.code = std::move(code.bytes);
-  program.steps = {{.entry = code.entry}};
-
-  OpenSizes& open = program.open.emplace();
-  Symbols symbols;
-  CollectSymbols(scratch_bytes, symbols);
-  open.formulas.symbols = InOrder(symbols);
-  FormulaWriter formulas(open.formulas);
-  open.copy = open.arena_bytes = formulas.Add(0);
-  open.steps = {{.tasks = formulas.Add(1), .parallel = formulas.Add(0)}};
-  open.scratch_bytes =
-      formulas.Add(RoundUp(scratch_bytes, Dim(Buffer::kAlignment)));
-  StateFigures(program);
+  program.steps[0].entry = code.entry;
   return program;
 }
 
@@ -165,23 +170,38 @@ absl::StatusOr<Program> GenerateProgram(Outline outline, const Target& target,
   return std::move(program);
 }
 
-absl::StatusOr<UnlinkedProgram> GenerateForWasm(Outline outline,
-                                                const Target& target,
-                                                JobRunner run_jobs) {
-  auto& [program, functions] = outline;
-  WELDNN_RETURN_IF_ERROR(CheckFixedForWasm(program));
-  std::vector<std::string> objects(functions.size());
-  std::vector<Dim> scratch(functions.size());
-  WELDNN_RETURN_IF_ERROR(run_jobs(objects.size(), [&](size_t i) {
+absl::StatusOr<UnlinkedPrograms> GenerateForWasm(
+    absl::Span<const Outline> outlines, const Target& target,
+    JobRunner run_jobs) {
+  std::map<Function, int64_t> numbers;
+  std::vector<const Function*> distinct;
+  for (const auto& [program, functions] : outlines) {
+    if (!HasValues(program)) return TooLong();
+    for (const Function& function : functions) {
+      if (numbers.try_emplace(function, std::ssize(distinct)).second)
+        distinct.push_back(&function);
+    }
+  }
+  UnlinkedPrograms result = {.objects = std::vector<std::string>(distinct.size())};
+  std::vector<Program> parts(distinct.size());
+  WELDNN_RETURN_IF_ERROR(run_jobs(distinct.size(), [&](size_t i) {
+    Dim scratch_bytes;
     WELDNN_ASSIGN_OR_RETURN(
-        objects[i],
-        CompileForWasm(BodyOf(functions[i], scratch[i]), target, i));
+        result.objects[i],
+        CompileForWasm(BodyOf(*distinct[i], scratch_bytes), target, i));
+    WELDNN_ASSIGN_OR_RETURN(parts[i], OneStep(scratch_bytes, target));
     return absl::OkStatus();
   }));
-  if (!Dims(scratch).is_fixed()) return TooLong();
-  for (const Dim& bytes : scratch)
-    program.scratch_bytes = std::max(program.scratch_bytes, bytes.number());
-  return UnlinkedProgram{std::move(program), std::move(objects)};
+  for (const Outline& outline : outlines) {
+    Program& program = result.programs.emplace_back(outline.program);
+    std::vector<int64_t> entries;
+    std::vector<const Program*> compiled;
+    for (const Function& function : outline.functions)
+      compiled.push_back(&parts[entries.emplace_back(numbers.at(function))]);
+    SetScratch(compiled, program);
+    for (Step& step : program.steps) step.entry = entries[step.entry];
+  }
+  return result;
 }
 
 absl::StatusOr<std::string> PrintFunctions(

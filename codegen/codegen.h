@@ -65,17 +65,16 @@ void SetScratch(absl::Span<const Program* const> functions, Program& program);
 absl::StatusOr<Program> GenerateProgram(Outline outline, const Target& target,
                                         JobRunner run_jobs);
 
-// A program for WebAssembly, whose code is yet to be linked. A step's `entry`
-// is the number of its kernel's object file.
-struct UnlinkedProgram {
-  Program program;
+// Programs for WebAssembly, whose code is yet to be linked. A step's `entry` is
+// the number of its kernel's object file, which equal kernels share.
+struct UnlinkedPrograms {
+  std::vector<Program> programs;
   std::vector<std::string> objects;
 };
 
-// An open program is an error.
-absl::StatusOr<UnlinkedProgram> GenerateForWasm(Outline outline,
-                                                const Target& target,
-                                                JobRunner run_jobs);
+absl::StatusOr<UnlinkedPrograms> GenerateForWasm(
+    absl::Span<const Outline> outlines, const Target& target,
+    JobRunner run_jobs);
 
 // `operators` has a name for each origin.
 absl::StatusOr<std::string> PrintFunctions(

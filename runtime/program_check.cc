@@ -8,7 +8,6 @@
 #include <string_view>
 #include <vector>
 
-#include "absl/strings/str_join.h"
 #include "base/arithmetic.h"
 #include "base/status.h"
 
@@ -253,16 +252,6 @@ absl::Status CheckFigures(const Sizing& sizing) {
       pair && !Fits(sizing, *pair))
     return BadPair();
   return BlocksAreInArena(sizing) ? absl::OkStatus() : BadPlan();
-}
-
-absl::Status CheckFixedForWasm(const Program& program) {
-  if (!program.open) return absl::OkStatus();
-  const auto name = [](std::string* text, const Symbol& symbol) {
-    absl::StrAppend(text, "\"", symbol.name, "\"");
-  };
-  return Invalid("WebAssembly needs fixed sizes, but these are open: ",
-                 absl::StrJoin(program.open->formulas.symbols, ", ", name),
-                 ". Give each a number, as with --dim NAME=SIZE");
 }
 
 }  // namespace weldnn

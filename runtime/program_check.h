@@ -17,9 +17,6 @@ absl::Status CheckProgram(const Program& program);
 // The rest, for a program that passes the above. Sizing::Of does this.
 absl::Status CheckFigures(const Sizing& sizing);
 
-// WebAssembly takes no open program.
-absl::Status CheckFixedForWasm(const Program& program);
-
 }  // namespace weldnn
 
 #endif  // WELDNN_RUNTIME_PROGRAM_CHECK_H_

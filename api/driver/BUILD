@@ -51,14 +51,26 @@ cc_library(
 )
 
 cc_library(
-    name = "weld_file",
+    name = "coverage",
     srcs = [
+        "coverage.cc",
         "probes.cc",
         "probes.h",
-        "weld_file.cc",
     ],
+    hdrs = ["coverage.h"],
+    deps = [
+        ":model",
+        "//base",
+        "//runtime:program",
+    ],
+)
+
+cc_library(
+    name = "weld_file",
+    srcs = ["weld_file.cc"],
     hdrs = ["weld_file.h"],
     deps = [
+        ":coverage",
         ":driver",
         ":model",
         "//api/cache",
@@ -73,15 +85,27 @@ cc_library(
 # Not in the library, which would otherwise hold LLD.
 cc_library(
     name = "wasm_folder",
-    srcs = ["wasm_folder.cc"],
+    srcs = [
+        "slot_types.cc",
+        "slot_types.h",
+        "wasm_flow.cc",
+        "wasm_flow.h",
+        "wasm_folder.cc",
+        "wasm_programs.cc",
+        "wasm_programs.h",
+    ],
     hdrs = ["wasm_folder.h"],
     deps = [
+        ":coverage",
         ":driver",
+        ":model",
         "//base",
         "//codegen",
         "//codegen/backend",
         "//codegen/backend:wasm_linker",
+        "//formats/onnx",
         "//graph",
+        "//passes/pack",
         "//runtime/wasm:writer",
     ],
 )

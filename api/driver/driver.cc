@@ -74,7 +74,10 @@ absl::StatusOr<Compilation> Compilation::Start(const Graph& graph,
 }
 
 codegen::Outline Compilation::Outline() const {
-  const Interface& callers = options_.ports ? *options_.ports : own_;
+  return Outline(options_.ports ? *options_.ports : own_);
+}
+
+codegen::Outline Compilation::Outline(const Interface& callers) const {
   codegen::Ports ports = {Match(callers.inputs, own_.inputs),
                           Match(callers.outputs, own_.outputs)};
   ports.growths = callers.growths;
@@ -87,15 +90,6 @@ codegen::Outline Compilation::Outline() const {
 absl::StatusOr<Program> Compilation::Generate() const {
   return codegen::GenerateProgram(Outline(), *options_.target,
                                   Phase{"generating kernels", options_});
-}
-
-absl::StatusOr<codegen::UnlinkedProgram> Compilation::GenerateForWasm(
-    bool relaxed_simd) const {
-  const Target& target = *options_.target;
-  return codegen::GenerateForWasm(
-      Outline(), relaxed_simd ? codegen::WithRelaxedSimd(target) : target,
-      Phase{relaxed_simd ? "generating relaxed kernels" : "generating kernels",
-            options_});
 }
 
 absl::StatusOr<std::string> Compilation::Print(Stage stage) const {

@@ -25,7 +25,6 @@ namespace weldnn {
 
 namespace codegen {
 struct Outline;
-struct UnlinkedProgram;
 }  // namespace codegen
 namespace passes {
 class WeightStore;
@@ -90,10 +89,9 @@ class Compilation {
   prim::FusedGraph& kernels() { return kernels_; }
 
   codegen::Outline Outline() const;
+  // With other ports than those of the options.
+  codegen::Outline Outline(const Interface& callers) const;
   absl::StatusOr<Program> Generate() const;
-  // Either way, the weights and the steps are the same.
-  absl::StatusOr<codegen::UnlinkedProgram> GenerateForWasm(
-      bool relaxed_simd) const;
   absl::StatusOr<std::string> Print(Stage stage) const;
 
  private:

@@ -62,14 +62,12 @@ void Substitute(PortTypes& ports, const Substitution& substitution) {
 class SettledOnnx {
  public:
   SettledOnnx(onnx::ModelDef model, PortTypes inputs,
-              std::map<std::string, Tensor> values, bool checks_indices)
-      : model_(std::move(model)),
+              std::map<std::string, Tensor> values) : model_(std::move(model)),
         inputs_(std::move(inputs)),
-        values_(std::move(values)),
-        checks_indices_(checks_indices) {}
+        values_(std::move(values)) {}
 
   // `given` may lack the inputs that the ports do.
-  absl::StatusOr<ModelGraph> At(const PortTypes& given) {
+  absl::StatusOr<ModelGraph> At(const PortTypes& given, onnx::Duties duties) {
     std::map<std::string, ValueType> types(given.begin(), given.end());
     std::set<std::string> left_out;
     PortTypes inputs;
@@ -87,7 +85,7 @@ class SettledOnnx {
     };
     WELDNN_ASSIGN_OR_RETURN(
         ModelGraph graph,
-        Import(model_, inputs, value_of, {.checks_indices = checks_indices_}));
+        Import(model_, inputs, value_of, duties));
     if (left_out_.value_or(left_out) != left_out)
       return Invalid("at these sizes, other inputs decide the model's shapes");
     std::erase_if(graph.ports.inputs, [&](const auto& port) {
@@ -101,7 +99,6 @@ class SettledOnnx {
   const onnx::ModelDef model_;
   const PortTypes inputs_;
   const std::map<std::string, Tensor> values_;
-  const bool checks_indices_;
   std::optional<std::set<std::string>> left_out_;  // Of all its graphs.
 };
 
@@ -175,7 +172,7 @@ OpenModel OpenModelOf(Graph graph) {
   ModelGraph own = WithOwnPorts(std::move(graph));
   OpenModel model = {.inputs = own.ports.inputs,
                      .constraints = own.graph.constraints};
-  model.at = [own = std::move(own)](const PortTypes& inputs) {
+  model.make = [own = std::move(own)](const PortTypes& inputs, onnx::Duties /*duties*/) {
     return Resize(own, inputs);
   };
   return model;
@@ -185,11 +182,12 @@ OpenModel OpenModelOf(onnx::ModelDef model, PortTypes inputs,
                       std::map<std::string, Tensor> values,
                       bool checks_indices) {
   auto settled = std::make_shared<SettledOnnx>(
-      std::move(model), inputs, std::move(values), checks_indices);
+      std::move(model), inputs, std::move(values));
   return {
       .inputs = std::move(inputs),
       .is_onnx = true,
-      .at = [settled](const PortTypes& given) { return settled->At(given); }};
+      .duties = {.checks_indices = checks_indices},
+.make = [settled](const PortTypes& given, onnx::Duties duties) { return settled->At(given, duties); }};
 }
 
 }  // namespace weldnn

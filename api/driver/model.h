@@ -48,8 +48,13 @@ struct OpenModel {
   bool is_onnx = false;
   // Those that are known without an import.
   std::vector<Constraint> constraints;
+  onnx::Duties duties;
   // Import or Resize.
-  std::function<absl::StatusOr<ModelGraph>(const PortTypes& inputs)> at;
+  std::function<absl::StatusOr<ModelGraph>(const PortTypes&, onnx::Duties)> make;
+
+  absl::StatusOr<ModelGraph> at(const PortTypes& types) const {
+    return make(types, duties);
+  }
 };
 
 OpenModel OpenModelOf(Graph graph);

@@ -1,14 +1,17 @@
-// Compiles a graph into the files that a web page loads; see
+// Compiles a model into the files that a web page loads; see
 // docs/webassembly.md.
 
 #ifndef WELDNN_API_DRIVER_WASM_FOLDER_H_
 #define WELDNN_API_DRIVER_WASM_FOLDER_H_
 
 #include <filesystem>
+#include <string>
 #include <string_view>
+#include <vector>
 
-#include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "api/driver/driver.h"
+#include "api/driver/model.h"
 #include "graph/graph.h"
 
 namespace weldnn {
@@ -18,10 +21,21 @@ inline constexpr std::string_view kWasmTargetName = "wasm";
 // The options that the module without relaxed SIMD is compiled with.
 CompilerOptions ForWasm(CompilerOptions options);
 
-// No other thread may be compiling meanwhile.
-absl::Status CompileWasm(const Graph& graph,
-                         const std::filesystem::path& folder,
-                         const CompilerOptions& requested);
+// These give the valid calls that were found, and got no program. No other
+// thread may be compiling meanwhile.
+using Unserved = absl::StatusOr<std::vector<std::string>>;
+
+// `first` is the model's graph at its likely sizes.
+Unserved CompileWasm(const OpenModel& model, ModelGraph first,
+                     const std::filesystem::path& folder,
+                     const CompilerOptions& options);
+Unserved CompileWasm(const Graph& graph, const std::filesystem::path& folder,
+                     const CompilerOptions& options);
+// For a model that onnx::CutIntoStages cuts.
+Unserved CompileStagesToWasm(const onnx::ModelDef& model,
+                             const PortTypes& inputs,
+                             const std::filesystem::path& folder,
+                             const CompilerOptions& options);
 
 }  // namespace weldnn
 

@@ -21,9 +21,8 @@ inline constexpr int kMinStoredThreads = 8;
 // Without repeats, and in an order that does not depend on that of `names`.
 absl::StatusOr<std::vector<Target>> FindTargets(std::vector<std::string> names);
 
-// The file has a program for the model's `first` graph, and more for the valid
-// sizes that this one is found not to serve. It is an error if a size cannot be
-// left open. Says which valid calls were found, and got no program.
+// The file has the programs of the model's Coverage, whose `unserved` calls this
+// gives.
 absl::StatusOr<std::vector<std::string>> CompileWeld(
     const OpenModel& model, ModelGraph first, const std::filesystem::path& path,
     const std::vector<Target>& targets, CompilerOptions options,

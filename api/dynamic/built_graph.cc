@@ -82,13 +82,14 @@ absl::Status BuiltGraph::CompileFirst() {
     programs_.push_back(std::move(compiled));
     return absl::OkStatus();
   }
-  const auto at = [&](const PortTypes& inputs) -> absl::StatusOr<ModelGraph> {
+  const auto make = [&](const PortTypes& inputs,
+                        onnx::Duties /*none*/) -> absl::StatusOr<ModelGraph> {
     WELDNN_RETURN_IF_ERROR(CheckNotLost(site_.lost));
     WELDNN_ASSIGN_OR_RETURN(Graph graph, Follow(recipe_, inputs));
     return WithOwnPorts(std::move(graph));
   };
   const absl::StatusOr<ModelGraph> likely =
-      AtLikelySizes({.inputs = inputs_, .at = at});
+      AtLikelySizes({.inputs = inputs_, .make = make});
   // Other sizes may yet be valid, and the first dispatch will name some.
   if (absl::IsInvalidArgument(likely.status())) return absl::OkStatus();
   WELDNN_RETURN_IF_ERROR(likely.status());

@@ -20,10 +20,14 @@ cc_library(
     srcs = [
         "layout.cc",
         "layout.h",
-        "scripts_generated.h",
-        "writer.cc",
-    ],
-    hdrs = ["writer.h"],
+        "plan_json.cc",
+"plan_json.h",
+"scripts_generated.h",
+"weights_file.cc",
+"weights_file.h",
+"writer.cc",
+],
+hdrs = ["plan.h", "writer.h"],
     visibility = ["//api:__subpackages__"],
     deps = [
         ":module",

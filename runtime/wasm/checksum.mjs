@@ -16,18 +16,13 @@ const mix = (lane, word) =>
 
 /** Hashes an array while it fills up, and its new bytes are still in cache. */
 export class Checksum {
-  #view;
   #lanes = Int32Array.of(PRIME1 + PRIME2, PRIME2, 0, -PRIME1);
   #done = 0;
 
-  /** @param {Uint8Array} bytes */
-  constructor(bytes) {
-    this.#view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-  }
-
-  /** @param {number} filled How many of the bytes are there by now. */
-  advance(filled) {
-    const view = this.#view;
+  /** @param {Uint8Array} bytes All that are there by now. */
+  advance(bytes) {
+    const filled = bytes.length;
+    const view = new DataView(bytes.buffer, bytes.byteOffset, filled);
     let [a, b, c, d] = this.#lanes;
     let at = this.#done;
     for (; at + STRIPE_BYTES <= filled; at += STRIPE_BYTES) {
@@ -40,10 +35,11 @@ export class Checksum {
     this.#done = at;
   }
 
-  finish() {
-    const view = this.#view;
-    const size = view.byteLength;
-    this.advance(size);
+  /** @param {Uint8Array} bytes */
+  finish(bytes) {
+    const size = bytes.length;
+    const view = new DataView(bytes.buffer, bytes.byteOffset, size);
+    this.advance(bytes);
     const [a, b, c, d] = this.#lanes;
     let hash =
       size < STRIPE_BYTES

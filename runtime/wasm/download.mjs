@@ -31,7 +31,8 @@ async function* read(asset, signal) {
   try {
     yield* chunksOf(asset.url, signal);
   } catch (cause) {
-    const reason = cause instanceof Error ? cause.message : cause;
+    signal.throwIfAborted();
+const reason = cause instanceof Error ? cause.message : cause;
     throw new Error(`${asset.name}: cannot load ${asset.url}: ${reason}`, {
       cause,
     });
@@ -41,7 +42,7 @@ async function* read(asset, signal) {
 /**
  * Fills `target` as the file arrives, so that it is never held twice.
  * @param {Asset} asset
- * @param {Uint8Array} target
+ * @param {() => Uint8Array} target It may move between chunks.
  * @param {AbortSignal} signal
  * @param {(loaded: number) => void} [onChunk]
  */
@@ -52,21 +53,42 @@ export async function download(asset, target, signal, onChunk) {
       `${asset.name}: ${fact}; it is damaged, or was not compiled together ` +
         'with this model.mjs',
     );
-  const checksum = new Checksum(target);
+  const checksum = new Checksum();
   let loaded = 0;
   for await (const chunk of read(asset, signal)) {
+signal.throwIfAborted();
     if (loaded + chunk.length > asset.bytes) {
       throw damaged(`has more than the ${asset.bytes} bytes that it should`);
     }
-    target.set(chunk, loaded);
+    target().set(chunk, loaded);
     loaded += chunk.length;
-    checksum.advance(loaded);
+    checksum.advance(target().subarray(0, loaded));
     onChunk?.(loaded);
   }
   if (loaded < asset.bytes) {
     throw damaged(`has ${loaded} bytes, but should have ${asset.bytes}`);
   }
-  if (checksum.finish() !== asset.checksum) {
+  if (checksum.finish(target()) !== asset.checksum) {
     throw damaged('has the wrong checksum');
+  }
+}
+
+/**
+ * Makes int16 of the file's narrowed parts, in place.
+ * @param {import('./plan.mjs').Weights} file
+ * @param {Uint8Array} weights The file is at their end.
+ */
+export function widenWeights({bytes, narrowed}, weights) {
+  const start = weights.length - bytes;
+  let from = start;
+  let to = 0;
+  for (const [offset, count, bias] of narrowed) {
+    weights.copyWithin(to, from, start + offset);
+    to += start + offset - from;
+    from = start + offset;
+    const wide = new Int16Array(weights.buffer, weights.byteOffset + to, count);
+    for (let i = 0; i < count; ++i) wide[i] = weights[from + i] + bias;
+    from += count;
+    to += 2 * count;
   }
 }

@@ -3,9 +3,12 @@
 set -euo pipefail
 cd "$(dirname "$0")"
 
-# Makes one module of several, which saves a page a round trip for each. They
-# import only from each other, in one line each, and share no other name.
-bundle() { sed -e '/^import /d' -e 's/^export //' --separate -e "\$G" "$@"; }
+# Makes one module of several, which saves a page a round trip for each, and
+# drops the lines that are comments. They import only from each other, in one
+# line each, and share no other name.
+bundle() {
+  sed -E -e '/^import /d' -e 's/^export //' -e '\,^ *(//|/\*\*( .*\*/)?$|\*( |/$)),d' "$@"
+}
 
 # Defines the constant $1 as what comes on stdin.
 define() {
@@ -15,7 +18,8 @@ define() {
 }
 
 printf '#pragma once\n#include <string_view>\nnamespace weldnn::wasm {\n'
-bundle {checksum,download,ports,thread,team,engine,loader}.mjs | define kLoaderScript
+bundle {checksum,download,elements,heap,tensor,ports,sizing,stage,flow,thread,team,engine,loader}.mjs |
+  define kLoaderScript
 bundle {thread,worker}.mjs | define kWorkerScript
 define kCommonTypes <types.d.mts.in
 printf '}  // namespace weldnn::wasm\n'

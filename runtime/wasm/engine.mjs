@@ -1,67 +1,52 @@
-// A model's memory and threads, and the running of its steps.
+// A model's memory and threads, and the running of a program's steps.
 
 import {download} from './download.mjs';
+import {Heap} from './heap.mjs';
 import {Team} from './team.mjs';
 import {instantiate} from './thread.mjs';
 
-/** @typedef {import('./plan.mjs').Plan} Plan */
 /** @typedef {import('./plan.mjs').Step} Step */
+/** @typedef {import('./plan.mjs').Variant} Variant */
 
-const PAGE_BYTES = 1 << 16;
+/**
+ * Where all of one run of a program lies.
+ * @typedef {object} Frame
+ * @property {(figure: number) => number} at
+ * @property {number[]} bases See Step.
+ * @property {number} scratch Each thread's starts here, in turn.
+ * @property {number} scratchBytes
+ */
+
 // In the flags of a memory's limits.
 const SHARED = 0x02;
 // A kernel's argument takes 8 bytes of the table, as it does on other targets.
 const SLOT_WORDS = 2;
 
-/**
- * @param {Plan} plan
- * @param {number} threads
- */
-function allocate(plan, threads) {
-  const bytes = plan.threadsAddress + threads * plan.threadBytes;
-  const pages = Math.ceil(bytes / PAGE_BYTES);
-  try {
-    return new WebAssembly.Memory({
-      initial: pages,
-      maximum: pages,
-      shared: threads > 1,
-    });
-  } catch (cause) {
-    throw new RangeError(
-      `the model needs ${Math.ceil(bytes / 1e6)} MB of WebAssembly memory ` +
-        `on ${threads > 1 ? `${threads} threads` : 'one thread'}, which is ` +
-        'more than this engine gives',
-      {cause},
-    );
-  }
-}
-
 export class Engine {
-  #plan;
+  #layout;
   #threads;
-  #table;
   #team;
   /** @type {import('./thread.mjs').Call | undefined} */
   #call;
-  /** @type {Step[]} One for each long kernel that has not run yet. */
-  #cold;
 
   /**
-   * @param {Plan} plan
+   * @param {import('./plan.mjs').Plan} plan
    * @param {number} threads
    */
-  constructor(plan, threads) {
-    this.#plan = plan;
+  constructor({layout, isFixed}, threads) {
+    this.#layout = layout;
     this.#threads = threads;
-    this.memory = allocate(plan, threads);
-    this.#table = new Uint32Array(this.memory.buffer, plan.table);
+    const {stackBytes, runBytes, threadBytes} = layout;
+    this.heap = new Heap(
+      layout.heap + threads * stackBytes,
+      runBytes + threads * (threadBytes - stackBytes),
+      {mayGrow: !isFixed, threads},
+    );
     this.#team = threads > 1 ? new Team(threads) : undefined;
-    const steps = plan.repeats
-      .flatMap(({steps}) => steps)
-      .filter(({parallel}) => parallel);
-    this.#cold = [
-      ...new Map(steps.map((step) => [step.kernel, step])).values(),
-    ];
+  }
+
+  get isStarted() {
+    return this.#call !== undefined;
   }
 
   /**
@@ -70,60 +55,98 @@ export class Engine {
    */
   async start(file, signal) {
     const bytes = new Uint8Array(file.bytes);
-    await download(file, bytes, signal);
+    await download(file, () => bytes, signal);
     // Kernels use no atomics, so this is all that threads change in a module.
     if (this.#team) bytes[file.limits] |= SHARED;
     const module = await WebAssembly.compile(bytes);
 
-    const {table, threadsAddress, threadBytes, stackBytes} = this.#plan;
-    const [own, ...others] = Array.from({length: this.#threads}, (_, i) => ({
+    const {table, heap, stackBytes} = this.#layout;
+    const [own, ...others] = Array.from({length: this.#threads}, (_, thread) => ({
       module,
-      memory: this.memory,
+      memory: this.heap.memory,
       table,
-      scratch: threadsAddress + i * threadBytes + stackBytes,
+      thread,
+      stack: heap + (thread + 1) * stackBytes,
     }));
     this.#call = await instantiate(own);
     signal.throwIfAborted();
     await Promise.all(others.map((seat) => this.#team?.hire(seat)));
   }
 
-  // An engine first runs a kernel as slow code, and optimizes it in the
-  // background once it has proved hot. One task proves that, whatever the
-  // memory holds, so it can be done while the weights are on their way.
-  warmOneKernel() {
-    const step = this.#call && this.#cold.shift();
-    if (!step) return;
-    this.#bind(step, 0);
-    this.#call?.(step.kernel, 0, 1);
+  /**
+   * It is good until the heap next collects, or another frame is made.
+   * @param {Variant} variant
+   * @param {import('./sizing.mjs').Sizing} sizing
+   * @param {import('./tensor.mjs').Tensor[]} ports
+   * @returns {Frame}
+   */
+  frameFor(variant, {at, values}, ports) {
+    const arenaBytes = at(variant.arenaBytes);
+    const scratchBytes = at(variant.scratchBytes);
+    const arena = this.heap.allocate(arenaBytes + this.#threads * scratchBytes).address;
+    const {length} = variant.symbols;
+    new BigInt64Array(this.heap.memory.buffer, this.#layout.symbols, length).set(
+      values.slice(0, length).map(BigInt),
+    );
+    const bases = [arena, ...ports.map(({region}) => region.address)];
+    return {at, bases, scratch: arena + arenaBytes, scratchBytes};
   }
 
-  run() {
+  /**
+   * @param {Variant} variant
+   * @param {Frame} frame
+   */
+  run({repeats}, frame) {
     const call = /** @type {import('./thread.mjs').Call} */ (this.#call);
-    for (const {count, steps} of this.#plan.repeats) {
-      for (let turn = 0; turn < count; ++turn) {
+    const {at, scratch, scratchBytes} = frame;
+    const table = this.#table();
+    const board = this.#team?.board;
+    board?.announce(scratch, scratchBytes, table.buffer.byteLength);
+    for (const {count, steps} of repeats) {
+      for (let turn = 0; turn < at(count); ++turn) {
         for (const step of steps) {
-          this.#bind(step, turn);
-          if (step.parallel && this.#team) {
-            this.#team.board.share(call, step.kernel, step.tasks);
-          } else {
-            call(step.kernel, 0, step.tasks);
-          }
+          const tasks = at(step[1]);
+          if (tasks === 0) continue;
+          bindStep(step, frame, turn, table);
+          if (board && at(step[2]) > 0) board.share(call, step[0], tasks);
+          else call(step[0], scratch, 0, tasks);
         }
       }
     }
   }
 
-  stop() {
-    this.#team?.dismiss();
-  }
-
   /**
    * @param {Step} step
-   * @param {number} turn
+   * @param {Frame} frame
    */
-  #bind({addresses, strides}, turn) {
-    for (let i = 0; i < addresses.length; ++i) {
-      this.#table[SLOT_WORDS * i] = addresses[i] + turn * (strides?.[i] ?? 0);
-    }
+  runOneTask(step, frame) {
+    bindStep(step, frame, 0, this.#table());
+    this.#call?.(step[0], frame.scratch, 0, 1);
+  }
+
+  stop() {
+    this.#team?.dismiss();
+    this.heap.close();
+  }
+
+  #table() {
+    const {table, symbols} = this.#layout;
+    return new Uint32Array(this.heap.memory.buffer, table, (symbols - table) / 4);
+  }
+}
+
+/**
+ * @param {Step} step
+ * @param {Frame} frame
+ * @param {number} turn
+ * @param {Uint32Array} table
+ */
+function bindStep({3: places, 4: strides}, {at, bases}, turn, table) {
+  for (let i = 0; 2 * i < places.length; ++i) {
+    const base = places[2 * i];
+    table[SLOT_WORDS * i] =
+      (base < 0 ? bases[~base] : base) +
+      at(places[2 * i + 1]) +
+      (strides ? turn * at(strides[i]) : 0);
   }
 }

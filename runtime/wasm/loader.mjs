@@ -1,9 +1,11 @@
 // The `load` of model.mjs, and the model that it gives. types.d.mts.in
 // describes both for users.
 
-import {download} from './download.mjs';
+import {download, widenWeights} from './download.mjs';
 import {Engine} from './engine.mjs';
-import {describe, readOutputs, writeInputs} from './ports.mjs';
+import {Flow} from './flow.mjs';
+import {describe, hasShape, lend, sortInputs, takeInputs} from './ports.mjs';
+import {warmKernels} from './stage.mjs';
 import {canShareMemory} from './team.mjs';
 
 /**
@@ -11,6 +13,8 @@ import {canShareMemory} from './team.mjs';
  * @property {number} [threads]
  * @property {boolean} [relaxedSimd]
  * @property {(progress: {loaded: number, total: number}) => void} [onProgress]
+ * @property {URL | string} [weightsUrl]
+ * @property {AbortSignal} [signal]
  */
 
 // Opcodes, without the prefix that all vector instructions have.
@@ -39,12 +43,12 @@ function hasInstruction(opcode) {
 
 /** @param {Options} options */
 function readOptions(options) {
-  const {threads = 1, relaxedSimd = true, onProgress, ...others} = options;
+  const {threads = 1, relaxedSimd = true, onProgress, weightsUrl, signal, ...others} = options;
   const [unknown] = Object.keys(others);
   if (unknown !== undefined) {
     throw new TypeError(
       `unknown option ${JSON.stringify(unknown)}; expected one of threads, ` +
-        'relaxedSimd, onProgress',
+        'relaxedSimd, onProgress, weightsUrl, signal',
     );
   }
   /** @type {(name: string, value: unknown, wanted: string) => TypeError} */
@@ -61,7 +65,25 @@ function readOptions(options) {
   if (onProgress !== undefined && typeof onProgress !== 'function') {
     throw wrong('onProgress', onProgress, 'a function');
   }
-  return {threads, relaxedSimd, onProgress};
+  if (weightsUrl !== undefined && typeof weightsUrl !== 'string' && !(weightsUrl instanceof URL)) {
+    throw wrong('weightsUrl', weightsUrl, 'a URL or a string');
+  }
+  if (signal !== undefined && !(signal instanceof AbortSignal)) {
+    throw wrong('signal', signal, 'an AbortSignal');
+  }
+  return {threads, relaxedSimd, onProgress, weightsUrl, signal};
+}
+
+/**
+ * As `fetch` does it, or in Node from the working folder.
+ * @param {URL | string} url
+ */
+function resolveUrl(url) {
+  const base =
+    globalThis.document?.baseURI ??
+    globalThis.location?.href ??
+    process.getBuiltinModule('node:url').pathToFileURL('./');
+  return new URL(url, base);
 }
 
 /**
@@ -70,9 +92,11 @@ function readOptions(options) {
  */
 function countThreads(plan, wanted) {
   if (!canShareMemory()) return 1;
-  const useful = plan.repeats
-    .flatMap(({steps}) => steps)
-    .reduce((most, step) => Math.max(most, step.parallel ? step.tasks : 1), 1);
+  // A formula may come to any number.
+  const useful = plan.variants
+    .flatMap(({repeats}) => repeats.flatMap(({steps}) => steps))
+    .filter(([, , parallel]) => parallel !== 0)
+    .reduce((most, [, tasks]) => Math.max(most, tasks < 0 ? wanted : tasks), 1);
   return Math.min(wanted, useful);
 }
 
@@ -103,10 +127,21 @@ class Model {
   /** @param {Record<string, unknown>} inputs */
   async run(inputs = {}) {
     if (!this.#engine) throw new Error('the model is destroyed');
-    const {buffer} = this.#engine.memory;
-    writeInputs(this.#plan.inputs, inputs, buffer);
-    this.#engine.run();
-    return readOutputs(this.#plan.outputs, buffer);
+    const plan = this.#plan;
+    const values = sortInputs(plan.inputs, inputs);
+    const results = new Flow(plan, this.#engine).run(
+      plan.main,
+      takeInputs(plan.inputs, values, this.#engine.heap),
+    );
+    const withShapes = values.some(hasShape);
+    /** @param {import('./tensor.mjs').Tensor} tensor */
+    const handOut = (tensor) => {
+      if (!withShapes) return tensor.read();
+      // A fixed model's memory has no room for what earlier runs gave.
+      if (plan.isFixed) return {data: tensor.read(), shape: [...tensor.shape]};
+      return lend(tensor);
+    };
+    return Object.fromEntries(plan.outputs.map(({name}, i) => [name, handOut(results[i])]));
   }
 
   destroy() {
@@ -121,7 +156,8 @@ class Model {
  * @param {Options} options
  */
 export async function loadPlan(plan, options = {}) {
-  const {threads: wanted, relaxedSimd, onProgress} = readOptions(options);
+  const {threads: wanted, relaxedSimd, onProgress, weightsUrl, signal} = readOptions(options);
+signal?.throwIfAborted();
   const threads = countThreads(plan, wanted);
   if (typeof WebAssembly !== 'object' || !hasInstruction(F32X4_SQRT)) {
     throw new Error(
@@ -129,23 +165,33 @@ export async function loadPlan(plan, options = {}) {
     );
   }
   const relaxed = relaxedSimd && hasInstruction(I32X4_RELAXED_TRUNC);
+  const file = {...plan.weights};
+  if (weightsUrl !== undefined) file.url = resolveUrl(weightsUrl);
 
   const engine = new Engine(plan, threads);
-  const {address, bytes: total} = plan.weights;
-  const weights = new Uint8Array(engine.memory.buffer, address, total);
+  const {weights: start, heap: end} = plan.layout;
+  const weights = () => new Uint8Array(engine.heap.memory.buffer, start, end - start);
+  const warming = warmKernels(engine, plan.variants);
   const loading = new AbortController();
+  /** @type {Promise<never>} A worker that is starting heeds no signal. */
+  const aborted = new Promise((_, reject) => {
+    signal?.addEventListener('abort', () => reject(signal.reason), {signal: loading.signal});
+  });
   try {
-    await Promise.all([
+    const done = Promise.all([
       engine.start(relaxed ? plan.relaxed : plan.baseline, loading.signal),
-      download(plan.weights, weights, loading.signal, (loaded) => {
-        onProgress?.({loaded, total});
-        engine.warmOneKernel();
+      download(file, () => weights().subarray(end - start - file.bytes), loading.signal, (loaded) => {
+        onProgress?.({loaded, total: file.bytes});
+        if (engine.isStarted) warming.next();
       }),
     ]);
+    await Promise.race([aborted, done]);
   } catch (error) {
-    loading.abort();
     engine.stop();
     throw error;
+  } finally {
+    loading.abort();
   }
+  widenWeights(file, weights());
   return new Model(plan, engine, threads);
 }

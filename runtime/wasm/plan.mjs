@@ -1,18 +1,25 @@
-// What the compiler tells the loader about a model. writer.cc writes it.
-// Addresses and sizes are in bytes, in the module's memory.
+// What the compiler tells the loader about a model. plan.h describes the same,
+// and plan_json.cc spells it. Addresses and sizes are in bytes, in the module's
+// memory.
 
 /**
  * @typedef {object} Plan
  * @property {Module} baseline Needs only SIMD128.
  * @property {Module} relaxed The same kernels, with relaxed SIMD.
- * @property {Asset & {address: number}} weights
+ * @property {Weights} weights
  * @property {Port[]} inputs
  * @property {Port[]} outputs
- * @property {Repeat[]} repeats A run is these, in order.
- * @property {number} table Where a kernel finds the addresses of its tensors.
- * @property {number} threadsAddress Each thread's memory starts here, in turn.
- * @property {number} threadBytes A stack, and then scratch.
- * @property {number} stackBytes
+ * @property {Block} main
+ * @property {(Type & {slot: number, address: number})[]} constants
+ * @property {Variant[]} variants
+ * @property {boolean} isFixed
+ * @property {Layout} layout
+ */
+
+/**
+ * As in layout.h.
+ * @typedef {Record<'table' | 'symbols' | 'weights' | 'heap' | 'stackBytes' |
+ *     'runBytes' | 'threadBytes', number>} Layout
  */
 
 /**
@@ -31,12 +38,9 @@
  */
 
 /**
- * @typedef {object} Port
- * @property {string} name
- * @property {DataType} dataType
- * @property {number[]} shape
- * @property {number} address
- * @property {number} bytes
+ * As in weights_file.h.
+ * @typedef {Asset &
+ *     {narrowed: [offset: number, count: number, bias: number][]}} Weights
  */
 
 /**
@@ -45,19 +49,75 @@
  *     'uint16'} DataType
  */
 
+/** @typedef {{dataType: DataType, shape: number[]}} Type */
+
 /**
- * @typedef {object} Repeat
- * @property {number} count
- * @property {Step[]} steps
+ * @typedef {object} Port
+ * @property {string} name
+ * @property {DataType} dataType
+ * @property {(number | string)[] | null} shape
  */
 
 /**
- * @typedef {object} Step
- * @property {number} kernel The name of an export.
- * @property {number} tasks
- * @property {boolean} parallel
- * @property {number[]} addresses Of its tensors.
- * @property {number[]} [strides] How far each moves with a turn of the repeat.
+ * Its inputs and outputs are slots, or -1.
+ * @typedef {object} Block
+ * @property {number[]} inputs
+ * @property {(Link & (Stage | Branch | Loop))[]} steps
+ * @property {number[]} outputs
+ * @property {string} error
+ */
+
+/**
+ * @typedef {{place: string, inputs: number[], outputs: number[],
+ *     spent: number[]}} Link
+ * @typedef {{variants: number[]}} Stage
+ * @typedef {{branches: [then: Block, otherwise: Block]}} Branch
+ * @typedef {{body: Block, stacks: Stack[]}} Loop
+ * @typedef {{axis: number, isReversed: boolean, empty: Type}} Stack
+ */
+
+/**
+ * A number, or `~i` for the value i of a call: those of its symbols, and then
+ * those of its rows.
+ * @typedef {number} Figure
+ */
+
+/**
+ * A program; see runtime/program.h.
+ * @typedef {object} Variant
+ * @property {{name: string, min: number, max: number, hint: number}[]} symbols
+ * @property {[kind: number, a: Figure, b: Figure][]} rows One of the kind -1 is
+ *     the number `a`.
+ * @property {Condition[]} conditions
+ * @property {[bits: number, shape: Figure[]][]} tensors
+ * @property {(Type & {name: string})[]} inputs With figures in their shapes.
+ * @property {(Type & {name: string})[]} outputs
+ * @property {[input: number, output: number][]} growths
+ * @property {number} [room] The symbol for the rows that those have room for.
+ * @property {{place: string | null, sizes: Figure[]}[]} checks A guess has no
+ *     place.
+ * @property {{count: Figure, steps: Step[]}[]} repeats A run is these, in order.
+ * @property {Figure} arenaBytes
+ * @property {Figure} scratchBytes
+ * @property {boolean} isShortcut
+ */
+
+/**
+ * @typedef {object} Condition
+ * @property {Figure} left
+ * @property {Figure} right
+ * @property {boolean} isEqual Or else `left` must be at least `right`.
+ * @property {boolean} isGuard
+ * @property {string} text
+ */
+
+/**
+ * `kernel` is the name of an export. `places` has a base and an offset for each
+ * of its tensors. A base is an address, or `~i` for the i-th of the arena, the
+ * inputs and the outputs. `strides` say how far each moves with a turn of the
+ * repeat.
+ * @typedef {[kernel: number, tasks: Figure, parallel: Figure, places: Figure[],
+ *     strides?: Figure[]]} Step
  */
 
 export {};

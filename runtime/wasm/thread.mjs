@@ -7,19 +7,24 @@
  * @property {WebAssembly.Module} module
  * @property {WebAssembly.Memory} memory
  * @property {number} table
- * @property {number} scratch The thread's stack grows down from here.
+ * @property {number} thread Its number. The caller's is 0.
+ * @property {number} stack It grows down from here.
  */
 
-/** @typedef {(kernel: number, begin: number, end: number) => void} Call */
+/**
+ * Runs the tasks [begin, end) of a kernel.
+ * @typedef {(kernel: number, scratch: number, begin: number, end: number) =>
+ *     void} Call
+ */
 
 /**
  * @param {Seat} seat
- * @returns {Promise<Call>} Runs the tasks [begin, end) of a kernel.
+ * @returns {Promise<Call>}
  */
-export async function instantiate({module, memory, table, scratch}) {
+export async function instantiate({module, memory, table, stack}) {
   const {exports} = await WebAssembly.instantiate(module, {env: {memory}});
-  /** @type {WebAssembly.Global} */ (exports.__stack_pointer).value = scratch;
-  return (kernel, begin, end) => {
+  /** @type {WebAssembly.Global} */ (exports.__stack_pointer).value = stack;
+  return (kernel, scratch, begin, end) => {
     const run = /** @type {Function} */ (exports[kernel]);
     run(table, scratch, BigInt(begin), BigInt(end));
   };
@@ -32,7 +37,10 @@ const KERNEL = 2;
 const TASKS = 3;
 const THREADS = 4;
 const FAILED = 5;
-const BOARD_WORDS = 6;
+const SCRATCH = 6;
+const SCRATCH_BYTES = 7;
+const MEMORY_PAGES = 8;
+const BOARD_WORDS = 9;
 
 // A fraction of a millisecond: longer than the gap between two steps of a run.
 const SPINS_BEFORE_SLEEP = 50_000;
@@ -40,11 +48,17 @@ const SPINS_BEFORE_SLEEP = 50_000;
 /** Where the caller posts a step, and all threads claim its tasks. */
 export class Board {
   #words;
+  #seat;
+  #pages = 0;
 
-  /** @param {SharedArrayBuffer} buffer */
-  constructor(buffer) {
+  /**
+   * @param {SharedArrayBuffer} buffer
+   * @param {Seat} [seat] Of a worker.
+   */
+  constructor(buffer, seat) {
     this.buffer = buffer;
     this.#words = new Int32Array(buffer);
+    this.#seat = seat;
   }
 
   /** @param {number} threads */
@@ -52,6 +66,18 @@ export class Board {
     const board = new Board(new SharedArrayBuffer(4 * BOARD_WORDS));
     board.#words[THREADS] = threads;
     return board;
+  }
+
+  /**
+   * For the steps that follow.
+   * @param {number} scratch Each thread's starts here, in turn.
+   * @param {number} scratchBytes
+   * @param {number} memoryBytes
+   */
+  announce(scratch, scratchBytes, memoryBytes) {
+    this.#words[SCRATCH] = scratch;
+    this.#words[SCRATCH_BYTES] = scratchBytes;
+    this.#words[MEMORY_PAGES] = memoryBytes / 2 ** 16;
   }
 
   /**
@@ -107,7 +133,13 @@ export class Board {
       // Only now is it certain which step this is: it waits for these tasks.
       const begin = words[TASKS] - left;
       try {
-        call(words[KERNEL], begin, begin + count);
+        if (this.#pages !== words[MEMORY_PAGES]) {
+          this.#pages = words[MEMORY_PAGES];
+          // Only this makes sure that a worker sees the memory's new size.
+          this.#seat?.memory.grow(0);
+        }
+        const scratch = words[SCRATCH] + (this.#seat?.thread ?? 0) * words[SCRATCH_BYTES];
+        call(words[KERNEL], scratch, begin, begin + count);
       } catch (error) {
         words[FAILED] = 1;
         throw error;

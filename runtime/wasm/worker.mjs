@@ -15,7 +15,7 @@ async function start({seat, board}, port) {
     return port.postMessage(String(error));
   }
   port.postMessage('');
-  new Board(board).serve(call);
+  new Board(board, seat).serve(call);
 }
 
 const parentPort = globalThis.process?.getBuiltinModule?.(

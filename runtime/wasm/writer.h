@@ -7,15 +7,15 @@
 #include <filesystem>
 
 #include "absl/status/status.h"
-#include "runtime/program.h"
 #include "runtime/wasm/module.h"
+#include "runtime/wasm/plan.h"
 
 namespace weldnn::wasm {
 
-// Either module runs `program`. The files are written as WriteTogether does,
+// Either module runs `plan`. The files are written as WriteTogether does,
 // and model.mjs refuses those that were not written with it.
 absl::Status WriteFolder(const std::filesystem::path& folder,
-                         const Program& program, const Module& baseline,
+                         const Plan& plan, const Module& baseline,
                          const Module& relaxed);
 
 }  // namespace weldnn::wasm

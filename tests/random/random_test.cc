@@ -10,6 +10,7 @@
 #include <map>
 #include <set>
 
+#include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
@@ -41,12 +42,15 @@ constexpr uint32_t kUsualSeeds = 400;
 constexpr int kShards = 2;
 constexpr int kMostFaults = 10;
 
+Outputs UnknownIfNotServed(Outputs outputs) {
+  if (!NeedsAnotherProgram(outputs.status())) return outputs;
+  return absl::UnknownError(outputs.status().message());
+}
+
 Engine Native(const Variant& variant) {
   return {std::string(variant.name), [variant](const Sample& sample) {
-            Outputs outputs =
-                CompileAndRun(sample.graph, sample.inputs(), variant.options);
-            if (!NeedsAnotherProgram(outputs.status())) return outputs;
-            return Outputs(absl::UnknownError(outputs.status().message()));
+            return UnknownIfNotServed(
+                CompileAndRun(sample.graph, sample.inputs(), variant.options));
           }};
 }
 
@@ -63,10 +67,8 @@ Outputs CutForOneAndSeven(const Sample& sample) {
 Engine Wasm(const LoadOptions& load) {
   return {load.relaxed_simd ? "relaxed wasm" : "wasm",
           [load](const Sample& sample) -> Outputs {
-            WELDNN_ASSIGN_OR_RETURN(
-                const auto runs,
-                RunInNode(sample.graph, sample.inputs(), {load}));
-            return runs[0];
+            WELDNN_ASSIGN_OR_RETURN(const auto model, WasmModel::Compile(sample.graph));
+ return UnknownIfNotServed(model->Run(sample.inputs(), load));
           }};
 }
 
@@ -114,21 +116,21 @@ bool ServesItsHints(const Graph& graph) {
   return AtSizes(graph, hints).ok();
 }
 
-// Compiles once, for all the calls.
-absl::Status TryCalls(const Variant& variant, const std::vector<Sample>& calls,
-                      Tally& tally) {
-  tally.current = 0;
-  const auto program = CompileChecked(calls[0].graph, variant.options);
-  // A size that cannot stay open takes its hint, which was drawn freely.
-  if (absl::IsInvalidArgument(program.status()) &&
-      !ServesItsHints(calls[0].graph)) {
+// `run` has a program, unless `compiled` says why not.
+absl::Status TryCalls(const absl::Status& compiled,
+                      absl::FunctionRef<Outputs(const Sample&)> run,
+                      const std::vector<Sample>& calls, Tally& tally) {
+  // A size that cannot stay open takes its hint, which was drawn freely. For
+  // WebAssembly, it is an error.
+  if ((absl::IsInvalidArgument(compiled) && !ServesItsHints(calls[0].graph)) ||
+      absl::StrContains(compiled.message(), "cannot be left open")) {
     tally.refused += static_cast<int>(calls.size());
     return absl::OkStatus();
   }
-  WELDNN_RETURN_IF_ERROR(program.status());
+  WELDNN_RETURN_IF_ERROR(compiled);
   for (; tally.current < calls.size(); ++tally.current) {
     const Sample& call = calls[tally.current];
-    const Outputs actual = RunChecked(*program, call.inputs());
+    const Outputs actual = run(call);
     if (NeedsAnotherProgram(actual.status())) {
       ++tally.refused;
       continue;
@@ -140,6 +142,21 @@ absl::Status TryCalls(const Variant& variant, const std::vector<Sample>& calls,
     ++(verdict.ok() ? tally.right : tally.distrusted);
   }
   return absl::OkStatus();
+}
+
+// These two compile once, for all the calls.
+absl::Status TryCalls(const Variant& variant, const std::vector<Sample>& calls,
+                      Tally& tally) {
+  const auto program = CompileChecked(calls[0].graph, variant.options);
+  const auto run = [&](const Sample& call) { return RunChecked(*program, call.inputs()); };
+  return TryCalls(program.status(), run, calls, tally);
+}
+
+absl::Status TryCalls(const LoadOptions& load, const std::vector<Sample>& calls,
+                      Tally& tally) {
+  const auto model = WasmModel::Compile(calls[0].graph);
+  const auto run = [&](const Sample& call) { return (*model)->Run(call.inputs(), load); };
+  return TryCalls(model.status(), run, calls, tally);
 }
 
 // Gives the folder, in which `weldnn run` finds all that it needs.
@@ -223,11 +240,18 @@ TEST_P(RandomGraphs, WithOpenSizesMatchTheReference) {
   for (uint32_t seed = first_ + GetParam();
        seed < first_ + count_ && faults < kMostFaults; seed += kShards) {
     const std::vector<Sample> calls = GenerateOpen(seed);
-    const Variant& variant = variants[seed % variants.size()];
-    const absl::Status verdict =
-        InOwnProcess([&] { return TryCalls(variant, calls, tally); });
+    // With an odd count of ways, each shard has them all.
+    const size_t way = seed % (variants.size() + 2);
+    const bool is_native = way < variants.size();
+    const LoadOptions load = {.relaxed_simd = way % 2 == 0};
+    tally.current = 0;
+    const absl::Status verdict = InOwnProcess([&] {
+      return is_native ? TryCalls(variants[way], calls, tally)
+                       : TryCalls(load, calls, tally);
+    });
     if (verdict.ok()) continue;
-    Report(seed, Native(variant), calls[tally.current], verdict);
+    Report(seed, is_native ? Native(variants[way]) : Wasm(load),
+           calls[tally.current], verdict);
     ++faults;
   }
   std::cout << tally.right << " calls right, " << tally.distrusted

@@ -89,8 +89,8 @@ class WeldFileTest(OfflineCase):
             "(float[1, c, n] x, float[1, c, 1] w) => (float[1, 1, n] y) { y = Conv(x, w) }"
         )
         self.assert_fails("compile g.onnx -o g.weld", 1, '"c" cannot be left open')
+        self.assert_fails("compile g.onnx --target wasm -o web", 1, "--dim c=N")
         self.weldnn("compile g.onnx -o g.weld --dim c=3")
-        self.assert_fails("compile m.onnx --target wasm -o web", 1, "--dim batch=N")
 
     def test_it_holds_several_targets(self):
         self.weldnn("compile m.json -o m.weld --target x86-64-v2,aarch64")

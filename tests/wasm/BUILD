@@ -47,10 +47,21 @@ cc_test(
     ],
 )
 
-# The script's first line finds the toolchain's Node.
-sh_test(
-    name = "loader_test",
-    srcs = ["loader.test.mjs"],
-    data = ["//tools:weldnn"],
-    env = {"WELDNN": "$(rootpath //tools:weldnn)"},
-)
+# A script's first line finds the toolchain's Node.
+[
+    sh_test(
+        name = name + "_test",
+        srcs = [name + ".test.mjs"],
+        data = [
+            "folders.mjs",
+            "//tools:weldnn",
+        ],
+        env = {"WELDNN": "$(rootpath //tools:weldnn)"},
+    )
+    for name in [
+        "cache",
+        "flow",
+        "loader",
+        "open_sizes",
+    ]
+]

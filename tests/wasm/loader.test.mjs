@@ -2,52 +2,12 @@
 // Uses `weldnn compile --target wasm`, and what it writes, as a user would.
 
 import assert from 'node:assert/strict';
-import {spawnSync} from 'node:child_process';
 import * as fs from 'node:fs';
-import {tmpdir} from 'node:os';
-import {join, resolve} from 'node:path';
-import {after, test} from 'node:test';
+import {join, relative} from 'node:path';
+import {test} from 'node:test';
 import {pathToFileURL} from 'node:url';
 
-const scratch = fs.mkdtempSync(join(process.env.TEST_TMPDIR ?? tmpdir(), 'w'));
-after(() => fs.rmSync(scratch, {recursive: true}));
-
-/** Runs the CLI on `graph`, to write a new folder unless `flags` name one. */
-function tryCompile(graph, flags = ['--target', 'wasm']) {
-  const parent = fs.mkdtempSync(join(scratch, 'model'));
-  const file = join(parent, 'graph.json');
-  const folder = join(parent, 'not yet', 'there');
-  fs.writeFileSync(file, JSON.stringify({version: 1, ...graph}));
-  if (!flags.includes('-o')) flags = [...flags, '-o', folder];
-  const result = spawnSync(
-    resolve(process.env.WELDNN),
-    ['compile', file, ...flags],
-    {encoding: 'utf8'},
-  );
-  return {...result, folder};
-}
-
-function compile(graph) {
-  const {status, stderr, folder} = tryCompile(graph);
-  assert.equal(status, 0, stderr);
-  return folder;
-}
-
-const urlOf = (folder) => pathToFileURL(join(folder, 'model.mjs'));
-const load = async (folder, options) =>
-  (await import(urlOf(folder))).load(options);
-
-/** What `script` prints in a new Node, where `load` is that of `folder`. */
-function runAlone(folder, script, flags = []) {
-  const source = `import {load} from ${JSON.stringify(urlOf(folder))}; ${script}`;
-  const {status, stdout, stderr} = spawnSync(
-    process.execPath,
-    [...flags, '--input-type=module', '--eval', source],
-    {encoding: 'utf8', timeout: 60_000},
-  );
-  assert.equal(status, 0, stderr);
-  return stdout.trim();
-}
+import {compile, load, runAlone, scratch, tryCompile, urlOf} from './folders.mjs';
 
 const float32 = (...shape) => ({dataType: 'float32', shape});
 
@@ -199,9 +159,54 @@ test('exports only load, and refuses bad options', async () => {
     [{relaxedSIMD: false}, /unknown option "relaxedSIMD"; .* relaxedSimd/],
     [{relaxedSimd: 'false'}, /relaxedSimd is the string false, but must be/],
     [{onProgress: 1}, /onProgress is the number 1, but must be a function/],
+[{weightsUrl: 1}, /weightsUrl is the number 1, but must be a URL or/],
+[{signal: true}, /signal is the boolean true, but must be an AbortSignal/],
   ]) {
     await assert.rejects(load(original, options), {name: 'TypeError', message});
   }
+});
+
+test('takes the weights from elsewhere', async () => {
+  const folder = copyOfOriginal();
+  const moved = join(folder, 'moved.bin');
+  fs.renameSync(join(folder, 'weights.bin'), moved);
+  for (const weightsUrl of [pathToFileURL(moved), relative('.', moved)]) {
+    const model = await load(folder, {weightsUrl});
+    assert.deepEqual(await model.run({x: filled(1)}), {y: filled(300)});
+  }
+  await assert.rejects(load(folder), /weights.bin: cannot load .*ENOENT/);
+});
+
+test('a signal stops the loading, and nothing after it', async () => {
+  const reason = new Error('no longer wanted');
+  const isReason = (error) => error === reason;
+  await assert.rejects(load(original, {signal: AbortSignal.abort(reason)}), isReason);
+
+  let controller = new AbortController();
+  let reports = 0;
+  const onProgress = () => (++reports, controller.abort(reason));
+  await assert.rejects(load(original, {signal: controller.signal, onProgress, threads: 2}), isReason);
+  assert.equal(reports, 1);
+
+  controller = new AbortController();
+  const model = await load(original, {signal: controller.signal});
+  controller.abort();
+  assert.deepEqual(await model.run({x: filled(1)}), {y: filled(300)});
+});
+
+test('8-bit weights take a byte each in the file', async () => {
+  const [depth, columns] = [64, 96];
+  const weight = (k, column) => (37 * k + 11 * column) % 256;
+  const matrix = (f) => Array.from({length: depth * columns}, (_, i) => f(Math.floor(i / columns), i % columns));
+  const folder = compile(`(uint8[1, ${depth}] x) => (int32[1, ${columns}] y, int32[1, ${columns}] z)
+    <uint8[${depth}, ${columns}] v = {${matrix(weight)}}, uint8 zero = {7},
+     int8[${depth}, ${columns}] w = {${matrix((k, c) => 127 - weight(k, c))}}>
+    { y = MatMulInteger(x, v, "", zero)  z = MatMulInteger(x, w) }`);
+  assert.ok(fs.statSync(join(folder, 'weights.bin')).size < 2.2 * depth * columns);
+  const x = Uint8Array.from({length: depth}, (_, k) => 255 - 3 * k);
+  const product = (f) =>
+    Int32Array.from({length: columns}, (_, c) => x.reduce((sum, a, k) => sum + a * f(weight(k, c)), 0));
+  assert.deepEqual(await (await load(folder)).run({x}), {y: product((w) => w - 7), z: product((w) => 127 - w)});
 });
 
 test('says that a worker cannot start', async () => {

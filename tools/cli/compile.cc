@@ -6,7 +6,6 @@
 #include <utility>
 #include <vector>
 
-#include "absl/strings/str_join.h"
 #include "api/driver/wasm_folder.h"
 #include "api/driver/weld_file.h"
 #include "base/file.h"
@@ -29,58 +28,53 @@ absl::Status Emit(const Graph& graph, const CompilerOptions& options,
   return absl::OkStatus();
 }
 
-absl::Status CheckFitsWasm(const ModelGraph& model) {
-  std::vector<std::string> open;
-  for (const auto& [name, options] : SymbolsOf(model.ports.inputs))
-    open.push_back(name);
-  if (!open.empty()) {
-    return Invalid("WebAssembly needs fixed sizes; set them with --dim ",
-                   absl::StrJoin(open, "=N --dim "), "=N");
-  }
-  if (model.ports.outputs.size() != model.graph.outputs.size())
-    return Invalid("an output is empty, which WebAssembly does not allow");
-  return absl::OkStatus();
-}
-
-void TellOfUnserved(const std::vector<std::string>& calls) {
+void TellOfUnserved(std::string_view result, const std::vector<std::string>& calls) {
   if (calls.empty()) return;
   Notice(absl::StrCat(
-      "the file has no program for ", calls[0],
+      "the ", result, " has no program for ", calls[0],
       calls.size() > 1 ? ", nor for " + FormatCount(std::ssize(calls) - 1,
                                                     "other valid call")
                        : "",
       "; to serve such sizes, compile with them as --hint or --dim"));
 }
 
+Unserved Write(Model model, const CompilerFlags& compiler, bool is_wasm,
+               const std::filesystem::path& path) {
+  CompilerOptions options = compiler.options;
+  const ProgressLine progress(options);
+  if (model.staged) {
+    Unserved unserved =
+        CompileStagesToWasm(std::get<onnx::ModelDef>(model.staged->content),
+                            model.open.inputs, path, options);
+    WELDNN_RETURN_IF_ERROR(model.staged->Locate(unserved.status()));
+    return unserved;
+  }
+  if (is_wasm) return CompileWasm(model.open, std::move(model.graph), path, options);
+  WELDNN_ASSIGN_OR_RETURN(const std::vector<Target> targets, TargetsOf(compiler));
+  return CompileWeld(model.open, std::move(model.graph), path, targets, options,
+                     CacheOf(compiler));
+}
+
 }  // namespace
 
 absl::Status Compile(const ModelFlags& model_flags,
                      const CompilerFlags& compiler, const CompileFlags& flags) {
+  const bool is_wasm = std::ranges::count(compiler.targets, kWasmTargetName) > 0;
   WELDNN_RETURN_IF_ERROR(CheckIsNotModel(model_flags, flags.output, "-o"));
-  WELDNN_ASSIGN_OR_RETURN(Model model, LoadModel(model_flags));
+  WELDNN_ASSIGN_OR_RETURN(
+      Model model, LoadModel(model_flags, {.may_stage = is_wasm && !flags.stage}));
   WELDNN_RETURN_IF_ERROR(CheckHasGraph(model_flags, model, "to compile"));
-  const Graph& graph = model.graph.graph;
-  CompilerOptions options = compiler.options;
-  if (std::ranges::count(compiler.targets, kWasmTargetName) > 0) {
-    WELDNN_RETURN_IF_ERROR(CheckFitsWasm(model.graph));
-    if (flags.stage) return Emit(graph, ForWasm(options), flags);
-    ProgressLine progress(options);
-    return CompileWasm(graph, flags.output, options);
-  }
-  WELDNN_ASSIGN_OR_RETURN(const std::vector<Target> targets,
-                          TargetsOf(compiler));
   if (flags.stage) {
-    options.target = targets.front();
+    CompilerOptions options = compiler.options;
     options.ports = model.graph.ports;
-    return Emit(graph, options, flags);
+    if (is_wasm) return Emit(model.graph.graph, ForWasm(options), flags);
+    WELDNN_ASSIGN_OR_RETURN(const std::vector<Target> targets, TargetsOf(compiler));
+    options.target = targets.front();
+    return Emit(model.graph.graph, options, flags);
   }
-  const auto write = [&] {
-    const ProgressLine progress(options);
-    return CompileWeld(model.open, std::move(model.graph), flags.output,
-                       targets, options, CacheOf(compiler));
-  };
-  WELDNN_ASSIGN_OR_RETURN(const std::vector<std::string> unserved, write());
-  TellOfUnserved(unserved);
+  WELDNN_ASSIGN_OR_RETURN(const std::vector<std::string> unserved,
+                          Write(std::move(model), compiler, is_wasm, flags.output));
+  TellOfUnserved(is_wasm ? "folder" : "file", unserved);
   return absl::OkStatus();
 }
 

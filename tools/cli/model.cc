@@ -132,9 +132,8 @@ std::map<std::string, Tensor> SmallValues(const Arrays& arrays) {
 
 // Says where `model` came from in each error of its imports.
 OpenModel Located(OpenModel model, std::string name) {
-  model.at = [at = std::move(model.at),
-              name = std::move(name)](const PortTypes& inputs) {
-    absl::StatusOr<ModelGraph> graph = at(inputs);
+  model.make = [make = std::move(model.make), name = std::move(name)](const PortTypes& inputs, onnx::Duties duties) {
+ absl::StatusOr<ModelGraph> graph = make(inputs, duties);
     return graph.ok() ? std::move(graph) : At(name, graph.status());
   };
   return model;
