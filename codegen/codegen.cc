@@ -45,7 +45,8 @@ Function FunctionOf(const Call& call, const std::vector<Symbol>& symbols) {
 }
 
 // As CompileFunction gives it, but for the code.
-absl::StatusOr<Program> OneStep(const Dim& scratch_bytes, const Target& target) {
+absl::StatusOr<Program> OneStep(const Dim& scratch_bytes,
+                                const Target& target) {
   if (HasNoValue(scratch_bytes)) return TooLong();
   Program program = {target.name, target.instructions};
   program.steps.emplace_back();
@@ -182,7 +183,8 @@ absl::StatusOr<UnlinkedPrograms> GenerateForWasm(
         distinct.push_back(&function);
     }
   }
-  UnlinkedPrograms result = {.objects = std::vector<std::string>(distinct.size())};
+  UnlinkedPrograms result = {.objects =
+                                 std::vector<std::string>(distinct.size())};
   std::vector<Program> parts(distinct.size());
   WELDNN_RETURN_IF_ERROR(run_jobs(distinct.size(), [&](size_t i) {
     Dim scratch_bytes;

@@ -65,6 +65,12 @@ class Search : public Coverage {
       if (!inputs[i].second.is_fixed())
         parts.push_back(absl::StrCat(inputs[i].first, ToString(shapes[i])));
     }
+    // A decoder has dozens, which are all alike.
+    constexpr size_t kMaxParts = 5;
+    if (parts.size() > kMaxParts) {
+      parts.resize(kMaxParts);
+      parts.back() = "and so on";
+    }
     unserved.push_back(absl::StrJoin(parts, ", "));
     return absl::OkStatus();
   }

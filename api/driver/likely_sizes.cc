@@ -68,6 +68,30 @@ std::vector<Sizes> Guesses(const Sizes& first) {
   return guesses;
 }
 
+// A size that may be anything up to a sum of others is likeliest that sum, as
+// when a decoder's mask covers its cache and its new tokens.
+Sizes WithFullSums(Sizes sizes, const std::vector<Constraint>& constraints,
+                   const Symbols& stated) {
+  for (const auto& [sum, relation, size, kind, reason] : constraints) {
+    if (kind != Constraint::Kind::kDemand || AsSymbol(size) == nullptr ||
+        sum.is_number() || AsSymbol(sum) != nullptr ||
+        OperationOf(sum).kind != Operation::Kind::kAdd)
+      continue;
+    const int64_t slack = Evaluate(sum - size, sizes).value_or(0);
+    const auto change = [&](const Dim& dim, int64_t amount) {
+      const Symbol* symbol = AsSymbol(dim);
+      if (symbol == nullptr || stated.contains(symbol->name) ||
+          !sizes.contains(symbol->name) || sizes[symbol->name] + amount < 1)
+        return false;
+      sizes[symbol->name] += amount;
+      return true;
+    };
+    const Operation terms = OperationOf(sum);
+    if (!change(size, slack) && !change(terms.a, -slack)) change(terms.b, -slack);
+  }
+  return sizes;
+}
+
 }  // namespace
 
 absl::StatusOr<ModelGraph> AtLikelySizes(const OpenModel& model) {
@@ -77,6 +101,9 @@ absl::StatusOr<ModelGraph> AtLikelySizes(const OpenModel& model) {
   Symbols stated = symbols;
   for (const auto& [name, size] : first) stated.erase(name);
 
+  const auto at = [&](const Sizes& sizes) {
+    return model.at(Hinted(model.inputs, ShapesAt(model.inputs, sizes)));
+  };
   absl::Status refusal;
   std::set<Sizes> tried;
   for (Sizes sizes : Guesses(first)) {
@@ -87,7 +114,8 @@ absl::StatusOr<ModelGraph> AtLikelySizes(const OpenModel& model) {
     if (!tried.insert(sizes).second) continue;
     absl::StatusOr<ModelGraph> graph =
         model.at(Hinted(model.inputs, ShapesAt(model.inputs, sizes)));
-    if (!absl::IsInvalidArgument(graph.status())) return graph;
+    if (graph.ok()) return WithFullSums(model, *std::move(graph), stated);
+if (!absl::IsInvalidArgument(graph.status())) return graph;
     refusal.Update(graph.status());
   }
   std::vector<std::string> names;

@@ -62,7 +62,8 @@ void Substitute(PortTypes& ports, const Substitution& substitution) {
 class SettledOnnx {
  public:
   SettledOnnx(onnx::ModelDef model, PortTypes inputs,
-              std::map<std::string, Tensor> values) : model_(std::move(model)),
+              std::map<std::string, Tensor> values)
+      : model_(std::move(model)),
         inputs_(std::move(inputs)),
         values_(std::move(values)) {}
 
@@ -83,9 +84,8 @@ class SettledOnnx {
       left_out.insert(name);
       return values_.at(name);
     };
-    WELDNN_ASSIGN_OR_RETURN(
-        ModelGraph graph,
-        Import(model_, inputs, value_of, duties));
+    WELDNN_ASSIGN_OR_RETURN(ModelGraph graph,
+                            Import(model_, inputs, value_of, duties));
     if (left_out_.value_or(left_out) != left_out)
       return Invalid("at these sizes, other inputs decide the model's shapes");
     std::erase_if(graph.ports.inputs, [&](const auto& port) {
@@ -172,7 +172,8 @@ OpenModel OpenModelOf(Graph graph) {
   ModelGraph own = WithOwnPorts(std::move(graph));
   OpenModel model = {.inputs = own.ports.inputs,
                      .constraints = own.graph.constraints};
-  model.make = [own = std::move(own)](const PortTypes& inputs, onnx::Duties /*duties*/) {
+  model.make = [own = std::move(own)](const PortTypes& inputs,
+                                      onnx::Duties /*duties*/) {
     return Resize(own, inputs);
   };
   return model;
@@ -181,13 +182,14 @@ OpenModel OpenModelOf(Graph graph) {
 OpenModel OpenModelOf(onnx::ModelDef model, PortTypes inputs,
                       std::map<std::string, Tensor> values,
                       bool checks_indices) {
-  auto settled = std::make_shared<SettledOnnx>(
-      std::move(model), inputs, std::move(values));
-  return {
-      .inputs = std::move(inputs),
-      .is_onnx = true,
-      .duties = {.checks_indices = checks_indices},
-.make = [settled](const PortTypes& given, onnx::Duties duties) { return settled->At(given, duties); }};
+  auto settled = std::make_shared<SettledOnnx>(std::move(model), inputs,
+                                               std::move(values));
+  return {.inputs = std::move(inputs),
+          .is_onnx = true,
+          .duties = {.checks_indices = checks_indices},
+          .make = [settled](const PortTypes& given, onnx::Duties duties) {
+            return settled->At(given, duties);
+          }};
 }
 
 }  // namespace weldnn

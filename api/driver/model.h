@@ -50,7 +50,8 @@ struct OpenModel {
   std::vector<Constraint> constraints;
   onnx::Duties duties;
   // Import or Resize.
-  std::function<absl::StatusOr<ModelGraph>(const PortTypes&, onnx::Duties)> make;
+  std::function<absl::StatusOr<ModelGraph>(const PortTypes&, onnx::Duties)>
+      make;
 
   absl::StatusOr<ModelGraph> at(const PortTypes& types) const {
     return make(types, duties);

@@ -20,18 +20,21 @@ void Include(SlotType& type, const Dims& shape, Merge merge) {
 
 // If the output is one integer that is a constant or a size.
 std::optional<Dim> ValueOf(const Graph& graph, const std::string& output) {
-  const auto named = std::ranges::find(graph.outputs, output, &NamedValue::name);
+  const auto named =
+      std::ranges::find(graph.outputs, output, &NamedValue::name);
   if (named == graph.outputs.end()) return std::nullopt;
   for (ValueId x = named->value;;) {
     const auto& [type, constant] = graph.values[x];
-    if (IsFloat(type.data_type) || type.element_count() != 1) return std::nullopt;
+    if (IsFloat(type.data_type) || type.element_count() != 1)
+      return std::nullopt;
     if (constant)
       return ReadElement(type.data_type, constant->data(), 0).As<int64_t>();
     const auto node = std::ranges::find(
         graph.nodes, x, [](const Node& node) { return node.results[0]; });
     if (node == graph.nodes.end()) return std::nullopt;
     if (node->op == Op::kRange) return node->attributes.Size("start");
-    if (node->op != Op::kIdentity && node->op != Op::kReshape) return std::nullopt;
+    if (node->op != Op::kIdentity && node->op != Op::kReshape)
+      return std::nullopt;
     x = node->operands[0];
   }
 }
@@ -46,10 +49,13 @@ absl::Status TwoTypes(DataType a, DataType b) {
 Dim SizeNames::Of(const Dim& formula) {
   if (formula.is_number()) return formula;
   const Symbol* symbol = AsSymbol(formula);
-  const std::string name = symbol != nullptr ? symbol->name : absl::StrCat(formula);
+  const std::string name =
+      symbol != nullptr ? symbol->name : absl::StrCat(formula);
   if (symbol == nullptr || symbol->options.hint != 0) {
-    hints_.try_emplace(name, std::clamp<int64_t>(
-        Evaluate(formula, hints_).value_or(Hint(formula)), 1, kMaxDimension));
+    hints_.try_emplace(
+        name,
+        std::clamp<int64_t>(Evaluate(formula, hints_).value_or(Hint(formula)),
+                            1, kMaxDimension));
   }
   return Dim::Named(name);
 }
@@ -102,8 +108,8 @@ absl::StatusOr<SlotType> SizeNames::TypeOfOutput(
   return type;
 }
 
-absl::StatusOr<std::vector<SlotType>> Union::Of(std::vector<SlotType> a,
-                                                const std::vector<SlotType>& b) {
+absl::StatusOr<std::vector<SlotType>> Union::Of(
+    std::vector<SlotType> a, const std::vector<SlotType>& b) {
   met_.clear();
   kept_.clear();
   for (size_t i = 0; i < a.size(); ++i) {
@@ -111,7 +117,8 @@ absl::StatusOr<std::vector<SlotType>> Union::Of(std::vector<SlotType> a,
       return At(place_, TwoTypes(a[i].data_type, b[i].data_type));
     if (a[i].value != b[i].value) a[i].value.reset();
     for (const Dims& shape : b[i].shapes)
-      Include(a[i], shape, [&](const Dim& x, const Dim& y) { return Of(x, y); });
+      Include(a[i], shape,
+              [&](const Dim& x, const Dim& y) { return Of(x, y); });
   }
   return a;
 }

@@ -25,7 +25,8 @@ using Types = std::vector<SlotType>;
 
 static_assert(kNoSlot == Flow::kNoSlot);
 
-constexpr onnx::Duties kDuties = {.checks_indices = true, .checks_guesses = true};
+constexpr onnx::Duties kDuties = {.checks_indices = true,
+                                  .checks_guesses = true};
 // Of its inputs' ranks, for one stage.
 constexpr size_t kMaxCombinations = 16;
 // Each makes the types more general, and loops within loops multiply them.
@@ -38,8 +39,9 @@ absl::Status Refused(const Parts&... parts) {
 }
 
 wasm::Plan::Port PortOf(const std::string& name, const SlotType& type) {
-  return {name, type.data_type,
-          type.shapes.size() == 1 ? std::optional(type.shapes[0]) : std::nullopt};
+  return {
+      name, type.data_type,
+      type.shapes.size() == 1 ? std::optional(type.shapes[0]) : std::nullopt};
 }
 
 std::vector<wasm::Plan::Port> PortsOf(const PortTypes& inputs) {
@@ -110,7 +112,8 @@ class Planner {
     for (const Flow::Step& step : block.steps) {
       wasm::Step own = {step.place, {}, step.inputs, step.outputs, step.spent};
       WELDNN_ASSIGN_OR_RETURN(
-          types, std::visit([&](const auto& x) { return Plan(x, own); }, step.action));
+          types,
+          std::visit([&](const auto& x) { return Plan(x, own); }, step.action));
       Store(step.outputs, types);
       planned.steps.push_back(std::move(own));
     }
@@ -127,7 +130,8 @@ class Planner {
   absl::StatusOr<Types> Load(absl::Span<const Slot> slots) const {
     Types types;
     for (const Slot slot : slots) {
-      if (slot == kNoSlot || !types_[slot]) return Refused("a value is no tensor");
+      if (slot == kNoSlot || !types_[slot])
+        return Refused("a value is no tensor");
       types.push_back(*types_[slot]);
     }
     return types;
@@ -140,8 +144,8 @@ class Planner {
   // One that has a converter too is a stage of one node.
   absl::StatusOr<Types> Plan(const Flow::RunRoutine& action, wasm::Step& step) {
     const onnx::NodeDef& node = action.node;
-    if (onnx::FindConverter(node.op) == nullptr || node.op.starts_with("Sequence") ||
-        node.op.ends_with("Sequence"))
+    if (onnx::FindConverter(node.op) == nullptr ||
+        node.op.starts_with("Sequence") || node.op.ends_with("Sequence"))
       return Refused(step.place, ": runs as C++ between a model's stages");
     onnx::ModelDef stage = {.opset = flow_.opset};
     stage.graph.nodes = {node};
@@ -152,7 +156,8 @@ class Planner {
           flow_.constants, inputs[i], [](const auto& x) { return x.first; });
       if (constant != flow_.constants.end()) {
         stage.graph.initializers.emplace(name, constant->second);
-      } else if (inputs[i] != kNoSlot && std::ranges::count(step.inputs, inputs[i]) == 0) {
+      } else if (inputs[i] != kNoSlot &&
+                 std::ranges::count(step.inputs, inputs[i]) == 0) {
         stage.graph.inputs.push_back({name, absl::StatusOr<DataType>()});
         step.inputs.push_back(inputs[i]);
       }
@@ -162,7 +167,8 @@ class Planner {
   }
 
   absl::StatusOr<Types> Plan(onnx::ModelDef stage, wasm::Step& step) {
-    WELDNN_ASSIGN_OR_RETURN(const std::vector<PortTypes> calls, Calls(stage, step));
+    WELDNN_ASSIGN_OR_RETURN(const std::vector<PortTypes> calls,
+                            Calls(stage, step));
     OpenModel model = {.is_onnx = true, .duties = kDuties};
     model.make = [&](const PortTypes& inputs, onnx::Duties duties) {
       return ImportStage(stage, inputs, duties);
@@ -184,7 +190,8 @@ class Planner {
     if (graphs.empty()) return refusal;
     Types types;
     while (types.size() < step.outputs.size()) {
-      WELDNN_ASSIGN_OR_RETURN(SlotType type, names_.TypeOfOutput(graphs, types.size()));
+      WELDNN_ASSIGN_OR_RETURN(SlotType type,
+                              names_.TypeOfOutput(graphs, types.size()));
       types.push_back(std::move(type));
     }
     return types;
@@ -205,28 +212,34 @@ class Planner {
       std::vector<PortTypes> longer;
       for (const PortTypes& call : calls) {
         for (const Dims& shape : type->shapes)
-          longer.emplace_back(call).emplace_back(input.name, ValueType(type->data_type, shape));
+          longer.emplace_back(call).emplace_back(
+              input.name, ValueType(type->data_type, shape));
       }
       calls = std::move(longer);
       if (calls.size() > kMaxCombinations)
-        return Refused("the ranks of ", Quoted(input.name), " and other values vary in over ",
-                       kMaxCombinations, " ways");
+        return Refused("the ranks of ", Quoted(input.name),
+                       " and other values vary in over ", kMaxCombinations,
+                       " ways");
     }
     return calls;
   }
 
   // At the hints that earlier stages had, or else at any that will do.
-  absl::StatusOr<ModelGraph> FirstGraph(OpenModel& model, const PortTypes& inputs) const {
+  absl::StatusOr<ModelGraph> FirstGraph(OpenModel& model,
+                                        const PortTypes& inputs) const {
     model.inputs = inputs;
-    for (auto& [name, type] : model.inputs) type.shape = names_.Hinted(type.shape);
+    for (auto& [name, type] : model.inputs)
+      type.shape = names_.Hinted(type.shape);
     absl::StatusOr<ModelGraph> graph = AtLikelySizes(model);
-    if (!absl::IsInvalidArgument(graph.status()) || model.inputs == inputs) return graph;
+    if (!absl::IsInvalidArgument(graph.status()) || model.inputs == inputs)
+      return graph;
     model.inputs = inputs;
     return AtLikelySizes(model);
   }
 
   // A block that is invalid is an error only if it is run. It has no `types`.
-  absl::StatusOr<wasm::Block> PlanBranch(const Flow::Block& block, std::optional<Types>& types) {
+  absl::StatusOr<wasm::Block> PlanBranch(const Flow::Block& block,
+                                         std::optional<Types>& types) {
     const WasmPrograms::Mark mark = programs_.mark();
     absl::StatusOr<wasm::Block> planned = Plan(block, types.emplace());
     if (!absl::IsInvalidArgument(planned.status())) return planned;
@@ -240,7 +253,8 @@ class Planner {
     std::optional<Types> then;
     std::optional<Types> otherwise;
     WELDNN_ASSIGN_OR_RETURN(planned.then, PlanBranch(branch.then, then));
-    WELDNN_ASSIGN_OR_RETURN(planned.otherwise, PlanBranch(branch.otherwise, otherwise));
+    WELDNN_ASSIGN_OR_RETURN(planned.otherwise,
+                            PlanBranch(branch.otherwise, otherwise));
     if (!then && !otherwise) return Invalid(planned.then.error);
     if (!then || !otherwise) return then ? *then : *otherwise;
     then->resize(step.outputs.size());
@@ -250,9 +264,11 @@ class Planner {
   absl::StatusOr<Types> Plan(const Flow::Loop& loop, wasm::Step& step) {
     auto& planned = step.action.emplace<wasm::Loop>();
     // The condition and the carried values.
-    WELDNN_ASSIGN_OR_RETURN(Types state, Load(absl::MakeSpan(step.inputs).subspan(2)));
-    state.insert(state.begin(), step.inputs[1] == kNoSlot ? Scalar(DataType::kUint8)
-                                                          : types_[step.inputs[1]].value());
+    WELDNN_ASSIGN_OR_RETURN(Types state,
+                            Load(absl::MakeSpan(step.inputs).subspan(2)));
+    state.insert(state.begin(), step.inputs[1] == kNoSlot
+                                    ? Scalar(DataType::kUint8)
+                                    : types_[step.inputs[1]].value());
     Union trips(names_, step.place);
     const WasmPrograms::Mark mark = programs_.mark();
     Types results;
@@ -268,7 +284,8 @@ class Planner {
     const Dim count = CountOfTrips(loop, step);
     for (const Flow::Stack& stack : loop.stacks) {
       SlotType entry = results[state.size()];
-      WELDNN_RETURN_IF_ERROR(At(step.place, Stack(stack, count, entry, planned)));
+      WELDNN_RETURN_IF_ERROR(
+          At(step.place, Stack(stack, count, entry, planned)));
       state.push_back(std::move(entry));
     }
     state.erase(state.begin());
@@ -276,9 +293,11 @@ class Planner {
   }
 
   Dim CountOfTrips(const Flow::Loop& loop, const wasm::Step& step) {
-    const std::optional<Dim> most =
-        step.inputs[0] == kNoSlot ? std::nullopt : types_[step.inputs[0]].value().value;
-    const bool may_stop = step.inputs[1] != kNoSlot || loop.body.outputs[0] != loop.body.inputs[1];
+    const std::optional<Dim> most = step.inputs[0] == kNoSlot
+                                        ? std::nullopt
+                                        : types_[step.inputs[0]].value().value;
+    const bool may_stop = step.inputs[1] != kNoSlot ||
+                          loop.body.outputs[0] != loop.body.inputs[1];
     // Exporters spell "no limit" as a huge number.
     constexpr int64_t kMostLikelyTrips = 4096;
     const int64_t hint = most ? names_.HintOf(*most) : 0;
@@ -293,8 +312,9 @@ class Planner {
     if (type.shapes.size() > 1 || BitWidth(type.data_type) < 8)
       return Refused("a scanned output has 4 bits, or more than one rank");
     Dims& shape = type.shapes[0];
-    WELDNN_ASSIGN_OR_RETURN(const int64_t axis,
-                            onnx::ResolveAxis(stack.axis, static_cast<int>(shape.size()) + 1));
+    WELDNN_ASSIGN_OR_RETURN(
+        const int64_t axis,
+        onnx::ResolveAxis(stack.axis, static_cast<int>(shape.size()) + 1));
     TensorType empty = {type.data_type};
     for (const Dim& extent : shape)
       empty.shape.push_back(extent.is_number() ? extent.number() : 0);
@@ -349,7 +369,8 @@ absl::StatusOr<wasm::Plan> PlanStages(const onnx::ModelDef& model,
                                       const PortTypes& inputs,
                                       WasmPrograms& programs) {
   WELDNN_ASSIGN_OR_RETURN(std::optional<Flow> flow, onnx::CutIntoStages(model));
-  return Planner(std::move(flow).value(), programs).Run(model.signature, inputs);
+  return Planner(std::move(flow).value(), programs)
+      .Run(model.signature, inputs);
 }
 
 }  // namespace weldnn

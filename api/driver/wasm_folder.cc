@@ -57,7 +57,8 @@ Unserved CompileWasm(const OpenModel& model, ModelGraph first,
                      const CompilerOptions& options) {
   WasmPrograms programs = {ForWasm(options)};
   passes::WeightStore weights;
-  if (!SymbolsOf(first.ports.inputs).empty()) programs.options.weights = &weights;
+  if (!SymbolsOf(first.ports.inputs).empty())
+    programs.options.weights = &weights;
   WELDNN_ASSIGN_OR_RETURN(wasm::Plan plan,
                           PlanOneStage(model, std::move(first), programs));
   return Write(folder, std::move(plan), std::move(programs));

@@ -59,12 +59,14 @@ absl::StatusOr<std::vector<ModelGraph>> WasmPrograms::Add(
   };
 
   if (const std::optional<PortTypes> inputs = ForOneToken(first)) {
-    if (const absl::StatusOr<ModelGraph> graph = model.at(*inputs); graph.ok()) {
+    if (const absl::StatusOr<ModelGraph> graph = model.at(*inputs);
+        graph.ok()) {
       WELDNN_RETURN_IF_ERROR(add(*graph).status());
       variants.back().is_shortcut = true;
     }
   }
-  WELDNN_ASSIGN_OR_RETURN(Coverage coverage, Cover(model, std::move(first), add));
+  WELDNN_ASSIGN_OR_RETURN(Coverage coverage,
+                          Cover(model, std::move(first), add));
   std::ranges::move(coverage.unserved, std::back_inserter(unserved));
 
   onnx::Duties no_guesses = model.duties;

@@ -16,8 +16,8 @@ namespace weldnn {
 
 // Those so far. They have no code yet, so dropping some costs little.
 struct WasmPrograms {
-  // Adds to `stage` those of the model's Coverage, and what a cache needs. Gives
-  // the graphs of that coverage, of which the first is `first`.
+  // Adds to `stage` those of the model's Coverage, and what a cache needs.
+  // Gives the graphs of that coverage, of which the first is `first`.
   absl::StatusOr<std::vector<ModelGraph>> Add(const OpenModel& model,
                                               ModelGraph first,
                                               wasm::Stage& stage);

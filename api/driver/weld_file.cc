@@ -55,8 +55,7 @@ absl::StatusOr<std::vector<std::string>> CompileWeld(
   for (const Target& target : absl::MakeSpan(targets).subspan(1)) {
     options.target = target;
     for (const ModelGraph& graph : coverage.graphs) {
-      WELDNN_ASSIGN_OR_RETURN(programs.emplace_back(),
-                              compile(graph));
+      WELDNN_ASSIGN_OR_RETURN(programs.emplace_back(), compile(graph));
     }
   }
   WELDNN_RETURN_IF_ERROR(weld::Write(path, programs));

@@ -21,8 +21,8 @@ inline constexpr int kMinStoredThreads = 8;
 // Without repeats, and in an order that does not depend on that of `names`.
 absl::StatusOr<std::vector<Target>> FindTargets(std::vector<std::string> names);
 
-// The file has the programs of the model's Coverage, whose `unserved` calls this
-// gives.
+// The file has the programs of the model's Coverage, whose `unserved` calls
+// this gives.
 absl::StatusOr<std::vector<std::string>> CompileWeld(
     const OpenModel& model, ModelGraph first, const std::filesystem::path& path,
     const std::vector<Target>& targets, CompilerOptions options,

@@ -154,7 +154,7 @@ absl::StatusOr<std::string> Generate(
   function.addFnAttr("tune-cpu", target.tuning);
   Optimize(function, *machine);
   if (target.instructions.architecture == kWasm) {
-    UseWasmIdioms(function);
+    UseWasmIdioms(function, target.instructions.Has("relaxed-simd"));
     function.setName(absl::StrCat(kKernelSymbol, wasm_number));
     function.addFnAttr("wasm-export-name", absl::StrCat(wasm_number));
   }

@@ -112,7 +112,12 @@ Target WasmTarget() {
        {"simd128", "mutable-globals", "nontrapping-fptoint", "sign-ext"}}};
   // On x86-64, an engine keeps one of the 16 for itself.
   target.vector_registers = 15;
-  target.dots = {{kInt16, kInt16, "llvm.wasm.dot"}};
+  // Both modules have one packing, so without relaxed SIMD the second is
+  // spelled out; see wasm_idioms.h. It is exact, as its second factors have
+  // under 8 bits.
+  target.dots = {
+      {kInt16, kInt16, "llvm.wasm.dot"},
+      {kInt8, kUint4, "llvm.wasm.relaxed.dot.i8x16.i7x16.signed", kHalves}};
   // Each byte is also one to download. At this price, Winograd takes large maps
   // with few channels, and adds a few percent to a CNN's weights.
   target.weight_bytes_per_cycle = 0.25;

@@ -72,16 +72,38 @@ llvm::Value* RelaxedMultiplyAdd(llvm::IntrinsicInst& call) {
                            : resize(result, vector->getNumElements());
 }
 
+// The sums of each two neighbours' products. The first factors have signs.
+llvm::Value* SpellByteDot(llvm::IntrinsicInst& call) {
+  llvm::IRBuilder<> b(&call);
+  llvm::Value* x = b.CreateBitCast(call.getArgOperand(0), call.getType());
+  llvm::Value* w = b.CreateBitCast(call.getArgOperand(1), call.getType());
+  llvm::Value* even = b.CreateAShr(b.CreateShl(x, 8), 8);
+  even = b.CreateMul(even, b.CreateAnd(w, 0xff));
+  llvm::Value* odd = b.CreateAShr(x, 8);
+  return b.CreateAdd(even, b.CreateMul(odd, b.CreateLShr(w, 8)));
+}
+
+// Null if the call stays.
+llvm::Value* Respell(llvm::IntrinsicInst& call, bool relaxed_simd) {
+  const llvm::Intrinsic::ID id = call.getIntrinsicID();
+  if (id == llvm::Intrinsic::fmuladd) return RelaxedMultiplyAdd(call);
+  if (id == llvm::Intrinsic::wasm_relaxed_dot_i8x16_i7x16_signed &&
+      !relaxed_simd)
+    return SpellByteDot(call);
+  return nullptr;
+}
+
 }  // namespace
 
-void UseWasmIdioms(llvm::Function& function) {
+void UseWasmIdioms(llvm::Function& function, bool relaxed_simd) {
   for (llvm::BasicBlock& block : function) {
     FoldOffsets(block);
     for (llvm::Instruction& instruction : llvm::make_early_inc_range(block)) {
       auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
-      if (call == nullptr || call->getIntrinsicID() != llvm::Intrinsic::fmuladd)
-        continue;
-      call->replaceAllUsesWith(RelaxedMultiplyAdd(*call));
+      llvm::Value* other =
+          call != nullptr ? Respell(*call, relaxed_simd) : nullptr;
+      if (other == nullptr) continue;
+      call->replaceAllUsesWith(other);
       call->eraseFromParent();
     }
   }

@@ -16,8 +16,9 @@ namespace weldnn::codegen {
 // lie before its tensor. It never lies before address 0 while the offset is at
 // most wasm::kLowestAddress, so such sums are marked.
 //
-// Each llvm.fmuladd becomes relaxed SIMD's multiply-add.
-void UseWasmIdioms(llvm::Function& function);
+// Each llvm.fmuladd becomes relaxed SIMD's multiply-add. Without
+// `relaxed_simd`, its product of bytes becomes two of int16.
+void UseWasmIdioms(llvm::Function& function, bool relaxed_simd);
 
 }  // namespace weldnn::codegen
 

@@ -32,7 +32,7 @@ async function* read(asset, signal) {
     yield* chunksOf(asset.url, signal);
   } catch (cause) {
     signal.throwIfAborted();
-const reason = cause instanceof Error ? cause.message : cause;
+    const reason = cause instanceof Error ? cause.message : cause;
     throw new Error(`${asset.name}: cannot load ${asset.url}: ${reason}`, {
       cause,
     });
@@ -56,7 +56,7 @@ export async function download(asset, target, signal, onChunk) {
   const checksum = new Checksum();
   let loaded = 0;
   for await (const chunk of read(asset, signal)) {
-signal.throwIfAborted();
+    signal.throwIfAborted();
     if (loaded + chunk.length > asset.bytes) {
       throw damaged(`has more than the ${asset.bytes} bytes that it should`);
     }

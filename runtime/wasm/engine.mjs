@@ -61,13 +61,16 @@ export class Engine {
     const module = await WebAssembly.compile(bytes);
 
     const {table, heap, stackBytes} = this.#layout;
-    const [own, ...others] = Array.from({length: this.#threads}, (_, thread) => ({
-      module,
-      memory: this.heap.memory,
-      table,
-      thread,
-      stack: heap + (thread + 1) * stackBytes,
-    }));
+    const [own, ...others] = Array.from(
+      {length: this.#threads},
+      (_, thread) => ({
+        module,
+        memory: this.heap.memory,
+        table,
+        thread,
+        stack: heap + (thread + 1) * stackBytes,
+      }),
+    );
     this.#call = await instantiate(own);
     signal.throwIfAborted();
     await Promise.all(others.map((seat) => this.#team?.hire(seat)));
@@ -83,11 +86,15 @@ export class Engine {
   frameFor(variant, {at, values}, ports) {
     const arenaBytes = at(variant.arenaBytes);
     const scratchBytes = at(variant.scratchBytes);
-    const arena = this.heap.allocate(arenaBytes + this.#threads * scratchBytes).address;
+    const arena = this.heap.allocate(
+      arenaBytes + this.#threads * scratchBytes,
+    ).address;
     const {length} = variant.symbols;
-    new BigInt64Array(this.heap.memory.buffer, this.#layout.symbols, length).set(
-      values.slice(0, length).map(BigInt),
-    );
+    new BigInt64Array(
+      this.heap.memory.buffer,
+      this.#layout.symbols,
+      length,
+    ).set(values.slice(0, length).map(BigInt));
     const bases = [arena, ...ports.map(({region}) => region.address)];
     return {at, bases, scratch: arena + arenaBytes, scratchBytes};
   }
@@ -131,7 +138,11 @@ export class Engine {
 
   #table() {
     const {table, symbols} = this.#layout;
-    return new Uint32Array(this.heap.memory.buffer, table, (symbols - table) / 4);
+    return new Uint32Array(
+      this.heap.memory.buffer,
+      table,
+      (symbols - table) / 4,
+    );
   }
 }
 

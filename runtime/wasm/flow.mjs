@@ -94,8 +94,14 @@ export class Flow {
    */
   #loop({place, body, stacks, outputs}, [count, condition, ...carried]) {
     const {heap} = this.#engine;
-    const most = count ? scalarOf(count, `${place}: the count of trips`) : Infinity;
-    condition ??= Tensor.create(heap, {dataType: 'uint8', shape: []}, Uint8Array.of(1));
+    const most = count
+      ? scalarOf(count, `${place}: the count of trips`)
+      : Infinity;
+    condition ??= Tensor.create(
+      heap,
+      {dataType: 'uint8', shape: []},
+      Uint8Array.of(1),
+    );
     const size = carried.length;
     /** @type {Entry[][]} */
     const entries = stacks.map(() => []);
@@ -108,10 +114,17 @@ export class Flow {
       carried.splice(size).forEach((tensor, i) => {
         if (!(outputs[size + i] >= 0)) return;
         const {dataType, shape} = tensor;
-        entries[i].push({dataType, shape, bytes: new Uint8Array(tensor.read().buffer)});
+        entries[i].push({
+          dataType,
+          shape,
+          bytes: new Uint8Array(tensor.read().buffer),
+        });
       });
     }
-    return [...carried, ...stacks.map((x, i) => this.#stack(place, x, entries[i]))];
+    return [
+      ...carried,
+      ...stacks.map((x, i) => this.#stack(place, x, entries[i])),
+    ];
   }
 
   /**
@@ -131,7 +144,10 @@ export class Flow {
           `[${odd.shape}] in another, but must have one shape`,
       );
     }
-    const stack = Tensor.create(heap, {dataType, shape: shape.toSpliced(axis, 0, entries.length)});
+    const stack = Tensor.create(heap, {
+      dataType,
+      shape: shape.toSpliced(axis, 0, entries.length),
+    });
     const target = stack.region.view();
     const run = bytesOf(dataType, shape.slice(axis));
     for (let from = 0, to = 0; to < target.length; from += run) {

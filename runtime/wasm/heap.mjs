@@ -58,11 +58,9 @@ export class Heap {
     this.#start = start;
     this.#threads = threads;
     const initial = Math.ceil((start + bytes) / PAGE_BYTES);
-    const shared = threads > 1;
-    // A memory that is shared must have one.
-    const maximum = !mayGrow ? initial : shared ? MOST_PAGES : undefined;
+    const maximum = mayGrow ? MOST_PAGES : initial;
     try {
-      this.memory = new WebAssembly.Memory({initial, maximum, shared});
+      this.memory = new WebAssembly.Memory({initial, maximum, shared: threads > 1});
     } catch (cause) {
       throw this.#tooMuch(start + bytes, cause);
     }
@@ -115,7 +113,8 @@ export class Heap {
 
   /** @type {(bytes: number, cause: unknown) => RangeError} */
   #tooMuch(bytes, cause) {
-    const threads = this.#threads > 1 ? `${this.#threads} threads` : 'one thread';
+    const threads =
+      this.#threads > 1 ? `${this.#threads} threads` : 'one thread';
     return new RangeError(
       `the model needs ${Math.ceil(bytes / 1e6)} MB of WebAssembly memory ` +
         `on ${threads}, which is more than this engine gives`,

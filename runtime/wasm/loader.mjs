@@ -43,7 +43,14 @@ function hasInstruction(opcode) {
 
 /** @param {Options} options */
 function readOptions(options) {
-  const {threads = 1, relaxedSimd = true, onProgress, weightsUrl, signal, ...others} = options;
+  const {
+    threads = 1,
+    relaxedSimd = true,
+    onProgress,
+    weightsUrl,
+    signal,
+    ...others
+  } = options;
   const [unknown] = Object.keys(others);
   if (unknown !== undefined) {
     throw new TypeError(
@@ -65,7 +72,11 @@ function readOptions(options) {
   if (onProgress !== undefined && typeof onProgress !== 'function') {
     throw wrong('onProgress', onProgress, 'a function');
   }
-  if (weightsUrl !== undefined && typeof weightsUrl !== 'string' && !(weightsUrl instanceof URL)) {
+  if (
+    weightsUrl !== undefined &&
+    typeof weightsUrl !== 'string' &&
+    !(weightsUrl instanceof URL)
+  ) {
     throw wrong('weightsUrl', weightsUrl, 'a URL or a string');
   }
   if (signal !== undefined && !(signal instanceof AbortSignal)) {
@@ -141,7 +152,9 @@ class Model {
       if (plan.isFixed) return {data: tensor.read(), shape: [...tensor.shape]};
       return lend(tensor);
     };
-    return Object.fromEntries(plan.outputs.map(({name}, i) => [name, handOut(results[i])]));
+    return Object.fromEntries(
+      plan.outputs.map(({name}, i) => [name, handOut(results[i])]),
+    );
   }
 
   destroy() {
@@ -156,8 +169,14 @@ class Model {
  * @param {Options} options
  */
 export async function loadPlan(plan, options = {}) {
-  const {threads: wanted, relaxedSimd, onProgress, weightsUrl, signal} = readOptions(options);
-signal?.throwIfAborted();
+  const {
+    threads: wanted,
+    relaxedSimd,
+    onProgress,
+    weightsUrl,
+    signal,
+  } = readOptions(options);
+  signal?.throwIfAborted();
   const threads = countThreads(plan, wanted);
   if (typeof WebAssembly !== 'object' || !hasInstruction(F32X4_SQRT)) {
     throw new Error(
@@ -170,20 +189,28 @@ signal?.throwIfAborted();
 
   const engine = new Engine(plan, threads);
   const {weights: start, heap: end} = plan.layout;
-  const weights = () => new Uint8Array(engine.heap.memory.buffer, start, end - start);
+  const weights = () =>
+    new Uint8Array(engine.heap.memory.buffer, start, end - start);
   const warming = warmKernels(engine, plan.variants);
   const loading = new AbortController();
   /** @type {Promise<never>} A worker that is starting heeds no signal. */
   const aborted = new Promise((_, reject) => {
-    signal?.addEventListener('abort', () => reject(signal.reason), {signal: loading.signal});
+    signal?.addEventListener('abort', () => reject(signal.reason), {
+      signal: loading.signal,
+    });
   });
   try {
     const done = Promise.all([
       engine.start(relaxed ? plan.relaxed : plan.baseline, loading.signal),
-      download(file, () => weights().subarray(end - start - file.bytes), loading.signal, (loaded) => {
-        onProgress?.({loaded, total: file.bytes});
-        if (engine.isStarted) warming.next();
-      }),
+      download(
+        file,
+        () => weights().subarray(end - start - file.bytes),
+        loading.signal,
+        (loaded) => {
+          onProgress?.({loaded, total: file.bytes});
+          if (engine.isStarted) warming.next();
+        },
+      ),
     ]);
     await Promise.race([aborted, done]);
   } catch (error) {

@@ -31,11 +31,14 @@ class Figures {
     int64_t count = 0;
     for (Formula i = 0; i < table.size(); ++i) {
       const FormulaTable::Row* row = table.RowOf(i);
-      const bool is_number = row != nullptr && row->kind == FormulaTable::kNumber;
-      figures_.push_back(is_number && row->number >= 0 ? row->number : ~count++);
+      const bool is_number =
+          row != nullptr && row->kind == FormulaTable::kNumber;
+      figures_.push_back(is_number && row->number >= 0 ? row->number
+                                                       : ~count++);
       if (row == nullptr || figures_.back() >= 0) continue;
-      rows.push_back(is_number ? Json{row->kind, row->number, 0}
-                               : Json{row->kind, figures_[row->a], figures_[row->b]});
+      rows.push_back(is_number
+                         ? Json{row->kind, row->number, 0}
+                         : Json{row->kind, figures_[row->a], figures_[row->b]});
     }
   }
 
@@ -75,7 +78,7 @@ OpenSizes AsFormulas(const Program& program) {
 
 // A variant's formulas, with those of its checks.
 struct AllFormulas {
- explicit AllFormulas(const Variant& variant)
+  explicit AllFormulas(const Variant& variant)
       : open(variant.program.open ? *variant.program.open
                                   : AsFormulas(variant.program)) {
     FormulaWriter formulas(open.formulas);
@@ -102,20 +105,24 @@ class VariantSpeller {
         {"symbols", List(open_.formulas.symbols,
                          [](const Symbol& symbol) {
                            const auto& [min, max, hint] = symbol.options;
-                           return Json{{"name", symbol.name}, {"min", min},
-                                       {"max", max}, {"hint", hint}};
+                           return Json{{"name", symbol.name},
+                                       {"min", min},
+                                       {"max", max},
+                                       {"hint", hint}};
                          })},
         {"rows", figures_.rows},
         {"conditions",
          List(open_.conditions, [&](const auto& x) { return Spell(x); })},
         {"tensors", List(open_.tensors,
                          [&](const OpenSizes::Tensor& x) {
-                           return Json{BitWidth(x.data_type), figures_.Of(x.shape)};
+                           return Json{BitWidth(x.data_type),
+                                       figures_.Of(x.shape)};
                          })},
         {"inputs", Spell(program_.inputs, open_.inputs)},
         {"outputs", Spell(program_.outputs, open_.outputs)},
-        {"growths", List(variant_.growths,
-                         [](const Growth& x) { return Json{x.input, x.output}; })},
+        {"growths",
+         List(variant_.growths,
+              [](const Growth& x) { return Json{x.input, x.output}; })},
         {"checks", SpellChecks()},
         {"repeats", SpellRepeats()},
         {"arenaBytes", figures_(open_.arena_bytes)},
@@ -194,8 +201,8 @@ class VariantSpeller {
       places.push_back(BaseOf(step.arguments[i]));
       places.push_back(figures_(figures.offsets[i]));
     }
-    Json json = {step.entry, figures_(figures.tasks), figures_(figures.parallel),
-                 std::move(places)};
+    Json json = {step.entry, figures_(figures.tasks),
+                 figures_(figures.parallel), std::move(places)};
     if (is_repeated) json.push_back(figures_.Of(figures.strides));
     return json;
   }
@@ -248,7 +255,8 @@ Json Spell(const Block& block);
 Json Spell(const Stage& stage) { return {{"variants", stage.variants}}; }
 
 Json Spell(const Branch& branch) {
-  return {{"branches", Json::array({Spell(branch.then), Spell(branch.otherwise)})}};
+  return {
+      {"branches", Json::array({Spell(branch.then), Spell(branch.otherwise)})}};
 }
 
 Json Spell(const Loop& loop) {
@@ -281,7 +289,8 @@ Json ToJson(const Plan& plan, const Layout& layout) {
   const auto port = [](const Plan::Port& x) { return Spell(x); };
   const auto constant = [&](const Plan::Constant& x) {
     Json json = Spell(x.tensor.type);
-    json.update({{"slot", x.slot}, {"address", layout.AddressOf(x.tensor.data)}});
+    json.update(
+        {{"slot", x.slot}, {"address", layout.AddressOf(x.tensor.data)}});
     return json;
   };
   const auto variant = [&](const Variant& x) {

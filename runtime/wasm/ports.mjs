@@ -45,7 +45,10 @@ export function describe(ports) {
 function checkArray(port, value) {
   const wanted = ARRAYS[port.dataType].name;
   const kind = kindOf(value);
-  if (ArrayBuffer.isView(value) && (kind === wanted || kind === OTHER_ARRAYS[port.dataType])) {
+  if (
+    ArrayBuffer.isView(value) &&
+    (kind === wanted || kind === OTHER_ARRAYS[port.dataType])
+  ) {
     return new Uint8Array(value.buffer, value.byteOffset, value.byteLength);
   }
   const given = value === undefined ? 'missing' : `of the type ${kind}`;
@@ -59,14 +62,18 @@ function checkArray(port, value) {
  */
 function checkShape(port, shape) {
   if (!Array.isArray(shape)) {
-    const given = shape === undefined ? 'no shape' : `a shape of the type ${kindOf(shape)}`;
+    const given =
+      shape === undefined ? 'no shape' : `a shape of the type ${kindOf(shape)}`;
     throw wrongInput(port, `has ${given}, but needs an array of numbers`);
   }
   const sizes = [...shape];
   const odd = sizes.findIndex((x) => !Number.isSafeInteger(x) || x < 0);
   if (odd >= 0) {
     const given = `the ${typeof sizes[odd]} ${String(sizes[odd])}`;
-    throw wrongInput(port, `has ${given} in its shape, but needs whole numbers from 0 up`);
+    throw wrongInput(
+      port,
+      `has ${given} in its shape, but needs whole numbers from 0 up`,
+    );
   }
   const declared = port.shape ?? [];
   const wanted = declared.map((x, i) => (typeof x === 'string' ? sizes[i] : x));
@@ -84,12 +91,17 @@ function inferShape(port, bytes, known) {
   /** @param {unknown} extent */
   const isOpen = (extent) => typeof extent === 'string';
   let shape = port.shape ?? [];
-  if (shape.filter(isOpen).length > 1) shape = shape.map((x) => known.get(x) ?? x);
+  if (shape.filter(isOpen).length > 1)
+    shape = shape.map((x) => known.get(x) ?? x);
   const numbers = /** @type {number[]} */ (shape.filter((x) => !isOpen(x)));
   if (numbers.length === shape.length) return numbers;
   const bits = countOf(numbers) * bitsOf(port.dataType);
   const size = (8 * bytes.length) / bits;
-  if (numbers.length + 1 === shape.length && bits % 8 === 0 && Number.isInteger(size)) {
+  if (
+    numbers.length + 1 === shape.length &&
+    bits % 8 === 0 &&
+    Number.isInteger(size)
+  ) {
     return numbers.toSpliced(shape.findIndex(isOpen), 0, size);
   }
   throw wrongInput(
@@ -137,15 +149,21 @@ export function takeInputs(ports, values, heap) {
   const shapes = ports.map((port, i) => {
     if (!hasShape(values[i])) return;
     const shape = checkShape(port, values[i].shape);
-    port.shape?.forEach((name, axis) => typeof name === 'string' && known.set(name, shape[axis]));
+    port.shape?.forEach(
+      (name, axis) => typeof name === 'string' && known.set(name, shape[axis]),
+    );
     return shape;
   });
   const sources = ports.map((port, i) => {
     const {dataType} = port;
     const value = values[i];
     const own = hasShape(value) && unread.get(value);
-    if (own && own.region.heap === heap && own.dataType === dataType &&
-        isSameShape(own.shape, shapes[i] ?? [])) {
+    if (
+      own &&
+      own.region.heap === heap &&
+      own.dataType === dataType &&
+      isSameShape(own.shape, shapes[i] ?? [])
+    ) {
       return own;
     }
     const bytes = checkArray(port, hasShape(value) ? value.data : value);
@@ -160,8 +178,12 @@ export function takeInputs(ports, values, heap) {
     );
   });
   ++heap.runs;
-  heap.collect(new Set(sources.map((x) => (x instanceof Tensor ? x.region : undefined))));
-  return sources.map((x) => (x instanceof Tensor ? x : Tensor.create(heap, x, x.bytes)));
+  heap.collect(
+    new Set(sources.map((x) => (x instanceof Tensor ? x.region : undefined))),
+  );
+  return sources.map((x) =>
+    x instanceof Tensor ? x : Tensor.create(heap, x, x.bytes),
+  );
 }
 
 /**

@@ -63,7 +63,8 @@ export class Sizing {
     const {values, at} = this;
     let next = this.#variant.symbols.length;
     for (const row of this.#variant.rows) {
-      values[next++] = row[0] < 0 ? row[1] : compute(row[0], at(row[1]), at(row[2]));
+      values[next++] =
+        row[0] < 0 ? row[1] : compute(row[0], at(row[1]), at(row[2]));
     }
   }
 
@@ -94,7 +95,10 @@ export class Sizing {
           return refuse(axis, `must be from ${min} to ${max}`, false);
         }
         if ((this.values[~figure] ||= size) !== size) {
-          return refuse(axis, `${this.#sourcesOf([figure])}, and the two must be equal`);
+          return refuse(
+            axis,
+            `${this.#sourcesOf([figure])}, and the two must be equal`,
+          );
         }
       }
     }
@@ -107,7 +111,8 @@ export class Sizing {
    */
   #checkConditions() {
     let demand;
-    for (const {left, right, isEqual, isGuard, text} of this.#variant.conditions) {
+    for (const {left, right, isEqual, isGuard, text} of this.#variant
+      .conditions) {
       const excess = this.at(left) - this.at(right);
       if (isEqual ? excess === 0 : excess >= 0) continue;
       const sources = this.#sourcesOf([left, right]);
@@ -135,7 +140,9 @@ export class Sizing {
     const lacking = this.values.findIndex(Number.isNaN);
     if (lacking < 0) return;
     const sources = this.#sourcesOf([~lacking]);
-    return {message: `${sources}, so a size overflows or divides by less than 1`};
+    return {
+      message: `${sources}, so a size overflows or divides by less than 1`,
+    };
   }
 
   /**

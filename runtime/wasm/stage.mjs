@@ -38,12 +38,19 @@ function prepare(engine, variant, sizing, inputs) {
     const capacity = capacityFor(variant, inputs, types);
     sizing.setRoom(capacity);
     for (const [input, output] of variant.growths) {
-      grown[output] = reads[input] = inputs[input].grown(heap, types[output], capacity);
+      grown[output] = reads[input] = inputs[input].grown(
+        heap,
+        types[output],
+        capacity,
+      );
     }
   }
   inputs.forEach((input, i) => (reads[i] ??= input.dense(heap)));
   const outputs = types.map((type, i) => grown[i] ?? Tensor.create(heap, type));
-  return {outputs, frame: engine.frameFor(variant, sizing, [...reads, ...outputs])};
+  return {
+    outputs,
+    frame: engine.frameFor(variant, sizing, [...reads, ...outputs]),
+  };
 }
 
 /**
@@ -61,7 +68,9 @@ function checkIndices({checks}, sizing, ranges) {
       if (place === null) {
         if (Number(index) !== 0) return false;
       } else if (index < -size || index >= size) {
-        throw new RangeError(`${place}: index ${index} is out of range for size ${size}`);
+        throw new RangeError(
+          `${place}: index ${index} is out of range for size ${size}`,
+        );
       }
     }
   }
@@ -122,10 +131,16 @@ export function* warmKernels(engine, variants) {
     let frame;
     for (const step of variant.repeats.flatMap(({steps}) => steps)) {
       const [kernel, tasks, parallel] = step;
-      if (warm.has(kernel) || Math.min(sizing.at(tasks), sizing.at(parallel)) < 1) continue;
+      if (
+        warm.has(kernel) ||
+        Math.min(sizing.at(tasks), sizing.at(parallel)) < 1
+      )
+        continue;
       if (!frame) {
         engine.heap.collect(new Set());
-        const inputs = variant.inputs.map((port) => Tensor.create(engine.heap, sizing.typeOf(port)));
+        const inputs = variant.inputs.map((port) =>
+          Tensor.create(engine.heap, sizing.typeOf(port)),
+        );
         ({frame} = prepare(engine, variant, sizing, inputs));
       }
       engine.runOneTask(step, frame);

@@ -69,7 +69,9 @@ export class Tensor {
   grown(heap, type, capacity) {
     let {region, room} = this;
     if (room?.capacity !== capacity || room.taken !== rowsOf(this.shape)) {
-      region = heap.allocate(bytesOf(type.dataType, type.shape.with(-2, capacity)));
+      region = heap.allocate(
+        bytesOf(type.dataType, type.shape.with(-2, capacity)),
+      );
       room = {capacity, taken: 0};
       this.#copyRows(region.view(), capacity);
     }

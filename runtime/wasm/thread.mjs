@@ -138,7 +138,8 @@ export class Board {
           // Only this makes sure that a worker sees the memory's new size.
           this.#seat?.memory.grow(0);
         }
-        const scratch = words[SCRATCH] + (this.#seat?.thread ?? 0) * words[SCRATCH_BYTES];
+        const scratch =
+          words[SCRATCH] + (this.#seat?.thread ?? 0) * words[SCRATCH_BYTES];
         call(words[KERNEL], scratch, begin, begin + count);
       } catch (error) {
         words[FAILED] = 1;

@@ -1,5 +1,6 @@
 // weights.bin. It holds the constants as they lie in memory, but for the 8-bit
-// weights that kernels multiply as int16: those are bytes until they are loaded.
+// weights that kernels multiply as int16: those are bytes until they are
+// loaded.
 
 #ifndef WELDNN_RUNTIME_WASM_WEIGHTS_FILE_H_
 #define WELDNN_RUNTIME_WASM_WEIGHTS_FILE_H_

@@ -90,9 +90,10 @@ absl::StatusOr<std::string> Interface(const std::vector<Plan::Port>& ports,
   for (const auto& [name, data_type, shape] : ports) {
     WELDNN_ASSIGN_OR_RETURN(const std::string literal, Literal(name));
     // The name of a size could end the comment.
-    const std::string type = absl::StrReplaceAll(
-        shape ? ValueType(data_type, *shape).ToString() : absl::StrCat(data_type),
-        {{"*/", "* /"}});
+    const std::string type =
+        absl::StrReplaceAll(shape ? ValueType(data_type, *shape).ToString()
+                                  : absl::StrCat(data_type),
+                            {{"*/", "* /"}});
     absl::StrAppend(&text, "  /** ", type, " */\n  ", literal, ": ",
                     ArrayOf(data_type, is_input), ";\n");
   }
@@ -128,14 +129,15 @@ absl::Status WriteFolder(const std::filesystem::path& folder, const Plan& plan,
       Spell(baseline_file, "limits", baseline.limits_offset),
       ",\n  relaxed: ", Spell(relaxed_file, "limits", relaxed.limits_offset),
       ",\n  weights: ", Spell(weights, "narrowed", narrowed), ",\n  ...",
-      ToJson(plan, layout).dump(-1, ' ', /*ensure_ascii=*/true,
-                                Json::error_handler_t::replace),
+      ToJson(plan, layout)
+          .dump(-1, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace),
       ",\n};\n\nexport const load = (options) => loadPlan(PLAN, options);\n");
   return WriteTogether(
       folder, {EntryOf(weights), EntryOf(baseline_file), EntryOf(relaxed_file),
                EntryOf({"worker.mjs", {kNotice, kWorkerScript}}),
                EntryOf({"model.d.mts",
-                        {kNotice, kCommonTypes, ExtentType(plan), input_types, output_types}}),
+                        {kNotice, kCommonTypes, ExtentType(plan), input_types,
+                         output_types}}),
                EntryOf({"model.mjs", {kNotice, kLoaderScript, script}})});
 }
 

@@ -14,9 +14,8 @@ namespace weldnn::wasm {
 
 // Either module runs `plan`. The files are written as WriteTogether does,
 // and model.mjs refuses those that were not written with it.
-absl::Status WriteFolder(const std::filesystem::path& folder,
-                         const Plan& plan, const Module& baseline,
-                         const Module& relaxed);
+absl::Status WriteFolder(const std::filesystem::path& folder, const Plan& plan,
+                         const Module& baseline, const Module& relaxed);
 
 }  // namespace weldnn::wasm
 

@@ -1,7 +1,7 @@
 // What `weldnn compile --target wasm` writes, in Chromium.
 
 import assert from 'node:assert/strict';
-import {spawnSync} from 'node:child_process';
+import {execFileSync, spawnSync} from 'node:child_process';
 import * as fs from 'node:fs';
 import {tmpdir} from 'node:os';
 import {join} from 'node:path';
@@ -17,7 +17,7 @@ import {parseNpy} from './support/npy.mjs';
 import {root} from './support/paths.mjs';
 import {ISOLATED, serve} from './support/server.mjs';
 
-const [resnet, mobilenet] = MODELS;
+const [resnet, mobilenet, minilm] = MODELS;
 const scratch = fs.mkdtempSync(join(tmpdir(), 'weldnn-wasm-'));
 const browser = await launchChromium();
 after(async () => {
@@ -111,6 +111,46 @@ test("ResNet-18's code and loader are at most 300 KB", () => {
   assert.ok(bytes <= 300_000, `they are ${bytes} bytes`);
 });
 
+test('one build of MiniLM, of at most 300 KB, serves any length', async (t) => {
+  const site = join(scratch, 'open');
+  fs.cpSync(siteOf(minilm), site, {recursive: true, filter: (path) => !path.endsWith('/model')});
+  compileToWasm({...minilm, dimensions: {}}, join(site, 'model'));
+  const bytes = codeBytes(join(site, 'model'));
+  assert.ok(bytes <= 300_000, `they are ${bytes} bytes`);
+
+  fs.renameSync(join(site, 'model/weights.bin'), join(site, 'moved.bin'));
+  const page = await host(t, site, ISOLATED);
+  const samples = readTensors(minilm, 'inputs');
+  const lengths = [1, 7, 128, 30];
+  const outputs = await page.evaluate(
+    async ([samples, lengths]) => {
+      const {load} = await import('./model/model.mjs');
+      const model = await load({threads: 2, weightsUrl: 'moved.bin'});
+      const outputs = [];
+      for (const length of lengths) {
+        const cut = ([name, {data}]) => [name, {data: data.slice(0, length), shape: [1, length]}];
+        const inputs = Object.fromEntries(Object.entries(samples).map(cut));
+        outputs.push(await model.run(inputs));
+      }
+      return outputs.map(({last_hidden_state: {data, shape}}) => ({output: data, shape}));
+    },
+    [samples, lengths],
+  );
+  lengths.forEach((length, i) => {
+    for (const [name, {data}] of Object.entries(samples)) {
+      // The header keeps its length.
+      const file = fs.readFileSync(join(minilm.folder, `${name}.npy`));
+      const header = file.toString('latin1', 0, file.length - data.byteLength).replace('128)', `${length})`.padEnd(4));
+      fs.writeFileSync(
+        join(site, `${name}.npy`),
+        Buffer.concat([Buffer.from(header, 'latin1'), Buffer.from(data.slice(0, length).buffer)]),
+      );
+    }
+    assert.deepEqual(outputs[i].shape, [1, length, 384]);
+    assertClose(outputs[i], runNatively({...minilm, dimensions: {}}, site));
+  });
+});
+
 const expected = runNatively(mobilenet);
 
 test('needs no headers, and then runs on one thread', async (t) => {
@@ -131,6 +171,16 @@ test('says which file the server lacks', async (t) => {
   const page = await host(t, siteOf(mobilenet));
   await page.route(/weights.bin$/, (route) => route.fulfill({status: 404}));
   await assert.rejects(infer(page), /weights.bin: cannot load .*answered 404/);
+});
+
+test('a signal ends a download that hangs', async (t) => {
+  const page = await host(t, siteOf(mobilenet));
+  await page.route(/weights.bin$/, () => page.evaluate(() => self.controller.abort()));
+  const name = await page.evaluate(() => {
+    self.controller = new AbortController();
+    return self.infer({signal: self.controller.signal}).catch((x) => x.name);
+  });
+  assert.equal(name, 'AbortError');
 });
 
 test('runs in a worker, with workers of its own', async (t) => {
@@ -184,6 +234,9 @@ test("the types know the model's names", () => {
     const model = await load({threads: 2, onProgress: ({loaded}) => loaded + 1});
     const input = new Float32Array(model.inputs.input.shape[0]);
     const scores: Float32Array = (await model.run({input})).output;
+    const {output} = await model.run({input: {data: input, shape: model.inputs.input.shape}});
+    const row: Float32Array = output.data.subarray(0, output.shape[1]);
+    load({weightsUrl: 'weights.bin', signal: AbortSignal.timeout(1)});
     // @ts-expect-error
     model.run({image: scores});
     // @ts-expect-error
@@ -245,4 +298,24 @@ test('the example classifies a picture as native code does', async (t) => {
     /^Class (\d+), with the score (.*)$/.exec(text) ?? [];
   assert.equal(Number(index), scores.indexOf(best), text);
   assert.ok(Math.abs(score - best) <= TOLERANCE * best, text);
+});
+
+test('the search example ranks sentences as you type', async (t) => {
+  const site = join(scratch, 'search');
+  execFileSync(join(root, 'examples/search/make-site'), [site]);
+  const page = await host(t, site);
+  const box = page.getByRole('searchbox');
+  const best = () => page.locator('ol[aria-busy=false] li').first().textContent();
+
+  await box.pressSequentially('my computer will not start');
+  assert.match(await best(), /power button/);
+  assert.match(await page.locator('output').textContent(), /^Searched 24/);
+  await box.fill('');
+  await box.pressSequentially('a dog');
+  assert.match(await best(), /puppy/);
+
+  const added = '<b>A beagle</b> is a dog';
+  await page.getByText('Edit the sentences').click();
+  await page.locator('textarea').fill(`${'Far too long. '.repeat(300)}\n${added}`);
+  assert.equal(await best(), added);
 });

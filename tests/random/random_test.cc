@@ -67,8 +67,9 @@ Outputs CutForOneAndSeven(const Sample& sample) {
 Engine Wasm(const LoadOptions& load) {
   return {load.relaxed_simd ? "relaxed wasm" : "wasm",
           [load](const Sample& sample) -> Outputs {
-            WELDNN_ASSIGN_OR_RETURN(const auto model, WasmModel::Compile(sample.graph));
- return UnknownIfNotServed(model->Run(sample.inputs(), load));
+            WELDNN_ASSIGN_OR_RETURN(const auto model,
+                                    WasmModel::Compile(sample.graph));
+            return UnknownIfNotServed(model->Run(sample.inputs(), load));
           }};
 }
 
@@ -148,14 +149,18 @@ absl::Status TryCalls(const absl::Status& compiled,
 absl::Status TryCalls(const Variant& variant, const std::vector<Sample>& calls,
                       Tally& tally) {
   const auto program = CompileChecked(calls[0].graph, variant.options);
-  const auto run = [&](const Sample& call) { return RunChecked(*program, call.inputs()); };
+  const auto run = [&](const Sample& call) {
+    return RunChecked(*program, call.inputs());
+  };
   return TryCalls(program.status(), run, calls, tally);
 }
 
 absl::Status TryCalls(const LoadOptions& load, const std::vector<Sample>& calls,
                       Tally& tally) {
   const auto model = WasmModel::Compile(calls[0].graph);
-  const auto run = [&](const Sample& call) { return (*model)->Run(call.inputs(), load); };
+  const auto run = [&](const Sample& call) {
+    return (*model)->Run(call.inputs(), load);
+  };
   return TryCalls(model.status(), run, calls, tally);
 }
 

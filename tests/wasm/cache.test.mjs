@@ -6,12 +6,14 @@ import {test} from 'node:test';
 
 import {compile, counting, floats, int64s, load} from './folders.mjs';
 
-const appender = compile(`(float[1, 2, p, 1] past, float[1, 2, n, 1] x) => (float[1, 2, t, 1] present, float[1, 2, 1] total)
+const appender =
+  compile(`(float[1, 2, p, 1] past, float[1, 2, n, 1] x) => (float[1, 2, t, 1] present, float[1, 2, 1] total)
   <int64[1] rows = {2}>
   { present = Concat<axis = 2>(past, x)  total = ReduceSum<keepdims = 0>(present, rows) }`);
 
 /** Its first head has the tokens, and its second their negatives. */
-const cacheOf = (tokens) => floats([1, 2, tokens.length, 1], [...tokens, ...tokens.map((x) => -x)]);
+const cacheOf = (tokens) =>
+  floats([1, 2, tokens.length, 1], [...tokens, ...tokens.map((x) => -x)]);
 
 /** Gives the present, having checked that the kernels saw `all` the tokens. */
 async function append(model, past, tokens, all) {
@@ -61,7 +63,10 @@ test('a past may be kept, fed twice, edited or given to another model', async ()
 
   const cut = await append(model, root, [3], [1, 2, 3]);
   cut.shape[2] = 2;
-  await assert.rejects(append(model, cut, [1], [1]), /has the length 6, but .* needs 4/);
+  await assert.rejects(
+    append(model, cut, [1], [1]),
+    /has the length 6, but .* needs 4/,
+  );
 });
 
 test('a cache may be any other input', async () => {
@@ -82,12 +87,19 @@ test('GroupQueryAttention takes rows of one length, and padded ones', async () =
         y, k2, v2 = com.microsoft.GroupQueryAttention<num_heads = 1, kv_num_heads = 1>(q, k, v, pk, pv, last, total)
       }`),
   );
-  const wide = (rows) => floats([rows.length, rows[0].length, 8], rows.flat().flatMap((x) => Array(8).fill(x)));
+  const wide = (rows) =>
+    floats(
+      [rows.length, rows[0].length, 8],
+      rows.flat().flatMap((x) => Array(8).fill(x)),
+    );
   const step = async (rows, mask, {k2: pk, v2: pv} = {}) => {
     const v = wide(rows);
     const none = floats([rows.length, 1, 0, 8], []);
     const inputs = {q: counting(v.shape), v, pk: pk ?? none, pv: pv ?? none};
-    return model.run({...inputs, mask: int64s([mask.length, mask[0].length], mask.flat())});
+    return model.run({
+      ...inputs,
+      mask: int64s([mask.length, mask[0].length], mask.flat()),
+    });
   };
   let state = await step([[2, 4]], [[1, 1]]);
   assert.deepEqual(state.y, wide([[2, 3]]));
@@ -96,8 +108,30 @@ test('GroupQueryAttention takes rows of one length, and padded ones', async () =
   state = await step([[8]], [[1, 1, 1, 1, 1]], state);
   assert.deepEqual(state.v2.data, wide([[2, 4, 6, 20, 8]]).data);
 
-  state = await step([[2, 4], [6, 99]], [[1, 1], [1, 0]]);
-  state = await step([[6], [10]], [[1, 1, 1], [1, 1, 0]], state);
+  state = await step(
+    [
+      [2, 4],
+      [6, 99],
+    ],
+    [
+      [1, 1],
+      [1, 0],
+    ],
+  );
+  state = await step(
+    [[6], [10]],
+    [
+      [1, 1, 1],
+      [1, 1, 0],
+    ],
+    state,
+  );
   assert.ok(Math.abs(state.y.data[0] - 4) < 1e-5 && state.y.data[8] === 8);
-  assert.deepEqual(state.v2.data, wide([[2, 4, 6], [6, 10, 0]]).data);
+  assert.deepEqual(
+    state.v2.data,
+    wide([
+      [2, 4, 6],
+      [6, 10, 0],
+    ]).data,
+  );
 });

@@ -15,13 +15,15 @@ namespace {
 
 // One folder serves all the calls.
 void CheckModules(const Graph& graph,
-                  const std::vector<std::vector<Tensor>>& calls, uint32_t seed) {
+                  const std::vector<std::vector<Tensor>>& calls,
+                  uint32_t seed) {
   SCOPED_TRACE(absl::StrCat("seed ", seed, "\n", ToString(graph)));
   const auto model = WasmModel::Compile(graph);
   ASSERT_TRUE(model.ok()) << model.status();
   for (size_t call = 0; call < calls.size(); ++call) {
     SCOPED_TRACE(absl::StrCat("call ", call));
-    const std::vector<Tensor> expected = EvaluateReference(graph, calls[call]).value();
+    const std::vector<Tensor> expected =
+        EvaluateReference(graph, calls[call]).value();
     std::vector<std::vector<Tensor>> runs;
     for (const LoadOptions& load :
          {LoadOptions{.relaxed_simd = false}, {}, {.threads = 3}}) {

@@ -8,12 +8,16 @@ import {join, resolve} from 'node:path';
 import {after} from 'node:test';
 import {pathToFileURL} from 'node:url';
 
-export const scratch = fs.mkdtempSync(join(process.env.TEST_TMPDIR ?? tmpdir(), 'w'));
+export const scratch = fs.mkdtempSync(
+  join(process.env.TEST_TMPDIR ?? tmpdir(), 'w'),
+);
 after(() => fs.rmSync(scratch, {recursive: true}));
 
 function saveOnnx(graph, file) {
-  const header = '<ir_version: 8, opset_import: ["" : 17, "com.microsoft" : 1]> g ';
-  const script = 'import sys, onnx.parser; onnx.save(onnx.parser.parse_model(sys.argv[1]), sys.argv[2])';
+  const header =
+    '<ir_version: 8, opset_import: ["" : 17, "com.microsoft" : 1]> g ';
+  const script =
+    'import sys, onnx.parser; onnx.save(onnx.parser.parse_model(sys.argv[1]), sys.argv[2])';
   execFileSync('python3', ['-c', script, header + graph, file]);
 }
 
@@ -59,11 +63,19 @@ export function runAlone(folder, script, flags = []) {
   return stdout.trim();
 }
 
-
-export const floats = (shape, numbers) => ({data: Float32Array.from(numbers), shape});
-export const int64s = (shape, numbers) => ({data: BigInt64Array.from(numbers, BigInt), shape});
+export const floats = (shape, numbers) => ({
+  data: Float32Array.from(numbers),
+  shape,
+});
+export const int64s = (shape, numbers) => ({
+  data: BigInt64Array.from(numbers, BigInt),
+  shape,
+});
 export const bool = (value) => ({data: Uint8Array.of(value), shape: []});
 
 /** Of so many numbers that are all different. */
 export const counting = (shape, first = 0) =>
-  floats(shape, Array.from({length: shape.reduce((a, b) => a * b, 1)}, (_, i) => first + i));
+  floats(
+    shape,
+    Array.from({length: shape.reduce((a, b) => a * b, 1)}, (_, i) => first + i),
+  );

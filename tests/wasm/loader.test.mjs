@@ -7,7 +7,14 @@ import {join, relative} from 'node:path';
 import {test} from 'node:test';
 import {pathToFileURL} from 'node:url';
 
-import {compile, load, runAlone, scratch, tryCompile, urlOf} from './folders.mjs';
+import {
+  compile,
+  load,
+  runAlone,
+  scratch,
+  tryCompile,
+  urlOf,
+} from './folders.mjs';
 
 const float32 = (...shape) => ({dataType: 'float32', shape});
 
@@ -159,8 +166,8 @@ test('exports only load, and refuses bad options', async () => {
     [{relaxedSIMD: false}, /unknown option "relaxedSIMD"; .* relaxedSimd/],
     [{relaxedSimd: 'false'}, /relaxedSimd is the string false, but must be/],
     [{onProgress: 1}, /onProgress is the number 1, but must be a function/],
-[{weightsUrl: 1}, /weightsUrl is the number 1, but must be a URL or/],
-[{signal: true}, /signal is the boolean true, but must be an AbortSignal/],
+    [{weightsUrl: 1}, /weightsUrl is the number 1, but must be a URL or/],
+    [{signal: true}, /signal is the boolean true, but must be an AbortSignal/],
   ]) {
     await assert.rejects(load(original, options), {name: 'TypeError', message});
   }
@@ -180,12 +187,18 @@ test('takes the weights from elsewhere', async () => {
 test('a signal stops the loading, and nothing after it', async () => {
   const reason = new Error('no longer wanted');
   const isReason = (error) => error === reason;
-  await assert.rejects(load(original, {signal: AbortSignal.abort(reason)}), isReason);
+  await assert.rejects(
+    load(original, {signal: AbortSignal.abort(reason)}),
+    isReason,
+  );
 
   let controller = new AbortController();
   let reports = 0;
   const onProgress = () => (++reports, controller.abort(reason));
-  await assert.rejects(load(original, {signal: controller.signal, onProgress, threads: 2}), isReason);
+  await assert.rejects(
+    load(original, {signal: controller.signal, onProgress, threads: 2}),
+    isReason,
+  );
   assert.equal(reports, 1);
 
   controller = new AbortController();
@@ -197,16 +210,27 @@ test('a signal stops the loading, and nothing after it', async () => {
 test('8-bit weights take a byte each in the file', async () => {
   const [depth, columns] = [64, 96];
   const weight = (k, column) => (37 * k + 11 * column) % 256;
-  const matrix = (f) => Array.from({length: depth * columns}, (_, i) => f(Math.floor(i / columns), i % columns));
-  const folder = compile(`(uint8[1, ${depth}] x) => (int32[1, ${columns}] y, int32[1, ${columns}] z)
+  const matrix = (f) =>
+    Array.from({length: depth * columns}, (_, i) =>
+      f(Math.floor(i / columns), i % columns),
+    );
+  const folder =
+    compile(`(uint8[1, ${depth}] x) => (int32[1, ${columns}] y, int32[1, ${columns}] z)
     <uint8[${depth}, ${columns}] v = {${matrix(weight)}}, uint8 zero = {7},
      int8[${depth}, ${columns}] w = {${matrix((k, c) => 127 - weight(k, c))}}>
     { y = MatMulInteger(x, v, "", zero)  z = MatMulInteger(x, w) }`);
-  assert.ok(fs.statSync(join(folder, 'weights.bin')).size < 2.2 * depth * columns);
+  assert.ok(
+    fs.statSync(join(folder, 'weights.bin')).size < 2.2 * depth * columns,
+  );
   const x = Uint8Array.from({length: depth}, (_, k) => 255 - 3 * k);
   const product = (f) =>
-    Int32Array.from({length: columns}, (_, c) => x.reduce((sum, a, k) => sum + a * f(weight(k, c)), 0));
-  assert.deepEqual(await (await load(folder)).run({x}), {y: product((w) => w - 7), z: product((w) => 127 - w)});
+    Int32Array.from({length: columns}, (_, c) =>
+      x.reduce((sum, a, k) => sum + a * f(weight(k, c)), 0),
+    );
+  assert.deepEqual(await (await load(folder)).run({x}), {
+    y: product((w) => w - 7),
+    z: product((w) => 127 - w),
+  });
 });
 
 test('says that a worker cannot start', async () => {

@@ -34,7 +34,8 @@ WasmModel::WasmModel(const Graph& graph)
 
 WasmModel::~WasmModel() { std::filesystem::remove_all(folder_); }
 
-absl::StatusOr<std::unique_ptr<WasmModel>> WasmModel::Compile(const Graph& graph) {
+absl::StatusOr<std::unique_ptr<WasmModel>> WasmModel::Compile(
+    const Graph& graph) {
   std::unique_ptr<WasmModel> model(new WasmModel(graph));
   // New threads would each set up LLVM anew, and the shards use the other
   // cores.
@@ -47,16 +48,19 @@ absl::StatusOr<std::vector<Tensor>> WasmModel::Run(
     absl::Span<const Tensor> inputs, const LoadOptions& load) const {
   nlohmann::json request = {
       {"folder", folder_.string()},
-      {"options", {{"relaxedSimd", load.relaxed_simd}, {"threads", load.threads}}}};
-  const auto add = [&](const char* side, const std::string& name, const TensorType& type) {
-    request[side].push_back({{"name", name},
-                             {"shape", std::vector(type.shape.begin(), type.shape.end())}});
+      {"options",
+       {{"relaxedSimd", load.relaxed_simd}, {"threads", load.threads}}}};
+  const auto add = [&](const char* side, const std::string& name,
+                       const TensorType& type) {
+    request[side].push_back(
+        {{"name", name},
+         {"shape", std::vector(type.shape.begin(), type.shape.end())}});
   };
   std::vector<TensorType> types;
   for (size_t i = 0; i < inputs.size(); ++i) {
     add("inputs", graph_.inputs[i].name, types.emplace_back(inputs[i].type));
-    WELDNN_RETURN_IF_ERROR(
-        WriteFile(folder_ / absl::StrCat("input", i), {AsText(inputs[i].data)}));
+    WELDNN_RETURN_IF_ERROR(WriteFile(folder_ / absl::StrCat("input", i),
+                                     {AsText(inputs[i].data)}));
   }
   WELDNN_ASSIGN_OR_RETURN(const Sizes sizes, SizesOfCall(graph_, types));
   std::vector<Tensor> outputs;

@@ -28,7 +28,8 @@ absl::Status Emit(const Graph& graph, const CompilerOptions& options,
   return absl::OkStatus();
 }
 
-void TellOfUnserved(std::string_view result, const std::vector<std::string>& calls) {
+void TellOfUnserved(std::string_view result,
+                    const std::vector<std::string>& calls) {
   if (calls.empty()) return;
   Notice(absl::StrCat(
       "the ", result, " has no program for ", calls[0],
@@ -49,8 +50,10 @@ Unserved Write(Model model, const CompilerFlags& compiler, bool is_wasm,
     WELDNN_RETURN_IF_ERROR(model.staged->Locate(unserved.status()));
     return unserved;
   }
-  if (is_wasm) return CompileWasm(model.open, std::move(model.graph), path, options);
-  WELDNN_ASSIGN_OR_RETURN(const std::vector<Target> targets, TargetsOf(compiler));
+  if (is_wasm)
+    return CompileWasm(model.open, std::move(model.graph), path, options);
+  WELDNN_ASSIGN_OR_RETURN(const std::vector<Target> targets,
+                          TargetsOf(compiler));
   return CompileWeld(model.open, std::move(model.graph), path, targets, options,
                      CacheOf(compiler));
 }
@@ -59,21 +62,25 @@ Unserved Write(Model model, const CompilerFlags& compiler, bool is_wasm,
 
 absl::Status Compile(const ModelFlags& model_flags,
                      const CompilerFlags& compiler, const CompileFlags& flags) {
-  const bool is_wasm = std::ranges::count(compiler.targets, kWasmTargetName) > 0;
+  const bool is_wasm =
+      std::ranges::count(compiler.targets, kWasmTargetName) > 0;
   WELDNN_RETURN_IF_ERROR(CheckIsNotModel(model_flags, flags.output, "-o"));
   WELDNN_ASSIGN_OR_RETURN(
-      Model model, LoadModel(model_flags, {.may_stage = is_wasm && !flags.stage}));
+      Model model,
+      LoadModel(model_flags, {.may_stage = is_wasm && !flags.stage}));
   WELDNN_RETURN_IF_ERROR(CheckHasGraph(model_flags, model, "to compile"));
   if (flags.stage) {
     CompilerOptions options = compiler.options;
     options.ports = model.graph.ports;
     if (is_wasm) return Emit(model.graph.graph, ForWasm(options), flags);
-    WELDNN_ASSIGN_OR_RETURN(const std::vector<Target> targets, TargetsOf(compiler));
+    WELDNN_ASSIGN_OR_RETURN(const std::vector<Target> targets,
+                            TargetsOf(compiler));
     options.target = targets.front();
     return Emit(model.graph.graph, options, flags);
   }
-  WELDNN_ASSIGN_OR_RETURN(const std::vector<std::string> unserved,
-                          Write(std::move(model), compiler, is_wasm, flags.output));
+  WELDNN_ASSIGN_OR_RETURN(
+      const std::vector<std::string> unserved,
+      Write(std::move(model), compiler, is_wasm, flags.output));
   TellOfUnserved(is_wasm ? "folder" : "file", unserved);
   return absl::OkStatus();
 }

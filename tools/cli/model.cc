@@ -132,8 +132,9 @@ std::map<std::string, Tensor> SmallValues(const Arrays& arrays) {
 
 // Says where `model` came from in each error of its imports.
 OpenModel Located(OpenModel model, std::string name) {
-  model.make = [make = std::move(model.make), name = std::move(name)](const PortTypes& inputs, onnx::Duties duties) {
- absl::StatusOr<ModelGraph> graph = make(inputs, duties);
+  model.make = [make = std::move(model.make), name = std::move(name)](
+                   const PortTypes& inputs, onnx::Duties duties) {
+    absl::StatusOr<ModelGraph> graph = make(inputs, duties);
     return graph.ok() ? std::move(graph) : At(name, graph.status());
   };
   return model;

@@ -1,9 +1,15 @@
 // The page. The model is in a worker, so typing never waits for it.
 
-const [input, textarea, output, progress, list] = ['input', 'textarea', 'output', 'progress', 'ol'].map(
-  (name) => /** @type {HTMLInputElement} */ (document.querySelector(name)),
-);
-const worker = new Worker(new URL('worker.js', import.meta.url), {type: 'module'});
+const [input, textarea, output, progress, list] = [
+  'input',
+  'textarea',
+  'output',
+  'progress',
+  'ol',
+].map((name) => /** @type {HTMLInputElement} */ (document.querySelector(name)));
+const worker = new Worker(new URL('worker.js', import.meta.url), {
+  type: 'module',
+});
 
 // One search is under way at a time. What is typed meanwhile makes just one more.
 let isBusy = true;
@@ -23,7 +29,12 @@ function itemOf({sentence, score}) {
   item.append(sentence);
   if (score === undefined) return item;
   const meter = document.createElement('meter');
-  item.append(Object.assign(meter, {value: score, title: `Similarity ${score.toFixed(2)}`}));
+  item.append(
+    Object.assign(meter, {
+      value: score,
+      title: `Similarity ${score.toFixed(2)}`,
+    }),
+  );
   return item;
 }
 

@@ -59,7 +59,7 @@ async function loadEmbedder() {
 let vectors = new Map();
 
 /**
- * @param {Awaited<ReturnType<loadEmbedder>>} embed
+ * @param {Awaited<ReturnType<typeof loadEmbedder>>} embed
  * @param {{query: string, sentences: string[]}} request
  * @returns {Promise<Report>}
  */
@@ -75,7 +75,10 @@ async function rank(embed, {query, sentences}) {
   }
   const start = performance.now();
   const wanted = await embed(query);
-  const matches = Array.from(vectors, ([sentence, vector]) => ({sentence, score: dot(vector, wanted)}))
+  const matches = Array.from(vectors, ([sentence, vector]) => ({
+    sentence,
+    score: dot(vector, wanted),
+  }))
     .sort((a, b) => b.score - a.score)
     .slice(0, MOST_MATCHES);
   const ms = (performance.now() - start).toFixed(0);
@@ -85,7 +88,9 @@ async function rank(embed, {query, sentences}) {
 loadEmbedder().then(
   (embed) => {
     self.onmessage = ({data}) =>
-      rank(embed, data).then(report, (error) => report({status: `${error}`, matches: []}));
+      rank(embed, data).then(report, (error) =>
+        report({status: `${error}`, matches: []}),
+      );
     report({status: 'Reading the sentences', matches: []});
   },
   (error) => report({status: `${error}`}),

@@ -45,7 +45,11 @@ export function inNode(node) {
     title: `Node ${execFileSync(node, ['--version'], {encoding: 'utf8'}).trim()}`,
     urlOf: (folder) => `${pathToFileURL(folder)}/`,
     async takeTurn(job) {
-      const {stdout} = await promisify(execFile)(node, [script, JSON.stringify(job)], {maxBuffer: 1 << 26});
+      const {stdout} = await promisify(execFile)(
+        node,
+        [script, JSON.stringify(job)],
+        {maxBuffer: 1 << 26},
+      );
       return JSON.parse(stdout);
     },
     close() {},

@@ -6,9 +6,16 @@ import {tmpdir} from 'node:os';
 import {join} from 'node:path';
 import {parseArgs} from 'node:util';
 
-import {checkError, relativeError} from '../../../tests/browser/support/accuracy.mjs';
+import {
+  checkError,
+  relativeError,
+} from '../../../tests/browser/support/accuracy.mjs';
 import {codeBytes, compileToWasm} from '../../../tests/browser/support/cli.mjs';
-import {MODELS, QUANTIZED_MINILM, readTensors} from '../../../tests/browser/support/models.mjs';
+import {
+  MODELS,
+  QUANTIZED_MINILM,
+  readTensors,
+} from '../../../tests/browser/support/models.mjs';
 import {cache, root} from '../../../tests/browser/support/paths.mjs';
 import {median, printHeader, printRow} from '../report.mjs';
 import {inChromium, inNode} from './hosts.mjs';
@@ -23,14 +30,21 @@ const {values: flags, positionals: names} = parseArgs({
 });
 for (const name of ['rounds', 'threads']) {
   if (/^[1-9]\d*$/.test(flags[name])) continue;
-  throw new Error(`--${name} is "${flags[name]}", but must be a positive integer`);
+  throw new Error(
+    `--${name} is "${flags[name]}", but must be a positive integer`,
+  );
 }
 
 const decoderFolder = join(cache, 'models/generation/genai-int4');
 // Those with no sample output are checked against the peer's.
 const KNOWN = [
   ...[...MODELS, QUANTIZED_MINILM].map((x) => ({...x, workload: 'sample'})),
-  {...QUANTIZED_MINILM, name: 'sentences', workload: 'sentences', dimensions: {}},
+  {
+    ...QUANTIZED_MINILM,
+    name: 'sentences',
+    workload: 'sentences',
+    dimensions: {},
+  },
   {
     name: 'generation',
     workload: 'generation',
@@ -48,10 +62,16 @@ const models = names.length === 0 ? KNOWN : names.map(findModel);
 const CONTESTANTS = [
   {name: 'onnxruntime-web', engine: 'onnxruntime'},
   {name: 'WeldNN', engine: 'weldnn', build: 'default'},
-  {name: 'relaxedSimd: false', engine: 'weldnn', build: 'default', options: {relaxedSimd: false}},
+  {
+    name: 'relaxedSimd: false',
+    engine: 'weldnn',
+    build: 'default',
+    options: {relaxedSimd: false},
+  },
   {name: '--strict', engine: 'weldnn', build: 'strict', only: 'resnet18'},
 ];
-const contestantsOf = ({name}) => CONTESTANTS.filter(({only = name}) => only === name);
+const contestantsOf = ({name}) =>
+  CONTESTANTS.filter(({only = name}) => only === name);
 
 function findModel(name) {
   const model = KNOWN.find((other) => other.name === name);
@@ -62,7 +82,8 @@ function findModel(name) {
 function jobOf(host, model, {engine, build, options}) {
   const {workload, dimensions, externalData} = model;
   const generates = workload === 'generation';
-  const config = generates && readFileSync(join(model.folder, 'genai_config.json'));
+  const config =
+    generates && readFileSync(join(model.folder, 'genai_config.json'));
   return {
     ...{engine, options, workload, dimensions, externalData},
     folder: host.urlOf(model.folder),
@@ -84,20 +105,31 @@ function sizesOf(model, {build}) {
     size(peer, 'ort.wasm.min.mjs') +
     size(peer, 'ort-wasm-simd-threaded.mjs') +
     size(peer, 'ort-wasm-simd-threaded.wasm');
-  const external = model.externalData ? size(model.folder, model.externalData) : 0;
+  const external = model.externalData
+    ? size(model.folder, model.externalData)
+    : 0;
   return [code, size(model.onnx) + external];
 }
 
 async function compare(host, model) {
   const contestants = contestantsOf(model);
-  let expected = model.workload === 'sample' ? Object.values(readTensors(model, 'outputs'))[0].data : undefined;
+  let expected =
+    model.workload === 'sample'
+      ? Object.values(readTensors(model, 'outputs'))[0].data
+      : undefined;
   const rounds = [];
   while (rounds.length < Number(flags.rounds)) {
     const turns = [];
     for (const contestant of contestants) {
-      const {first, runs, output} = await host.takeTurn(jobOf(host, model, contestant));
+      const {first, runs, output} = await host.takeTurn(
+        jobOf(host, model, contestant),
+      );
       expected ??= output;
-      checkError(relativeError(output, expected), contestant.name, model.tolerance);
+      checkError(
+        relativeError(output, expected),
+        contestant.name,
+        model.tolerance,
+      );
       turns.push({first, run: median(runs)});
     }
     rounds.push(turns);
@@ -123,7 +155,14 @@ async function compareAll(hostName) {
       : inNode(hostName);
   try {
     console.log(`\n${host.title}, ${flags.threads} thread(s)\n`);
-    printHeader('model', 'engine', 'run, ms', 'first result, ms', 'code, KB', 'weights, MB');
+    printHeader(
+      'model',
+      'engine',
+      'run, ms',
+      'first result, ms',
+      'code, KB',
+      'weights, MB',
+    );
     for (const model of models) await compare(host, model);
   } finally {
     await host.close();
@@ -134,8 +173,14 @@ const compiled = mkdtempSync(join(tmpdir(), 'weldnn-wasm-'));
 const peer = join(root, 'node_modules/onnxruntime-web/dist');
 try {
   for (const model of models) {
-    for (const build of new Set(contestantsOf(model).flatMap(({build}) => build ?? []))) {
-      compileToWasm(model, join(compiled, model.name, build), build === 'strict' ? ['--strict'] : []);
+    for (const build of new Set(
+      contestantsOf(model).flatMap(({build}) => build ?? []),
+    )) {
+      compileToWasm(
+        model,
+        join(compiled, model.name, build),
+        build === 'strict' ? ['--strict'] : [],
+      );
     }
   }
   for (const hostName of flags.host) await compareAll(hostName);

@@ -20,7 +20,8 @@ const ENGINES = {
       read(`${job.folder}model.onnx`),
       job.externalData && read(job.folder + job.externalData),
       // It would fetch this, which Node does not do for a file.
-      job.peer.startsWith('file:') && read(`${job.peer}ort-wasm-simd-threaded.wasm`),
+      job.peer.startsWith('file:') &&
+        read(`${job.peer}ort-wasm-simd-threaded.wasm`),
     ]);
     if (wasmBinary) ort.env.wasm.wasmBinary = wasmBinary;
     const session = await ort.InferenceSession.create(model, {
@@ -29,14 +30,18 @@ const ENGINES = {
       externalData: data ? [{path: job.externalData, data}] : [],
     });
     return {
-      tensor: ({dataType, data, shape}) => new ort.Tensor(dataType, data, shape),
+      tensor: ({dataType, data, shape}) =>
+        new ort.Tensor(dataType, data, shape),
       run: (feeds) => session.run(feeds),
     };
   },
 };
 
 // 48 lengths from 4 to 128, most of them short, as sentences are.
-const LENGTHS = Array.from({length: 48}, (_, i) => 4 + i + Math.round(77 * (i / 47) ** 4));
+const LENGTHS = Array.from(
+  {length: 48},
+  (_, i) => 4 + i + Math.round(77 * (i / 47) ** 4),
+);
 const PROMPT = Array.from({length: 32}, (_, i) => 1000 + 37 * i);
 const NEW_TOKENS = 64;
 
@@ -64,17 +69,31 @@ const WORKLOADS = {
   /** Takes the likeliest token each time. Gives the prompt's last logits. */
   async generation({tensor, run}, _samples, {decoder}) {
     const row = (numbers) =>
-      tensor({dataType: 'int64', data: BigInt64Array.from(numbers, BigInt), shape: [1, numbers.length]});
-    const caches = Array.from({length: decoder.num_hidden_layers}, (_, i) => [`${i}.key`, `${i}.value`]).flat();
+      tensor({
+        dataType: 'int64',
+        data: BigInt64Array.from(numbers, BigInt),
+        shape: [1, numbers.length],
+      });
+    const caches = Array.from({length: decoder.num_hidden_layers}, (_, i) => [
+      `${i}.key`,
+      `${i}.value`,
+    ]).flat();
     const shape = [1, decoder.num_key_value_heads, 0, decoder.head_size];
-    const empty = tensor({dataType: 'float32', data: new Float32Array(), shape});
+    const empty = tensor({
+      dataType: 'float32',
+      data: new Float32Array(),
+      shape,
+    });
     let first;
     for (let made = 0, ids = PROMPT, outputs = {}; made < NEW_TOKENS; ++made) {
       outputs = await run({
         input_ids: row(ids),
         attention_mask: row(Array(PROMPT.length + made).fill(1)),
         ...Object.fromEntries(
-          caches.map((name) => [`past_key_values.${name}`, outputs[`present.${name}`] ?? empty]),
+          caches.map((name) => [
+            `past_key_values.${name}`,
+            outputs[`present.${name}`] ?? empty,
+          ]),
         ),
       });
       const {data} = outputs.logits;
@@ -88,12 +107,16 @@ const WORKLOADS = {
 
 /** Gives the times in milliseconds, and the first output. */
 export async function takeTurn(job, read) {
-  const readSample = async (name) => [name, parseNpy(await read(`${job.folder}${name}.npy`))];
+  const readSample = async (name) => [
+    name,
+    parseNpy(await read(`${job.folder}${name}.npy`)),
+  ];
   const [engine, ...samples] = await Promise.all([
     ENGINES[job.engine](job, read),
     ...job.inputs.map(readSample),
   ]);
-  const work = () => WORKLOADS[job.workload](engine, Object.fromEntries(samples), job);
+  const work = () =>
+    WORKLOADS[job.workload](engine, Object.fromEntries(samples), job);
   const output = await work();
   const first = performance.now(); // Since the page or the process began.
   // Until the engine has optimized the code, unless that was time enough.
