@@ -112,9 +112,10 @@ absl::StatusOr<ModelGraph> AtLikelySizes(const OpenModel& model) {
     for (auto& [name, size] : sizes)
       size = std::clamp(size, symbols.at(name).min, symbols.at(name).max);
     if (!tried.insert(sizes).second) continue;
-    absl::StatusOr<ModelGraph> graph =
-        model.at(Hinted(model.inputs, ShapesAt(model.inputs, sizes)));
-    if (graph.ok()) return WithFullSums(model, *std::move(graph), stated);
+    absl::StatusOr<ModelGraph> graph = at(sizes);
+    const Sizes full =
+        graph.ok() ? WithFullSums(sizes, graph->graph.constraints, stated) : sizes;
+    if (full != sizes) return at(full).value_or(*std::move(graph));
 if (!absl::IsInvalidArgument(graph.status())) return graph;
     refusal.Update(graph.status());
   }
