@@ -194,6 +194,12 @@ absl::StatusOr<UnlinkedPrograms> GenerateForWasm(
     WELDNN_ASSIGN_OR_RETURN(parts[i], OneStep(scratch_bytes, target));
     return absl::OkStatus();
   }));
+  // A module needs at least one, though a model may only hand its inputs on.
+  if (distinct.empty()) {
+    WELDNN_ASSIGN_OR_RETURN(
+        result.objects.emplace_back(),
+        CompileForWasm([](Emitter& /*emitter*/) {}, target, 0));
+  }
   for (const Outline& outline : outlines) {
     Program& program = result.programs.emplace_back(outline.program);
     std::vector<int64_t> entries;

@@ -87,7 +87,8 @@ Sizes WithFullSums(Sizes sizes, const std::vector<Constraint>& constraints,
       return true;
     };
     const Operation terms = OperationOf(sum);
-    if (!change(size, slack) && !change(terms.a, -slack)) change(terms.b, -slack);
+    if (!change(size, slack) && !change(terms.a, -slack))
+      change(terms.b, -slack);
   }
   return sizes;
 }
@@ -114,9 +115,10 @@ absl::StatusOr<ModelGraph> AtLikelySizes(const OpenModel& model) {
     if (!tried.insert(sizes).second) continue;
     absl::StatusOr<ModelGraph> graph = at(sizes);
     const Sizes full =
-        graph.ok() ? WithFullSums(sizes, graph->graph.constraints, stated) : sizes;
+        graph.ok() ? WithFullSums(sizes, graph->graph.constraints, stated)
+                   : sizes;
     if (full != sizes) return at(full).value_or(*std::move(graph));
-if (!absl::IsInvalidArgument(graph.status())) return graph;
+    if (!absl::IsInvalidArgument(graph.status())) return graph;
     refusal.Update(graph.status());
   }
   std::vector<std::string> names;

@@ -44,8 +44,8 @@ int MaxRows(int64_t vectors, const Target& target, const Work& work) {
                                : dot->sums == DotInstruction::Sums::kAdded;
   int64_t free = target.vector_registers - vectors - (accumulates ? 1 : 2);
   if (work.block_steps > 0) free -= vectors + 1;
-  // The V8 of Node 20 and 22 does all of a step's loads first, so there each row's
-  // input takes a register. A tile that spills takes up to twice as long.
+  // The V8 of Node 20 and 22 does all of a step's loads first, so there each
+  // row's input takes a register. A tile that spills takes up to twice as long.
   const int64_t rows = target.instructions.architecture == kWasm
                            ? (free + 1) / (vectors + 1)
                            : free / vectors;

@@ -60,7 +60,11 @@ export class Heap {
     const initial = Math.ceil((start + bytes) / PAGE_BYTES);
     const maximum = mayGrow ? MOST_PAGES : initial;
     try {
-      this.memory = new WebAssembly.Memory({initial, maximum, shared: threads > 1});
+      this.memory = new WebAssembly.Memory({
+        initial,
+        maximum,
+        shared: threads > 1,
+      });
     } catch (cause) {
       throw this.#tooMuch(start + bytes, cause);
     }

@@ -100,9 +100,13 @@ absl::StatusOr<std::string> Interface(const std::vector<Plan::Port>& ports,
   return text + "}\n";
 }
 
-std::string_view ExtentType(const Plan& plan) {
-  return plan.is_fixed() ? "\nexport type Extent = number;\n"
-                         : "\nexport type Extent = number | string;\n";
+std::string ShapeType(const Plan& plan) {
+  const bool has_ranks = std::ranges::all_of(
+      plan.outputs,
+      [](const Plan::Port& port) { return port.shape.has_value(); });
+  return absl::StrCat("\nexport type DeclaredShape = readonly ",
+                      plan.is_fixed() ? "number[]" : "(number | string)[]",
+                      has_ranks ? ";\n" : " | null;\n");
 }
 
 }  // namespace
@@ -136,7 +140,7 @@ absl::Status WriteFolder(const std::filesystem::path& folder, const Plan& plan,
       folder, {EntryOf(weights), EntryOf(baseline_file), EntryOf(relaxed_file),
                EntryOf({"worker.mjs", {kNotice, kWorkerScript}}),
                EntryOf({"model.d.mts",
-                        {kNotice, kCommonTypes, ExtentType(plan), input_types,
+                        {kNotice, kCommonTypes, ShapeType(plan), input_types,
                          output_types}}),
                EntryOf({"model.mjs", {kNotice, kLoaderScript, script}})});
 }

@@ -113,7 +113,10 @@ test("ResNet-18's code and loader are at most 300 KB", () => {
 
 test('one build of MiniLM, of at most 300 KB, serves any length', async (t) => {
   const site = join(scratch, 'open');
-  fs.cpSync(siteOf(minilm), site, {recursive: true, filter: (path) => !path.endsWith('/model')});
+  fs.cpSync(siteOf(minilm), site, {
+    recursive: true,
+    filter: (path) => !path.endsWith('/model'),
+  });
   compileToWasm({...minilm, dimensions: {}}, join(site, 'model'));
   const bytes = codeBytes(join(site, 'model'));
   assert.ok(bytes <= 300_000, `they are ${bytes} bytes`);
@@ -128,11 +131,17 @@ test('one build of MiniLM, of at most 300 KB, serves any length', async (t) => {
       const model = await load({threads: 2, weightsUrl: 'moved.bin'});
       const outputs = [];
       for (const length of lengths) {
-        const cut = ([name, {data}]) => [name, {data: data.slice(0, length), shape: [1, length]}];
+        const cut = ([name, {data}]) => [
+          name,
+          {data: data.slice(0, length), shape: [1, length]},
+        ];
         const inputs = Object.fromEntries(Object.entries(samples).map(cut));
         outputs.push(await model.run(inputs));
       }
-      return outputs.map(({last_hidden_state: {data, shape}}) => ({output: data, shape}));
+      return outputs.map(({last_hidden_state: {data, shape}}) => ({
+        output: data,
+        shape,
+      }));
     },
     [samples, lengths],
   );
@@ -140,10 +149,15 @@ test('one build of MiniLM, of at most 300 KB, serves any length', async (t) => {
     for (const [name, {data}] of Object.entries(samples)) {
       // The header keeps its length.
       const file = fs.readFileSync(join(minilm.folder, `${name}.npy`));
-      const header = file.toString('latin1', 0, file.length - data.byteLength).replace('128)', `${length})`.padEnd(4));
+      const header = file
+        .toString('latin1', 0, file.length - data.byteLength)
+        .replace('128)', `${length})`.padEnd(4));
       fs.writeFileSync(
         join(site, `${name}.npy`),
-        Buffer.concat([Buffer.from(header, 'latin1'), Buffer.from(data.slice(0, length).buffer)]),
+        Buffer.concat([
+          Buffer.from(header, 'latin1'),
+          Buffer.from(data.slice(0, length).buffer),
+        ]),
       );
     }
     assert.deepEqual(outputs[i].shape, [1, length, 384]);
@@ -175,7 +189,9 @@ test('says which file the server lacks', async (t) => {
 
 test('a signal ends a download that hangs', async (t) => {
   const page = await host(t, siteOf(mobilenet));
-  await page.route(/weights.bin$/, () => page.evaluate(() => self.controller.abort()));
+  await page.route(/weights.bin$/, () =>
+    page.evaluate(() => self.controller.abort()),
+  );
   const name = await page.evaluate(() => {
     self.controller = new AbortController();
     return self.infer({signal: self.controller.signal}).catch((x) => x.name);
@@ -305,7 +321,8 @@ test('the search example ranks sentences as you type', async (t) => {
   execFileSync(join(root, 'examples/search/make-site'), [site]);
   const page = await host(t, site);
   const box = page.getByRole('searchbox');
-  const best = () => page.locator('ol[aria-busy=false] li').first().textContent();
+  const best = () =>
+    page.locator('ol[aria-busy=false] li').first().textContent();
 
   await box.pressSequentially('my computer will not start');
   assert.match(await best(), /power button/);
@@ -316,6 +333,8 @@ test('the search example ranks sentences as you type', async (t) => {
 
   const added = '<b>A beagle</b> is a dog';
   await page.getByText('Edit the sentences').click();
-  await page.locator('textarea').fill(`${'Far too long. '.repeat(300)}\n${added}`);
+  await page
+    .locator('textarea')
+    .fill(`${'Far too long. '.repeat(300)}\n${added}`);
   assert.equal(await best(), added);
 });

@@ -46,6 +46,15 @@ test('branches may give other sizes and ranks', async () => {
   }
 });
 
+test('a model may have no kernel', async () => {
+  const model =
+    await open(`(bool c, float[2] x) => (float[2] y) <float[2] w = {7, 8}> {
+    y = If(c) <then_branch = t () => (float[] a) { a = Identity(x) }, else_branch = e () => (float[] b) { b = Identity(w) }> }`);
+  const x = counting([2]);
+  assert.deepEqual(await model.run({c: bool(1), x}), {y: x});
+  assert.deepEqual(await model.run({c: bool(0), x}), {y: floats([2], [7, 8])});
+});
+
 test('a branch that is invalid is an error only if it is taken', async () => {
   const model =
     await open(`(float[3] x) => (float[] y) <float zero = {0}, float[2] pair = {1, 2}> {
@@ -54,7 +63,10 @@ test('a branch that is invalid is an error only if it is taken', async () => {
   assert.deepEqual(await model.run({x: Float32Array.of(1, 2, 3)}), {
     y: Float32Array.of(-1, -2, -3),
   });
-  await assert.rejects(model.run({x: new Float32Array(3)}), /add \[b\]: .* not broadcast/);
+  await assert.rejects(
+    model.run({x: new Float32Array(3)}),
+    /add \[b\]: .* not broadcast/,
+  );
 });
 
 test('a loop may stop early or make no trip, and its values may grow', async () => {
