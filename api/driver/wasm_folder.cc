@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "api/driver/input_sizes.h"
-#include "api/driver/likely_sizes.h"
 #include "api/driver/phase.h"
 #include "api/driver/wasm_flow.h"
 #include "base/status.h"
@@ -62,13 +61,6 @@ Unserved CompileWasm(const OpenModel& model, ModelGraph first,
   WELDNN_ASSIGN_OR_RETURN(wasm::Plan plan,
                           PlanOneStage(model, std::move(first), programs));
   return Write(folder, std::move(plan), std::move(programs));
-}
-
-Unserved CompileWasm(const Graph& graph, const std::filesystem::path& folder,
-                     const CompilerOptions& options) {
-  const OpenModel model = OpenModelOf(graph);
-  WELDNN_ASSIGN_OR_RETURN(ModelGraph first, AtLikelySizes(model));
-  return CompileWasm(model, std::move(first), folder, options);
 }
 
 Unserved CompileStagesToWasm(const onnx::ModelDef& model,

@@ -12,7 +12,6 @@
 #include "absl/status/statusor.h"
 #include "api/driver/driver.h"
 #include "api/driver/model.h"
-#include "graph/graph.h"
 
 namespace weldnn {
 
@@ -28,8 +27,6 @@ using Unserved = absl::StatusOr<std::vector<std::string>>;
 // `first` is the model's graph at its likely sizes.
 Unserved CompileWasm(const OpenModel& model, ModelGraph first,
                      const std::filesystem::path& folder,
-                     const CompilerOptions& options);
-Unserved CompileWasm(const Graph& graph, const std::filesystem::path& folder,
                      const CompilerOptions& options);
 // For a model that onnx::CutIntoStages cuts.
 Unserved CompileStagesToWasm(const onnx::ModelDef& model,

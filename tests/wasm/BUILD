@@ -9,6 +9,7 @@ cc_library(
     ],
     visibility = ["//tests/random:__pkg__"],
     deps = [
+        "//api/driver:model",
         "//api/driver:wasm_folder",
         "//base",
         "//graph",

@@ -40,7 +40,7 @@ absl::StatusOr<std::unique_ptr<WasmModel>> WasmModel::Compile(
   // New threads would each set up LLVM anew, and the shards use the other
   // cores.
   WELDNN_RETURN_IF_ERROR(
-      CompileWasm(graph, model->folder_, {.compile_threads = 1}).status());
+      CompileWasm(OpenModelOf(graph), WithOwnPorts(graph), model->folder_, {.compile_threads = 1}).status());
   return model;
 }
 
