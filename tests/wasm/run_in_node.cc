@@ -39,8 +39,9 @@ absl::StatusOr<std::unique_ptr<WasmModel>> WasmModel::Compile(
   std::unique_ptr<WasmModel> model(new WasmModel(graph));
   // New threads would each set up LLVM anew, and the shards use the other
   // cores.
-  WELDNN_RETURN_IF_ERROR(
-      CompileWasm(OpenModelOf(graph), WithOwnPorts(graph), model->folder_, {.compile_threads = 1}).status());
+  WELDNN_RETURN_IF_ERROR(CompileWasm(OpenModelOf(graph), WithOwnPorts(graph),
+                                     model->folder_, {.compile_threads = 1})
+                             .status());
   return model;
 }
 
