@@ -112,7 +112,8 @@ class Stepper {
     if (dot_ == nullptr) return Fma(scalar, vector, sum);
     if (dot_->first != tile_.factors.input)
       return Dot(*dot_, vector, scalar, sum);
-    if (dot_->sums != Sums::kHalves || sum.lanes() != target_.lanes)
+    if (dot_->sums != Sums::kHalves || sum.lanes() != target_.lanes ||
+        tile_.factors.weights == DataType::kUint4)
       return Dot(*dot_, scalar, vector, sum);
     // One step of whole bytes fills the halves, so they are widened at once.
     Emitter& emitter = sum.emitter();
