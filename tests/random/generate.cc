@@ -81,6 +81,8 @@ std::vector<Sample> Grow(uint32_t seed, bool is_open) {
          (is_open && d.shape(d.pool().back()).is_fixed())) {
   }
 
+  const ValueId first = d.pool().back();
+
   // Consecutive seeds go through all operators.
   const Op wanted = OpTable()[seed % OpTable().size()].op;
   const int64_t steps = d.Draw(2, 9);
@@ -92,6 +94,7 @@ std::vector<Sample> Grow(uint32_t seed, bool is_open) {
     ValueId x = latest;
     for (int attempt = 0; attempt < kAttempts; ++attempt) {
       x = d.OneIn(4) ? d.Pick(d.pool()) : latest;
+      if (is_open && step == wanted_step && d.shape(x).is_fixed()) x = first;
       if (d.Attempt([&] {
             return step == wanted_step    ? ApplyAny(d, wanted, x)
                    : step == pattern_step ? AnyPattern(d, x)
