@@ -23,8 +23,8 @@ struct DotInstruction {
   enum class Sums : uint8_t {
     kAlone,  // Another instruction adds them to earlier ones.
     kAdded,  // To a third vector.
-    // Two int16 in each lane. They would saturate, were the first factors,
-    // which lie in bytes, not of 4 bits.
+    // Two int16 in each lane. They would saturate, unless the first factors,
+    // which lie in bytes, have 4 bits, or the second are from -64 to 64.
     kHalves,
     // Each factor holds two words of two rows or columns, and their 2×2 sums
     // are added to a third vector.
