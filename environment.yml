@@ -8,10 +8,12 @@ dependencies:
   - clangxx=21.1.8
   - clang-tools=21.1.8
   - lld=21.1.8
+  - sysroot_linux-64=2.28
   - llvmdev=21.1.8
   - mlir=21.1.8
   - libabseil=20260107.1
   - libprotobuf=6.33.5
+  - libprotobuf-static=6.33.5
   - gtest=1.17
   - gmock=1.17
   - cli11=2.7
