@@ -31,7 +31,7 @@ std::string Footprint() {
   int64_t pages = 0;
   int64_t resident_pages = 0;
   std::ifstream("/proc/self/statm") >> pages >> resident_pages;
-  const struct mallinfo2 heap = mallinfo2();
+  const struct mallinfo heap = mallinfo();
   return absl::StrCat(resident_pages * getpagesize() / 1024, " KiB resident, ",
                       (heap.uordblks + heap.hblkhd) / 1024, " KiB of heap, ",
                       CountEntries("/proc/self/task"), " threads, ",

@@ -1,5 +1,6 @@
 #include "tests/runtime/allocations.h"
 
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -25,7 +26,7 @@ extern "C" {
 
 // Not other threads', since a sanitizer itself allocates as one starts.
 void __sanitizer_malloc_hook(const volatile void*, size_t) {
-  if (gettid() == getpid()) ++allocations;
+  if (syscall(SYS_gettid) == getpid()) ++allocations;
 }
 
 #else
