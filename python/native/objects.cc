@@ -1,5 +1,6 @@
 #include "python/native/objects.h"
 
+#include <sys/syscall.h>
 #include <unistd.h>
 
 namespace weldnn::python {
@@ -83,7 +84,7 @@ Ref None() { return Share(Py_None); }
 
 bool IsInterrupted() {
   // Only the main thread handles signals.
-  if (gettid() != getpid()) return false;
+  if (syscall(SYS_gettid) != getpid()) return false;
   const PyGILState_STATE state = PyGILState_Ensure();
   const bool raised = PyErr_Occurred() != nullptr || PyErr_CheckSignals() != 0;
   PyGILState_Release(state);
