@@ -24,17 +24,7 @@ _GENERATED_HEADERS = ["//third_party:onnx_proto_sources", "//runtime/weld:schema
 _GENERATED = re.compile(r'(\.pb|_generated)\.h"')
 _FLAGS = ["-std=c++20", "-DNDEBUG", "-iquote.", "-iquoteinclude", "-isystembazel-bin"]
 _C_FLAGS = ["-std=gnu11", "-iquoteinclude"]
-# Nearly every file includes these, and parsing them is half of the work.
-_PRECOMPILED = [
-    "absl/status/statusor.h",
-    "absl/strings/str_cat.h",
-    "absl/strings/str_join.h",
-    "absl/types/span.h",
-    "algorithm",
-    "filesystem",
-    "map",
-    "vector",
-]
+_PRECOMPILED = Path("tools/precompiled.h")
 # What every result depends on, beside its own source and headers.
 _SETTINGS = [
     Path(".clang-tidy"),
@@ -80,12 +70,12 @@ def _toolchain_includes(prefix: Path, language: str) -> list[str]:
     return ["-nostdinc", *(f"-isystem{path}" for path in paths)]
 
 
-def _precompile(prefix: Path, flags: list[str], folder: Path) -> Path:
-    header, result = folder / "common.h", folder / "common.pch"
-    header.write_text("".join(f"#include <{name}>\n" for name in _PRECOMPILED))
+def _precompile(prefix: Path, flags: list[str], result: Path) -> list[str]:
+    """Gives the flags with which a file starts from that result."""
     compiler = [str(prefix / "bin/clang++"), "--no-default-config", "-xc++-header"]
-    subprocess.run([*compiler, *flags, str(header), "-o", str(result)], check=True)
-    return result
+    options = [*flags, "-fpch-instantiate-templates", str(_PRECOMPILED), "-o", str(result)]
+    subprocess.run([*compiler, *options], check=True)
+    return ["-xc++", *flags, "-include-pch", str(result)]
 
 
 def _check(prefix: Path, flags: list[str], file: Path, stamp: Path) -> bool:
@@ -120,10 +110,13 @@ def main(prefix: Path, cache: Path, files: list[Path]) -> bool:
     flags = _FLAGS + _toolchain_includes(prefix, "c++")
     flags += [f"-isystem{x}" for x in (sysconfig.get_path("include"), np.get_include())]
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(_JOBS) as pool:
-        header = _precompile(prefix, flags, Path(folder))
-        cpp_flags = ["-xc++", *flags, "-include-pch", str(header)]
+        source_flags = _precompile(prefix, flags, Path(folder, "sources.pch"))
+        test_flags = _precompile(
+            prefix, [*flags, "-DWELDNN_FOR_TESTS"], Path(folder, "tests.pch")
+        )
 
         def check(unit: Path) -> bool:
+            cpp_flags = test_flags if unit.name.endswith("_test.cc") else source_flags
             chosen = c_flags if _is_c(unit) else cpp_flags
             return _check(prefix, chosen, unit, stale[unit])
 
