@@ -10,7 +10,6 @@
 #include "base/status.h"
 #include "codegen/backend/targets.h"
 #include "passes/pack/weight_store.h"
-#include "runtime/weld/writer.h"
 
 namespace weldnn {
 namespace {
@@ -39,7 +38,7 @@ absl::StatusOr<std::vector<Target>> FindTargets(
 }
 
 absl::StatusOr<std::vector<std::string>> CompileWeld(
-    const OpenModel& model, ModelGraph first, const std::filesystem::path& path,
+    const OpenModel& model, ModelGraph first, const weld::Destination& file,
     const std::vector<Target>& targets, CompilerOptions options,
     const CacheOptions& cache) {
   options.threads = std::max(options.threads, kMinStoredThreads);
@@ -58,17 +57,17 @@ absl::StatusOr<std::vector<std::string>> CompileWeld(
       WELDNN_ASSIGN_OR_RETURN(programs.emplace_back(), compile(graph));
     }
   }
-  WELDNN_RETURN_IF_ERROR(weld::Write(path, programs));
+  WELDNN_RETURN_IF_ERROR(weld::Write(file, programs));
   return std::move(coverage.unserved);
 }
 
-absl::Status CompileWeld(const Graph& graph, const std::filesystem::path& path,
+absl::Status CompileWeld(const Graph& graph, const weld::Destination& file,
                          const std::vector<Target>& targets,
                          const CompilerOptions& options,
                          const CacheOptions& cache) {
   const OpenModel model = OpenModelOf(graph);
   WELDNN_ASSIGN_OR_RETURN(ModelGraph first, AtLikelySizes(model));
-  return CompileWeld(model, std::move(first), path, targets, options, cache)
+  return CompileWeld(model, std::move(first), file, targets, options, cache)
       .status();
 }
 

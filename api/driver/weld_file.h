@@ -3,13 +3,13 @@
 #ifndef WELDNN_API_DRIVER_WELD_FILE_H_
 #define WELDNN_API_DRIVER_WELD_FILE_H_
 
-#include <filesystem>
 #include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
 #include "api/driver/driver.h"
 #include "api/driver/model.h"
+#include "runtime/weld/writer.h"
 #include "weldnn/context.h"
 
 namespace weldnn {
@@ -24,10 +24,10 @@ absl::StatusOr<std::vector<Target>> FindTargets(std::vector<std::string> names);
 // The file has the programs of the model's Coverage, whose `unserved` calls
 // this gives.
 absl::StatusOr<std::vector<std::string>> CompileWeld(
-    const OpenModel& model, ModelGraph first, const std::filesystem::path& path,
+    const OpenModel& model, ModelGraph first, const weld::Destination& file,
     const std::vector<Target>& targets, CompilerOptions options,
     const CacheOptions& cache);
-absl::Status CompileWeld(const Graph& graph, const std::filesystem::path& path,
+absl::Status CompileWeld(const Graph& graph, const weld::Destination& file,
                          const std::vector<Target>& targets,
                          const CompilerOptions& options,
                          const CacheOptions& cache);

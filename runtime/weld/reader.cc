@@ -287,6 +287,11 @@ absl::StatusOr<Reader> Reader::Open(const std::filesystem::path& path) {
 }
 
 absl::StatusOr<Reader> Reader::Open(std::string name, const Buffer& file) {
+  if (reinterpret_cast<uintptr_t>(file.data()) % kAlignment != 0) {
+    WELDNN_ASSIGN_OR_RETURN(const Buffer aligned,
+                            Buffer::CopyOf(file.data(), file.size()));
+    return Open(std::move(name), aligned);
+  }
   const absl::StatusOr<int64_t> start = CheckMetadata(AsText(file));
   WELDNN_RETURN_IF_ERROR(At(name, start.status()));
   return Reader(std::move(name), schema::GetModel(file.data() + sizeof(Header)),

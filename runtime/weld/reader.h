@@ -26,7 +26,8 @@ struct Model;
 // needs a newer WeldNN or another CPU is kUnimplemented.
 class Reader {
  public:
-  // These check all but the blobs. `file` is aligned to 64.
+  // These check all but the blobs. `file` is shared if it is aligned to 64, and
+  // copied if not.
   static absl::StatusOr<Reader> Open(const std::filesystem::path& path);
   static absl::StatusOr<Reader> Open(std::string name, const Buffer& file);
 

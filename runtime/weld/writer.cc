@@ -49,7 +49,7 @@ uint32_t VersionNeeded(absl::Span<const Program> programs) {
 
 class Writer {
  public:
-  absl::Status Write(const std::filesystem::path& path,
+  absl::Status Write(const Destination& destination,
                      absl::Span<const Program> programs,
                      std::string_view cache_key) &&;
 
@@ -207,7 +207,7 @@ Offset<schema::Program> Writer::Add(const Program& program) {
       program.scratch_bytes, program.live_bytes, blocks, open);
 }
 
-absl::Status Writer::Write(const std::filesystem::path& path,
+absl::Status Writer::Write(const Destination& destination,
                            absl::Span<const Program> programs,
                            std::string_view cache_key) && {
   const auto tables = AddAll(programs);
@@ -224,15 +224,17 @@ absl::Status Writer::Write(const std::filesystem::path& path,
   header.metadata_checksum = Checksum({metadata, padding});
   data_.insert(data_.begin(),
                {Bytes(&header, sizeof(header)), metadata, padding});
-  return WriteFile(path, data_, cache_key.empty() ? 0666 : 0600);
+  if (const Sink* sink = std::get_if<Sink>(&destination)) return (*sink)(data_);
+  return WriteFile(std::get<std::filesystem::path>(destination), data_,
+                   cache_key.empty() ? 0666 : 0600);
 }
 
 }  // namespace
 
-absl::Status Write(const std::filesystem::path& path,
+absl::Status Write(const Destination& destination,
                    absl::Span<const Program> programs,
                    std::string_view cache_key) {
-  return Writer().Write(path, programs, cache_key);
+  return Writer().Write(destination, programs, cache_key);
 }
 
 }  // namespace weldnn::weld

@@ -4,7 +4,9 @@
 #define WELDNN_RUNTIME_WELD_WRITER_H_
 
 #include <filesystem>
+#include <functional>
 #include <string_view>
+#include <variant>
 
 #include "absl/status/status.h"
 #include "absl/types/span.h"
@@ -12,10 +14,14 @@
 
 namespace weldnn::weld {
 
+// Is given all of a file's bytes, in parts that last until it returns.
+using Sink = std::function<absl::Status(absl::Span<const std::string_view>)>;
+using Destination = std::variant<std::filesystem::path, Sink>;
+
 // `programs` are one model's. Of those for one target, a call runs the first
 // that serves it. Equal constants are stored once, and the bytes depend on
 // nothing else. With a `cache_key`, the file is private to its owner.
-absl::Status Write(const std::filesystem::path& path,
+absl::Status Write(const Destination& destination,
                    absl::Span<const Program> programs,
                    std::string_view cache_key = "");
 
