@@ -9,7 +9,7 @@ cc_library(
     ),
     hdrs = ["codegen.h"],
     visibility = [
-        "//api/driver:__pkg__",
+        "//api/driver:__subpackages__",
         "//tests:__subpackages__",
     ],
     deps = [

@@ -82,34 +82,6 @@ cc_library(
     ],
 )
 
-# Not in the library, which would otherwise hold LLD.
-cc_library(
-    name = "wasm_folder",
-    srcs = [
-        "slot_types.cc",
-        "slot_types.h",
-        "wasm_flow.cc",
-        "wasm_flow.h",
-        "wasm_folder.cc",
-        "wasm_programs.cc",
-        "wasm_programs.h",
-    ],
-    hdrs = ["wasm_folder.h"],
-    deps = [
-        ":coverage",
-        ":driver",
-        ":model",
-        "//base",
-        "//codegen",
-        "//codegen/backend",
-        "//codegen/backend:wasm_linker",
-        "//formats/onnx",
-        "//graph",
-        "//passes/pack",
-        "//runtime/wasm:writer",
-    ],
-)
-
 cc_library(
     name = "shared_parts",
     srcs = ["shared_parts.cc"],

@@ -16,7 +16,7 @@ cc_library(
     ],
     visibility = [
         "//api/cache:__pkg__",
-        "//api/driver:__pkg__",
+        "//api/driver:__subpackages__",
         "//codegen:__subpackages__",
         "//tests:__subpackages__",
     ],
@@ -34,7 +34,7 @@ cc_library(
     name = "wasm_linker",
     srcs = ["wasm_linker.cc"],
     hdrs = ["wasm_linker.h"],
-    visibility = ["//api/driver:__pkg__"],
+    visibility = ["//api/driver/wasm:__pkg__"],
     deps = [
         "//base",
         "//runtime/wasm:module",

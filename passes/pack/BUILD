@@ -4,7 +4,7 @@ cc_library(
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.h"]),
     visibility = [
-        "//api/driver:__pkg__",
+        "//api/driver:__subpackages__",
         "//passes:__subpackages__",
         "//tests:__subpackages__",
     ],

@@ -31,7 +31,7 @@ cc_library(
         "plan.h",
         "writer.h",
     ],
-    visibility = ["//api:__subpackages__"],
+    visibility = ["//api/driver/wasm:__pkg__"],
     deps = [
         ":module",
         "//base",

@@ -10,7 +10,7 @@ cc_library(
     visibility = ["//tests/random:__pkg__"],
     deps = [
         "//api/driver:model",
-        "//api/driver:wasm_folder",
+        "//api/driver/wasm",
         "//base",
         "//graph",
         "//tests/targets:child",

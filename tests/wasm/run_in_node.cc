@@ -8,7 +8,7 @@
 #include <string>
 
 #include "absl/strings/match.h"
-#include "api/driver/wasm_folder.h"
+#include "api/driver/wasm/folder.h"
 #include "base/file.h"
 #include "base/status.h"
 #include "graph/sizes.h"

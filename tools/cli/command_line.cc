@@ -16,7 +16,7 @@
 #include "CLI/CLI.hpp"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
-#include "api/driver/wasm_folder.h"
+#include "api/driver/wasm/folder.h"
 #include "api/driver/weld_file.h"
 #include "runtime/cpu_count.h"
 #include "runtime/thread_pool.h"

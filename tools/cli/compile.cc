@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "api/driver/wasm_folder.h"
+#include "api/driver/wasm/folder.h"
 #include "api/driver/weld_file.h"
 #include "base/file.h"
 #include "base/status.h"

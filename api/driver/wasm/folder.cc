@@ -1,11 +1,11 @@
-#include "api/driver/wasm_folder.h"
+#include "api/driver/wasm/folder.h"
 
 #include <algorithm>
 #include <utility>
 
 #include "api/driver/input_sizes.h"
 #include "api/driver/phase.h"
-#include "api/driver/wasm_flow.h"
+#include "api/driver/wasm/flow.h"
 #include "base/status.h"
 #include "codegen/backend/targets.h"
 #include "codegen/backend/wasm_linker.h"

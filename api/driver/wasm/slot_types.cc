@@ -1,4 +1,4 @@
-#include "api/driver/slot_types.h"
+#include "api/driver/wasm/slot_types.h"
 
 #include <algorithm>
 

@@ -2,8 +2,8 @@
 // chooses the programs to compile: each call is checked against those, so a
 // wrong guess here can get a call refused, but never gives a wrong result.
 
-#ifndef WELDNN_API_DRIVER_SLOT_TYPES_H_
-#define WELDNN_API_DRIVER_SLOT_TYPES_H_
+#ifndef WELDNN_API_DRIVER_WASM_SLOT_TYPES_H_
+#define WELDNN_API_DRIVER_WASM_SLOT_TYPES_H_
 
 #include <map>
 #include <optional>
@@ -77,4 +77,4 @@ class Union {
 
 }  // namespace weldnn
 
-#endif  // WELDNN_API_DRIVER_SLOT_TYPES_H_
+#endif  // WELDNN_API_DRIVER_WASM_SLOT_TYPES_H_

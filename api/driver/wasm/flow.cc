@@ -1,4 +1,4 @@
-#include "api/driver/wasm_flow.h"
+#include "api/driver/wasm/flow.h"
 
 #include <algorithm>
 #include <map>
@@ -8,7 +8,7 @@
 
 #include "api/driver/input_sizes.h"
 #include "api/driver/likely_sizes.h"
-#include "api/driver/slot_types.h"
+#include "api/driver/wasm/slot_types.h"
 #include "base/element.h"
 #include "base/quoted.h"
 #include "base/status.h"

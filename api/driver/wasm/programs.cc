@@ -1,4 +1,4 @@
-#include "api/driver/wasm_programs.h"
+#include "api/driver/wasm/programs.h"
 
 #include <algorithm>
 #include <optional>

@@ -5,7 +5,7 @@
 #define WELDNN_API_DRIVER_WASM_FLOW_H_
 
 #include "absl/status/statusor.h"
-#include "api/driver/wasm_programs.h"
+#include "api/driver/wasm/programs.h"
 #include "formats/onnx/model.h"
 #include "runtime/wasm/plan.h"
 
