@@ -15,19 +15,24 @@
 namespace weldnn {
 namespace {
 
-absl::Status CheckAtHints(const Graph& graph, const PortTypes& inputs) {
+absl::Status CheckConstraintsAtHints(const Graph& graph,
+                                     const PortTypes& inputs) {
   const Sizes hints = HintsOf(inputs);
-  if (hints.empty()) return absl::OkStatus();
-  const Shapes shapes = ShapesAt(inputs);
   for (const Constraint& constraint : graph.constraints) {
     if (constraint.HoldsAt(hints)) continue;
     Symbols symbols;
     CollectSymbols(Dims{constraint.left, constraint.right}, symbols);
-    return Invalid(DescribeSizes(inputs, shapes, symbols),
+    return Invalid(DescribeSizes(inputs, ShapesAt(inputs), symbols),
                    ", but the model needs ", constraint.ToString(), ": ",
                    constraint.reason);
   }
-  return At(DescribeSizes(inputs, shapes, SymbolsOf(inputs)),
+  return absl::OkStatus();
+}
+
+absl::Status CheckLimitsAtHints(const Graph& graph, const PortTypes& inputs) {
+  const Sizes hints = HintsOf(inputs);
+  if (hints.empty()) return absl::OkStatus();
+  return At(DescribeSizes(inputs, ShapesAt(inputs), SymbolsOf(inputs)),
             AtSizes(graph, hints).status());
 }
 
@@ -128,7 +133,7 @@ absl::StatusOr<ModelGraph> Import(const onnx::ModelDef& model,
   PortTypes all = inputs;
   all.insert(all.end(), made.inputs.begin() + std::ssize(inputs),
              made.inputs.end());
-  WELDNN_RETURN_IF_ERROR(CheckAtHints(made.graph, all));
+  WELDNN_RETURN_IF_ERROR(CheckLimitsAtHints(made.graph, all));
   const PortTypes computed = InterfaceOf(made.graph).outputs;
   ModelGraph result = {std::move(made.graph),
                        {std::move(all)},
@@ -158,7 +163,8 @@ absl::StatusOr<ModelGraph> Resize(const ModelGraph& model,
   if (substitution.empty()) return model;
   // While they are still symbols, which an error can name.
   const PortTypes hinted = Hinted(model.ports.inputs, ShapesAt(inputs));
-  WELDNN_RETURN_IF_ERROR(CheckAtHints(model.graph, hinted));
+  WELDNN_RETURN_IF_ERROR(CheckConstraintsAtHints(model.graph, hinted));
+  WELDNN_RETURN_IF_ERROR(CheckLimitsAtHints(model.graph, hinted));
   ModelGraph result = {Substitute(model.graph, substitution), model.ports,
                        model.indices};
   Substitute(result.ports.inputs, substitution);

@@ -4,6 +4,7 @@
 #ifndef WELDNN_API_DRIVER_MODEL_H_
 #define WELDNN_API_DRIVER_MODEL_H_
 
+#include <algorithm>
 #include <functional>
 #include <map>
 #include <set>
@@ -25,6 +26,11 @@ struct ModelGraph {
   std::set<std::string> bool_outputs;
   // The last of the ports' inputs stand for the symbols in these.
   std::vector<onnx::SizeInput> size_inputs;
+
+  // Whether it assumes something of a call's data, and checks that.
+  bool guesses() const {
+    return std::ranges::any_of(indices, &onnx::RunTimeIndices::is_guess);
+  }
 };
 
 ModelGraph WithOwnPorts(Graph graph);

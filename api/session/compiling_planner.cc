@@ -308,8 +308,7 @@ absl::StatusOr<Plan> CompilingPlanner::Compile(const ModelGraph& graph,
   // The passes leave tens of megabytes of free heap after a large graph.
   constexpr size_t kManyNodes = 1000;
   if (graph.graph.nodes.size() > kManyNodes) malloc_trim(0);
-  plan.guesses =
-      std::ranges::any_of(graph.indices, &onnx::RunTimeIndices::is_guess);
+  plan.guesses = graph.guesses();
   plan.output_traits = OutputTraits(graph);
   if (!graph.indices.empty()) plan.check_indices = IndexCheck(graph.indices);
   return plan;

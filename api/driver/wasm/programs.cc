@@ -35,17 +35,12 @@ std::optional<PortTypes> ForOneToken(const ModelGraph& model) {
   return types;
 }
 
-bool Guesses(const ModelGraph& model) {
-  return std::ranges::any_of(model.indices, &onnx::RunTimeIndices::is_guess);
-}
-
 }  // namespace
 
 absl::StatusOr<std::vector<ModelGraph>> WasmPrograms::Add(
     const OpenModel& model, ModelGraph first, wasm::Stage& stage) {
-  // Gives the program without its growths, as a Coverage tries it.
-  const auto add = [&](const ModelGraph& graph) -> absl::StatusOr<Program> {
-    WELDNN_ASSIGN_OR_RETURN(const Compilation compilation,
+  const auto add = [&](const ModelGraph& graph) -> absl::StatusOr<Compilation> {
+    WELDNN_ASSIGN_OR_RETURN(Compilation compilation,
                             Compilation::Start(graph.graph, options));
     const Interface ports = WithGrowths(graph);
     stage.variants.push_back(variants.size());
@@ -54,8 +49,14 @@ absl::StatusOr<std::vector<ModelGraph>> WasmPrograms::Add(
     variant.growths = ports.growths;
     for (const auto& [place, indices, sizes, is_guess] : graph.indices)
       variant.checks.push_back({place, sizes, is_guess});
-    return ports.growths.empty() ? outlines.back().program
-                                 : compilation.Outline(graph.ports).program;
+    return compilation;
+  };
+  // A Coverage tries its calls on the model's own ports, which have no rooms.
+  const auto cover = [&](const ModelGraph& graph) -> absl::StatusOr<Program> {
+    WELDNN_ASSIGN_OR_RETURN(const Compilation compilation, add(graph));
+    return variants.back().growths.empty()
+               ? outlines.back().program
+               : compilation.Outline(graph.ports).program;
   };
 
   if (const std::optional<PortTypes> inputs = ForOneToken(first)) {
@@ -66,13 +67,13 @@ absl::StatusOr<std::vector<ModelGraph>> WasmPrograms::Add(
     }
   }
   WELDNN_ASSIGN_OR_RETURN(Coverage coverage,
-                          Cover(model, std::move(first), add));
+                          Cover(model, std::move(first), cover));
   std::ranges::move(coverage.unserved, std::back_inserter(unserved));
 
   onnx::Duties no_guesses = model.duties;
   no_guesses.checks_guesses = false;
   for (const ModelGraph& graph : coverage.graphs) {
-    if (!Guesses(graph)) continue;
+    if (!graph.guesses()) continue;
     WELDNN_ASSIGN_OR_RETURN(const ModelGraph general,
                             model.make(graph.ports.inputs, no_guesses));
     WELDNN_RETURN_IF_ERROR(add(general).status());
