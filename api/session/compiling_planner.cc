@@ -245,6 +245,7 @@ absl::StatusOr<CompilingPlanner::Attempt> CompilingPlanner::At(
     const PortTypes& inputs, const Ports& ports, const Feed& feed,
     bool reads_sizes) const {
   Attempt attempt;
+  absl::Status copied;
   const auto value_of = [&](const std::string& name) {
     const size_t number = *ports.FindInput(name);
     attempt.built_in.push_back(number);
@@ -252,18 +253,21 @@ absl::StatusOr<CompilingPlanner::Attempt> CompilingPlanner::At(
     const absl::StatusOr<Buffer> data = Room::Of(ContentsOf(view))
                                             ? DenseCopy(ContentsOf(view))
                                             : Buffer({}, view.data, view.bytes);
+    copied.Update(data.status());
     return data.ok() ? std::optional(Tensor{TypeOf(view), *data})
                      : std::nullopt;
   };
   const auto* given = std::get_if<ModelGraph>(&source_.content);
-  WELDNN_ASSIGN_OR_RETURN(
-      attempt.graph,
+  absl::StatusOr<ModelGraph> graph =
       given != nullptr
           ? Resize(*given, inputs)
           : Import(std::get<onnx::ModelDef>(source_.content), inputs, value_of,
                    {.checks_indices = true,
                     .reads_sizes = reads_sizes,
-                    .checks_guesses = may_guess_}));
+                    .checks_guesses = may_guess_});
+  // The importer would only say that it lacks the value.
+  WELDNN_RETURN_IF_ERROR(copied);
+  WELDNN_ASSIGN_OR_RETURN(attempt.graph, std::move(graph));
   for (const onnx::SizeInput& input : attempt.graph.size_inputs)
     std::erase(attempt.built_in, *ports.FindInput(input.name));
   return attempt;
