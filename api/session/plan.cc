@@ -51,18 +51,22 @@ absl::StatusOr<int64_t> Grow(const Plan& plan, const Feed& feed,
                              const Sizing& sizing, Buffers& outputs) {
   constexpr int64_t kLeastSpareRows = 128;
   int64_t most = 0;
-  for (const Growth& growth : plan.growths)
-    most = std::max(most, RowsOf(sizing.output(growth.output).shape));
-  int64_t capacity = 0;
+  std::vector<std::shared_ptr<Room>> rooms;
   for (const auto& [input, output] : plan.growths) {
+    most = std::max(most, RowsOf(sizing.output(output).shape));
+    const InputView& past = *feed[plan.inputs[input]];
+    // The program does not read it, and so would not check it.
+    if (!rooms.emplace_back(Room::Of(ContentsOf(past))))
+      WELDNN_RETURN_IF_ERROR(CheckBytes(past));
+  }
+  const int64_t capacity = rooms[0] && rooms[0]->capacity() >= most
+                               ? rooms[0]->capacity()
+                               : most + std::max(most / 4, kLeastSpareRows);
+  for (size_t i = 0; i < rooms.size(); ++i) {
+    const auto [input, output] = plan.growths[i];
     const Contents past = ContentsOf(*feed[plan.inputs[input]]);
     const int64_t rows = RowsOf(sizing.output(output).shape);
-    std::shared_ptr<Room> room = Room::Of(past);
-    if (capacity == 0) {
-      capacity = room && room->capacity() >= most
-                     ? room->capacity()
-                     : most + std::max(most / 4, kLeastSpareRows);
-    }
+    std::shared_ptr<Room>& room = rooms[i];
     if (!room || room->capacity() != capacity ||
         !room->Take(RowsOf(past.shape), rows)) {
       WELDNN_ASSIGN_OR_RETURN(room, Room::Create(past, rows, capacity));
@@ -70,6 +74,33 @@ absl::StatusOr<int64_t> Grow(const Plan& plan, const Feed& feed,
     outputs[output] = room->memory();
   }
   return capacity;
+}
+
+// What a call gives the program to read.
+struct Reads {
+  absl::InlinedVector<InputBuffer, 16> inputs;
+  std::vector<Buffer> copies;  // Dense ones, of caches that do not grow here.
+};
+
+absl::StatusOr<Reads> ReadsOf(const Plan& plan, const Feed& feed) {
+  Reads reads;
+  auto& [inputs, copies] = reads;
+  for (const size_t number : plan.inputs)
+    inputs.emplace_back(feed[number]->name, feed[number]->data,
+                        feed[number]->bytes);
+  for (const Growth& growth : plan.growths) inputs[growth.input].bytes = 0;
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    const Contents elements = ContentsOf(*feed[plan.inputs[i]]);
+    if (inputs[i].bytes == 0 || !Room::Of(elements)) continue;
+    WELDNN_ASSIGN_OR_RETURN(copies.emplace_back(), DenseCopy(elements));
+    inputs[i].data = copies.back().data();
+    inputs[i].bytes = copies.back().size();
+  }
+  // The others only carry sizes.
+  for (const Port& port :
+       absl::MakeSpan(plan.program().inputs).subspan(inputs.size()))
+    inputs.emplace_back(port.name, static_cast<const void*>(nullptr), 0);
+  return reads;
 }
 
 // Nothing if the input is too short.
@@ -155,41 +186,22 @@ absl::StatusOr<Sizing> Plan::SizingOf(const Feed& feed, int64_t room) const {
 absl::StatusOr<Plan::Results> Plan::Run(
     const Feed& feed, const Sizing& sizing, absl::Span<std::byte> workspace,
     absl::Span<std::chrono::nanoseconds> step_times) const {
-  absl::InlinedVector<InputBuffer, 16> reads;
-  for (const size_t number : inputs)
-    reads.emplace_back(feed[number]->name, feed[number]->data,
-                       feed[number]->bytes);
   Buffers buffers(program().outputs.size());
+  // `sizing` tells the rows, and only they decide the rooms.
   std::optional<Sizing> roomy;
   if (!growths.empty()) {
-    // The program does not read these, and so would not check them.
-    for (const Growth& growth : growths) {
-      WELDNN_RETURN_IF_ERROR(CheckBytes(*feed[inputs[growth.input]]));
-      reads[growth.input].bytes = 0;
-    }
     WELDNN_ASSIGN_OR_RETURN(const int64_t capacity,
                             Grow(*this, feed, sizing, buffers));
     WELDNN_ASSIGN_OR_RETURN(roomy, SizingOf(feed, capacity));
   }
-  // Any other input that lies in a room is wanted dense.
-  std::vector<Buffer> copies;
-  for (size_t i = 0; i < inputs.size(); ++i) {
-    const Contents elements = ContentsOf(*feed[inputs[i]]);
-    if (reads[i].bytes == 0 || !Room::Of(elements)) continue;
-    WELDNN_ASSIGN_OR_RETURN(copies.emplace_back(), DenseCopy(elements));
-    reads[i].data = copies.back().data();
-    reads[i].bytes = copies.back().size();
-  }
-  while (reads.size() < program().inputs.size())
-    reads.emplace_back(program().inputs[reads.size()].name,
-                       static_cast<const void*>(nullptr), 0);
+  WELDNN_ASSIGN_OR_RETURN(const Reads reads, ReadsOf(*this, feed));
   WELDNN_RETURN_IF_ERROR(AllocateOutputs(sizing, buffers));
   absl::InlinedVector<OutputBuffer, 16> writes;
   for (Buffer& buffer : buffers)
     writes.emplace_back(program().outputs[writes.size()].name,
                         buffer.mutable_data(), buffer.size());
   const Recycler::Scope lasting(nullptr);  // For its workspace.
-  WELDNN_RETURN_IF_ERROR(executable().Run(roomy ? *roomy : sizing, reads,
+  WELDNN_RETURN_IF_ERROR(executable().Run(roomy ? *roomy : sizing, reads.inputs,
                                           writes, workspace, step_times));
 
   Results results;
