@@ -1,6 +1,12 @@
 cc_test(
     name = "session_test",
-    srcs = ["session_test.cc"],
+    srcs = [
+        "c_session_test.cc",
+        "open_sizes_test.cc",
+        "programs_test.cc",
+        "session_test.cc",
+        "support.h",
+    ],
     data = ["//third_party:onnx.descriptors"],
     env = {"ONNX_DESCRIPTORS": "$(rootpath //third_party:onnx.descriptors)"},
     # The full runtime holds the lite one too, and has to be found first.
