@@ -1,12 +1,21 @@
-"""Runs other programs."""
+"""Runs other programs, and measures this one."""
 
+import atexit
+import json
 import os
+import re
+import shutil
 import subprocess
+import sys
+import tempfile
 import zipfile
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
+
+# What a worker has measured, by name.
+Figures = dict[str, float]
 
 
 class BenchmarkError(Exception):
@@ -24,11 +33,29 @@ def run(*command: object) -> str:
     return result.stdout
 
 
-def use_wheel(folder: Path) -> None:
-    """Unpacks the wheel that was built last, for the programs run from now on."""
+def run_worker(*command: object) -> Figures:
+    """For a command that prints its figures as JSON."""
+    return dict(json.loads(run(*command)))
+
+
+def peak_megabytes() -> float:
+    """Of this process. Unlike getrusage's, it does not start at the parent's size."""
+    (peak,) = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
+    return int(peak) * 1024 / 1e6
+
+
+def use_wheel() -> Path:
+    """Unpacks the wheel that was built last, for this program and those that it runs.
+
+    Returns a folder for scratch files, which goes when this program ends.
+    """
+    scratch = Path(tempfile.mkdtemp())
+    atexit.register(shutil.rmtree, scratch)
     wheel = max((ROOT / "bazel-bin/python").glob("*.whl"), key=os.path.getmtime)
-    zipfile.ZipFile(wheel).extractall(folder)
-    os.environ["PYTHONPATH"] = f"{HERE}:{folder}"
+    zipfile.ZipFile(wheel).extractall(scratch / "site")
+    sys.path.append(str(scratch / "site"))
+    os.environ["PYTHONPATH"] = f"{HERE}:{scratch / 'site'}"
+    return scratch
 
 
 def build(target: str) -> Path:

@@ -1,8 +1,5 @@
 """What tools/benchmark/run-python runs: each measure for each engine, in turns."""
 
-import json
-import os
-import statistics
 import sys
 import tempfile
 from pathlib import Path
@@ -12,7 +9,8 @@ import onnx.parser
 import machine
 from markdown_table import table
 from models import Model, ensure_exported
-from process import HERE, run, use_wheel
+from process import HERE, Figures, run_worker, use_wheel
+from turns import take_figures
 
 _ROUNDS = 3
 _ENGINES = ("weldnn", "onnxruntime")
@@ -31,8 +29,8 @@ def _write_negations(count: int, path: Path) -> Path:
     return path
 
 
-def main(scratch: Path) -> None:
-    use_wheel(scratch / "site")
+def main() -> None:
+    scratch = use_wheel()
     minilm = Model.parse("minilm", "torchscript")
     ensure_exported(minilm)
     jobs = [
@@ -41,28 +39,24 @@ def main(scratch: Path) -> None:
         ("shapes_again", minilm.onnx),
         ("threads", minilm.onnx),
     ]
-    samples: dict[str, dict[str, list[float]]] = {}
-    for turn in range(_ROUNDS):
-        os.environ["WELDNN_CACHE"] = str(scratch / f"cache{turn}")
-        for job in jobs:
-            for engine in _ENGINES:
-                printed = run(sys.executable, HERE / "python_worker.py", engine, *job)
-                for title, value in json.loads(printed).items():
-                    samples.setdefault(title, {}).setdefault(engine, []).append(value)
-    rows = []
-    for title, values in samples.items():
-        ours, theirs = (statistics.median(values[engine]) for engine in _ENGINES)
-        rows.append(
-            {
-                "": title,
-                "WeldNN": f"{ours:.2f}",
-                "ONNX Runtime": f"{theirs:.2f}",
-                "ratio": f"{ours / theirs:.2f}",
-            }
-        )
+
+    def measure(engine: str) -> Figures:
+        cache = f"WELDNN_CACHE={tempfile.mkdtemp(dir=scratch)}"
+        worker = "env", cache, sys.executable, HERE / "python_worker.py", engine
+        return {k: x for job in jobs for k, x in run_worker(*worker, *job).items()}
+
+    ours, theirs = take_figures(measure, _ENGINES, _ROUNDS).values()
+    rows = [
+        {
+            "": title,
+            "WeldNN": f"{ours[title]:.2f}",
+            "ONNX Runtime": f"{theirs[title]:.2f}",
+            "ratio": f"{ours[title] / theirs[title]:.2f}",
+        }
+        for title in ours
+    ]
     print(machine.cpu_name(), *table(rows), sep="\n")
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        main(Path(folder))
+    main()

@@ -5,17 +5,15 @@ Usage: python_worker.py weldnn|onnxruntime MEASURE MODEL...
 
 import importlib
 import json
-import re
 import sys
 import time
 import timeit
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-Figures = dict[str, float]
+from process import Figures, peak_megabytes
 
 
 def _open(path: str, threads: int) -> Any:
@@ -65,11 +63,10 @@ def _meet_shapes(path: str) -> tuple[float, float]:
 
 def shapes(path: str) -> Figures:
     first, second = _meet_shapes(path)
-    (peak,) = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
     return {
         "35 new shapes, s": first,
         "the same 35 again, s": second,
-        "peak memory, MB": int(peak) * 1024 / 1e6,
+        "peak memory, MB": peak_megabytes(),
     }
 
 

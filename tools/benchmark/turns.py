@@ -1,8 +1,10 @@
 """Lets engines take turns at being timed."""
 
 import sys
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Mapping
 from statistics import median
+
+from process import Figures
 
 # Gives milliseconds, or None if the engine cannot run the case.
 Turn = Callable[[], float | None]
@@ -13,10 +15,19 @@ def _in_order(engines: Collection[str], round_: int) -> list[str]:
     return list(engines)[:: -1 if round_ % 2 else 1]
 
 
-def each_turn(engines: Collection[str], rounds: int) -> Iterator[str]:
-    """Whose turn it is, for those that measure more than one time."""
+def take_figures(
+    measure: Callable[[str], Figures], engines: Collection[str], rounds: int
+) -> dict[str, Figures]:
+    """Returns each engine's median of each figure that `measure` gives for it."""
+    samples: dict[str, dict[str, list[float]]] = {engine: {} for engine in engines}
     for index in range(rounds):
-        yield from _in_order(engines, index)
+        for engine in _in_order(engines, index):
+            for name, value in measure(engine).items():
+                samples[engine].setdefault(name, []).append(value)
+    return {
+        engine: {name: median(values) for name, values in own.items()}
+        for engine, own in samples.items()
+    }
 
 
 def take_turns(

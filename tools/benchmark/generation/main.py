@@ -1,20 +1,16 @@
 """Times a prompt of 512 tokens and 96 more, against ONNX Runtime, its GenAI and llama.cpp."""
 
 import argparse
-import json
 import os
 import sys
-import tempfile
-from collections import defaultdict
 from pathlib import Path
-from statistics import median
 
 import machine
 from generation.files import FORMS, folder_of, gguf_file, tool_path
 from generation.worker import FAR, PROMPT, TOKENS
 from markdown_table import table
-from process import BenchmarkError, run, use_wheel
-from turns import each_turn
+from process import BenchmarkError, Figures, run_worker, use_wheel
+from turns import take_figures
 
 _MAX_LOSS_DIFFERENCE = 0.01
 # Of SmolLM2-135M: the bytes that a token reads of its weights, and of each position.
@@ -32,9 +28,7 @@ _COLUMNS = {
 }
 
 
-def _measure(
-    form: str, rounds: int, threads: int, scratch: Path
-) -> dict[str, dict[str, float]]:
+def _measure(form: str, rounds: int, threads: int, scratch: Path) -> dict[str, Figures]:
     """Each engine's medians."""
     paths = [folder_of(form)]
     tasks = {
@@ -47,33 +41,24 @@ def _measure(
         tasks["llama.cpp"] = ["text"]
         paths.append(gguf_file())
 
-    def work(task: str, engine: str) -> dict[str, float]:
+    def work(task: str, engine: str) -> Figures:
         python = "env", f"WELDNN_CACHE={scratch}", sys.executable
-        return dict(
-            json.loads(
-                run(*python, "-m", "generation.worker", task, engine, threads, *paths)
-            )
+        return run_worker(
+            *python, "-m", "generation.worker", task, engine, threads, *paths
         )
 
+    def measure(engine: str) -> Figures:
+        return {k: x for task in tasks[engine] for k, x in work(task, engine).items()}
+
     work("cached start", "weldnn")
-    samples: dict[str, dict[str, list[float]]] = {x: defaultdict(list) for x in tasks}
-    for engine in each_turn(tasks, rounds):
-        for task in tasks[engine]:
-            for key, value in work(task, engine).items():
-                samples[engine][key].append(value)
-    medians = {
-        engine: {key: median(x) for key, x in each.items()}
-        for engine, each in samples.items()
-    }
+    medians = take_figures(measure, tasks, rounds)
     ours, theirs = medians["weldnn"]["loss"], medians["onnxruntime"]["loss"]
     if not abs(ours / theirs - 1) <= _MAX_LOSS_DIFFERENCE:
         raise BenchmarkError(f"{form} has a loss of {ours}, not {theirs}")
     return medians
 
 
-def _row(
-    form: str, engine: str, figures: dict[str, float], read_gbps: float
-) -> dict[str, str]:
+def _row(form: str, engine: str, figures: Figures, read_gbps: float) -> dict[str, str]:
     row = {"file": form, "engine": engine}
     for key, (title, unit) in _COLUMNS.items():
         row[title] = f"{figures[key] * unit:.4g}" if key in figures else ""
@@ -88,7 +73,7 @@ def _row(
     return row | {"share of the bandwidth": " / ".join(f"{x:.0%}" for x in shares)}
 
 
-def main(scratch: Path) -> None:
+def main() -> None:
     parser = argparse.ArgumentParser(
         "tools/benchmark/run-generation", description=__doc__
     )
@@ -96,7 +81,7 @@ def main(scratch: Path) -> None:
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--threads", type=int, default=2)
     options = parser.parse_args()
-    use_wheel(scratch / "site")
+    scratch = use_wheel()
     for tool in ["genai"] + ["llama"] * ("genai-int4" in options.files):
         os.environ["PYTHONPATH"] += f":{tool_path(tool)}"
     (limits,) = machine.measure_limits([options.threads])
@@ -115,5 +100,4 @@ def main(scratch: Path) -> None:
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        main(Path(folder))
+    main()

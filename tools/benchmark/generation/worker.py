@@ -14,6 +14,7 @@ from tokenizers import Tokenizer
 
 from accuracy import Array
 from generation.loops import GenAiLoop, LlamaLoop, Loop, PlainLoop
+from process import Figures, peak_megabytes
 
 PROMPT, TOKENS, FAR = 512, 96, 4000
 _TEXT = Path(__file__).parents[3] / "docs" / "architecture.md"
@@ -36,13 +37,7 @@ def _force(loop: Loop, ids: list[int], prompt: int) -> tuple[list[float], float]
     return times, float(np.mean(losses))
 
 
-def _peak_megabytes() -> float:
-    """Unlike getrusage's, this does not start at the parent's size."""
-    status = Path("/proc/self/status").read_text()
-    return int(status.partition("VmHWM:")[2].split()[0]) / 1e3
-
-
-def _time_text(loop: Loop, ids: list[int]) -> dict[str, float]:
+def _time_text(loop: Loop, ids: list[int]) -> Figures:
     _force(loop, ids[: PROMPT + 2], PROMPT)
     loop.restart()
     times, loss = _force(loop, ids[: PROMPT + TOKENS + 1], PROMPT)
@@ -51,11 +46,11 @@ def _time_text(loop: Loop, ids: list[int]) -> dict[str, float]:
         "token": median(times[1:]),
         "job": sum(times),
         "loss": loss,
-        "megabytes": _peak_megabytes(),
+        "megabytes": peak_megabytes(),
     }
 
 
-def _time_far_tokens(loop: Loop, ids: list[int]) -> dict[str, float]:
+def _time_far_tokens(loop: Loop, ids: list[int]) -> Figures:
     """Goes on from where `_time_text` has ended."""
     for begin in range(PROMPT + TOKENS, FAR, PROMPT):
         loop.add(ids[begin : min(begin + PROMPT, FAR)])
@@ -64,7 +59,7 @@ def _time_far_tokens(loop: Loop, ids: list[int]) -> dict[str, float]:
 
 def _time_start(
     engine: str, folder: Path, threads: int, ids: list[int], use_cache: bool
-) -> dict[str, float]:
+) -> Figures:
     """To the second token after a prompt of four."""
     __import__(engine)
     start = time.perf_counter()
@@ -72,9 +67,7 @@ def _time_start(
     return {"cached start" if use_cache else "start": time.perf_counter() - start}
 
 
-def measure(
-    task: str, engine: str, threads: int, folder: Path, *gguf: Path
-) -> dict[str, float]:
+def measure(task: str, engine: str, threads: int, folder: Path, *gguf: Path) -> Figures:
     tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
     tokenizer.no_truncation()
     ids = tokenizer.encode(_TEXT.read_text("utf-8")).ids

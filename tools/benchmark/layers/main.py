@@ -4,7 +4,6 @@ import argparse
 import itertools
 import re
 import sys
-import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from statistics import geometric_mean
@@ -84,7 +83,7 @@ def _report(
     print(*table(rows[:_WORST]), sep="\n", flush=True)
 
 
-def main(scratch: Path) -> None:
+def main() -> None:
     parser = argparse.ArgumentParser("tools/benchmark/run-layers", description=__doc__)
     parser.add_argument(
         "--seed",
@@ -104,8 +103,7 @@ def main(scratch: Path) -> None:
     parser.add_argument("--threads", nargs="+", type=int, default=[1, 2])
     parser.add_argument("--rounds", type=int, default=1)
     options = parser.parse_args()
-    use_wheel(scratch / "site")
-    sys.path.append(str(scratch / "site"))
+    scratch = use_wheel()
     drawn = (
         CLIFFS
         if options.seed is None
@@ -122,5 +120,4 @@ def main(scratch: Path) -> None:
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        main(Path(folder))
+    main()

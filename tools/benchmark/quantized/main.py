@@ -1,19 +1,15 @@
 """Times quantized models against ONNX Runtime, OpenVINO and LiteRT."""
 
 import argparse
-import json
 import sys
-import tempfile
-from pathlib import Path
-from statistics import median
 
 import environments
 import machine
 from conversion import ensure_converted
 from markdown_table import table
 from models import Model
-from process import BenchmarkError, run, use_wheel
-from turns import each_turn
+from process import BenchmarkError, Figures, run, run_worker, use_wheel
+from turns import take_figures
 
 _PEERS = ("onnxruntime", "openvino", "litert")
 _MODELS = [
@@ -44,17 +40,19 @@ def _files(name: str, form: str, peers: list[str]) -> dict[str, str]:
 def _measure(spec: str, threads: int, rounds: int, peers: list[str]) -> dict[str, str]:
     name, form = spec.split(":")
     files = _files(name, form, peers)
-    samples: dict[str, list[dict[str, float]]] = {x: [] for x in files}
-    for engine in each_turn(tuple(files), rounds):
+
+    def measure(engine: str) -> Figures:
         worker = environments.peer_python(engine), "-m", "quantized.worker"
         try:
-            figures = run(*worker, engine, threads, name, form, files[engine])
-            samples[engine].append(json.loads(figures))
+            return run_worker(*worker, engine, threads, name, form, files[engine])
         except BenchmarkError:
             if engine != "openvino":  # It lacks some of ONNX Runtime's operators.
                 raise
+            return {}
+
+    figures = take_figures(measure, files, rounds)
     call, first, distance = (
-        {x: median(each[key] for each in samples[x]) for x in files if samples[x]}
+        {x: own[key] for x, own in figures.items() if own}
         for key in ("call", "first", "distance")
     )
     fastest = min(call[x] for x in call if x != "weldnn")
@@ -71,7 +69,7 @@ def _measure(spec: str, threads: int, rounds: int, peers: list[str]) -> dict[str
     }
 
 
-def main(scratch: Path) -> None:
+def main() -> None:
     parser = argparse.ArgumentParser(
         "tools/benchmark/run-quantized", description=__doc__
     )
@@ -83,7 +81,7 @@ def main(scratch: Path) -> None:
     parser.add_argument("--peers", nargs="+", default=_PEERS, choices=_PEERS)
     parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()
-    use_wheel(scratch / "site")
+    use_wheel()
     rows = [
         _measure(spec, threads, options.rounds, options.peers)
         for spec in options.models
@@ -95,5 +93,4 @@ def main(scratch: Path) -> None:
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        main(Path(folder))
+    main()

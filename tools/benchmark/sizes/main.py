@@ -1,21 +1,21 @@
 """Times models whose every call has a size that was not met before."""
 
 import argparse
-import json
+import functools
 import sys
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from statistics import geometric_mean, median
+from statistics import geometric_mean
 
 import environments
 import machine
 from markdown_table import table
-from process import run, use_wheel
+from process import Figures, run, run_worker, use_wheel
 from sizes import files
 from sizes.cases import CASES
-from turns import each_turn
+from turns import take_figures
 
 _ENGINES = {
     "weldnn": "WeldNN",
@@ -34,18 +34,13 @@ class Subject:
     scratch: Path
     rounds: int
 
-    def measure(
-        self, measure: str, engine: str, threads: int, *more: Path
-    ) -> dict[str, float]:
+    def measure(self, measure: str, engine: str, threads: int, *more: Path) -> Figures:
         """In a new process, which finds nothing compiled."""
         python = environments.peer_python(engine)
         with tempfile.TemporaryDirectory() as cache:
             words = [measure, engine, threads, self.name, self.model, *more]
             command = [python, "-m", "sizes.worker", *words]
-            figures: dict[str, float] = json.loads(
-                run("env", f"WELDNN_CACHE={cache}", *command)
-            )
-        return figures
+            return run_worker("env", f"WELDNN_CACHE={cache}", *command)
 
 
 def check(subject: Subject) -> Iterator[Row]:
@@ -62,20 +57,17 @@ def check(subject: Subject) -> Iterator[Row]:
 def peers(subject: Subject) -> Iterator[Row]:
     calls = CASES[subject.name].calls
     for threads in _THREADS:
-        samples: dict[str, list[dict[str, float]]] = {x: [] for x in _ENGINES}
-        for engine in each_turn(_ENGINES, subject.rounds):
-            samples[engine].append(subject.measure("changing", engine, threads))
+        measure = functools.partial(subject.measure, "changing", threads=threads)
+        figures = take_figures(measure, _ENGINES, subject.rounds)
         new, start = (
-            {x: median(each[key] for each in samples[x]) for x in _ENGINES}
-            for key in ("new", "start")
+            {x: figures[x][key] for x in _ENGINES} for key in ("new", "start")
         )
         fastest = min((x for x in _ENGINES if x != "weldnn"), key=lambda x: new[x])
-        novelty = median(x["new"] / x["again"] for x in samples["weldnn"])
         yield {
             "threads": str(threads),
             **{f"{t}, ms": f"{new[x] / calls * 1e3:.1f}" for x, t in _ENGINES.items()},
             "ratio": f"{new['weldnn'] / new[fastest]:.2f}",
-            "new over again": f"{novelty:.2f}",
+            "new over again": f"{figures['weldnn']['novelty']:.2f}",
             "first result, s": f"{start['weldnn']:.2f}",
             "the faster peer's": f"{start[fastest]:.2f}",
         }
@@ -107,13 +99,13 @@ def memory(subject: Subject) -> Iterator[Row]:
 _PARTS = {part.__name__: part for part in (check, peers, fixed, memory)}
 
 
-def main(scratch: Path) -> None:
+def main() -> None:
     parser = argparse.ArgumentParser("tools/benchmark/run-sizes", description=__doc__)
     parser.add_argument("--models", nargs="+", choices=CASES, default=list(CASES))
     parser.add_argument("--parts", nargs="+", choices=_PARTS, default=list(_PARTS))
     parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()
-    use_wheel(scratch / "site")
+    scratch = use_wheel()
     subjects = [
         Subject(name, files.open_file(name, scratch), scratch, options.rounds)
         for name in options.models
@@ -129,5 +121,4 @@ def main(scratch: Path) -> None:
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        main(Path(folder))
+    main()

@@ -6,7 +6,6 @@ Usage: python -m sizes.worker MEASURE ENGINE THREADS CASE MODEL [ARGUMENT...]
 import itertools
 import json
 import random
-import re
 import sys
 import time
 from dataclasses import dataclass
@@ -15,9 +14,8 @@ from statistics import median
 
 from accuracy import check_array
 from engines import Run, open_engine, open_session
+from process import Figures, peak_megabytes
 from sizes.cases import CASES, Case, Feed
-
-Figures = dict[str, float]
 
 
 @dataclass(frozen=True)
@@ -51,11 +49,11 @@ def _seconds(run: Run, feed: Feed) -> float:
 
 
 def changing(job: Job) -> Figures:
-    """Seconds to start, for the sizes when they are new, and for them again."""
+    """Seconds to start and for new sizes, and the latter over the same sizes again."""
     feeds = [job.case.feed(*sizes) for sizes in job.case.draw()]
     run, start = job.start()
     new, again = (sum(_seconds(run, feed) for feed in feeds) for _ in range(2))
-    return {"start": start, "new": new, "again": again}
+    return {"start": start, "new": new, "novelty": new / again}
 
 
 def check(job: Job, weld: str) -> Figures:
@@ -107,9 +105,7 @@ def memory(job: Job) -> Figures:
     for count, each in enumerate(sizes, 1):
         run(job.case.feed(*each))
         if count in (250, 1000):
-            status = Path("/proc/self/status").read_text()
-            (peak,) = re.findall(r"VmHWM:\s*(\d+)", status)
-            figures[str(count)] = int(peak) * 1024 / 1e6
+            figures[str(count)] = peak_megabytes()
     return figures
 
 

@@ -1,19 +1,17 @@
 """Times models with control flow or computed sizes against ONNX Runtime."""
 
 import argparse
-import json
 import sys
-import tempfile
 from pathlib import Path
-from statistics import geometric_mean, median
+from statistics import geometric_mean
 
 import numpy as np
 
 import machine
 from markdown_table import table
-from process import BenchmarkError, run, use_wheel
+from process import BenchmarkError, Figures, run, run_worker, use_wheel
 from stages.cases import CASES
-from turns import each_turn
+from turns import take_figures
 
 _ENGINES = ("weldnn", "onnxruntime")
 
@@ -31,33 +29,30 @@ def _largest_error(name: str, scratch: Path) -> float:
 
 def _measure(name: str, threads: int, rounds: int, scratch: Path) -> dict[str, str]:
     model = run(sys.executable, "-m", "stages.files", name).splitlines()[-1]
-    samples: dict[str, list[dict[str, float]]] = {x: [] for x in _ENGINES}
-    for engine in each_turn(_ENGINES, rounds):
+
+    def measure(engine: str) -> Figures:
         words = engine, threads, name, model, scratch / f"{engine}.npz"
-        figures = run(sys.executable, "-m", "stages.worker", *words)
-        samples[engine].append(json.loads(figures))
-    call, job = (
-        [median(each[key] for each in samples[x]) for x in _ENGINES]
-        for key in ("call", "job")
-    )
+        return run_worker(sys.executable, "-m", "stages.worker", *words)
+
+    ours, theirs = take_figures(measure, _ENGINES, rounds).values()
     return {
         "model": name,
         "threads": str(threads),
-        "WeldNN, ms": f"{call[0] * 1e3:.4g}",
-        "ONNX Runtime, ms": f"{call[1] * 1e3:.4g}",
-        "ratio": f"{call[0] / call[1]:.2f}",
-        "opening and first calls, s": f"{job[0]:.2f}",
-        "ONNX Runtime's": f"{job[1]:.2f}",
+        "WeldNN, ms": f"{ours['call'] * 1e3:.4g}",
+        "ONNX Runtime, ms": f"{theirs['call'] * 1e3:.4g}",
+        "ratio": f"{ours['call'] / theirs['call']:.2f}",
+        "opening and first calls, s": f"{ours['job']:.2f}",
+        "ONNX Runtime's": f"{theirs['job']:.2f}",
         "error": f"{_largest_error(name, scratch):.0e}",
     }
 
 
-def main(scratch: Path) -> None:
+def main() -> None:
     parser = argparse.ArgumentParser("tools/benchmark/run-stages", description=__doc__)
     parser.add_argument("--models", nargs="+", choices=CASES, default=list(CASES))
     parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()
-    use_wheel(scratch / "site")
+    scratch = use_wheel()
     rows = [
         _measure(name, threads, options.rounds, scratch)
         for name in options.models
@@ -69,5 +64,4 @@ def main(scratch: Path) -> None:
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        main(Path(folder))
+    main()
