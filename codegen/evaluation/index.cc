@@ -168,6 +168,11 @@ int LanesOf(const Position& position) {
   return lanes;
 }
 
+Position Join(Position leading, const Position& rest) {
+  leading.insert(leading.end(), rest.begin(), rest.end());
+  return leading;
+}
+
 Position Inside(Position position, const Dims& shape) {
   for (size_t axis = 0; axis < shape.size(); ++axis)
     position[axis] = position[axis].Within(0, shape[axis] - 1);

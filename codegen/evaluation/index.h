@@ -102,6 +102,7 @@ class Index {
 using Position = std::vector<Index>;
 
 int LanesOf(const Position& position);
+Position Join(Position leading, const Position& rest);
 // The same position, where the caller knows it to lie in `shape`.
 Position Inside(Position position, const Dims& shape);
 

@@ -295,6 +295,11 @@ Position Indexer::Locate(Index flat, const Dims& shape) {
   return position;
 }
 
+Position Indexer::InMatrix(const Index& matrix, const Dims& shape,
+                           const Position& rest) {
+  return Join(Locate(matrix, Dims(shape.begin(), shape.end() - 2)), rest);
+}
+
 Value Indexer::EmitVariable(const Variable& variable, int lane) {
   const auto [value, formula] = definitions_[variable.id];
   if (formula == nullptr) return Convert(Extract(value, lane), Scalar::kI64);

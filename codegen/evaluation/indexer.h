@@ -43,6 +43,9 @@ class Indexer {
   Index Dot(const Position& position, const Dims& strides);
   // Where row-major element number `flat` lies.
   Position Locate(Index flat, const Dims& shape);
+  // The leading axes of matrix number `matrix`, followed by `rest`.
+  Position InMatrix(const Index& matrix, const Dims& shape,
+                    const Position& rest);
 
   // One lane, as an int64. A Dim is an Index too, and is computed only once.
   Value Emit(const Index& index, int lane = 0);

@@ -1,6 +1,6 @@
-// Loops over the elements of a tensor. Which axes merge into one loop, which
-// one the lanes run along, and whether to transpose in tiles all follow from
-// probing what the loop's body would access.
+// Plans the loops over the elements of a tensor. Which axes merge into one
+// loop, which one the lanes run along, and whether to transpose in tiles all
+// follow from probing what the loop's body would access.
 
 #ifndef WELDNN_CODEGEN_EVALUATION_WALK_H_
 #define WELDNN_CODEGEN_EVALUATION_WALK_H_
@@ -43,16 +43,16 @@ Walk PlanWalk(Evaluator& evaluator, const Dims& shape,
 // caches, and not read before it is written.
 bool IsWorthStreaming(const Walk& walk, const ValueType& type);
 
-// Calls `body` with vectors that cover the walk. If `shared`, it is spread over
-// the kernel's tasks. A walk that transposes may visit an element twice.
-void ForEachVector(Evaluator& evaluator, const Walk& walk, bool shared,
-                   Prober probe,
-                   absl::FunctionRef<void(const Index& flat)> body);
+struct Square {
+  Access first;  // Its first row.
+  int64_t step;  // To the next.
+};
 
-// Computes the box of node `id` that starts at `origin` into `memory`, which is
-// addressed by the node's own positions.
-void StageBox(Evaluator& evaluator, prim::Id id, const Position& origin,
-              const Dims& box, Memory& memory);
+// The loads at `flat` that are costly by themselves, but whose rows along
+// `stride` are neighbours in memory, or nearly. The others go into `rest`.
+std::vector<Square> TransposableLoads(const Index& flat, const Dim& stride,
+                                      Prober probe,
+                                      std::vector<Access>* rest = nullptr);
 
 }  // namespace weldnn::codegen
 

@@ -1,6 +1,6 @@
 #include "codegen/kernels/kernels.h"
 
-#include "codegen/evaluation/walk.h"
+#include "codegen/evaluation/loops.h"
 
 namespace weldnn::codegen {
 

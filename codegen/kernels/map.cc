@@ -1,5 +1,6 @@
 // A kernel with no anchor. Its outputs have one size, and are stored in step.
 
+#include "codegen/evaluation/loops.h"
 #include "codegen/evaluation/probe.h"
 #include "codegen/evaluation/walk.h"
 #include "codegen/kernels/kernels.h"

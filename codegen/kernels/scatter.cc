@@ -1,6 +1,7 @@
 // Writes the updates over a result that already holds the data. One task does
 // it all, so that of two updates to one place the later always stays.
 
+#include "codegen/evaluation/loops.h"
 #include "codegen/evaluation/probe.h"
 #include "codegen/evaluation/walk.h"
 #include "codegen/kernels/kernels.h"

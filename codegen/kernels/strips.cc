@@ -62,4 +62,19 @@ void CoverStrip(
   });
 }
 
+void CoverByVectors(
+    Evaluator& evaluator, const Dim& count, const Dim& reach,
+    absl::FunctionRef<void(const Index& first, int width)> visit) {
+  Indexer& indexer = evaluator.indexer();
+  const int lanes = evaluator.lanes();
+  indexer.IfLess(
+      reach, lanes,
+      [&] { indexer.For(0, count, [&](const Index& i) { visit(i, 1); }); },
+      [&] {
+        indexer.For(0, CeilDiv(count, lanes), [&](const Index& v) {
+          visit(indexer.Min(v * lanes, count - lanes), lanes);
+        });
+      });
+}
+
 }  // namespace weldnn::codegen

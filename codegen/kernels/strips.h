@@ -20,6 +20,13 @@ void CoverStrip(
     absl::FunctionRef<void(const Index& first, const std::vector<Index>&)>
         body);
 
+// Covers an open `count` of last columns by vectors, of which the last steps
+// back. If the columns that it may `reach` back over are too few, they go one
+// by one.
+void CoverByVectors(
+    Evaluator& evaluator, const Dim& count, const Dim& reach,
+    absl::FunctionRef<void(const Index& first, int width)> visit);
+
 }  // namespace weldnn::codegen
 
 #endif  // WELDNN_CODEGEN_KERNELS_STRIPS_H_

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "codegen/evaluation/walk.h"
+#include "codegen/evaluation/loops.h"
 
 namespace weldnn::codegen::attention {
 namespace {
@@ -57,18 +57,9 @@ Position Heads::At(Id id, const Tile& tile, int row,
   return position;
 }
 
-Position Heads::InMatrix(Id id, const Index& head,
-                         const Position& place) const {
-  const Dims& shape = graph[id].shape();
-  Position position =
-      indexer.Locate(head, Dims(shape.begin(), shape.end() - 2));
-  position.insert(position.end(), place.begin(), place.end());
-  return position;
-}
-
 void Heads::StageMatrix(Id id, const Index& head, const Position& corner,
                         Dims box, const Memory& memory) const {
-  const Position origin = InMatrix(id, head, corner);
+  const Position origin = indexer.InMatrix(head, graph[id].shape(), corner);
   box.insert(box.begin(), origin.size() - 2, 1);
   Memory place = memory.WithRank(origin.size()).At(origin);
   StageBox(evaluator, id, origin, box, place);

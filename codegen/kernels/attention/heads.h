@@ -39,9 +39,6 @@ class Heads {
   // In any node of the chain, whose reshapes keep the order of the elements.
   Position At(prim::Id id, const Tile& tile, int row,
               const Index& column) const;
-  // In a product's operand.
-  Position InMatrix(prim::Id id, const Index& head,
-                    const Position& place) const;
   // Computes a `box` of one head's matrix, from `corner` on, into `memory`.
   void StageMatrix(prim::Id id, const Index& head, const Position& corner,
                    Dims box, const Memory& memory) const;

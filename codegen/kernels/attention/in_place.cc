@@ -58,8 +58,9 @@ class Rows {
 
  private:
   Position At(const Index& head, const Index& key, const Index& along) const {
-    return heads_.InMatrix(
-        id_, head, is_keys_ ? Position{along, key} : Position{key, along});
+    return heads_.indexer.InMatrix(
+        head, heads_.graph[id_].shape(),
+        is_keys_ ? Position{along, key} : Position{key, along});
   }
 
   std::vector<Access> Accesses(const Index& head, const Index& key,

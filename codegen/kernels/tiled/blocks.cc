@@ -1,11 +1,11 @@
-#include "codegen/kernels/blocks.h"
+#include "codegen/kernels/tiled/blocks.h"
 
 #include <algorithm>
 #include <numeric>
 
 #include "graph/prim/contraction.h"
 
-namespace weldnn::codegen {
+namespace weldnn::codegen::tiled {
 namespace {
 
 using prim::MatMul;
@@ -24,8 +24,24 @@ class BlockEmitter {
         tile_(tile),
         operands_(operands),
         steps_(blocks_.length / tile.factors.per_word()),
-        word_steps_(BitWidth(tile.factors.input) / blocks_.bits) {}
+        word_steps_(BitWidth(tile.factors.input) / blocks_.bits) {
+    // In a longer turn LLVM finishes one sum after another, and so spills the
+    // weights that the rows share.
+    tile_.unroll = tile.rows > 1 ? std::max<int64_t>(word_steps_, 2)
+                                 : std::gcd(steps_, kMostSteps);
+  }
 
+  Values Emit() {
+    const Dim blocks =
+        FloorDiv(ContractionOf(evaluator_.graph(), node_).depth, steps_);
+    const RegisterTile floats{tile_.rows, tile_.columns};
+    return indexer_.For(0, blocks, floats.Zeros(evaluator_.emitter()),
+                        [&](const Index& block, const Values& totals) {
+                          return AddBlock(block, totals);
+                        });
+  }
+
+ private:
   Values AddBlock(const Index& block, Values totals) {
     const Values sums = Sums(block);
     const Index k = block * blocks_.length;
@@ -43,7 +59,6 @@ class BlockEmitter {
     return totals;
   }
 
- private:
   Value At(MatMul::Operand operand, const Position& position) {
     return evaluator_.Evaluate(node_.operands[operand], position);
   }
@@ -101,7 +116,7 @@ class BlockEmitter {
   Indexer& indexer_;
   const prim::Node& node_;
   const MatMul::Blocks& blocks_;
-  const RegisterTile& tile_;
+  RegisterTile tile_;
   const BlockOperands& operands_;
   const int64_t steps_;       // In a block.
   const int64_t word_steps_;  // In a word of weights.
@@ -109,24 +124,9 @@ class BlockEmitter {
 
 }  // namespace
 
-Values MultiplyBlocks(Evaluator& evaluator, RegisterTile tile,
+Values MultiplyBlocks(Evaluator& evaluator, const RegisterTile& tile,
                       const BlockOperands& operands) {
-  const prim::Graph& graph = evaluator.graph();
-  const prim::Contraction work = ContractionOf(graph, graph[AnchorOf(graph)]);
-  const Values zeros =
-      RegisterTile{tile.rows, tile.columns}.Zeros(evaluator.emitter());
-  // In a longer turn LLVM finishes one sum after another, and so spills the
-  // weights that the rows share.
-  const int64_t word_steps = BitWidth(work.factors.input) /
-                             graph[AnchorOf(graph)].As<MatMul>()->blocks.bits;
-  tile.unroll = tile.rows > 1 ? std::max<int64_t>(word_steps, 2)
-                              : std::gcd(work.block_steps, kMostSteps);
-  BlockEmitter emitter(evaluator, tile, operands);
-  return evaluator.indexer().For(0, FloorDiv(work.depth, work.block_steps),
-                                 zeros,
-                                 [&](const Index& block, const Values& totals) {
-                                   return emitter.AddBlock(block, totals);
-                                 });
+  return BlockEmitter(evaluator, tile, operands).Emit();
 }
 
-}  // namespace weldnn::codegen
+}  // namespace weldnn::codegen::tiled

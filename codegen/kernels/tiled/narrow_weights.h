@@ -1,8 +1,8 @@
 // What tiles do about float16 and quantized weights. These reach a kernel as an
 // expression that widens them, packed as [batch…, panels, depth…, panel].
 
-#ifndef WELDNN_CODEGEN_KERNELS_NARROW_WEIGHTS_H_
-#define WELDNN_CODEGEN_KERNELS_NARROW_WEIGHTS_H_
+#ifndef WELDNN_CODEGEN_KERNELS_TILED_NARROW_WEIGHTS_H_
+#define WELDNN_CODEGEN_KERNELS_TILED_NARROW_WEIGHTS_H_
 
 #include <cstdint>
 
@@ -10,7 +10,7 @@
 #include "codegen/evaluation/evaluator.h"
 #include "codegen/kernels/register_tile.h"
 
-namespace weldnn::codegen {
+namespace weldnn::codegen::tiled {
 
 // The steps of the depth that share a word of 4-bit weights, or half of one of
 // 2-bit weights.
@@ -29,6 +29,6 @@ Values MultiplyScaledWords(Evaluator& evaluator, prim::Id weights,
                            const Position& panel, const RegisterTile& tile,
                            absl::FunctionRef<Value(const Index& k)> input);
 
-}  // namespace weldnn::codegen
+}  // namespace weldnn::codegen::tiled
 
-#endif  // WELDNN_CODEGEN_KERNELS_NARROW_WEIGHTS_H_
+#endif  // WELDNN_CODEGEN_KERNELS_TILED_NARROW_WEIGHTS_H_

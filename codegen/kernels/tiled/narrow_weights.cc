@@ -1,19 +1,11 @@
-#include "codegen/kernels/narrow_weights.h"
+#include "codegen/kernels/tiled/narrow_weights.h"
 
 #include <algorithm>
 #include <vector>
 
 #include "codegen/evaluation/probe.h"
 
-namespace weldnn::codegen {
-namespace {
-
-Position Join(Position first, const Position& rest) {
-  first.insert(first.end(), rest.begin(), rest.end());
-  return first;
-}
-
-}  // namespace
+namespace weldnn::codegen::tiled {
 
 void StagePanel(Evaluator& evaluator, prim::Id weights, const Position& panel) {
   Indexer& indexer = evaluator.indexer();
@@ -90,4 +82,4 @@ Values MultiplyScaledWords(Evaluator& evaluator, prim::Id weights,
       tile.Zeros(evaluator.emitter()), add_word);
 }
 
-}  // namespace weldnn::codegen
+}  // namespace weldnn::codegen::tiled

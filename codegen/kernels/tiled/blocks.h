@@ -1,8 +1,8 @@
 // The sums of a tile whose integer factors are scaled by blocks of the depth;
 // see prim::MatMul::Blocks.
 
-#ifndef WELDNN_CODEGEN_KERNELS_BLOCKS_H_
-#define WELDNN_CODEGEN_KERNELS_BLOCKS_H_
+#ifndef WELDNN_CODEGEN_KERNELS_TILED_BLOCKS_H_
+#define WELDNN_CODEGEN_KERNELS_TILED_BLOCKS_H_
 
 #include <cstdint>
 #include <vector>
@@ -11,7 +11,7 @@
 #include "codegen/evaluation/evaluator.h"
 #include "codegen/kernels/register_tile.h"
 
-namespace weldnn::codegen {
+namespace weldnn::codegen::tiled {
 
 struct BlockOperands {
   const std::vector<Index>& rows;
@@ -23,9 +23,9 @@ struct BlockOperands {
 };
 
 // In float32.
-Values MultiplyBlocks(Evaluator& evaluator, RegisterTile tile,
+Values MultiplyBlocks(Evaluator& evaluator, const RegisterTile& tile,
                       const BlockOperands& operands);
 
-}  // namespace weldnn::codegen
+}  // namespace weldnn::codegen::tiled
 
-#endif  // WELDNN_CODEGEN_KERNELS_BLOCKS_H_
+#endif  // WELDNN_CODEGEN_KERNELS_TILED_BLOCKS_H_
