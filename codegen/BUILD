@@ -15,7 +15,6 @@ cc_library(
     deps = [
         "//base",
         "//codegen/backend",
-        "//codegen/evaluation",
         "//codegen/kernels",
         "//graph/prim",
         "//runtime:program",

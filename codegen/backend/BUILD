@@ -5,6 +5,7 @@ cc_library(
         ["*.cc"],
         exclude = ["wasm_linker.cc"],
     ) + [
+        "ir.h",
         "linker.h",
         "lowering.h",
         "wasm_idioms.h",
