@@ -19,6 +19,8 @@
 #include "passes/fuse/dequantization.h"
 #include "passes/fuse/groups.h"
 #include "passes/fuse/refusals.h"
+#include "passes/fuse/small_values.h"
+#include "passes/fuse/stored_operands.h"
 #include "passes/schedule/schedule.h"
 #include "passes/schedule/tiling.h"
 
@@ -27,10 +29,6 @@ namespace {
 
 using prim::Id;
 using prim::Node;
-
-// A value of up to this many elements is quicker to compute again, into
-// scratch, for each range of tasks than to get a kernel of its own.
-constexpr int64_t kMaxHoistedElements = 4096;
 
 // A pad's operand is emitted twice, and a gather's indices are probed afresh,
 // so a kernel's cost doubles with each that lies within another.
@@ -60,57 +58,6 @@ struct Draft {
 
 bool IsInMemory(const Node& node) {
   return TraitsOf(node).work == prim::Work::kNone;
-}
-
-// Whether a reshape makes one run of rows of several that a transpose leaves.
-bool JoinsTransposedRows(const prim::Graph& graph, Id id) {
-  if (!graph[id].Is<prim::Reshape>() || HasContiguousRows(graph, id))
-    return false;
-  const Node& source = graph[graph[id].operands[0]];
-  const auto* view = source.As<prim::View>();
-  if (view == nullptr || source.type.rank() < 2 ||
-      source.shape().back() != graph[id].shape().back())
-    return false;
-  const Dims strides = StridesOf(graph[source.operands[0]].shape());
-  std::optional<Dim> next;
-  for (int axis = source.type.rank() - 2; axis >= 0; --axis) {
-    const auto [from, step] = view->axes[axis];
-    if (source.shape()[axis] == 1) continue;
-    if (from == prim::View::kBroadcast) return false;
-    if (next && *next != strides[from] * step) return true;
-    next = strides[from] * step * source.shape()[axis];
-  }
-  return false;
-}
-
-// Hoisting multiplies a value's cost by the number of ranges, which is harmless
-// only while it grows no faster than any one size, as a square of one does.
-bool IsSmall(const Node& node) {
-  Symbols seen;
-  for (const Dim& extent : node.shape()) {
-    Symbols own;
-    CollectSymbols(extent, own);
-    seen.merge(own);
-    if (!own.empty()) return false;
-  }
-  return AmpleCount(node.type.element_count()) <= kMaxHoistedElements;
-}
-
-// By node, whether it follows from open sizes and constants alone, with no
-// loops. At fixed sizes it would be a constant.
-std::vector<bool> FindSizeArithmetic(const prim::Graph& graph) {
-  std::vector<bool> open(graph.size());
-  std::vector<bool> varies(graph.size());
-  for (Id id = 0; id < graph.size(); ++id) {
-    const Node& node = graph[id];
-    const auto any_operand = [&](const std::vector<bool>& is) {
-      return std::ranges::any_of(node.operands, [&](Id x) { return is[x]; });
-    };
-    varies[id] =
-        node.Is<prim::Input>() || HasLoops(node) || any_operand(varies);
-    open[id] = !varies[id] && (any_operand(open) || IsOpen(node));
-  }
-  return open;
 }
 
 class Fuser {
@@ -292,7 +239,9 @@ class Fuser {
       if (next.nesting > use.nesting && next.nesting >= kMaxNesting)
         required_[operand] = true;
       uses_[operand].insert(next);
-      if (!keeps_planes && NeedsInMemory(node, i)) required_[operand] = true;
+      if (!keeps_planes &&
+          NeedsInMemory(graph_, kinds_, node, i, options_.target.lanes))
+        required_[operand] = true;
     }
   }
 
@@ -329,31 +278,6 @@ class Fuser {
                          !CanStage(graph_, node, options_.target));
     }
     return use;
-  }
-
-  bool NeedsInMemory(const Node& node, size_t i) const {
-    const Id operand = node.operands[i];
-    if (TraitsOf(node).work == prim::Work::kSteps || i < CountParts(node))
-      return true;
-    const bool is_tiled =
-        node.Is<prim::Conv, prim::MatMul>() && !IsChannelwise(graph_, node);
-    if (is_tiled && i > 0) {
-      const prim::Contraction work = ContractionOf(graph_, node);
-      return i == 1 && work.packed &&
-             (kinds_[operand] != Kind::kWidened || work.factors.per_word() > 1);
-    }
-    // Staging could not transpose rows that it finds by dividing.
-    if (node.Is<prim::MatMul>() && JoinsTransposedRows(graph_, operand))
-      return true;
-    // These load vectors of a row at places that rule out transposing in tiles.
-    const bool loads_rows = is_tiled
-                                ? ContractionOf(graph_, node).points > 1
-                                : node.Is<prim::Conv, prim::Pool, prim::Pad>();
-    return loads_rows &&
-           Hint(graph_[operand].shape().back()) >= options_.target.lanes &&
-           AmpleCount(graph_[operand].type.element_count()) >
-               kMaxHoistedElements &&
-           !HasContiguousRows(graph_, operand);
   }
 
   prim::Region Extract(int kernel) const {
