@@ -56,6 +56,15 @@ prim::Graph Rewrite(const prim::Graph& graph, Rule rule) {
 
 prim::Graph RemoveDeadCode(const prim::Graph& graph) { return Compact(graph); }
 
+Id Copier::Copy(prim::Builder& b, Id id) {
+  if (!copies_.contains(id)) {
+    prim::Node node = graph_[id];
+    for (Id& operand : node.operands) operand = Copy(b, operand);
+    copies_[id] = b.Add(node);
+  }
+  return copies_[id];
+}
+
 std::vector<int> CountUses(const prim::Graph& graph) {
   std::vector<int> uses(graph.size());
   for (const prim::Node& node : graph.nodes) {

@@ -4,6 +4,7 @@
 #ifndef WELDNN_PASSES_COMMON_REWRITE_H_
 #define WELDNN_PASSES_COMMON_REWRITE_H_
 
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -22,6 +23,19 @@ using Rule = absl::FunctionRef<std::optional<prim::Id>(
 prim::Graph Rewrite(const prim::Graph& graph, Rule rule);
 
 prim::Graph RemoveDeadCode(const prim::Graph& graph);
+
+// Copies nodes of a graph into a builder, with all beneath them, each once.
+class Copier {
+ public:
+  explicit Copier(const prim::Graph& graph) : graph_(graph) {}
+
+  // Always with the same `b`.
+  prim::Id Copy(prim::Builder& b, prim::Id id);
+
+ private:
+  const prim::Graph& graph_;
+  std::map<prim::Id, prim::Id> copies_;
+};
 
 // How often each node is an operand or an output.
 std::vector<int> CountUses(const prim::Graph& graph);

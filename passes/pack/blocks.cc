@@ -3,9 +3,9 @@
 #include <numeric>
 
 #include "graph/prim/contraction.h"
-#include "graph/prim/views.h"
 #include "passes/common/rewrite.h"
 #include "passes/pack/panels.h"
+#include "passes/pack/ranges.h"
 #include "passes/pack/through_views.h"
 #include "passes/schedule/tiling.h"
 
@@ -30,15 +30,9 @@ struct Dequantized {
 
 std::optional<Dequantized> TermsOf(prim::Builder& b, Id x) {
   const auto product = OperandsOf(b, x, Opcode::kMul);
-  if (!product) return std::nullopt;
-  const std::vector<Id> terms =
-      OperandsOf(b, product->front(), Opcode::kSub)
-          .value_or(
-              std::vector{product->front(),
-                          b.Broadcast(b.Scalar(kFloat32, 0), b.shape(x))});
-  const auto cast = OperandsOf(b, terms[0], Opcode::kCast);
-  if (!cast || BitWidth(b.data_type(cast->front())) != 8) return std::nullopt;
-  return Dequantized{cast->front(), terms[1], product->back()};
+  const auto terms = product ? AsCentered(b, product->front()) : std::nullopt;
+  if (!terms) return std::nullopt;
+  return Dequantized{terms->bytes, terms->zero, product->back()};
 }
 
 // 0 if there is none.
@@ -82,9 +76,7 @@ std::optional<Id> PackBlocks(prim::Builder& b, const prim::Node& matmul,
   if (!packed) return std::nullopt;
 
   Id numbers = weights->numbers;
-  const int bits = FitsTwoBits(b, numbers)                           ? 2
-                   : b[SkipViews(b, numbers)].Is<prim::FromFields>() ? 4
-                                                                     : 8;
+  const int bits = FieldBits(b, numbers);
   const prim::Factors factors = FactorsFor(bits, target);
   // Fields have no sign, unless they fill the instruction's signed bytes.
   const int half = 1 << (bits - 1);
@@ -92,10 +84,9 @@ std::optional<Id> PackBlocks(prim::Builder& b, const prim::Node& matmul,
                      (bits == 8 && factors.weights == kInt8 ? half : 0);
   Id zeros = packed->zero;
   if (offset != 0) {
-    const DataType type = b.data_type(numbers);
-    numbers = b.Apply(
-        Opcode::kAdd,
-        {numbers, b.Scalar(type, IsSigned(type) && bits == 8 ? -half : half)});
+    // In a field's bits that is +offset, which the type might not hold.
+    numbers = b.Apply(Opcode::kAdd,
+                      {numbers, b.Scalar(b.data_type(numbers), -offset)});
     zeros = b.Apply(Opcode::kAdd, {zeros, b.Scalar(kFloat32, offset)});
   }
   const Id words = b.ToFields(

@@ -11,6 +11,7 @@
 #include "passes/common/rewrite.h"
 #include "passes/pack/blocks.h"
 #include "passes/pack/panels.h"
+#include "passes/pack/ranges.h"
 #include "passes/pack/winograd.h"
 #include "passes/pack/words.h"
 #include "passes/schedule/cost_model.h"
@@ -71,23 +72,6 @@ bool IsWorthPacking(const prim::Graph& graph, const prim::Node& matmul,
          (!StreamsOperands(graph, matmul) && Hint(work.rows()) >= kManyRows &&
           Hint(cost::kFloatBytes * work.depth * work.columns) >
               target.l1_bytes);
-}
-
-// Whether the int16 `weights` are a constant of int8 from -64 to 64, as ONNX
-// Runtime's `reduce_range` makes them. Two products with bytes then fit in
-// int16.
-bool FitsSevenBits(const prim::Builder& b, Id weights) {
-  const prim::Node& cast = b[SkipViews(b, weights)];
-  if (!cast.Is(prim::Opcode::kCast)) return false;
-  const prim::Node& source = b[SkipViews(b, cast.operands[0])];
-  const auto* constant = source.As<prim::Constant>();
-  if (constant == nullptr || source.type.data_type != DataType::kInt8)
-    return false;
-  uint8_t most = 0;
-  for (const std::byte x :
-       absl::MakeSpan(constant->data.data(), constant->data.size()))
-    most = std::max(most, static_cast<uint8_t>(std::to_integer<int>(x) + 64));
-  return most <= 128;
 }
 
 // Packs the conv or matmul `id` of a graph, which is `node` in the builder.
@@ -165,7 +149,7 @@ class Packer {
     const bool is_constant = kind_ == Kind::kConstant;
     if (const std::optional<Bytes> input =
             type && is_constant ? AsBytes(b_, x_, *type) : std::nullopt) {
-      if (FitsInt8(b_, w_))
+      if (FitsType(b_, w_, DataType::kInt8))
         return MultiplyBytes(*input, b_.Cast(w_, DataType::kInt8));
       const bool has_groups =
           node_.Is<prim::Conv>() && node_.As<prim::Conv>()->groups > 1;

@@ -1,13 +1,14 @@
 #include "passes/pack/panels.h"
 
 #include <algorithm>
-#include <map>
 #include <numeric>
 
 #include "base/arithmetic.h"
 #include "base/dim.h"
 #include "graph/prim/traits.h"
 #include "graph/prim/views.h"
+#include "passes/common/rewrite.h"
+#include "passes/pack/ranges.h"
 #include "passes/pack/through_views.h"
 
 namespace weldnn::passes {
@@ -20,14 +21,14 @@ class WidenedPacker {
  public:
   WidenedPacker(prim::Builder& b, const prim::Graph& graph,
                 const std::vector<Kind>& kinds, const Panels& panels)
-      : b_(b), graph_(graph), kinds_(kinds), panels_(panels) {}
+      : b_(b), graph_(graph), kinds_(kinds), panels_(panels), copier_(graph) {}
 
   // To [batch…, panels, depth, panel]. `views` lie above `id`, the nearest
   // last.
   Id Distribute(Id id, std::vector<Id> views) {
     const prim::Node& node = graph_[id];
     if (kinds_[id] == Kind::kConstant || node.Is<prim::FromFields>()) {
-      Id x = Copy(id);
+      Id x = copier_.Copy(b_, id);
       for (; !views.empty(); views.pop_back()) {
         prim::Node view = graph_[views.back()];
         view.operands = {x};
@@ -47,18 +48,9 @@ class WidenedPacker {
   }
 
  private:
-  Id Copy(Id id) {
-    if (!copies_.contains(id)) {
-      prim::Node node = graph_[id];
-      for (Id& operand : node.operands) operand = Copy(operand);
-      copies_[id] = b_.Add(node);
-    }
-    return copies_[id];
-  }
-
   Id PackLeaf(Id x, bool nibbles) {
     const int rows = panels_.batch_axes;
-    const prim::Fields fields = {rows + 1, FitsTwoBits(b_, x) ? 2 : 4};
+    const prim::Fields fields = {rows + 1, std::min(FieldBits(b_, x), 4)};
     const Shape given = b_.shape(x).numbers();
     Shape shape(given.begin(), given.begin() + rows);
     const int64_t depth =
@@ -96,7 +88,7 @@ class WidenedPacker {
   const prim::Graph& graph_;
   const std::vector<Kind>& kinds_;
   const Panels& panels_;
-  std::map<Id, Id> copies_;
+  Copier copier_;
 };
 
 }  // namespace

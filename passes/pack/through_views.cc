@@ -1,7 +1,6 @@
 #include "passes/pack/through_views.h"
 
 #include <algorithm>
-#include <cstddef>
 #include <numeric>
 
 #include "base/dim.h"
@@ -39,6 +38,16 @@ std::optional<std::vector<Id>> OperandsOf(prim::Builder& b, Id x,
       operand = b.Add({b[view].primitive, {operand}, b[view].type});
   }
   return operands;
+}
+
+std::optional<Centered> AsCentered(prim::Builder& b, Id x) {
+  const auto terms = OperandsOf(b, x, prim::Opcode::kSub);
+  const auto cast =
+      OperandsOf(b, terms ? terms->front() : x, prim::Opcode::kCast);
+  if (!cast || BitWidth(b.data_type(cast->front())) != 8) return std::nullopt;
+  return Centered{cast->front(),
+                  terms ? terms->back()
+                        : b.Broadcast(b.Scalar(b.data_type(x), 0), b.shape(x))};
 }
 
 int64_t RunLength(const prim::Builder& b, Id x, int axis) {
@@ -85,19 +94,6 @@ Id Thin(prim::Builder& b, Id x, int axis, int64_t length) {
     length /= part;
   }
   return b.Reshape(operand, shape);
-}
-
-bool FitsTwoBits(const prim::Builder& b, Id x) {
-  const prim::Node& fields = b[SkipViews(b, x)];
-  if (!fields.Is<prim::FromFields>() || IsSigned(fields.type.data_type))
-    return false;
-  const auto* words = b[fields.operands[0]].As<prim::Constant>();
-  return words != nullptr &&
-         std::all_of(words->data.data(),
-                     words->data.data() + words->data.size(),
-                     [](std::byte two) {
-                       return (two & std::byte{0xcc}) == std::byte{0};
-                     });
 }
 
 }  // namespace weldnn::passes

@@ -15,6 +15,14 @@ namespace weldnn::passes {
 std::optional<std::vector<prim::Id>> OperandsOf(prim::Builder& b, prim::Id x,
                                                 prim::Opcode opcode);
 
+// cast(bytes) − zero, both of one shape.
+struct Centered {
+  prim::Id bytes;
+  prim::Id zero;
+};
+// If `x` shows that, or just the cast.
+std::optional<Centered> AsCentered(prim::Builder& b, prim::Id x);
+
 // A divisor n of the axis's extent such that broadcasts make each run of n
 // elements along it equal.
 int64_t RunLength(const prim::Builder& b, prim::Id x, int axis);
@@ -23,9 +31,6 @@ int64_t RunLength(const prim::Builder& b, prim::Id x, int axis);
 // would do, but to fold that, all the runs would have to be written out first.
 // The shape is fixed.
 prim::Id Thin(prim::Builder& b, prim::Id x, int axis, int64_t length);
-
-// Whether `x` shows 4-bit numbers of a constant that would all fit in 2 bits.
-bool FitsTwoBits(const prim::Builder& b, prim::Id x);
 
 }  // namespace weldnn::passes
 

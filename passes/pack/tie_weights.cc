@@ -70,7 +70,7 @@ Key KeyOf(const prim::Node& constant) {
 class Tier {
  public:
   explicit Tier(const prim::Graph& graph)
-      : graph_(graph), kinds_(Classify(graph)) {
+      : graph_(graph), kinds_(Classify(graph)), copier_(graph) {
     for (const prim::Node& node : graph.nodes) {
       const auto* matmul = node.As<prim::MatMul>();
       if (matmul != nullptr && matmul->panel > 0) AddPacking(node.operands[1]);
@@ -103,7 +103,7 @@ class Tier {
     prim::Node node = graph_[id];
     node.operands[0] = Table(b, node.operands[0]);
     for (size_t i = 1; i < node.operands.size(); ++i)
-      node.operands[i] = Clone(b, node.operands[i]);
+      node.operands[i] = copier_.Copy(b, node.operands[i]);
     return b.Add(node);
   }
 
@@ -132,25 +132,16 @@ class Tier {
   Id Unpacked(prim::Builder& b, Id id) {
     const auto packer = packers_.find(id);
     if (packer == packers_.end())
-      return b.Apply(prim::Opcode::kCopy, {Clone(b, id)});
+      return b.Apply(prim::Opcode::kCopy, {copier_.Copy(b, id)});
     return Undo(b, graph_[packer->second], graph_[id].type,
                 Unpacked(b, packer->second));
-  }
-
-  Id Clone(prim::Builder& b, Id id) {
-    if (!clones_.contains(id)) {
-      prim::Node node = graph_[id];
-      for (Id& operand : node.operands) operand = Clone(b, operand);
-      clones_[id] = b.Add(node);
-    }
-    return clones_[id];
   }
 
   const prim::Graph& graph_;
   const std::vector<Kind> kinds_;
   std::map<Id, Id> packers_;     // The next step of a value's packing.
   std::map<Key, Id> constants_;  // Among those values.
-  std::map<Id, Id> clones_;
+  Copier copier_;
 };
 
 }  // namespace

@@ -2,14 +2,13 @@
 
 #include <algorithm>
 #include <numeric>
-#include <utility>
 #include <vector>
 
 #include "base/dim.h"
-#include "base/element.h"
 #include "graph/prim/contraction.h"
 #include "graph/prim/views.h"
 #include "passes/common/rewrite.h"
+#include "passes/pack/ranges.h"
 #include "passes/pack/through_views.h"
 
 namespace weldnn::passes {
@@ -17,14 +16,6 @@ namespace {
 
 using prim::Id;
 using prim::Opcode;
-
-// The 8-bit value that `x` is a cast of.
-std::optional<Id> Narrow(const prim::Builder& b, Id x) {
-  if (!b[x].Is(Opcode::kCast)) return std::nullopt;
-  const Id source = b[x].operands[0];
-  if (BitWidth(b.data_type(source)) != 8) return std::nullopt;
-  return source;
-}
 
 // The same numbers in `type`, 128 more or less if its sign is another.
 Id Shifted(prim::Builder& b, Id x, DataType type) {
@@ -34,38 +25,6 @@ Id Shifted(prim::Builder& b, Id x, DataType type) {
                        b.shape(x));
   return b.Apply(Opcode::kAdd, {b.Cast(x, type),
                                 b.Scalar(type, IsSigned(type) ? -128 : 128)});
-}
-
-using Range = std::pair<int64_t, int64_t>;
-
-Range RangeOf(DataType type) {
-  return {Lowest(type).As<int64_t>(), Highest(type).As<int64_t>()};
-}
-
-// Of an int16 node, without a look at its operands' values.
-Range RangeOfLeaf(const prim::Builder& b, Id x) {
-  x = SkipViews(b, x);
-  if (const auto* splat = b[x].As<prim::Splat>())
-    return {splat->value.As<int64_t>(), splat->value.As<int64_t>()};
-  if (const auto* constant = b[x].As<prim::Constant>()) {
-    Range range = {INT16_MAX, INT16_MIN};
-    for (int64_t i = b[x].type.element_count().number() - 1; i >= 0; --i) {
-      const auto number =
-          ReadElement(DataType::kInt16, constant->data.data(), i).As<int64_t>();
-      range = {std::min(range.first, number), std::max(range.second, number)};
-    }
-    return range;
-  }
-  return RangeOf(b.data_type(Narrow(b, x).value_or(x)));
-}
-
-// It may exceed int16, where the value wraps.
-Range RangeOf(const prim::Builder& b, Id x) {
-  const prim::Node& node = b[SkipViews(b, x)];
-  if (!node.Is(Opcode::kSub)) return RangeOfLeaf(b, x);
-  const auto [low, high] = RangeOfLeaf(b, node.operands[0]);
-  const auto [least, most] = RangeOfLeaf(b, node.operands[1]);
-  return {low - most, high - least};
 }
 
 Id FillAxis(prim::Builder& b, Id x, int axis) {
@@ -79,43 +38,27 @@ Id FillAxis(prim::Builder& b, Id x, int axis) {
 
 std::optional<Bytes> AsBytes(prim::Builder& b, Id x, DataType type,
                              const std::vector<int>& apart) {
-  const std::vector<Id> terms =
-      OperandsOf(b, x, Opcode::kSub)
-          .value_or(std::vector{
-              x, b.Broadcast(b.Scalar(DataType::kInt16, 0), b.shape(x))});
-  const auto source = OperandsOf(b, terms[0], Opcode::kCast);
-  if (!source || BitWidth(b.data_type(source->front())) != 8)
-    return std::nullopt;
-  const DataType given = b.data_type(source->front());
-  Id zero = terms[1];
+  const std::optional<Centered> terms = AsCentered(b, x);
+  if (!terms) return std::nullopt;
+  const DataType given = b.data_type(terms->bytes);
+  Id zero = terms->zero;
   if (const Id one = SkipViews(b, zero);
       b[one].type.element_count() == 1 || b[one].Is<prim::Splat>()) {
     zero = b.Reshape(one, Dims(b.rank(x), 1));
   } else {
     for (int axis = 0; axis < b.rank(x); ++axis) {
       if (std::ranges::count(apart, axis) > 0) continue;
-      if (b.shape(x)[axis] != RunLength(b, terms[1], axis)) return std::nullopt;
+      if (b.shape(x)[axis] != RunLength(b, terms->zero, axis))
+        return std::nullopt;
       zero = b.Slice(zero, axis, 0, 1);
     }
   }
   // A small constant has been cast already.
-  const auto [low, high] = RangeOfLeaf(b, zero);
-  if (low < RangeOf(given).first || high > RangeOf(given).second)
-    return std::nullopt;
+  if (!FitsType(b, zero, given)) return std::nullopt;
   const std::optional<double> value = SplatValue(b[zero]);
   zero = value ? b.Broadcast(b.Scalar(given, *value), b.shape(zero))
                : b.Cast(zero, given);
-  return Bytes{Shifted(b, source->front(), type), Shifted(b, zero, type)};
-}
-
-bool FitsNineBits(const prim::Builder& b, Id x) {
-  const auto [low, high] = RangeOf(b, x);
-  return low >= -255 && high <= 255;
-}
-
-bool FitsInt8(const prim::Builder& b, Id weights) {
-  const auto [low, high] = RangeOf(b, weights);
-  return low >= INT8_MIN && high <= INT8_MAX;
+  return Bytes{Shifted(b, terms->bytes, type), Shifted(b, zero, type)};
 }
 
 Id FillWords(prim::Builder& b, Id x, int64_t groups) {

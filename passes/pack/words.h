@@ -23,11 +23,6 @@ struct Bytes {
 // `apart`. `type` is int8 or uint8.
 std::optional<Bytes> AsBytes(prim::Builder& b, prim::Id x, DataType type,
                              const std::vector<int>& apart = {});
-// Whether the int16 `x` is known to be from -255 to 255.
-bool FitsNineBits(const prim::Builder& b, prim::Id x);
-// Whether the int16 `weights` are known to fit in int8.
-bool FitsInt8(const prim::Builder& b, prim::Id weights);
-
 // Fills each of the `groups` along the last axis up to whole words.
 prim::Id FillWords(prim::Builder& b, prim::Id x, int64_t groups);
 
