@@ -66,7 +66,7 @@ Value Conversion(Value a, Scalar to) {
   return ir.Make<Op>(to, ir.Type(to, a.lanes()), Ir::Of(a));
 }
 
-// A kAlone or kAdded in other instructions.
+// In other instructions, and with whole sums.
 Value SpellDot(const DotInstruction& dot, Value first, Value second,
                Value sum) {
   const int bits = BitWidth(dot.second);
@@ -177,14 +177,30 @@ Value Dot(const DotInstruction& dot, Value first, Value second, Value sum) {
         .getResult(0);
   };
   const mlir::Value whole = Ir::Of(sum);
-  if (dot.sums == DotInstruction::Sums::kAlone)
-    return sum + ir.Wrap(call(whole, {a, b}), Scalar::kI32);
-  if (dot.sums != DotInstruction::Sums::kHalves)
-    return ir.Wrap(call(whole, {whole, a, b}), sum.scalar());
-  const mlir::Value halves = as(ir.Type(Scalar::kI16), whole);
-  return ir.Wrap(as(ir.Type(Scalar::kI32),
-                    ir.Create<arith::AddIOp>(halves, call(halves, {a, b}))),
-                 Scalar::kI32);
+  switch (dot.sums) {
+    case DotInstruction::Sums::kAlone:
+      return sum + ir.Wrap(call(whole, {a, b}), Scalar::kI32);
+    case DotInstruction::Sums::kAdded:
+    case DotInstruction::Sums::kSquare:
+      return ir.Wrap(call(whole, {whole, a, b}), sum.scalar());
+    case DotInstruction::Sums::kSaturating:
+    case DotInstruction::Sums::kHalves:
+      break;
+  }
+  const auto as_words = [&](mlir::Value halves) {
+    return ir.Wrap(as(ir.Type(Scalar::kI32), halves), Scalar::kI32);
+  };
+  const mlir::Value earlier = as(ir.Type(Scalar::kI16), whole);
+  const mlir::Value halves = call(earlier, {a, b});
+  return dot.sums == DotInstruction::Sums::kHalves
+             ? as_words(ir.Create<arith::AddIOp>(earlier, halves))
+             : AddHalves(as_words(halves), sum);
+}
+
+Value AddHalves(Value halves, Value sum) {
+  Emitter& emitter = sum.emitter();
+  return Dot(*emitter.target().FindDot(DataType::kInt16, DataType::kInt16),
+             halves, emitter.Constant(Scalar::kI32, 0x10001), sum);
 }
 
 Value Abs(Value a) { return Unary<mlir::math::AbsFOp>(a); }

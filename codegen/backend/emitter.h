@@ -160,6 +160,8 @@ Value Fma(const Term& a, const Term& b, const Term& c);
 // `sum`, plus what the instruction makes of the kI32 words `first` and
 // `second`.
 Value Dot(const DotInstruction& dot, Value first, Value second, Value sum);
+// `sum`, plus the two int16 in each of the kI32 `halves`.
+Value AddHalves(Value halves, Value sum);
 // For floats.
 Value Abs(Value a);
 Value Sqrt(Value a);

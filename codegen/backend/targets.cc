@@ -32,7 +32,7 @@ std::vector<DotInstruction> X86Dots(const InstructionSet& set, int lanes) {
   const auto both = [](const char* shorts, const char* bytes) {
     return std::vector<DotInstruction>{{kInt16, kInt16, shorts},
                                        {kUint4, kInt8, bytes, kHalves},
-                                       {kUint8, kInt8, bytes, kHalves}};
+                                       {kUint8, kInt8, bytes, kSaturating}};
   };
   if (lanes == 16)
     return both("llvm.x86.avx512.pmaddw.d.512",

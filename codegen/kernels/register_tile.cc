@@ -110,17 +110,8 @@ class Stepper {
 
   Value AddProduct(Value scalar, Value vector, Value sum) const {
     if (dot_ == nullptr) return Fma(scalar, vector, sum);
-    if (dot_->first != tile_.factors.input)
-      return Dot(*dot_, vector, scalar, sum);
-    if (dot_->sums != Sums::kHalves || sum.lanes() != target_.lanes ||
-        tile_.factors.weights == DataType::kUint4)
-      return Dot(*dot_, scalar, vector, sum);
-    // One step of whole bytes fills the halves, so they are widened at once.
-    Emitter& emitter = sum.emitter();
-    const Value halves = Dot(*dot_, scalar, vector,
-                             emitter.Constant(Scalar::kI32, 0, sum.lanes()));
-    return Dot(*target_.FindDot(DataType::kInt16, DataType::kInt16), halves,
-               emitter.Constant(Scalar::kI32, 0x10001), sum);
+    return dot_->first == tile_.factors.input ? Dot(*dot_, scalar, vector, sum)
+                                              : Dot(*dot_, vector, scalar, sum);
   }
 
   const RegisterTile& tile_;

@@ -23,8 +23,11 @@ struct DotInstruction {
   enum class Sums : uint8_t {
     kAlone,  // Another instruction adds them to earlier ones.
     kAdded,  // To a third vector.
-    // Two int16 in each lane. They would saturate, unless the first factors,
-    // which lie in bytes, have 4 bits, or the second are from -64 to 64.
+    // As kAlone, but by way of two int16 in each lane. Those saturate, unless
+    // the second factors are from -64 to 64.
+    kSaturating,
+    // To the two int16 in each lane of a third vector. One factor has 4 bits
+    // and lies in bytes, so that a few steps' sums fit.
     kHalves,
     // Each factor holds two words of two rows or columns, and their 2×2 sums
     // are added to a third vector.

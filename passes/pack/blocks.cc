@@ -51,7 +51,7 @@ prim::Factors FactorsFor(int bits, const Target& target) {
   for (const DataType weights : {kInt8, kUint8, kUint4}) {
     const DotInstruction* dot = target.FindDot(kInt8, weights);
     if (bits <= BitWidth(weights) && dot != nullptr &&
-        (weights == kUint4 || dot->sums != DotInstruction::Sums::kHalves))
+        dot->sums != DotInstruction::Sums::kSaturating)
       return {kInt8, weights};
   }
   return {kInt16, kInt16};

@@ -137,7 +137,7 @@ class Packer {
   std::optional<DataType> ByteFactors() const {
     const std::optional<DataType> type = target_.ByteFactors();
     if (!type || target_.FindDot(*type, DataType::kInt8)->sums !=
-                     DotInstruction::Sums::kHalves)
+                     DotInstruction::Sums::kSaturating)
       return type;
     // A conv would lose Winograd's algorithm.
     const bool suits = node_.Is<prim::MatMul>() && FitsSevenBits(b_, w_);

@@ -99,15 +99,12 @@ class BlockEmitter {
         DotInstruction::Sums::kHalves)
       return AddSteps(first, steps_, zeros);
     const int64_t run = std::gcd(steps_, kMostSteps);
-    const DotInstruction& widen =
-        *emitter.target().FindDot(DataType::kInt16, DataType::kInt16);
     return indexer_.For(
         0, steps_ / run, zeros, [&](const Index& i, Values sums) {
           const Values halves =
               AddSteps(first + i * (run / word_steps_), run, zeros);
           for (size_t v = 0; v < sums.size(); ++v)
-            sums[v] = Dot(widen, halves[v],
-                          emitter.Constant(Scalar::kI32, 0x10001), sums[v]);
+            sums[v] = AddHalves(halves[v], sums[v]);
           return sums;
         });
   }
