@@ -205,10 +205,7 @@ Value SumEach(Values vectors) {
 }
 
 Value EmitIdentity(Emitter& emitter, Opcode combine, DataType type, int lanes) {
-  Number identity = combine == Opcode::kMul ? 1 : 0;
-  if (combine == Opcode::kMax) identity = Lowest(type);
-  if (combine == Opcode::kMin) identity = Highest(type);
-  return EmitConstant(emitter, type, identity, lanes);
+  return EmitConstant(emitter, type, IdentityOf(combine, type), lanes);
 }
 
 }  // namespace weldnn::codegen

@@ -23,7 +23,6 @@ Value EmitConstant(Emitter& emitter, DataType type, Number value,
 Value CombineLanes(prim::Opcode combine, Value x);
 // Of as many vectors as each has lanes: the sum of the first, of the second…
 Value SumEach(Values vectors);
-// What leaves the other operand of a reduction's `combine` unchanged.
 Value EmitIdentity(Emitter& emitter, prim::Opcode combine, DataType type,
                    int lanes);
 

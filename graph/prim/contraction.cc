@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/dim.h"
+#include "graph/prim/windows.h"
 
 namespace weldnn::prim {
 
@@ -78,8 +79,7 @@ Dim FewQueriesMargin(const Dim& queries, const Dim& keys) {
 Dims InputBox(const Graph& graph, const Node& node, const Dim& lines) {
   const Dims& input = graph[node.operands[0]].shape();
   if (const auto* conv = node.As<Conv>()) {
-    return {1, (lines - 1) * conv->window[0].stride + conv->window[0].reach(),
-            input[2], input[3]};
+    return {1, ReachOf(conv->window[0], lines), input[2], input[3]};
   }
   Dims box(input.size() - 2, Dim(1));
   box.insert(box.end(), {lines, input.back()});

@@ -1,5 +1,7 @@
 #include "graph/prim/opcode.h"
 
+#include "base/element.h"
+
 namespace weldnn::prim {
 
 OpcodeTraits TraitsOf(Opcode opcode) {
@@ -44,6 +46,12 @@ OpcodeTraits TraitsOf(Opcode opcode) {
   }
   // clang-format on
   __builtin_unreachable();
+}
+
+Number IdentityOf(Opcode combine, DataType type) {
+  if (combine == Opcode::kMax) return Lowest(type);
+  if (combine == Opcode::kMin) return Highest(type);
+  return combine == Opcode::kMul ? 1 : 0;
 }
 
 }  // namespace weldnn::prim

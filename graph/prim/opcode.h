@@ -6,6 +6,9 @@
 #include <cstdint>
 #include <string_view>
 
+#include "weldnn/data_type.h"
+#include "weldnn/number.h"
+
 namespace weldnn::prim {
 
 // Operands and result share one type, unless said otherwise. Integers wrap.
@@ -75,6 +78,9 @@ OpcodeTraits TraitsOf(Opcode opcode);
 
 inline std::string_view Name(Opcode opcode) { return TraitsOf(opcode).name; }
 inline bool IsCostly(Opcode opcode) { return TraitsOf(opcode).costly; }
+
+// What leaves the other operand of a reduction's `combine` unchanged.
+Number IdentityOf(Opcode combine, DataType type);
 
 }  // namespace weldnn::prim
 

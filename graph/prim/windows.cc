@@ -25,8 +25,21 @@ bool IsRun(const Graph& graph, const Node& view, int axis, const Dim& length,
 
 }  // namespace
 
+Dim ReachOf(const WindowAxis& axis, const Dim& windows) {
+  return (windows - 1) * axis.stride + axis.reach();
+}
+
 const std::array<WindowAxis, 2>& WindowOf(const Node& node) {
   return node.Is<Pool>() ? node.As<Pool>()->window : node.As<Conv>()->window;
+}
+
+std::array<WindowAxis, 2>& WindowOf(Node& node) {
+  auto* pool = std::get_if<Pool>(&node.primitive);
+  return pool != nullptr ? pool->window : std::get<Conv>(node.primitive).window;
+}
+
+Opcode CombineOf(const Node& node) {
+  return node.Is<Pool>() ? node.As<Pool>()->combine : Opcode::kAdd;
 }
 
 bool IsChannelwise(const Graph& graph, const Node& node) {

@@ -10,7 +10,18 @@ namespace weldnn::prim {
 // Along a line. More would cost more to compile than they save.
 inline constexpr int64_t kMaxUnrolledTaps = 16;
 
+// One tap, which reads the operand where the result lies.
+inline WindowAxis PointAxis() { return {.phases = {{0, 1}}}; }
+
+// The positions that so many windows read together, from axis.first() on.
+Dim ReachOf(const WindowAxis& axis, const Dim& windows);
+
+// These take a conv or a pool.
 const std::array<WindowAxis, 2>& WindowOf(const Node& node);
+std::array<WindowAxis, 2>& WindowOf(Node& node);
+// What it does with its taps. Padding with the identity of that changes
+// nothing.
+Opcode CombineOf(const Node& node);
 
 // Whether it is a pool, or a conv whose groups are too small for a register
 // tile.

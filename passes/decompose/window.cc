@@ -11,6 +11,7 @@
 
 #include "base/arithmetic.h"
 #include "base/element.h"
+#include "graph/prim/windows.h"
 #include "ops/pooling.h"
 #include "passes/decompose/movement.h"
 
@@ -165,7 +166,7 @@ bool IsOpenWindow(const Call& call, size_t axis) {
 }
 
 prim::WindowAxis PoolAxis(const Call& call, size_t axis) {
-  if (IsOpenWindow(call, axis)) return {.phases = {{0, 1}}};
+  if (IsOpenWindow(call, axis)) return prim::PointAxis();
   return SlidingAxis(call, axis,
                      call.attributes.Sizes("windowDimensions")[axis].number());
 }
@@ -183,7 +184,7 @@ Term Pool(const Call& call, prim::Opcode combine, Term x, const Dims& shape) {
   for (const int axis : {0, 1}) {
     if (IsOpenWindow(call, axis)) x = x.Reduce(combine, {axis + 1});
   }
-  return AddOpenPadding(call, x, combine == kMax ? Lowest(x.data_type()) : 0)
+  return AddOpenPadding(call, x, IdentityOf(combine, x.data_type()))
       .Then(prim::Pool{combine, window}, shape);
 }
 
@@ -210,8 +211,7 @@ Term TabulateCounts(Term x, const prim::WindowAxis& window, int64_t extent,
 // The same, in each call.
 Term ComputeCounts(Term x, const prim::WindowAxis& window, const Dim& padding,
                    const Dim& extent, const Dim& positions) {
-  if (padding == 0 &&
-      IsAtLeast(extent, (positions - 1) * window.stride + window.reach()))
+  if (padding == 0 && IsAtLeast(extent, ReachOf(window, positions)))
     return x.Scalar(window.max_taps());
   return Max(TapsInside(x, window, padding, extent, positions), 1)
       .Cast(x.data_type());

@@ -47,7 +47,7 @@ Id ExposePadding(prim::Builder& b, Id x, Id fill, prim::Conv& conv,
     const int64_t first = window.first();
     const Dim windows = RoundUp(CeilDiv(result[axis], window.phase_count()),
                                 WinogradAxes(conv)[axis - 1].tile);
-    needed[axis] = (windows - 1) * window.stride + window.reach();
+    needed[axis] = ReachOf(window, windows);
     before[axis] = std::max<int64_t>(-first, 0);
     after[axis] = Max(first + needed[axis] - b.shape(x)[axis], 0);
     skipped[axis] = std::max<int64_t>(first, 0);

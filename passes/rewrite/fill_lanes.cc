@@ -9,6 +9,7 @@
 #include "base/arithmetic.h"
 #include "graph/prim/contraction.h"
 #include "graph/prim/views.h"
+#include "graph/prim/windows.h"
 #include "passes/common/constants.h"
 #include "passes/common/rewrite.h"
 
@@ -126,12 +127,6 @@ class ConvFiller {
   }
 
  private:
-  // The input positions from the first window's start to the last one's end.
-  static Dim Reach(const prim::Node& node, int axis) {
-    const WindowAxis& window = node.As<prim::Conv>()->window[axis];
-    return (node.shape()[axis + 1] - 1) * window.stride + window.reach();
-  }
-
   Id Bundled(const prim::Node& node, const std::array<Bundle, 2>& bundles,
              bool goes_on) {
     const auto& [y, x] = bundles;
@@ -172,13 +167,14 @@ class ConvFiller {
     const Id filter =
         b_.Reshape(b_.Transpose(node.operands[1], {2, 0, 1, 3}),
                    {1, 1, b_.shape(node.operands[0])[3], taps * shape[3]});
-    const WindowAxis point = {.phases = {{0, 1}}};
+    const WindowAxis point = prim::PointAxis();
     Dims pixels = b_.shape(node.operands[0]);
     pixels[3] = taps * shape[3];
     const Dims before = {0, std::max<int64_t>(-y.first(), 0),
                          std::max<int64_t>(-x.first(), 0), 0};
-    const Dims after = {0, Max(y.first() + Reach(node, 0) - pixels[1], 0),
-                        Max(x.first() + Reach(node, 1) - pixels[2], 0), 0};
+    const Dims after = {0, Max(y.first() + ReachOf(y, shape[1]) - pixels[1], 0),
+                        Max(x.first() + ReachOf(x, shape[2]) - pixels[2], 0),
+                        0};
     const Id terms =
         b_.Pad(b_.Add(prim::Conv{{point, point}}, {node.operands[0], filter},
                       {node.type.data_type, pixels}),

@@ -1,7 +1,7 @@
 #include "passes/rewrite/fold_padding.h"
 
-#include "base/element.h"
 #include "graph/prim/views.h"
+#include "graph/prim/windows.h"
 #include "passes/common/rewrite.h"
 
 namespace weldnn::passes {
@@ -11,10 +11,7 @@ prim::Graph FoldPadding(const prim::Graph& graph) {
       graph,
       [](prim::Builder& b, prim::Node node,
          prim::Id /*id*/) -> std::optional<prim::Id> {
-        auto* conv = std::get_if<prim::Conv>(&node.primitive);
-        auto* pool = std::get_if<prim::Pool>(&node.primitive);
-        if (conv == nullptr && pool == nullptr) return std::nullopt;
-
+        if (!node.Is<prim::Conv, prim::Pool>()) return std::nullopt;
         // On a graph's input the Pad is still channel-first, behind a
         // transpose.
         const prim::Node& operand = b[node.operands[0]];
@@ -32,10 +29,8 @@ prim::Graph FoldPadding(const prim::Graph& graph) {
                       : std::nullopt;
         if (!order) return std::nullopt;
 
-        const bool is_max =
-            pool != nullptr && pool->combine == prim::Opcode::kMax;
-        const Number ignored = is_max ? Lowest(node.type.data_type)
-                                      : Number(0).CastTo(node.type.data_type);
+        const DataType type = node.type.data_type;
+        const Number ignored = IdentityOf(CombineOf(node), type).CastTo(type);
         const Dims unpadded =
             prim::Permute(b.shape(padded.operands[0]), *order);
         if (pad->value.ToString() != ignored.ToString() ||
@@ -44,8 +39,7 @@ prim::Graph FoldPadding(const prim::Graph& graph) {
           return std::nullopt;
         }
         for (int axis = 0; axis < 2; ++axis) {
-          for (auto& phase :
-               (conv != nullptr ? conv->window : pool->window)[axis].phases)
+          for (auto& phase : WindowOf(node)[axis].phases)
             phase.first -= pad->before[(*order)[axis + 1]].number();
         }
         node.operands[0] = b.Transpose(padded.operands[0], *order);

@@ -4,7 +4,6 @@
 #include <optional>
 #include <utility>
 
-#include "base/element.h"
 #include "graph/prim/views.h"
 #include "graph/prim/windows.h"
 #include "passes/common/rewrite.h"
@@ -14,14 +13,6 @@ namespace {
 
 using prim::Id;
 
-prim::WindowAxis Point() { return {.phases = {{0, 1}}}; }
-
-std::array<prim::WindowAxis, 2>& WindowIn(prim::Node& node) {
-  auto* pool = std::get_if<prim::Pool>(&node.primitive);
-  return pool != nullptr ? pool->window
-                         : std::get<prim::Conv>(node.primitive).window;
-}
-
 Id DownAColumn(prim::Builder& b, prim::Node node) {
   const auto swapped = [](Dims shape, int axis) {
     std::swap(shape[axis], shape[axis + 1]);
@@ -29,7 +20,7 @@ Id DownAColumn(prim::Builder& b, prim::Node node) {
   };
   const Id x = node.operands[0];
   const Id filter = node.operands[1];
-  std::swap(WindowIn(node)[0], WindowIn(node)[1]);
+  std::swap(WindowOf(node)[0], WindowOf(node)[1]);
   const Id y = b.Add(node.primitive,
                      {b.Transpose(x, {0, 2, 1, 3}),
                       b.Reshape(filter, swapped(b.shape(filter), 0))},
@@ -51,7 +42,7 @@ Id PadLines(prim::Builder& b, Id x, int64_t before, int64_t after,
 }
 
 Id WithStoredPadding(prim::Builder& b, prim::Node node) {
-  prim::WindowAxis& x = WindowIn(node)[1];
+  prim::WindowAxis& x = WindowOf(node)[1];
   const Dim& width = b.shape(node.operands[0])[2];
   // A window may be far larger than any image.
   constexpr int64_t kAlwaysWorthIt = 256;
@@ -59,17 +50,14 @@ Id WithStoredPadding(prim::Builder& b, prim::Node node) {
       x.reach() > std::max(kAlwaysWorthIt, Hint(width)) ||
       -x.first() >= x.reach())
     return b.Add(node);
-  const Dim overhang =
-      (node.shape()[2] - 1) * x.stride + x.first() + x.reach() - width;
+  const Dim overhang = x.first() + ReachOf(x, node.shape()[2]) - width;
   int64_t after = 0;
   while (after < x.reach() && !IsAtMost(overhang, after))
     after += 1 + after / 2;
   if (!IsAtMost(overhang, after)) return b.Add(node);
   const int64_t before = std::max<int64_t>(-x.first(), 0);
-  const bool is_max = node.Is<prim::Pool>() &&
-                      node.As<prim::Pool>()->combine == prim::Opcode::kMax;
   node.operands[0] = PadLines(b, node.operands[0], before, after,
-                              is_max ? Lowest(node.type.data_type) : 0);
+                              IdentityOf(CombineOf(node), node.type.data_type));
   x.phases[0].first += before;
   return b.Add(node);
 }
@@ -86,10 +74,10 @@ bool IsWorthSeparating(const prim::Node& node) {
 
 Id Separated(prim::Builder& b, prim::Node node) {
   prim::Node down = node;
-  WindowIn(down)[1] = Point();
+  WindowOf(down)[1] = prim::PointAxis();
   down.type.shape[2] = b.shape(node.operands[0])[2];
   node.operands[0] = b.Add(down);
-  WindowIn(node)[0] = Point();
+  WindowOf(node)[0] = prim::PointAxis();
   return WithStoredPadding(b, node);
 }
 
@@ -102,10 +90,10 @@ prim::Graph ShapeWindows(const prim::Graph& graph) {
           Id id) -> std::optional<Id> {
         if (IsWorthSeparating(node)) return Separated(b, node);
         if (IsChannelwise(graph, graph[id])) return WithStoredPadding(b, node);
-        const bool is_signal = node.Is<prim::Conv>() && node.shape()[1] == 1 &&
-                               node.shape()[2] != 1 &&
-                               b.shape(node.operands[0])[1] == 1 &&
-                               WindowOf(node)[0].phases == Point().phases;
+        const bool is_signal =
+            node.Is<prim::Conv>() && node.shape()[1] == 1 &&
+            node.shape()[2] != 1 && b.shape(node.operands[0])[1] == 1 &&
+            WindowOf(node)[0].phases == prim::PointAxis().phases;
         return is_signal ? std::optional(DownAColumn(b, node)) : std::nullopt;
       });
 }

@@ -7,7 +7,6 @@
 
 #include "base/arithmetic.h"
 #include "base/dim.h"
-#include "base/element.h"
 #include "graph/prim/views.h"
 #include "passes/common/hints.h"
 #include "passes/common/rewrite.h"
@@ -30,12 +29,6 @@ int64_t DivisorUpTo(int64_t n, int64_t limit) {
   int64_t divisor = std::min(n, limit);
   while (n % divisor != 0) --divisor;
   return divisor;
-}
-
-Number IdentityOf(Opcode combine, DataType type) {
-  if (combine == Opcode::kMax) return Lowest(type);
-  if (combine == Opcode::kMin) return Highest(type);
-  return combine == Opcode::kMul ? 1 : 0;
 }
 
 // The first run of neighbouring axes that a reduction leaves with extent 1.

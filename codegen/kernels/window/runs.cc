@@ -36,8 +36,7 @@ bool Runs::IsWide() const {
 bool Runs::StaysInside() const {
   const prim::WindowAxis& window = window_[1];
   return window.first() >= 0 &&
-         IsAtMost((node_.shape()[2] - 1) * window.stride + window.first() +
-                      window.reach(),
+         IsAtMost(window.first() + ReachOf(window, node_.shape()[2]),
                   input_[2]);
 }
 
@@ -182,10 +181,8 @@ void Runs::Sum(const Line& line, const std::vector<Index>& xs,
   const int64_t channels = planar_ ? 1 : node_.shape()[3].number();
   const int lanes =
       static_cast<int>(std::min<int64_t>(evaluator_.lanes(), channels));
-  const prim::Opcode combine =
-      pool_ != nullptr ? pool_->combine : prim::Opcode::kAdd;
   const Value identity =
-      EmitIdentity(evaluator_.emitter(), combine, node_.type.data_type,
+      EmitIdentity(evaluator_.emitter(), CombineOf(node_), node_.type.data_type,
                    lanes * xs[0].lanes());
   indexer_.For(0, CeilDiv(channels, lanes), [&](const Index& v) {
     // A last vector steps back by whole groups.
