@@ -126,6 +126,13 @@ Id Builder::Transpose(Id x, const std::vector<int>& permutation) {
   return View(x, std::move(view), Permute(shape(x), permutation));
 }
 
+Id Builder::SwapAxes(Id x, int a, int b) {
+  Permutation order(rank(x));
+  std::iota(order.begin(), order.end(), 0);
+  std::swap(order[a], order[b]);
+  return Transpose(x, order);
+}
+
 Id Builder::Slice(Id x, int axis, const Dim& start, const Dim& count,
                   int64_t step) {
   prim::View view = IdentityView(rank(x));
@@ -167,6 +174,12 @@ Id Builder::Pad(Id x, const Dims& before, const Dims& after, Number value,
   return Add(prim::Pad{before, mode, value.CastTo(type.data_type)}, {x}, type);
 }
 
+Id Builder::FillUp(Id x, int axis, int64_t unit, Number value) {
+  Dims after(rank(x));
+  after[axis] = RoundUp(shape(x)[axis], unit) - shape(x)[axis];
+  return Pad(x, Dims(rank(x)), after, value);
+}
+
 Id Builder::Concat(std::vector<Id> parts, int axis) {
   if (parts.size() == 1) return parts[0];
   ValueType type = nodes_[parts[0]].type;
@@ -192,9 +205,7 @@ Id Builder::ToFields(Id x, const Fields& fields, DataType type) {
   const int axis = fields.axis;
   Dims result = shape(x);
   result[axis] = CeilDiv(result[axis], fields.count(type));
-  Dims filler(rank(x));
-  filler[axis] = result[axis] * fields.count(type) - shape(x)[axis];
-  return Add(prim::ToFields{fields}, {Pad(x, Dims(rank(x)), filler)},
+  return Add(prim::ToFields{fields}, {FillUp(x, axis, fields.count(type))},
              {type, result});
 }
 

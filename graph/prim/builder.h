@@ -48,6 +48,7 @@ class Builder {
   Id Reshape(Id x, Dims shape);
   // The result's axis i is the operand's axis `permutation[i]`.
   Id Transpose(Id x, const std::vector<int>& permutation);
+  Id SwapAxes(Id x, int a, int b);
   // `count` elements along `axis`, from `start` on. `step` may be negative.
   Id Slice(Id x, int axis, const Dim& start, const Dim& count,
            int64_t step = 1);
@@ -59,6 +60,8 @@ class Builder {
 
   Id Pad(Id x, const Dims& before, const Dims& after, Number value = 0,
          prim::Pad::Mode mode = prim::Pad::Mode::kConstant);
+  // Pads the end of `axis`, up to a multiple of `unit`.
+  Id FillUp(Id x, int axis, int64_t unit, Number value = 0);
   Id Concat(std::vector<Id> parts, int axis);
   // `type` is the result's. ToFields fills its last word up with zeros.
   Id FromFields(Id words, const Fields& fields, DataType type);

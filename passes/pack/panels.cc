@@ -103,10 +103,8 @@ Id Pack(prim::Builder& b, Id weights, const Panels& panels) {
     shape.push_back(inner);
     return shape;
   };
-  Dims filler(last + 2);
-  filler.back() = RoundUp(columns, panel) - columns;
-  const Id filled = b.Pad(b.Reshape(weights, ending_in(groups, columns)),
-                          Dims(last + 2), filler);
+  const Id filled =
+      b.FillUp(b.Reshape(weights, ending_in(groups, columns)), last + 1, panel);
   prim::Permutation order(last + 2);
   std::iota(order.begin(), order.end(), 0);
   std::rotate(order.begin() + batch_axes, order.begin() + last,

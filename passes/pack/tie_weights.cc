@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include <numeric>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -34,10 +33,8 @@ Id NumbersOf(prim::Builder& b, Id words, const prim::Fields& fields,
   Dims dealt = b.shape(words);
   dealt.insert(dealt.begin() + axis + 1,
                {fields.ways, fields.count(b.data_type(words)) / fields.ways});
-  prim::Permutation order(dealt.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::swap(order[axis + 1], order[axis + 2]);
-  return b.Reshape(b.Transpose(b.Reshape(slots, dealt), order), b.shape(slots));
+  return b.Reshape(b.SwapAxes(b.Reshape(slots, dealt), axis + 1, axis + 2),
+                   b.shape(slots));
 }
 
 // The operand of `node`, which is of `type`, from its result `x`.

@@ -1,7 +1,6 @@
 #include "passes/pack/words.h"
 
 #include <algorithm>
-#include <numeric>
 #include <vector>
 
 #include "base/dim.h"
@@ -28,10 +27,7 @@ Id Shifted(prim::Builder& b, Id x, DataType type) {
 }
 
 Id FillAxis(prim::Builder& b, Id x, int axis) {
-  const Dim& extent = b.shape(x)[axis];
-  Dims filler(b.rank(x));
-  filler[axis] = RoundUp(extent, prim::PerWord(b.data_type(x))) - extent;
-  return b.Pad(x, Dims(b.rank(x)), filler);
+  return b.FillUp(x, axis, prim::PerWord(b.data_type(x)));
 }
 
 }  // namespace
@@ -81,13 +77,12 @@ Id PackWords(prim::Builder& b, Id weights, const Panels& panels) {
   shape[axis] = FloorDiv(shape[axis], count);
   Dims split = shape;
   split.insert(split.end() - 1, count);
-  std::vector<int> order(split.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::swap(order[axis + 1], order[axis + 2]);
   shape.back() *= count;
-  return Pack(b,
-              b.Reshape(b.Transpose(b.Reshape(weights, split), order), shape),
-              {panels.batch_axes, panels.groups, panels.panel * count});
+  return Pack(
+      b,
+      b.Reshape(b.SwapAxes(b.Reshape(weights, split), axis + 1, axis + 2),
+                shape),
+      {panels.batch_axes, panels.groups, panels.panel * count});
 }
 
 }  // namespace weldnn::passes

@@ -20,19 +20,15 @@ constexpr int64_t kMostQueries = 96;
 constexpr int64_t kMostMixes = 16;
 
 Id Transposed(prim::Builder& b, Id x) {
-  prim::Permutation order(b.rank(x));
-  std::iota(order.begin(), order.end(), 0);
-  std::swap(order.end()[-2], order.back());
-  return b.Transpose(x, order);
+  return b.SwapAxes(x, b.rank(x) - 2, b.rank(x) - 1);
 }
 
 Id SearchTable(prim::Builder& b, const prim::Node& matmul, int lanes) {
   // An open count of columns is best in whole vectors.
   const int axis = matmul.type.rank() - 2;
   const Dim& rows = matmul.shape()[axis];
-  Dims filler(axis + 2);
-  if (!rows.is_number()) filler[axis] = RoundUp(rows, lanes) - rows;
-  const Id queries = b.Pad(matmul.operands[0], Dims(axis + 2), filler);
+  const Id queries =
+      b.FillUp(matmul.operands[0], axis, rows.is_number() ? 1 : lanes);
   const Id product =
       b.MatMul(Transposed(b, matmul.operands[1]), Transposed(b, queries));
   return b.Slice(Transposed(b, product), axis, 0, rows);

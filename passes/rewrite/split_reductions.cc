@@ -70,10 +70,8 @@ Id CutIntoChunks(prim::Builder& b, const prim::Node& node, Run run,
   shape.erase(shape.begin() + first + 1, shape.begin() + end);
   if (chunks * length != extent) {
     shape[first] = extent;
-    Dims filler(shape.size());
-    filler[first] = chunks * length - extent;
-    x = b.Pad(b.Reshape(x, shape), Dims(shape.size()), filler,
-              IdentityOf(combine, node.type.data_type));
+    x = b.FillUp(b.Reshape(x, shape), first, length,
+                 IdentityOf(combine, node.type.data_type));
   }
   shape[first] = length;
   shape.insert(shape.begin() + first, chunks);
