@@ -1,3 +1,15 @@
+cc_library(
+    name = "prune",
+    testonly = True,
+    srcs = ["prune.cc"],
+    hdrs = ["prune.h"],
+    visibility = ["//tests/random:__pkg__"],
+    deps = [
+        "//base",
+        "//graph",
+    ],
+)
+
 cc_test(
     name = "graph_test",
     size = "small",
@@ -8,6 +20,7 @@ cc_test(
         "sizes_test.cc",
     ],
     deps = [
+        ":prune",
         "//graph",
         "//ops",
         "@toolchain//:gtest",

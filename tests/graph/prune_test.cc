@@ -1,4 +1,4 @@
-#include "graph/prune.h"
+#include "tests/graph/prune.h"
 
 #include <vector>
 

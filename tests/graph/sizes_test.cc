@@ -5,8 +5,8 @@
 #include <string>
 
 #include "graph/printer.h"
-#include "graph/prune.h"
 #include "graph/verify.h"
+#include "tests/graph/prune.h"
 #include "weldnn/builder.h"
 
 namespace weldnn {

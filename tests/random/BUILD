@@ -12,6 +12,7 @@ cc_library(
         "//graph/reference",
         "//ops",
         "//ops/reference",
+        "//tests/graph:prune",
     ],
 )
 

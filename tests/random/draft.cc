@@ -5,9 +5,9 @@
 #include <set>
 
 #include "absl/types/span.h"
-#include "graph/prune.h"
 #include "graph/sizes.h"
 #include "ops/op_table.h"
+#include "tests/graph/prune.h"
 
 namespace weldnn::test {
 namespace {

@@ -6,9 +6,9 @@
 #include <set>
 
 #include "absl/strings/str_cat.h"
-#include "graph/prune.h"
 #include "graph/reference/computable.h"
 #include "graph/sizes.h"
+#include "tests/graph/prune.h"
 
 namespace weldnn::test {
 namespace {

@@ -1,7 +1,7 @@
 // Drops what no output of a graph depends on.
 
-#ifndef WELDNN_GRAPH_PRUNE_H_
-#define WELDNN_GRAPH_PRUNE_H_
+#ifndef WELDNN_TESTS_GRAPH_PRUNE_H_
+#define WELDNN_TESTS_GRAPH_PRUNE_H_
 
 #include "graph/graph.h"
 
@@ -15,4 +15,4 @@ Graph Prune(Graph graph);
 
 }  // namespace weldnn
 
-#endif  // WELDNN_GRAPH_PRUNE_H_
+#endif  // WELDNN_TESTS_GRAPH_PRUNE_H_
