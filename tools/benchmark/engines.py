@@ -30,6 +30,17 @@ def open_session(
     return weldnn.InferenceSession(path, options)
 
 
+def open_sessions(
+    engine: str, paths: list[Path], threads: int, use_cache: bool
+) -> list[Any]:
+    """For the models of one job, which are called in turn."""
+    if engine == "onnxruntime" and len(paths) > 1:
+        from peers import onnxruntime
+
+        return onnxruntime.open_together(paths, threads)
+    return [open_session(engine, path, threads, use_cache) for path in paths]
+
+
 def open_engine(
     engine: str,
     path: Path,

@@ -3,12 +3,12 @@
 import functools
 import json
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Protocol
 
 import numpy as np
 
 from accuracy import Array
-from engines import open_session
+from engines import open_sessions
 
 
 class Loop(Protocol):
@@ -26,12 +26,13 @@ class PlainLoop:
     def __init__(
         self, engine: str, folder: Path, threads: int, use_cache: bool = False
     ) -> None:
-        def session(name: str) -> Any:
-            return open_session(engine, folder / f"{name}.onnx", threads, use_cache)
-
         has_encoder = (folder / "encoder_model.onnx").exists()
-        self._encoder = session("encoder_model") if has_encoder else None
-        self._decoder = session("decoder_model_merged" if has_encoder else "model")
+        names = ["encoder_model", "decoder_model_merged"] if has_encoder else ["model"]
+        sessions = open_sessions(
+            engine, [folder / f"{name}.onnx" for name in names], threads, use_cache
+        )
+        self._encoder = sessions[0] if has_encoder else None
+        self._decoder = sessions[-1]
         self._inputs = {x.name: x.shape for x in self._decoder.get_inputs()}
         self._outputs = [x.name for x in self._decoder.get_outputs()]
         self._sizes: dict[str, int] = {}

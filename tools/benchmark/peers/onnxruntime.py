@@ -12,18 +12,38 @@ from peers import Inference
 _CACHE_LINE = 64
 
 
-def open_session(
-    path: Path, threads: int, fold_weights: bool = False
-) -> ort.InferenceSession:
+def _options() -> ort.SessionOptions:
     options = ort.SessionOptions()
     options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_ENABLE_ALL
     options.execution_mode = ort.ExecutionMode.ORT_SEQUENTIAL
-    options.intra_op_num_threads = threads
     options.add_session_config_entry("session.intra_op.allow_spinning", "1")
     options.add_session_config_entry("session.set_denormal_as_zero", "1")
+    return options
+
+
+def _open(path: Path, options: ort.SessionOptions) -> ort.InferenceSession:
+    return ort.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])
+
+
+def open_session(
+    path: Path, threads: int, fold_weights: bool = False
+) -> ort.InferenceSession:
+    options = _options()
+    options.intra_op_num_threads = threads
     if fold_weights:
         options.add_session_config_entry("session.disable_quant_qdq", "1")
-    return ort.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])
+    return _open(path, options)
+
+
+def open_together(paths: list[Path], threads: int) -> list[ort.InferenceSession]:
+    """On one pool, or an idle session's threads would spin beside a busy one's.
+
+    They must be the only sessions of this process.
+    """
+    ort.set_global_thread_pool_sizes(threads, 1)
+    options = _options()
+    options.use_per_session_threads = False
+    return [_open(path, options) for path in paths]
 
 
 def _aligned_copy(array: Array) -> Array:
