@@ -26,6 +26,7 @@
 #include "passes/pack/fold_constants.h"
 #include "passes/pack/pack_weights.h"
 #include "passes/pack/tie_weights.h"
+#include "passes/pack/weight_store.h"
 #include "passes/rewrite/attention.h"
 #include "passes/rewrite/common_subexpressions.h"
 #include "passes/rewrite/fill_lanes.h"
@@ -101,7 +102,8 @@ absl::StatusOr<prim::Graph> RewritePrimitives(prim::Graph graph,
   const auto pack_weights = [&](const prim::Graph& x) {
     return PackWeights(x, options.fusion.target,
                        {options.allow_winograd, options.allow_bfloat16,
-                        /*for_any_rows=*/options.weights != nullptr});
+                        /*for_any_rows=*/options.weights != nullptr &&
+                            options.weights->spans_sizes()});
   };
   const auto for_lanes = [&](prim::Graph (*pass)(const prim::Graph&, int)) {
     return [pass, lanes = options.fusion.target.lanes](const prim::Graph& x) {
@@ -179,6 +181,14 @@ absl::StatusOr<prim::FusedGraph> RunPipeline(const Graph& graph,
     fused.operators.push_back(Describe(node.op, node.label));
   }
   fused.constraints = std::move(constraints);
+  return fused;
+}
+
+absl::StatusOr<prim::FusedGraph> FuseAsItIs(const prim::Graph& graph,
+                                            const PipelineOptions& options) {
+  WELDNN_RETURN_IF_ERROR(VerifyAfter("building", graph, options));
+  prim::FusedGraph fused = Fuse(InsertCopies(graph), options.fusion);
+  WELDNN_RETURN_IF_ERROR(VerifyAfter("fusion", fused, options));
   return fused;
 }
 

@@ -32,6 +32,10 @@ absl::StatusOr<prim::FusedGraph> RunPipeline(const Graph& graph,
                                              const PipelineOptions& options,
                                              JobRunner run_jobs);
 
+// Only cuts the graph into kernels: nothing is folded, and no sum reordered.
+absl::StatusOr<prim::FusedGraph> FuseAsItIs(const prim::Graph& graph,
+                                            const PipelineOptions& options);
+
 }  // namespace weldnn::passes
 
 #endif  // WELDNN_PASSES_PIPELINE_H_

@@ -101,6 +101,10 @@ absl::StatusOr<std::unique_ptr<Executable>> Executable::Load(
 absl::StatusOr<std::unique_ptr<Executable>> Executable::Create(
     Program program, Kernels kernels, std::shared_ptr<ThreadPool> pool,
     bool keeps_workspace) {
+  for (const Buffer& constant : program.constants) {
+    if (constant.data() == nullptr && constant.size() > 0)
+      return absl::InternalError("the program's weights have not been packed");
+  }
   std::unique_ptr<Executable> executable(
       new Executable(std::move(program), std::move(kernels), std::move(pool)));
   if (!keeps_workspace || executable->program_.open) return executable;

@@ -20,6 +20,7 @@ cc_library(
         "//runtime:thread_pool",
         "//runtime:timeline",
         "//runtime/weld",
+        "//runtime/weld:load",
     ],
 )
 

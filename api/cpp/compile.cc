@@ -94,10 +94,12 @@ absl::Status Context::Build(
 absl::Status CompileToFile(const Graph& graph,
                            const std::filesystem::path& path,
                            const std::vector<std::string>& targets,
-                           const CompileOptions& options) {
+                           const CompileOptions& options,
+                           const FileOptions& file) {
   return CatchOutOfMemory([&]() -> absl::Status {
     WELDNN_ASSIGN_OR_RETURN(const auto found, FindTargets(targets));
-    return CompileWeld(graph, path, found, Cancellable(options), options.cache);
+    return CompileWeld(graph, path, found, Cancellable(options), options.cache,
+                       file);
   });
 }
 

@@ -8,7 +8,7 @@
 #include "runtime/executable.h"
 #include "runtime/thread_pool.h"
 #include "runtime/timeline.h"
-#include "runtime/weld/reader.h"
+#include "runtime/weld/load.h"
 
 namespace weldnn {
 namespace {
@@ -114,8 +114,9 @@ absl::StatusOr<CompiledGraph> Context::Load(
                      ": has open sizes, but a CompiledGraph has fixed shapes; "
                      "open it as a Session");
     }
-    WELDNN_ASSIGN_OR_RETURN(Program program, file.ReadForHost(*pool_));
-    return Internals::Load(Internals::Site(*this), std::move(program));
+    WELDNN_ASSIGN_OR_RETURN(std::vector<Program> one,
+                            weld::ReadForHost(file, pool_));
+    return Internals::Load(Internals::Site(*this), std::move(one[0]));
   });
 }
 

@@ -66,6 +66,19 @@ cc_library(
 )
 
 cc_library(
+    name = "packer",
+    srcs = ["packer.cc"],
+    hdrs = ["packer.h"],
+    deps = [
+        ":driver",
+        "//base",
+        "//passes/pack",
+        "//runtime:program",
+        "//runtime/weld",
+    ],
+)
+
+cc_library(
     name = "weld_file",
     srcs = ["weld_file.cc"],
     hdrs = ["weld_file.h"],
@@ -73,6 +86,7 @@ cc_library(
         ":coverage",
         ":driver",
         ":model",
+        ":packer",
         "//api/cache",
         "//base",
         "//codegen/backend",

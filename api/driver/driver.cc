@@ -73,6 +73,16 @@ absl::StatusOr<Compilation> Compilation::Start(const Graph& graph,
   return Compilation(options, InterfaceOf(graph), std::move(kernels));
 }
 
+absl::StatusOr<Compilation> Compilation::Start(const prim::Graph& graph,
+                                               Interface ports,
+                                               CompilerOptions options) {
+  WELDNN_ASSIGN_OR_RETURN(
+      prim::FusedGraph kernels,
+      passes::FuseAsItIs(graph, {.fusion = {*options.target, options.threads},
+                                 .verify = IsVerifying()}));
+  return Compilation(std::move(options), std::move(ports), std::move(kernels));
+}
+
 codegen::Outline Compilation::Outline() const {
   return Outline(options_.ports ? *options_.ports : own_);
 }

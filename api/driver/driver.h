@@ -86,6 +86,12 @@ class Compilation {
   static absl::StatusOr<Compilation> Start(const Graph& graph,
                                            CompilerOptions options);
 
+  // Of a graph that is past the rewrites already; see packer.h. The `options`
+  // need a target.
+  static absl::StatusOr<Compilation> Start(const prim::Graph& graph,
+                                           Interface ports,
+                                           CompilerOptions options);
+
   prim::FusedGraph& kernels() { return kernels_; }
 
   codegen::Outline Outline() const;

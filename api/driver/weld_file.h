@@ -11,6 +11,7 @@
 #include "api/driver/model.h"
 #include "runtime/weld/writer.h"
 #include "weldnn/context.h"
+#include "weldnn/offline.h"
 
 namespace weldnn {
 
@@ -24,13 +25,16 @@ absl::StatusOr<std::vector<Target>> FindTargets(std::vector<std::string> names);
 // The file has the programs of the model's Coverage, whose `unserved` calls
 // this gives.
 absl::StatusOr<std::vector<std::string>> CompileWeld(
-    const OpenModel& model, ModelGraph first, const weld::Destination& file,
-    const std::vector<Target>& targets, CompilerOptions options,
-    const CacheOptions& cache);
-absl::Status CompileWeld(const Graph& graph, const weld::Destination& file,
+    const OpenModel& model, ModelGraph first,
+    const weld::Destination& destination, const std::vector<Target>& targets,
+    CompilerOptions options, const CacheOptions& cache,
+    const FileOptions& file = {});
+absl::Status CompileWeld(const Graph& graph,
+                         const weld::Destination& destination,
                          const std::vector<Target>& targets,
                          const CompilerOptions& options,
-                         const CacheOptions& cache);
+                         const CacheOptions& cache,
+                         const FileOptions& file = {});
 
 }  // namespace weldnn
 

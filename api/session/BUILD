@@ -30,6 +30,7 @@ cc_library(
         "//runtime",
         "//runtime:program",
         "//runtime/weld",
+        "//runtime/weld:load",
     ],
 )
 

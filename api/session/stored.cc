@@ -5,8 +5,9 @@
 #include <vector>
 
 #include "absl/strings/match.h"
-#include "base/cpu_features.h"
+#include "base/memory_budget.h"
 #include "base/status.h"
+#include "runtime/weld/load.h"
 
 namespace weldnn {
 namespace {
@@ -52,9 +53,11 @@ absl::StatusOr<std::unique_ptr<SessionCore>> StartStoredSession(
     const Context& context, const weld::Reader& file,
     SessionCore::Settings settings) {
   const Internals::Site site(context);
-  WELDNN_ASSIGN_OR_RETURN(const size_t best, file.Choose(HostInstructionSet()));
-  WELDNN_ASSIGN_OR_RETURN(std::vector<Program> programs,
-                          file.ReadAllLike(best, *site.pool));
+  const auto read = [&] {
+    const MemoryBudget::Scope scope(site.budget.get());
+    return weld::ReadForHost(file, site.pool);
+  };
+  WELDNN_ASSIGN_OR_RETURN(std::vector<Program> programs, read());
   WELDNN_ASSIGN_OR_RETURN(ModelSignature signature, SignatureOf(programs));
   WELDNN_ASSIGN_OR_RETURN(
       std::unique_ptr<SessionCore> core,

@@ -15,12 +15,19 @@
 
 namespace weldnn {
 
+struct FileOptions {
+  // On, the file holds each weight once for all its targets, as the graph has
+  // it. Loading then packs them, into memory that no other process shares.
+  bool compact = false;
+};
+
 // The file appears whole or not at all, and the same arguments give the same
 // bytes. It is an error if a size of the graph cannot be left open.
 absl::Status CompileToFile(const Graph& graph,
                            const std::filesystem::path& path,
                            const std::vector<std::string>& targets = {"host"},
-                           const CompileOptions& options = {});
+                           const CompileOptions& options = {},
+                           const FileOptions& file = {});
 
 }  // namespace weldnn
 

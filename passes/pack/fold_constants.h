@@ -12,9 +12,9 @@
 
 namespace weldnn::passes {
 
-// The constants that remain lie side by side, in order, in memory of their own.
 class WeightStore;
 
+// The constants that remain lie side by side, in order, in memory of their own.
 // What a `store` has is taken from it, and the rest is added to it.
 absl::StatusOr<prim::Graph> FoldConstants(const prim::Graph& graph,
                                           JobRunner run_jobs,

@@ -64,6 +64,15 @@ Buffer WeightStore::Add(const prim::Graph& graph, Id id, const Buffer& result) {
   return Through(owner);
 }
 
+std::map<const std::byte*, const WeightStore::Recipe*> WeightStore::Recipes()
+    const {
+  std::map<const std::byte*, const Recipe*> recipes;
+  for (const auto& [recipe, entry] : results_) {
+    if (const auto result = entry.lock()) recipes[result->data()] = &recipe;
+  }
+  return recipes;
+}
+
 void WeightStore::Sweep() {
   const ForkDelay delay;
   std::erase_if(results_,

@@ -160,8 +160,9 @@ Ref SaveGraph(Arguments arguments) {
   compiler.on_progress = [](const Progress& /*progress*/) {
     return IsInterrupted() ? absl::CancelledError() : absl::OkStatus();
   };
+  const FileOptions file = {.compact = ToInteger(arguments[4]) != 0};
   const absl::Status status = WithoutGil([&] {
-    return CompileWeld(graph, path, targets, compiler, options.cache);
+    return CompileWeld(graph, path, targets, compiler, options.cache, file);
   });
   if (!status.ok()) Raise(status);
   return None();

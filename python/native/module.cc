@@ -61,7 +61,7 @@ PyObject* CreateModule() {
       Exported<AddOperator, 4>("add_operator"),
       Exported<BuildGraph, 2>("build"),
       Exported<ReadGraph, 2>("read_graph"),
-      Exported<SaveGraph, 4>("save"),
+      Exported<SaveGraph, 5>("save"),
       Exported<RunCommand, 1>("run_command"),
       Exported<Version, 0>("version"),
       PyMethodDef{},

@@ -52,10 +52,21 @@ class Graph:
         path: str | os.PathLike[str],
         targets: Sequence[str] = ("host",),
         options: SessionOptions | None = None,
+        *,
+        compact: bool = False,
     ) -> None:
-        """Compiles it into a `.weld` file, which an InferenceSession loads."""
+        """Compiles it into a `.weld` file, which an InferenceSession loads.
+
+        A compact file holds each weight once for all targets, and packs it at load.
+        """
         names = [targets] if isinstance(targets, str) else targets
-        _native.save(self._graph, os.fspath(path), names, options or SessionOptions())
+        _native.save(
+            self._graph,
+            os.fspath(path),
+            names,
+            options or SessionOptions(),
+            bool(compact),
+        )
 
 
 # A checker that reads only the sources lacks the generated base.

@@ -30,3 +30,19 @@ cc_library(
         "//runtime:thread_pool",
     ],
 )
+
+cc_library(
+    name = "load",
+    srcs = ["load.cc"],
+    hdrs = ["load.h"],
+    visibility = [
+        "//api:__subpackages__",
+        "//tests:__subpackages__",
+        "//tools:__subpackages__",
+    ],
+    deps = [
+        ":weld",
+        "//base",
+        "//runtime",
+    ],
+)

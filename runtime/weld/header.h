@@ -13,7 +13,7 @@ namespace weldnn::weld {
 inline constexpr std::array kMagic = {'\x89', 'W',  'E',  'L',
                                       'D',    '\r', '\n', '\x1a'};
 // Of those that can be read. A version covers runtime/kernel_abi.h too.
-inline constexpr uint32_t kNewestVersion = 2;
+inline constexpr uint32_t kNewestVersion = 3;
 // Of the data section, and of each blob in it.
 inline constexpr int64_t kAlignment = 64;
 

@@ -88,11 +88,41 @@ absl::StatusOr<int64_t> CheckMetadata(std::string_view file) {
       schema::GetModel(metadata.data())->programs()->empty()) {
     return Damaged("its metadata is malformed");
   }
-  for (const schema::Program* program :
-       *schema::GetModel(metadata.data())->programs()) {
-    if (!IsAligned(*program)) return Damaged("its metadata is misaligned");
+  const schema::Model& model = *schema::GetModel(metadata.data());
+  for (const auto* programs : {model.programs(), model.packers()}) {
+    if (programs == nullptr) continue;
+    for (const schema::Program* program : *programs) {
+      if (!IsAligned(*program)) return Damaged("its metadata is misaligned");
+    }
   }
   return end;
+}
+
+// Which output of its packer the program's constant `i` is, if any.
+std::optional<size_t> PackedAs(const schema::Program& program, size_t i) {
+  const auto* packed = program.packed();
+  if (packed == nullptr || i >= packed->size() || packed->Get(i) < 0)
+    return std::nullopt;
+  return packed->Get(i);
+}
+
+// Null if it has none.
+const schema::Program* PackerOf(const schema::Model& model,
+                                const schema::Program& program) {
+  if (model.packers() == nullptr) return nullptr;
+  for (const schema::Program* packer : *model.packers()) {
+    if (packer->target()->string_view() == program.target()->string_view())
+      return packer;
+  }
+  return nullptr;
+}
+
+// Its architecture, and then its features.
+std::vector<std::string_view> InstructionsOf(const schema::Program& program) {
+  std::vector<std::string_view> names = {program.architecture()->string_view()};
+  for (const flatbuffers::String* feature : *program.features())
+    names.push_back(feature->string_view());
+  return names;
 }
 
 // What `cpu` would need to run the program, or nothing if it can.
@@ -138,7 +168,9 @@ absl::Status CheckBlobs(std::vector<const schema::Blob*> blobs,
 // From the schema's types to the runtime's. CheckProgram judges the values.
 class Converter {
  public:
-  explicit Converter(const Buffer& data) : data_(data) {}
+  // `packed` has what the packer gives, if there is one.
+  explicit Converter(const Buffer& data, absl::Span<const Buffer> packed = {})
+      : data_(data), packed_(packed) {}
 
   absl::StatusOr<Program> Convert(const schema::Program& stored) && {
     const Buffer code = From(*stored.code());
@@ -147,7 +179,7 @@ class Converter {
         .instructions = {From(*stored.architecture()),
                          FromAll<std::string>(*stored.features())},
         .code = {code.data(), code.data() + code.size()},
-        .constants = FromAll<Buffer>(*stored.constants()),
+        .constants = ConstantsOf(stored),
         .inputs = FromAll<Port>(*stored.inputs()),
         .outputs = FromAll<Port>(*stored.outputs()),
         .steps = FromAll<Step>(*stored.steps()),
@@ -186,6 +218,22 @@ class Converter {
   }
   Buffer From(const schema::Blob& blob) const {
     return data_.Slice(blob.offset(), blob.bytes());
+  }
+  std::vector<Buffer> ConstantsOf(const schema::Program& stored) {
+    std::vector<Buffer> constants;
+    for (const schema::Blob* blob : *stored.constants()) {
+      const std::optional<size_t> output = PackedAs(stored, constants.size());
+      if (!output) {
+        constants.push_back(From(*blob));
+      } else if (*output < packed_.size() && blob->bytes() >= 0 &&
+                 blob->bytes() <= packed_[*output].size()) {
+        constants.push_back(packed_[*output].Slice(0, blob->bytes()));
+      } else {
+        status_.Update(Invalid("a weight is not among those that it packs"));
+        break;
+      }
+    }
+    return constants;
   }
   Port From(const schema::Port& port) {
     return {From(*port.name()), From(*port.type())};
@@ -276,8 +324,23 @@ class Converter {
   }
 
   const Buffer& data_;
+  const absl::Span<const Buffer> packed_;
   absl::Status status_;
 };
+
+// Without a `run`, they have their sizes and no bytes.
+absl::StatusOr<std::vector<Buffer>> OutputsOf(const schema::Program& stored,
+                                              const Buffer& data,
+                                              const RunPacker& run) {
+  WELDNN_ASSIGN_OR_RETURN(Program packer, Converter(data).Convert(stored));
+  if (packer.open || !packer.inputs.empty())
+    return Damaged("its packer needs inputs");
+  if (run) return run(std::move(packer));
+  std::vector<Buffer> outputs;
+  for (const Port& output : packer.outputs)
+    outputs.emplace_back(nullptr, nullptr, output.type.byte_size());
+  return outputs;
+}
 
 }  // namespace
 
@@ -346,57 +409,53 @@ absl::StatusOr<size_t> Reader::Choose(const InstructionSet& cpu) const {
 }
 
 absl::StatusOr<std::vector<Program>> Reader::ReadAll(
-    const std::vector<size_t>& indices, ThreadPool& pool) const {
+    const std::vector<size_t>& indices, ThreadPool& pool,
+    const RunPacker& run) const {
+  std::vector<const schema::Program*> all;
+  for (const size_t index : indices)
+    all.push_back(model_->programs()->Get(index));
+  const schema::Program* packer = PackerOf(*model_, *all[0]);
+  if (packer != nullptr) all.push_back(packer);
+
   std::vector<const schema::Blob*> blobs;
-  for (const size_t index : indices) {
-    const schema::Program& stored = *model_->programs()->Get(index);
-    blobs.push_back(stored.code());
-    for (const schema::Blob* blob : *stored.constants()) blobs.push_back(blob);
+  for (const schema::Program* stored : all) {
+    // Choose vouches for just one of them.
+    if (InstructionsOf(*stored) != InstructionsOf(*all[0]))
+      return Damaged("programs for one target need different CPUs");
+    blobs.push_back(stored->code());
+    for (size_t i = 0; i < stored->constants()->size(); ++i) {
+      if (!PackedAs(*stored, i)) blobs.push_back(stored->constants()->Get(i));
+    }
   }
-  WELDNN_RETURN_IF_ERROR(
-      At(name_, CheckBlobs(std::move(blobs), AsText(data_), pool)));
+  WELDNN_RETURN_IF_ERROR(CheckBlobs(std::move(blobs), AsText(data_), pool));
+  std::vector<Buffer> packed;
+  if (packer != nullptr) {
+    WELDNN_ASSIGN_OR_RETURN(packed, OutputsOf(*packer, data_, run));
+  }
   std::vector<Program> programs;
-  for (const size_t index : indices) {
-    absl::StatusOr<Program> program =
-        Converter(data_).Convert(*model_->programs()->Get(index));
-    WELDNN_RETURN_IF_ERROR(At(name_, program.status()));
-    programs.push_back(*std::move(program));
+  for (size_t i = 0; i < indices.size(); ++i) {
+    WELDNN_ASSIGN_OR_RETURN(programs.emplace_back(),
+                            Converter(data_, packed).Convert(*all[i]));
   }
   return programs;
 }
 
 absl::StatusOr<Program> Reader::Read(size_t index, ThreadPool& pool) const {
-  WELDNN_ASSIGN_OR_RETURN(std::vector<Program> one, ReadAll({index}, pool));
-  return std::move(one[0]);
+  absl::StatusOr<std::vector<Program>> one = ReadAll({index}, pool, {});
+  WELDNN_RETURN_IF_ERROR(At(name_, one.status()));
+  return std::move(one->front());
 }
 
 absl::StatusOr<std::vector<Program>> Reader::ReadAllLike(
-    size_t index, ThreadPool& pool) const {
+    size_t index, ThreadPool& pool, const RunPacker& run) const {
   const std::vector<std::string> names = targets();
   std::vector<size_t> indices;
   for (size_t i = 0; i < names.size(); ++i) {
     if (names[i] == names[index]) indices.push_back(i);
   }
-  WELDNN_ASSIGN_OR_RETURN(std::vector<Program> programs,
-                          ReadAll(indices, pool));
-  // Choose vouches for just one of them.
-  for (const Program& program : programs) {
-    const auto& [architecture, features] = programs[0].instructions;
-    if (program.instructions.architecture != architecture ||
-        program.instructions.features != features)
-      return At(name_, Damaged("programs for one target need different CPUs"));
-  }
+  absl::StatusOr<std::vector<Program>> programs = ReadAll(indices, pool, run);
+  WELDNN_RETURN_IF_ERROR(At(name_, programs.status()));
   return programs;
-}
-
-absl::StatusOr<Program> Reader::ReadForHost(ThreadPool& pool) const {
-  if (is_open()) {
-    return Invalid(name_,
-                   ": has open sizes, so it runs in a session, where each call "
-                   "gives its shapes");
-  }
-  WELDNN_ASSIGN_OR_RETURN(const size_t index, Choose(HostInstructionSet()));
-  return Read(index, pool);
 }
 
 }  // namespace weldnn::weld

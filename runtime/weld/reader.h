@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -22,8 +23,12 @@ namespace schema {
 struct Model;
 }
 
-// Each error starts with the file's name. Damage is kDataLoss, and a file that
-// needs a newer WeldNN or another CPU is kUnimplemented.
+// Gives the outputs of a compact file's packer.
+using RunPacker = std::function<absl::StatusOr<std::vector<Buffer>>(Program)>;
+
+// It runs none of a file's code. Each error starts with the file's name. Damage
+// is kDataLoss, and a file that needs a newer WeldNN or another CPU is
+// kUnimplemented.
 class Reader {
  public:
   // These check all but the blobs. `file` is shared if it is aligned to 64, and
@@ -44,23 +49,21 @@ class Reader {
   absl::StatusOr<size_t> Choose(const InstructionSet& cpu) const;
 
   // Checks that program's blobs, and touches no other's. Its constants refer
-  // to the file.
+  // to the file, but those that a compact file packs have a size and no bytes.
   absl::StatusOr<Program> Read(size_t index, ThreadPool& pool) const;
 
   // All that have the target of that one, in the order in which a call is to
-  // try them. What they share is checked once.
-  absl::StatusOr<std::vector<Program>> ReadAllLike(size_t index,
-                                                   ThreadPool& pool) const;
-
-  // The best one for this CPU. It is an error if the file is open.
-  absl::StatusOr<Program> ReadForHost(ThreadPool& pool) const;
+  // try them. What they share is checked once, and packed if there is a `run`.
+  absl::StatusOr<std::vector<Program>> ReadAllLike(
+      size_t index, ThreadPool& pool, const RunPacker& run = {}) const;
 
  private:
   Reader(std::string name, const schema::Model* model, Buffer data)
       : name_(std::move(name)), model_(model), data_(std::move(data)) {}
 
   absl::StatusOr<std::vector<Program>> ReadAll(
-      const std::vector<size_t>& indices, ThreadPool& pool) const;
+      const std::vector<size_t>& indices, ThreadPool& pool,
+      const RunPacker& run) const;
 
   std::string name_;
   const schema::Model* model_;

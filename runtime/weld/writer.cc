@@ -26,11 +26,11 @@ std::string_view PaddingAfter(size_t size) {
   return Bytes(kZeros.data(), RoundUp(size, kAlignment) - size);
 }
 
-// Compilers evaluate a call's arguments in different orders, and the order of
-// writing decides the bytes. So each call below writes at most one thing.
 // The lowest that can hold it, so that older runtimes load all that they can
 // run.
-uint32_t VersionNeeded(absl::Span<const Program> programs) {
+uint32_t VersionNeeded(absl::Span<const Program> programs,
+                       absl::Span<const Packer> packers) {
+  if (!packers.empty()) return 3;
   const auto is_empty = [](const Port& x) { return x.type.byte_size() == 0; };
   std::set<std::string_view> targets;
   for (const Program& program : programs) {
@@ -47,8 +47,17 @@ uint32_t VersionNeeded(absl::Span<const Program> programs) {
   return 1;
 }
 
+// Compilers evaluate a call's arguments in different orders, and the order of
+// writing decides the bytes. So each call below writes at most one thing.
 class Writer {
  public:
+  explicit Writer(absl::Span<const Packer> packers) : packers_(packers) {
+    for (const auto& [program, weights] : packers) {
+      for (int i = 0; i < std::ssize(weights); ++i)
+        packed_[{program.target, weights[i].data()}] = i;
+    }
+  }
+
   absl::Status Write(const Destination& destination,
                      absl::Span<const Program> programs,
                      std::string_view cache_key) &&;
@@ -130,6 +139,13 @@ class Writer {
   Offset<schema::Step> Add(const Step& step);
   Offset<schema::OpenSizes> Add(const OpenSizes& open);
   Offset<schema::Program> Add(const Program& program);
+  Offset<schema::Program> Add(const Packer& packer) {
+    return Add(packer.program);
+  }
+
+  const absl::Span<const Packer> packers_;
+  // The packers' outputs, by target and address.
+  std::map<std::pair<std::string_view, const std::byte*>, int32_t> packed_;
 
   flatbuffers::FlatBufferBuilder builder_;
   std::vector<std::string_view> data_;
@@ -184,8 +200,13 @@ Offset<schema::Program> Writer::Add(const Program& program) {
   const auto features = AddAll(program.instructions.features);
   const schema::Blob code =
       AddBlob(Bytes(program.code.data(), program.code.size()));
-  const auto constants = AddStructs(
-      program.constants, [&](const Buffer& x) { return AddBlob(AsText(x)); });
+  std::vector<int32_t> packed;
+  const auto constants = AddStructs(program.constants, [&](const Buffer& x) {
+    const auto found = packed_.find({program.target, x.data()});
+    const bool is_held = found == packed_.end();
+    packed.push_back(is_held ? -1 : found->second);
+    return is_held ? AddBlob(AsText(x)) : schema::Blob(0, x.size(), 0);
+  });
   const auto inputs = AddAll(program.inputs);
   const auto outputs = AddAll(program.outputs);
   const auto steps = AddAll(program.steps);
@@ -204,21 +225,24 @@ Offset<schema::Program> Writer::Add(const Program& program) {
   return schema::CreateProgram(
       builder_, target, architecture, features, &code, constants, inputs,
       outputs, steps, repeats, in_place, program.arena_bytes,
-      program.scratch_bytes, program.live_bytes, blocks, open);
+      program.scratch_bytes, program.live_bytes, blocks, open,
+      packers_.empty() ? 0 : builder_.CreateVector(packed));
 }
 
 absl::Status Writer::Write(const Destination& destination,
                            absl::Span<const Program> programs,
                            std::string_view cache_key) && {
   const auto tables = AddAll(programs);
-  builder_.Finish(
-      schema::CreateModel(builder_, tables, builder_.CreateString(cache_key)));
+  packed_.clear();  // A packer holds all that it reads.
+  const auto packers = packers_.empty() ? 0 : AddAll(packers_);
+  builder_.Finish(schema::CreateModel(
+      builder_, tables, builder_.CreateString(cache_key), packers));
   const std::string_view metadata =
       Bytes(builder_.GetBufferPointer(), builder_.GetSize());
   const std::string_view padding =
       PaddingAfter(sizeof(Header) + metadata.size());
 
-  Header header = {.version = VersionNeeded(programs)};
+  Header header = {.version = VersionNeeded(programs, packers_)};
   header.metadata_bytes = metadata.size() + padding.size();
   header.file_bytes = sizeof(Header) + header.metadata_bytes + data_bytes_;
   header.metadata_checksum = Checksum({metadata, padding});
@@ -233,8 +257,9 @@ absl::Status Writer::Write(const Destination& destination,
 
 absl::Status Write(const Destination& destination,
                    absl::Span<const Program> programs,
-                   std::string_view cache_key) {
-  return Writer().Write(destination, programs, cache_key);
+                   std::string_view cache_key,
+                   absl::Span<const Packer> packers) {
+  return Writer(packers).Write(destination, programs, cache_key);
 }
 
 }  // namespace weldnn::weld

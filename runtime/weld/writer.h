@@ -7,6 +7,7 @@
 #include <functional>
 #include <string_view>
 #include <variant>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "absl/types/span.h"
@@ -18,12 +19,20 @@ namespace weldnn::weld {
 using Sink = std::function<absl::Status(absl::Span<const std::string_view>)>;
 using Destination = std::variant<std::filesystem::path, Sink>;
 
+// A program with no inputs, whose outputs are these constants of its target's
+// other programs. A file holds it in their place.
+struct Packer {
+  Program program;
+  std::vector<Buffer> weights;
+};
+
 // `programs` are one model's. Of those for one target, a call runs the first
 // that serves it. Equal constants are stored once, and the bytes depend on
 // nothing else. With a `cache_key`, the file is private to its owner.
 absl::Status Write(const Destination& destination,
                    absl::Span<const Program> programs,
-                   std::string_view cache_key = "");
+                   std::string_view cache_key = "",
+                   absl::Span<const Packer> packers = {});
 
 }  // namespace weldnn::weld
 

@@ -50,6 +50,64 @@ TEST(CompileToFile, ALoaderPicksATargetThatRuns) {
               HasSubstr("needs an aarch64 CPU"));
 }
 
+// Winograd's convs, with a norm folded into them, and a matmul.
+Graph HeavyNetwork(const Dim& batch = 1) {
+  GraphBuilder b;
+  const auto weights = [&](const Shape& shape, float scale) {
+    Floats values = Ramp(ElementCount(shape), scale);
+    for (size_t i = 0; i < values.size(); ++i)
+      values[i] += scale / (i % 251 + 1);
+    return b.Constant({DataType::kFloat32, shape}, values);
+  };
+  const auto conv = [&](Operand x, int64_t from, int64_t to) {
+    x = b.Conv2d(x, weights({to, from, 3, 3}, 0.01F),
+                 {.padding = {1, 1, 1, 1}});
+    return b.BatchNormalization(x, weights({to}, 0.1F),
+                                b.Abs(weights({to}, 1)));
+  };
+  const Operand x = b.Input("x", DataType::kFloat32, {batch, 16, 12, 12});
+  const Operand y =
+      b.Reshape(conv(b.Tanh(conv(x, 16, 256)), 256, 16), {batch * 16, 144});
+  return b
+      .Build(
+          {{"y",
+            b.Reshape(b.Matmul(b.Tanh(b.Matmul(y, weights({144, 2048}, 0.01F))),
+                               weights({2048, 144}, 0.02F)),
+                      {batch, 16, 12, 12})}})
+      .value();
+}
+
+TEST(CompileToFile, ACompactFileHoldsEachWeightOnceAndGivesTheSameBits) {
+  const auto folder = Folder();
+  const std::vector<std::string> targets = {"aarch64", "x86-64-v2",
+                                            "x86-64-v3"};
+  const CompileOptions cached = {.cache = {folder / "cache"}};
+  ASSERT_EQ(CompileToFile(HeavyNetwork(), folder / "packed", targets, cached),
+            absl::OkStatus());
+  ASSERT_EQ(CompileToFile(HeavyNetwork(), folder / "compact", targets, cached,
+                          {.compact = true}),
+            absl::OkStatus());
+  constexpr int64_t kWeightBytes = int64_t{4} * 2 * (16 * 256 * 9 + 144 * 2048);
+  EXPECT_LT(file_size(folder / "compact"), 1.05 * kWeightBytes);
+  EXPECT_GT(file_size(folder / "packed"), 2 * kWeightBytes);
+  const Floats expected =
+      Infer(Context::Create()->Load(folder / "packed").value());
+  for (int threads : {1, 3})
+    EXPECT_EQ(
+        Infer(Context::Create({threads})->Load(folder / "compact").value()),
+        expected);
+}
+
+TEST(CompileToFile, WhatACompactFilePacksCountsAgainstTheCap) {
+  const auto path = Folder() / "m.weld";
+  ASSERT_EQ(
+      CompileToFile(HeavyNetwork(), path, {"host"}, {}, {.compact = true}),
+      absl::OkStatus());
+  const Context context = Context::Create({.max_bytes = 2 << 20}).value();
+  EXPECT_TRUE(absl::IsResourceExhausted(context.Load(path).status()));
+  EXPECT_EQ(context.used_bytes(), 0);
+}
+
 // Packing adds an axis, so a step's result may be beyond a graph's limits.
 TEST(CompileToFile, LoadsAMatmulOfTheHighestRank) {
   GraphBuilder b;

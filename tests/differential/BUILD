@@ -31,6 +31,7 @@ cc_library(
     visibility = ["//tests:__subpackages__"],
     deps = [
         "//api/driver",
+        "//api/driver:packer",
         "//base",
         "//codegen/backend",
         "//runtime",

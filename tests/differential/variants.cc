@@ -1,5 +1,7 @@
 #include "tests/differential/variants.h"
 
+#include "api/driver/packer.h"
+#include "base/file.h"
 #include "base/status.h"
 #include "codegen/backend/targets.h"
 #include "runtime/program_check.h"
@@ -32,6 +34,23 @@ Target WideTarget() {
   return wide;
 }
 
+absl::Status CheckPacker(const Program& program,
+                         const CompilerOptions& options) {
+  // Nearly all is packed, but a scalar or two is held.
+  WELDNN_ASSIGN_OR_RETURN(const weld::Packer packer,
+                          CompilePacker({program}, options, /*least_bytes=*/9));
+  if (packer.weights.empty()) return absl::OkStatus();
+  WELDNN_RETURN_IF_ERROR(CheckProgram(packer.program));
+  WELDNN_ASSIGN_OR_RETURN(const std::vector<Tensor> packed,
+                          RunChecked(packer.program, {}));
+  for (size_t i = 0; i < packed.size(); ++i) {
+    if (!AsText(packed[i].data).starts_with(AsText(packer.weights[i])))
+      return absl::InternalError(
+          absl::StrCat("the packer's weight ", i, " differs"));
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 std::vector<Variant> Variants() {
@@ -58,8 +77,11 @@ absl::StatusOr<Program> CompileChecked(const Graph& graph,
                                        CompilerOptions options) {
   // New threads would each set up LLVM anew, and shards use the other cores.
   options.compile_threads = 1;
+  passes::WeightStore weights(/*spans_sizes=*/false);
+  if (options.target) options.weights = &weights;
   WELDNN_ASSIGN_OR_RETURN(Program program, CompileProgram(graph, options));
   WELDNN_RETURN_IF_ERROR(CheckProgram(program));
+  if (options.target) WELDNN_RETURN_IF_ERROR(CheckPacker(program, options));
   return program;
 }
 

@@ -22,7 +22,8 @@ std::vector<Variant> Variants();
 // For each set of dot instructions that can run here, or under emulation.
 std::vector<Variant> IntegerVariants();
 
-// A program that also passes the checks of the `.weld` loader.
+// A program that also passes the checks of the `.weld` loader. If the options
+// name a target, a compact file's packer must give the bits of its weights.
 absl::StatusOr<Program> CompileChecked(const Graph& graph,
                                        CompilerOptions options);
 

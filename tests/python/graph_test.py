@@ -33,6 +33,16 @@ class GraphTest(FolderCase):
                 session.run(None, {"x": X})[0], np.maximum(2 * X @ weights.T + 0.5, 0)
             )
 
+    def test_a_compact_file_holds_a_weight_once(self):
+        b = self.b
+        weights = np.linspace(-1, 1, 300_000, dtype=np.float32).reshape(3, -1)
+        graph = b.build({"y": b.matmul(self.x, b.constant(weights))})
+        path = self.folder / "m.weld"
+        graph.save(path, ["x86-64-v2", "aarch64"], compact=True)
+        self.assertLess(path.stat().st_size, 1.05 * weights.nbytes)
+        (y,) = weldnn.InferenceSession(path).run(None, {"x": X})
+        assert_allclose(y, X @ weights, atol=1e-5)
+
     def test_lists_of_operands_results_and_numbers(self):
         b = self.b
         left, right = b.split(self.x, np.array([1, 2]), axis=1)

@@ -61,10 +61,13 @@ class CliCase(unittest.TestCase):
         self.assertEqual(result.returncode, status, f"{line}: {result.stderr}")
         return result
 
-    def save_onnx(self, graph):
+    def save_onnx(self, graph, **weights):
         """As g.onnx."""
         header = '<ir_version: 8, opset_import: ["" : 17]> g '
-        onnx.save(onnx.parser.parse_model(header + graph), self.folder / "g.onnx")
+        model = onnx.parser.parse_model(header + graph)
+        for name, array in weights.items():
+            model.graph.initializer.append(onnx.numpy_helper.from_array(array, name))
+        onnx.save(model, self.folder / "g.onnx")
 
     def report(self, line):
         return json.loads(self.weldnn(f"{line} --json").stdout)

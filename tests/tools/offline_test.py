@@ -103,6 +103,25 @@ class WeldFileTest(OfflineCase):
         self.assertEqual(self.report("inspect m.weld")["target"], "aarch64")
         self.assert_fails("bench m.weld", 1, "needs an aarch64 CPU")
 
+    def test_a_compact_file_serves_all_sizes_with_the_same_bits(self):
+        rng = np.random.default_rng(0)
+        weights = rng.standard_normal((512, 1024), np.float32)
+        self.save_onnx(
+            "(float[n, 512] x) => (float[n, 1024] y) { y = MatMul(x, w) }", w=weights
+        )
+        line = "compile g.onnx --target x86-64-v2,x86-64-v3,aarch64 -o"
+        self.weldnn(f"{line} packed.weld")
+        self.weldnn(f"{line} compact.weld --compact")
+        self.assertLess(len(self.read("compact.weld")), 1.05 * weights.nbytes)
+        for rows in 0, 1, 37:
+            np.save(self.folder / "x.npy", rng.standard_normal((rows, 512), np.float32))
+            for name in "packed", "compact":
+                self.weldnn(f"run {name}.weld --input x=x.npy --output-dir {name}")
+            self.assertEqual(self.read("packed/y.npy"), self.read("compact/y.npy"))
+        report = self.report("inspect compact.weld --target aarch64")
+        self.assertEqual(report["outputs"][0]["shape"], ["n", 1024])
+        self.assert_fails("compile g.onnx --compact --target wasm -o web", 2, "wasm")
+
     def test_what_it_cannot_do_is_said(self):
         self.weldnn("compile m.json -o m.weld")
         self.assert_fails("run m.weld --verify", 1, "holds no graph")

@@ -205,6 +205,10 @@ void AddCompileFlags(CLI::App& command, CompileFlags& flags) {
                   "The file to write, or for wasm the folder (with --emit, by "
                   "default stdout)")
       ->option_text("FILE");
+  command
+      .add_flag("--compact", flags.file.compact,
+                "Store each weight once for all targets, and pack it at load")
+      ->excludes("--emit");
 }
 
 // Parsing runs the chosen command, which leaves its outcome in `status`.
@@ -251,6 +255,10 @@ void AddCommands(CLI::App& app, Flags& flags, absl::Status& status) {
     const std::vector<std::string>& targets = flags.compiler.targets;
     if (targets.size() > 1 && std::ranges::count(targets, kWasmTargetName) > 0)
       throw CLI::ValidationError("--target", "wasm goes with no other target");
+    if (flags.compile.file.compact &&
+        std::ranges::count(targets, kWasmTargetName) > 0)
+      throw CLI::ValidationError("--compact",
+                                 "it is for .weld files, not for wasm");
     if (flags.compile.stage) {
       CheckOneTarget(flags.compiler, "--emit");
     } else if (flags.compile.output.empty() || flags.compile.output == "-") {

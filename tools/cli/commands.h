@@ -14,6 +14,7 @@
 #include "tools/cli/compiler.h"
 #include "tools/cli/model.h"
 #include "tools/cli/timing.h"
+#include "weldnn/offline.h"
 
 namespace weldnn::cli {
 
@@ -37,6 +38,7 @@ struct InspectFlags {
 struct CompileFlags {
   std::optional<Stage> stage;    // With none, a .weld file is written.
   std::filesystem::path output;  // For a stage, empty or "-" is stdout.
+  FileOptions file;
 };
 
 absl::Status Demo(const CompilerFlags& compiler);

@@ -40,7 +40,8 @@ void TellOfUnserved(std::string_view result,
 }
 
 Unserved Write(Model model, const CompilerFlags& compiler, bool is_wasm,
-               const std::filesystem::path& path) {
+               const CompileFlags& flags) {
+  const std::filesystem::path path = flags.output;
   CompilerOptions options = compiler.options;
   const ProgressLine progress(options);
   if (model.staged) {
@@ -55,7 +56,7 @@ Unserved Write(Model model, const CompilerFlags& compiler, bool is_wasm,
   WELDNN_ASSIGN_OR_RETURN(const std::vector<Target> targets,
                           TargetsOf(compiler));
   return CompileWeld(model.open, std::move(model.graph), path, targets, options,
-                     CacheOf(compiler));
+                     CacheOf(compiler), flags.file);
 }
 
 }  // namespace
@@ -78,9 +79,8 @@ absl::Status Compile(const ModelFlags& model_flags,
     options.target = targets.front();
     return Emit(model.graph.graph, options, flags);
   }
-  WELDNN_ASSIGN_OR_RETURN(
-      const std::vector<std::string> unserved,
-      Write(std::move(model), compiler, is_wasm, flags.output));
+  WELDNN_ASSIGN_OR_RETURN(const std::vector<std::string> unserved,
+                          Write(std::move(model), compiler, is_wasm, flags));
   TellOfUnserved(is_wasm ? "folder" : "file", unserved);
   return absl::OkStatus();
 }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/file.h"
+#include "base/status.h"
 #include "gmock/gmock.h"
 #include "runtime/checksum.h"
 #include "runtime/program_check.h"
@@ -237,8 +238,57 @@ TEST(Weld, ATargetsProgramsComeInOrderAndShareTheirWeights) {
   EXPECT_EQ(programs[1].target, "level 3");
   EXPECT_TRUE(programs[0].open && !programs[1].open);
   EXPECT_EQ(programs[0].constants[0].data(), programs[1].constants[0].data());
-  EXPECT_THAT(reader.ReadForHost(*pool).status().message(),
-              HasSubstr("has open sizes"));
+  EXPECT_TRUE(reader.is_open());
+}
+
+// It gives MadeUp's first constant, and holds one of its own.
+Packer PackerOf(const Program& program) {
+  return {{.target = program.target,
+           .instructions = program.instructions,
+           .constants = {ToBuffer("source")},
+           .outputs = {{"0", {DataType::kUint8, {16, 64}}}}},
+          {program.constants[0]}};
+}
+
+absl::StatusOr<Reader> Compact(const Program& program, const Packer& packer) {
+  const std::string path = testing::TempDir() + "/compact.weld";
+  WELDNN_RETURN_IF_ERROR(Write(path, {program}, "", {packer}));
+  return Reader::Open(path);
+}
+
+TEST(Weld, ACompactFileGetsItsWeightsFromItsPacker) {
+  const Program program = MadeUp();
+  const Reader reader = Compact(program, PackerOf(program)).value();
+  const auto pool = ThreadPool::Create(1).value();
+  const Program unpacked = reader.Read(0, *pool).value();
+  EXPECT_EQ(unpacked.constants[0].data(), nullptr);
+  EXPECT_EQ(unpacked.constants[0].size(), 1000);
+
+  const auto run = [](const Program& packer) {
+    EXPECT_EQ(AsText(packer.constants.at(0)), "source");
+    return std::vector{ToBuffer(std::string(1024, 'p'))};
+  };
+  const Program packed = reader.ReadAllLike(0, *pool, run).value().at(0);
+  EXPECT_EQ(AsText(packed.constants[0]), std::string(1000, 'p'));
+  EXPECT_EQ(AsText(packed.constants[1]), "bias");
+}
+
+TEST(Weld, APackerThatDoesNotFitIsRefused) {
+  const std::vector<std::function<void(Program&)>> faults = {
+      [](Program& x) { x.outputs.clear(); },
+      [](Program& x) { x.outputs[0].type.shape[0] = 15; },
+      [](Program& x) { x.inputs = x.outputs; },
+      [](Program& x) { x.instructions = X86Level(4); },
+      [](Program& x) { x.arena_bytes = -64; }};
+  const Program program = MadeUp();
+  const auto pool = ThreadPool::Create(1).value();
+  for (size_t i = 0; i < faults.size(); ++i) {
+    Packer packer = PackerOf(program);
+    faults[i](packer.program);
+    EXPECT_TRUE(
+        absl::IsDataLoss(Compact(program, packer)->Read(0, *pool).status()))
+        << i;
+  }
 }
 
 TEST(Weld, MalformedFormulasAreRefusedDespiteTheirChecksum) {
