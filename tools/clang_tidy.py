@@ -73,7 +73,13 @@ def _toolchain_includes(prefix: Path, language: str) -> list[str]:
 def _precompile(prefix: Path, flags: list[str], result: Path) -> list[str]:
     """Gives the flags with which a file starts from that result."""
     compiler = [str(prefix / "bin/clang++"), "--no-default-config", "-xc++-header"]
-    options = [*flags, "-fpch-instantiate-templates", str(_PRECOMPILED), "-o", str(result)]
+    options = [
+        *flags,
+        "-fpch-instantiate-templates",
+        str(_PRECOMPILED),
+        "-o",
+        str(result),
+    ]
     subprocess.run([*compiler, *options], check=True)
     return ["-xc++", *flags, "-include-pch", str(result)]
 
