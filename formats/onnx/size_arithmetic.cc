@@ -97,7 +97,8 @@ Dim SizeArithmetic::Truncate(const Dim& n, const Dim& d) {
 
 Element SizeArithmetic::Divide(std::string_view op, const Dim& x,
                                const Dim& y) {
-  if (Hint(y) == 0) return std::nullopt;
+  // A remainder of floats is left to the run.
+  if (Hint(y) == 0 || (is_float_ && op != "Div")) return std::nullopt;
   const int sign = Hint(y) > 0 ? 1 : -1;
   const Dim n = x * sign;
   const Dim d = y * sign;

@@ -245,6 +245,7 @@ TEST(OnnxOpenSizes, SizesCanBeData) {
        {Call("y", "Div", "a,b"),
         Call("root", "Sqrt", "b") + Call("y", "Div", "x,root"),
         Call("q", "Div", "a,b") + Call("y", "Mul", "q,b"),
+        Call("y", "Mod", "a,b"), Call("y", "Mod", "a,b", {"fmod=1"}),
         Call("y", "Concat", "shape,two", {"axis=0"})}) {
     EXPECT_EQ(Model(floats + rest).Check(Grid({"n", "m"}, {1, 3, 7})), 1);
   }
