@@ -46,6 +46,10 @@ TEST(OnnxAttention, EachRowOfABatchHasItsOwnValidKeys) {
             "[2,1,2,1] 0 1 3 3.5");
 }
 
+TEST(OnnxAttention, RefusesCountsOfValidKeysForAnotherBatch) {
+  EXPECT_THAT(Mean(",,,,n", Int64s("n", "1,2")), testing::HasSubstr("reshape"));
+}
+
 TEST(OnnxAttention, AQueryThatSeesNoKeyGivesZeros) {
   EXPECT_EQ(Mean(",m", Numbers("m", kBool, "2,4", "0,0,0,0,0,1,1,0")),
             "[1,1,2,1] 0 2.5");

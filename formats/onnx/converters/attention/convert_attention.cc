@@ -17,6 +17,7 @@ absl::StatusOr<Operand> Present(NodeView& node, int input, int past) {
 
 // Neighbouring query heads share a head of keys or values.
 absl::StatusOr<Operand> RepeatHeads(NodeView& node, Operand x, int64_t heads) {
+  WELDNN_RETURN_IF_ERROR(node.builder().status());
   const Dims shape = node.TypeOf(x).shape;
   const int64_t shared = OfHeads(node, shape[1]);
   if (shared == heads) return x;

@@ -29,8 +29,9 @@ absl::StatusOr<Operand> Heads(NodeView& node, int input,
                               std::string_view count) {
   WELDNN_ASSIGN_OR_RETURN(const Dims shape, node.ShapeOf(input, 3, 4));
   node.Ignore(count);
-  if (shape.size() == 4) return node.Input(input);
-  return SplitHeads(node, node.Input(input), count);
+  const Operand x = node.Input(input);
+  WELDNN_RETURN_IF_ERROR(node.builder().status());
+  return shape.size() == 4 ? x : SplitHeads(node, x, count);
 }
 
 absl::StatusOr<Operand> JoinHeads(NodeView& node, Operand x) {
