@@ -1,5 +1,6 @@
 #include "weldnn/buffer.h"
 
+#include <malloc.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -17,6 +18,15 @@ namespace {
 
 // Huge pages fault in faster, spare the TLB, and map to cache sets evenly.
 constexpr int64_t kHugePage = 2 << 20;
+
+// ASan is to see an access just past the end, which rounding up would hide.
+#if __has_feature(address_sanitizer)
+constexpr int64_t kGrain = 1;
+constexpr auto kAllocate = memalign;
+#else
+constexpr int64_t kGrain = Buffer::kAlignment;
+constexpr auto kAllocate = std::aligned_alloc;
+#endif
 
 // Zeros, or null. Not from malloc, which may keep them when they are freed, and
 // in Chromium aborts on so large an alignment.
@@ -58,9 +68,8 @@ absl::StatusOr<Buffer> Buffer::Allocate(int64_t size) {
   }
   const bool is_huge = size >= kHugePage;
   const int64_t bytes =
-      RoundUp(std::max<int64_t>(size, 1), is_huge ? kHugePage : kAlignment);
-  void* data =
-      is_huge ? MapHugePages(bytes) : std::aligned_alloc(kAlignment, bytes);
+      RoundUp(std::max<int64_t>(size, 1), is_huge ? kHugePage : kGrain);
+  void* data = is_huge ? MapHugePages(bytes) : kAllocate(kAlignment, bytes);
   if (data == nullptr) {
     return absl::ResourceExhaustedError(
         absl::StrCat("out of memory: could not allocate ", size, " bytes"));
