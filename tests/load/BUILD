@@ -1,3 +1,17 @@
+MODELS = [
+    "decoder.onnx",
+    "flow.onnx",
+    "int8.onnx",
+    "open.onnx",
+]
+
+genrule(
+    name = "models",
+    srcs = ["write_models.py"],
+    outs = MODELS,
+    cmd = "python3 $< $(RULEDIR)",
+)
+
 cc_test(
     name = "load_test",
     size = "medium",
@@ -5,9 +19,11 @@ cc_test(
         "*.cc",
         "*.h",
     ]),
+    data = MODELS,
     env_inherit = ["WELDNN_LOAD_SECONDS"],
     deps = [
         "//api/cpp",
+        "//api/session",
         "//base",
         "//graph",
         "//graph/reference",

@@ -1,59 +1,62 @@
-// Eight threads build, run and destroy graphs, on shared and separate contexts.
-//
-// With WELDNN_LOAD_SECONDS it goes on for that long. Between two waves nothing
-// of WeldNN's is alive, so the footprint that it prints there must not grow.
+// Eight threads at once: on graphs and contexts, and on sessions.
 
-#include <chrono>
-#include <cstdlib>
-#include <filesystem>
-#include <iostream>
-#include <thread>
-#include <vector>
+#include <memory>
 
-#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
 #include "gtest/gtest.h"
+#include "tests/load/callers.h"
 #include "tests/load/client.h"
-#include "tests/load/footprint.h"
+#include "tests/load/generation.h"
+#include "tests/load/waves.h"
 
 namespace weldnn::test {
 namespace {
 
-constexpr int kClients = 8;
-// Enough for each client to get a graph in each way.
-constexpr int kRoundsInTest = 5;
-constexpr int kRoundsInCampaign = 40;
-
-void PlayWave(int wave, int rounds, Tally& tally) {
-  Commons commons = {.folder = testing::TempDir(), .tally = tally};
-  std::vector<std::jthread> threads;
-  threads.reserve(kClients);
-  for (int i = 0; i < kClients; ++i) {
-    threads.emplace_back([&commons, rounds, seed = wave * kClients + i] {
-      Client client(commons, seed);
-      for (int round = 0; round < rounds; ++round) client.PlayRound();
-    });
-  }
+// Between two waves nothing of WeldNN's is alive.
+TEST(Load, GraphsAreBuiltRunAndDestroyed) {
+  Tally tally;
+  const auto start = [&] {
+    return std::make_unique<Commons>(testing::TempDir(), tally);
+  };
+  std::unique_ptr<Commons> commons = start();
+  PlayWaves(
+      [&](uint32_t seed, int rounds) {
+        Client client(*commons, seed);
+        for (int round = 0; round < rounds; ++round) client.PlayRound();
+      },
+      [&] {
+        commons = start();
+        return absl::StrCat(tally.graphs.load(), " graphs, ",
+                            tally.results.load(), " results, ",
+                            tally.cancelled.load(), " cancelled, ",
+                            tally.lost.load(), " lost");
+      });
+  EXPECT_GT(tally.results, 0);
 }
 
-TEST(Load, EveryResultIsRight) {
-  int seconds = 0;
-  if (const char* text = std::getenv("WELDNN_LOAD_SECONDS"))
-    ASSERT_TRUE(absl::SimpleAtoi(text, &seconds)) << text;
-  const auto start = std::chrono::steady_clock::now();
-  Tally tally;
-  std::chrono::seconds elapsed(0);
-  int wave = 0;
-  do {
-    PlayWave(wave++, seconds > 0 ? kRoundsInCampaign : kRoundsInTest, tally);
-    elapsed = std::chrono::floor<std::chrono::seconds>(
-        std::chrono::steady_clock::now() - start);
-    std::cout << elapsed.count() << " s: " << tally.graphs << " graphs, "
-              << tally.results << " results, " << tally.cancelled
-              << " cancelled, " << tally.lost << " lost; " << Footprint()
-              << '\n'
-              << std::flush;
-  } while (elapsed.count() < seconds && !HasFailure());
-  EXPECT_GT(tally.results, 0);
+// These outlive the waves, as a server's do.
+TEST(Load, SessionsAreCalledWhileOthersGenerate) {
+  constexpr int kCallsInRound = 20;
+  const Context context = Context::Create({.threads = 3}).value();
+  Callers callers(context);
+  Generation generation(context);
+  PlayWaves(
+      [&](uint32_t seed, int rounds) {
+        Dice dice(seed);
+        for (int i = 0; i < rounds * kCallsInRound; ++i) {
+          if (seed % 8 < 5) callers.Call(dice);
+          if (seed % 8 > 3) generation.Step(dice);
+        }
+      },
+      [&] {
+        generation.DropCaches();
+        return absl::StrCat(callers.results(), " results, ", callers.stopped(),
+                            " stopped, ", generation.steps(), " steps, ",
+                            generation.steps_in_place(), " of them in place");
+      });
+  EXPECT_GT(callers.results(), 0);
+  EXPECT_GT(generation.steps_in_place(), 0);
+  EXPECT_LT(generation.steps_in_place(), generation.steps());
 }
 
 }  // namespace

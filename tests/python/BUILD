@@ -6,4 +6,6 @@ sh_test(
         "models.py",
         "//python:wheel",
     ],
+    env_inherit = ["WELDNN_LOAD_SECONDS"],
+    tags = ["addon"],
 )

@@ -120,20 +120,24 @@ COUNTER = """
 """
 
 
+def write_counter(path):
+    proto = onnx.load_from_string(model(COUNTER))
+    eye = np.eye(8, dtype=np.float32)
+    for name, array in (
+        ("table", eye),
+        ("next", np.roll(eye, 1, 1) + np.roll(eye, 2, 1) / 2),
+    ):
+        proto.graph.initializer.append(onnx.numpy_helper.from_array(array, name))
+    graph = proto.graph
+    graph.input[1].name = graph.node[2].input[0] = "past_key_values.0.key"
+    graph.output[1].name = graph.node[2].output[0] = "present.0.key"
+    onnx.save(proto, path)
+
+
 class GenerateTest(FolderCase):
     def setUp(self):
         super().setUp()
-        proto = onnx.load_from_string(model(COUNTER))
-        eye = np.eye(8, dtype=np.float32)
-        for name, array in (
-            ("table", eye),
-            ("next", np.roll(eye, 1, 1) + np.roll(eye, 2, 1) / 2),
-        ):
-            proto.graph.initializer.append(onnx.numpy_helper.from_array(array, name))
-        graph = proto.graph
-        graph.input[1].name = graph.node[2].input[0] = "past_key_values.0.key"
-        graph.output[1].name = graph.node[2].output[0] = "present.0.key"
-        onnx.save(proto, self.folder / "model.onnx")
+        write_counter(self.folder / "model.onnx")
 
     def configure(self, **settings):
         (self.folder / "config.json").write_text(json.dumps(settings), "utf-8-sig")

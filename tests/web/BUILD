@@ -16,6 +16,7 @@ exports_files(
             "//web:package",
         ],
         env_inherit = [
+            "WELDNN_LOAD_SECONDS",
             "WELDNN_SEEDS",
             "WELDNN_SHARED",
         ],
@@ -28,6 +29,7 @@ exports_files(
         "dynamic": [],
         "idl": [],
         "lifetime": [],
+        "load": [],
         "results": [],
         "process": [],
         "session": [],

@@ -105,10 +105,11 @@ const GET_BUSY = `
 `;
 
 function check(code, expected) {
+  const {LD_PRELOAD, ASAN_OPTIONS} = process.env;
   const {status, signal, stdout, stderr} = spawnSync(
     process.execPath,
     ['--input-type=module', '--eval', PRELUDE + code],
-    {encoding: 'utf8', timeout: 60_000, env: {}},
+    {encoding: 'utf8', timeout: 60_000, env: {LD_PRELOAD, ASAN_OPTIONS}},
   );
   assert.deepEqual(
     {status, signal, stdout, stderr},
