@@ -11,24 +11,54 @@ cc_library(
 )
 
 cc_library(
+    name = "draw",
+    srcs = ["draw.cc"],
+    hdrs = ["draw.h"],
+    deps = ["//base"],
+)
+
+cc_library(
     name = "check_graph",
     srcs = ["check_graph.cc"],
     hdrs = ["check_graph.h"],
     deps = [
+        ":draw",
         "//graph",
         "//graph/reference",
     ],
 )
 
 cc_library(
-    name = "replay",
-    srcs = ["replay_test.cc"],
-    deps = [
-        ":target",
-        "@toolchain//:gtest",
+    name = "onnx_calls",
+    srcs = [
+        "onnx_flow.cc",
+        "onnx_stage.cc",
     ],
-    alwayslink = True,
+    hdrs = [
+        "onnx_flow.h",
+        "onnx_stage.h",
+    ],
+    deps = [
+        ":check_graph",
+        "//formats/onnx",
+    ],
 )
+
+[
+    cc_library(
+        name = name,
+        srcs = [name + "_test.cc"],
+        deps = [
+            ":target",
+            "@toolchain//:gtest",
+        ],
+        alwayslink = True,
+    )
+    for name in [
+        "noise",
+        "replay",
+    ]
+]
 
 cc_library(
     name = "fuzzer",
@@ -44,12 +74,38 @@ cc_library(
     alwayslink = True,
 )
 
+ONNX_SEEDS = [
+    "flows.onnx",
+    "operators.onnx",
+    "sequence.onnx",
+]
+
 genrule(
-    name = "onnx_seed",
-    srcs = ["write_onnx_seed.py"],
-    outs = ["seed.onnx"],
-    cmd = "python3 $< $@",
+    name = "onnx_seeds",
+    srcs = [
+        "onnx_pieces.py",
+        "write_onnx_seeds.py",
+    ],
+    outs = ONNX_SEEDS + ["broadcast.onnx"],
+    cmd = "python3 -B $(location write_onnx_seeds.py) $(RULEDIR)",
 )
+
+# The program is among `srcs`, since as a tool it would be built a second time.
+[
+    genrule(
+        name = name + "_seed",
+        srcs = [
+            model,
+            "//tools:weldnn",
+        ],
+        outs = [name + ".weld"],
+        cmd = "$(location //tools:weldnn) compile $(location %s) %s --no-cache -o $@" % (model, flags),
+    )
+    for name, model, flags in [
+        ("broadcast", "broadcast.onnx", "--target x86-64-v2"),
+        ("open", "open.json", "--target x86-64-v2"),
+    ]
+]
 
 # Each target's dependencies and seeds.
 TARGETS = {
@@ -58,7 +114,10 @@ TARGETS = {
             ":check_graph",
             "//formats:graph_json",
         ],
-        ["//tests/compatibility:v1/graph.json"],
+        [
+            "open.json",
+            "//tests/compatibility:v1/graph.json",
+        ],
     ),
     "npy": (
         ["//formats:npy"],
@@ -69,18 +128,31 @@ TARGETS = {
     ),
     "onnx": (
         [
-            ":check_graph",
+            ":onnx_calls",
             "//formats/onnx",
         ],
-        ["seed.onnx"],
+        ONNX_SEEDS,
+    ),
+    "recipe": (
+        [
+            ":check_graph",
+            "//api/driver:model",
+            "//api/dynamic",
+        ],
+        [],
     ),
     "weld": (
         [
+            ":draw",
             "//runtime:checksum",
             "//runtime:program",
             "//runtime/weld",
         ],
-        ["//tests/compatibility:v1/graph.weld"],
+        [
+            "broadcast.weld",
+            "open.weld",
+            "//tests/compatibility:v1/graph.weld",
+        ],
     ),
 }
 
@@ -99,12 +171,11 @@ TARGETS = {
             env = {"SEEDS": " ".join(["$(rootpath %s)" % seed for seed in seeds])},
             deps = [
                 name,
-                ":replay",
+                ":replay" if seeds else ":noise",
             ],
         ),
         cc_binary(
             name = name + "_fuzzer",
-            data = seeds,
             tags = ["manual"],
             deps = [
                 name,

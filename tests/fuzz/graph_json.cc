@@ -8,7 +8,8 @@
 namespace weldnn::fuzz {
 
 absl::Status Read(std::string_view bytes) {
-  return CheckGraph(ReadGraphJson(Save(bytes)));
+  Draw draw(bytes);
+  return CheckGraph(ReadGraphJson(Save(bytes)), draw);
 }
 
 }  // namespace weldnn::fuzz

@@ -5,10 +5,12 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <map>
 #include <optional>
 #include <random>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 // NOLINTNEXTLINE(readability-identifier-naming)
@@ -88,7 +90,21 @@ void MutateBytes(std::string& bytes, size_t growth) {
                                 bytes.size()));
 }
 
-void Mutate(std::string& bytes, Random& random) {
+// Keeps `field`, and gives one that some model had in a message at `path`. So
+// operators, attributes and nodes pass from model to model.
+Field Exchange(const Field& field, const std::string& path, Random& random) {
+  constexpr size_t kMostKept = 1024;
+  static std::map<std::string, std::vector<Field>> fields;
+  // A longer path is into a subgraph, or into bytes that only seem a message.
+  constexpr size_t kLongestPath = 4;
+  if (path.size() > kLongestPath) return field;
+  std::vector<Field>& kept = fields[path];
+  if (kept.size() < kMostKept) kept.push_back(field);
+  return std::exchange(kept[random() % kept.size()], field);
+}
+
+// `path` has the tags that lead to the message.
+void Mutate(std::string& bytes, const std::string& path, Random& random) {
   std::vector<Field> fields = Split(bytes);
   if (fields.empty() || random() % 64 == 0) {
     if (random() % 2 == 0 || bytes.empty())
@@ -102,6 +118,7 @@ void Mutate(std::string& bytes, Random& random) {
       &fields[random() % fields.size()], &fields[random() % fields.size()],
       [](Field* a, Field* b) { return a->content.size() < b->content.size(); });
   Field& other = fields[random() % fields.size()];
+  const Field foreign = Exchange(other, path, random);
   switch (random() % 32) {
     case 0:
       fields.erase(fields.begin() + (&other - fields.data()));
@@ -112,13 +129,22 @@ void Mutate(std::string& bytes, Random& random) {
     case 2:
       std::swap(field, other);
       break;
+    case 3:
+    case 4:
+      if (const auto twin = std::ranges::find(fields, foreign.tag, &Field::tag);
+          twin != fields.end() && random() % 4 > 0) {
+        *twin = foreign;
+      } else {
+        fields.push_back(foreign);
+      }
+      break;
     default:
       if (other.tag % 8 == kVarint && random() % 2 == 0) {
         other.content = Varint(Number(random));
       } else if (field.tag % 8 == kVarint) {
         field.content = Varint(Number(random));
       } else {
-        Mutate(field.content, random);
+        Mutate(field.content, path + Varint(field.tag), random);
         if (field.tag % 8 == kFixed32) field.content.resize(4);
       }
   }
@@ -133,7 +159,7 @@ extern "C" size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size,
                                           size_t max_size, unsigned seed) {
   weldnn::fuzz::Random random(seed);
   std::string bytes(data, data + size);
-  weldnn::fuzz::Mutate(bytes, random);
+  weldnn::fuzz::Mutate(bytes, "", random);
   size = std::min(bytes.size(), max_size);
   std::memcpy(data, bytes.data(), size);
   return size;

@@ -1,5 +1,6 @@
 // Keeps a target working between campaigns, on the seeds that $SEEDS lists.
 
+#include <algorithm>
 #include <cstdlib>
 #include <string>
 #include <string_view>
@@ -13,7 +14,8 @@ namespace weldnn::fuzz {
 namespace {
 
 TEST(Target, TakesItsSeedsAndSomeOfTheirNeighbours) {
-  constexpr size_t kBytesChanged = 1500;
+  constexpr size_t kReach = 3000;
+  constexpr size_t kMostNeighbours = 400;
   for (const std::string_view path :
        absl::StrSplit(absl::NullSafeStringView(std::getenv("SEEDS")), ' ')) {
     SCOPED_TRACE(path);
@@ -21,7 +23,8 @@ TEST(Target, TakesItsSeedsAndSomeOfTheirNeighbours) {
     ASSERT_EQ(Read(seed), absl::OkStatus());
     int taken = 0;
     int refused = 0;
-    for (size_t i = 0; i < seed.size() && i < kBytesChanged; ++i) {
+    const size_t reach = std::min(seed.size(), kReach);
+    for (size_t i = 0; i < reach; i += 1 + reach / kMostNeighbours) {
       std::string changed = seed;
       changed[i] ^= 1;
       ++(Read(changed).ok() ? taken : refused);

@@ -1,10 +1,11 @@
-"""Writes, to the path given, a model with what ONNX's node tests lack."""
+"""Writes, to the folder given, the models that the ONNX target's test replays."""
 
 import sys
 from pathlib import Path
 
 import onnx
 import onnx.parser
+from onnx_pieces import FLOWS, OPERATORS, model
 
 MODEL = onnx.parser.parse_model("""
     <ir_version: 10, opset_import: ["" : 20, "local" : 1]>
@@ -34,4 +35,9 @@ weights.data_location = onnx.TensorProto.EXTERNAL
 for key, value in {"location": "sobel.bin", "offset": "4", "length": "8"}.items():
     weights.external_data.add(key=key, value=value)
 
-Path(sys.argv[1]).write_bytes(MODEL.SerializeToString())
+folder = Path(sys.argv[1])
+(folder / "sequence.onnx").write_bytes(MODEL.SerializeToString())
+(folder / "operators.onnx").write_bytes(model(OPERATORS))
+(folder / "flows.onnx").write_bytes(model(FLOWS))
+# It needs several programs, since its sizes may be 0, and 1, which broadcasts.
+(folder / "broadcast.onnx").write_bytes(model(["%y = Add(rows, x)"]))
