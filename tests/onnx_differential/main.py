@@ -12,6 +12,7 @@ import tempfile
 from pathlib import Path
 
 from draw import OPERATORS, draw
+from flow_trial import FlowTrial
 from trial import Trial
 from verdict import FAILED, RIGHT, Verdict
 
@@ -32,6 +33,11 @@ def parse_arguments():
         "--open",
         action="store_true",
         help="leave sizes open in all models, and skip those that have none",
+    )
+    parser.add_argument(
+        "--flows",
+        action="store_true",
+        help="run them in sessions, with their nodes inside branches and loops",
     )
     parser.add_argument(
         "--keep",
@@ -63,7 +69,7 @@ def main():
         if arguments.keep:
             print(*lines, sep="\n")
 
-    trial = Trial(say, arguments.open)
+    trial = (FlowTrial if arguments.flows else Trial)(say, arguments.open)
     for seed in range(first, first + count):
         draft = draw(seed)
         ops = [node.op_type for node in draft.nodes]
@@ -79,7 +85,8 @@ def main():
                 what = " ".join(ops + [f"{k}={v}" for k, v in sizes.items()])
                 print(f"seed {seed}, {what}: {verdict.value}. {message}", flush=True)
         if any(verdict in FAILED for _, verdict, _ in calls):
-            flags = "--open --keep FOLDER" if arguments.open else "--keep FOLDER"
+            flags = "--open " * arguments.open + "--flows " * arguments.flows
+            flags += "--keep FOLDER"
             print(f"  WELDNN_SEEDS={seed},1 tests/onnx_differential/run {flags}")
 
     print(" fixed   open")
