@@ -27,7 +27,7 @@ genrule(
         "//python/native",
         "//tools/sdk:bundle.py",
     ],
-    outs = ["weldnn-%s-cp311-abi3-linux_x86_64.whl" % VERSION],
+    outs = ["weldnn-%s-cp311-abi3-manylinux_2_28_x86_64.whl" % VERSION],
     cmd = "PYTHONPATH=tools/sdk python3 -B $(location packaging/assemble_wheel.py) $@ " +
           "$(location //python/native) $(location _operators.py) $(location //docs:python.md)",
     visibility = ["//visibility:public"],

@@ -4,3 +4,8 @@ cc_binary(
     visibility = ["//visibility:public"],
     deps = ["//tools/cli"],
 )
+
+exports_files(
+    ["main.cc"],
+    visibility = ["//tools/sdk:__pkg__"],
+)

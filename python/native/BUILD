@@ -1,4 +1,6 @@
-cc_binary(
+load("//tools/sdk:portable.bzl", "portable_binary")
+
+portable_binary(
     name = "native",
     srcs = glob([
         "*.cc",

@@ -32,7 +32,7 @@ def _write_metadata(folder: Path, tag: str, readme: Path) -> None:
         ),
         "WHEEL": f"Wheel-Version: 1.0\nRoot-Is-Purelib: false\nTag: {tag}\n",
         "entry_points.txt": "[console_scripts]\nweldnn = weldnn._command:main\n",
-        "THIRD_PARTY_NOTICES": bundle.notices(bundle.CLI_PACKAGES),
+        "THIRD_PARTY_NOTICES": bundle.notices(),
     }
     folder.mkdir()
     for name, text in files.items():

@@ -2,6 +2,7 @@ package(default_visibility = [
     "//python:__subpackages__",
     "//tests/tools:__pkg__",
     "//tools:__pkg__",
+    "//tools/sdk:__pkg__",
 ])
 
 cc_library(

@@ -6,7 +6,7 @@ C++ toolchain.
 
 load("@aarch64//:prefix.bzl", "PREFIX")
 
-_FLAGS = [
+AARCH64_FLAGS = [
     "--no-default-config",
     "--target=aarch64-conda-linux-gnu",
     "--sysroot=%s/aarch64-conda-linux-gnu/sysroot" % PREFIX,
@@ -14,39 +14,60 @@ _FLAGS = [
     "-fPIC",
 ]
 
-def _aarch64_binary(ctx):
+_ATTRIBUTES = {
+    "copts": attr.string_list(),
+    "out": attr.output(mandatory = True),
+    "srcs": attr.label_list(allow_files = True),
+}
+
+def _compile(ctx):
     headers = [file for file in ctx.files.srcs if file.extension == "h"]
     objects = []
     for source in [file for file in ctx.files.srcs if file.extension == "cc"]:
-        objects.append(ctx.actions.declare_file("_aarch64/%s/%s.o" % (ctx.label.name, source.short_path)))
+        name = source.short_path.removeprefix("../")
+        objects.append(ctx.actions.declare_file("_aarch64/%s/%s.o" % (ctx.label.name, name)))
         ctx.actions.run_shell(
             # The host's headers come last, for the libraries that are only those.
             command = 'clang++ "$@" -idirafter "$(dirname "$(command -v clang++)")/../include"',
-            arguments = _FLAGS + ["-std=c++20", "-O2", "-DNDEBUG", "-isystem" + PREFIX + "/include"] +
+            arguments = AARCH64_FLAGS + ["-std=c++20", "-O2", "-DNDEBUG", "-ffunction-sections", "-fdata-sections"] +
+                        ["-isystem" + PREFIX + "/include"] +
                         ["-iquote" + folder for folder in [".", "include", ctx.bin_dir.path]] +
-                        ["-c", source.path, "-o", objects[-1].path],
+                        ctx.attr.copts + ["-c", source.path, "-o", objects[-1].path],
             inputs = [source] + headers,
             outputs = [objects[-1]],
             use_default_shell_env = True,
             progress_message = "Compiling %{input} for AArch64",
         )
-    libraries = ctx.files.libraries
+    return objects
+
+def _aarch64_archive(ctx):
+    objects = _compile(ctx)
     ctx.actions.run_shell(
-        command = 'clang++ "$@" %s/lib/libabsl_*.so' % PREFIX,
-        arguments = _FLAGS + ["-fuse-ld=lld", "-pthread", "-Wl,--as-needed", "-o", ctx.outputs.out.path] +
+        command = 'llvm-ar qcs "$@"',
+        arguments = [file.path for file in [ctx.outputs.out] + objects],
+        inputs = objects,
+        outputs = [ctx.outputs.out],
+        use_default_shell_env = True,
+    )
+
+aarch64_archive = rule(implementation = _aarch64_archive, attrs = _ATTRIBUTES)
+
+def _aarch64_binary(ctx):
+    linked = _compile(ctx) + ctx.files.libraries
+    ctx.actions.run_shell(
+        command = 'clang++ "$@"',
+        arguments = AARCH64_FLAGS + ["-fuse-ld=lld", "-pthread", "-Wl,--as-needed", "-o", ctx.outputs.out.path] +
                     [ctx.expand_location(flag, ctx.attr.srcs) for flag in ctx.attr.linkopts] +
-                    [file.path for file in objects + libraries],
-        inputs = objects + libraries + [file for file in ctx.files.srcs if file.extension == "map"],
+                    [file.path for file in linked],
+        inputs = linked + [file for file in ctx.files.srcs if file.extension == "map"],
         outputs = [ctx.outputs.out],
         use_default_shell_env = True,
     )
 
 aarch64_binary = rule(
     implementation = _aarch64_binary,
-    attrs = {
-        "libraries": attr.label_list(allow_files = [".so"]),
+    attrs = _ATTRIBUTES | {
+        "libraries": attr.label_list(allow_files = [".a", ".so"]),
         "linkopts": attr.string_list(),
-        "out": attr.output(mandatory = True),
-        "srcs": attr.label_list(allow_files = True),
     },
 )

@@ -7,27 +7,18 @@ import re
 import shutil
 import subprocess
 import tarfile
-from collections.abc import Iterable
 from gzip import GzipFile
 from pathlib import Path
 
-# Every Linux has these, and a process must not load a second copy.
-_SYSTEM_LIBRARIES = (
-    "ld-linux",
-    "libc.so",
-    "libdl.so",
-    "libgcc_s.so",
-    "libm.so",
-    "libpthread.so",
-    "librt.so",
-    "libstdc++.so",
-)
-# Those of the toolchain that the CLI contains or loads.
-CLI_PACKAGES = [
+# All that a portable_binary loads from the toolchain. LLVM calls them.
+_BUNDLED_LIBRARIES = ["libz.so.1", "libzstd.so.1"]
+# Those of the toolchain that the compiler contains or loads.
+_PACKAGES = [
     "cli11",
     "flatbuffers",
     "libabseil",
     "libprotobuf",
+    "libstdcxx",
     "libzlib",
     "lld",
     "llvmdev",
@@ -59,56 +50,39 @@ def _run(*command: str | Path) -> str:
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
-def needed_libraries(binary: Path, environment: Path) -> set[str]:
-    """The names of the environment's libraries that it loads, at any depth."""
-    found: set[str] = set()
-    pending = [binary]
-    while pending:
-        for name in _run("patchelf", "--print-needed", pending.pop()).split():
-            if name not in found and not name.startswith(_SYSTEM_LIBRARIES):
-                found.add(name)
-                pending.append(environment / "lib" / name)
-    return found
-
-
 def _copy_stripped(source: Path, destination: Path) -> None:
     destination.parent.mkdir(parents=True, exist_ok=True)
     _run("llvm-strip", "--strip-all", source, "-o", destination)
     destination.chmod(0o755)
 
 
-def copy_with_libraries(
-    binary: Path,
-    destination: Path,
-    library_folder: Path,
-    environment: Path | None = None,
-) -> None:
-    """Copies the binary, stripped, and has it find its libraries wherever it goes.
-
-    Those come from the toolchain or the environment given, and look for each other
-    in their own folder already.
-    """
-    environment = environment or toolchain()
+def copy_with_libraries(binary: Path, destination: Path, library_folder: Path) -> None:
+    """Copies the binary, stripped, and has it find its libraries wherever it goes."""
     _copy_stripped(binary, destination)
-    relative = os.path.relpath(library_folder, destination.parent)
-    # DT_RPATH comes ahead of LD_LIBRARY_PATH, and so of another Abseil.
-    _run("patchelf", "--force-rpath", "--set-rpath", f"$ORIGIN/{relative}", destination)
-    for name in needed_libraries(binary, environment):
-        if not (library_folder / name).exists():
-            _copy_stripped(environment / "lib" / name, library_folder / name)
+    needed = _run("patchelf", "--print-needed", binary).split()
+    libraries = [name for name in _BUNDLED_LIBRARIES if name in needed]
+    for name in libraries:
+        _copy_stripped(toolchain() / "lib" / name, library_folder / name)
+    if libraries:
+        folder = f"$ORIGIN/{os.path.relpath(library_folder, destination.parent)}"
+        # DT_RPATH comes ahead of LD_LIBRARY_PATH.
+        _run("patchelf", "--force-rpath", "--set-rpath", folder, destination)
+    else:
+        _run("patchelf", "--remove-rpath", destination)
 
 
-def notices(package_names: Iterable[str]) -> str:
-    """The licence texts of these packages of the toolchain."""
-    packages = {
-        folder.name.rsplit("-", 2)[0]: folder
-        for folder in (toolchain() / "licenses").iterdir()
-    }
+def notices() -> str:
+    """The licence texts of what the binaries contain or load."""
+    records = (toolchain() / "conda-meta").glob("*.json")
+    packages = {file.stem.rsplit("-", 2)[0]: file.stem for file in records}
     text = "WeldNN contains or comes with the following software.\n"
-    for name in package_names:
-        release = packages[name].name.rsplit("-", 2)[1]
+    for name in _PACKAGES:
+        release = packages[name].rsplit("-", 2)[1]
         text += f"\n{'=' * 79}\n{name} {release}\n{'=' * 79}\n"
-        for file in sorted(packages[name].rglob("*")):
+        folder = toolchain() / "licenses" / packages[name]
+        if name == "libstdcxx":
+            folder = toolchain() / "share/licenses/libstdc++"
+        for file in sorted(folder.rglob("*")):
             if file.is_file():
                 text += "\n" + file.read_text("utf-8")
     return text

@@ -13,15 +13,6 @@ from pathlib import Path
 import bundle
 
 _WEB = Path(__file__).parents[1]
-_PACKAGES = [
-    "flatbuffers",
-    "libabseil",
-    "libzlib",
-    "llvmdev",
-    "mlir",
-    "xxhash",
-    "zstd",
-]
 # Each script of this folder prints one file.
 _GENERATED = {"operators.d.ts": "declarations.js", "page.cjs": "page.js"}
 
@@ -48,7 +39,7 @@ def main(tarball: Path, addon: Path, readme: Path) -> None:
         (package / "README.md").write_text(page, "utf-8")
         native = package / "native"
         bundle.copy_with_libraries(addon, native / "weldnn.node", native)
-        (package / "THIRD_PARTY_NOTICES").write_text(bundle.notices(_PACKAGES), "utf-8")
+        (package / "THIRD_PARTY_NOTICES").write_text(bundle.notices(), "utf-8")
         _generate(package)
         bundle.write_tarball(package, tarball)
 

@@ -9,9 +9,6 @@ endif()
 
 get_filename_component(_weldnn_sdk "${CMAKE_CURRENT_LIST_DIR}/../../.." ABSOLUTE)
 
-set(_weldnn_abseil @ABSEIL@)
-list(TRANSFORM _weldnn_abseil PREPEND "${_weldnn_sdk}/lib/weldnn/")
-
 function(_weldnn_import name library)
   add_library(WeldNN::${name} SHARED IMPORTED)
   set_target_properties(WeldNN::${name} PROPERTIES
@@ -19,7 +16,8 @@ function(_weldnn_import name library)
     IMPORTED_SONAME "${library}"
     INTERFACE_INCLUDE_DIRECTORIES
       "${_weldnn_sdk}/include;${_weldnn_sdk}/include/weldnn/third_party"
-    INTERFACE_LINK_LIBRARIES "${_weldnn_abseil}")
+    INTERFACE_LINK_DIRECTORIES "${_weldnn_sdk}/lib/weldnn"
+    INTERFACE_LINK_LIBRARIES "${_weldnn_sdk}/lib/weldnn/libweldnn_abseil.so")
   if(CMAKE_CXX_COMPILER_LOADED)
     target_compile_features(WeldNN::${name} INTERFACE cxx_std_20)
   endif()
@@ -28,5 +26,4 @@ endfunction()
 _weldnn_import(weldnn libweldnn.so)
 _weldnn_import(runtime libweldnn_runtime.so)
 
-unset(_weldnn_abseil)
 unset(_weldnn_sdk)
