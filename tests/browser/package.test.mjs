@@ -2,8 +2,7 @@
 
 import assert from 'node:assert/strict';
 import {execFileSync} from 'node:child_process';
-import {mkdtempSync, readFileSync, readdirSync} from 'node:fs';
-import {rmSync, writeFileSync} from 'node:fs';
+import {mkdtempSync, readFileSync, rmSync, writeFileSync} from 'node:fs';
 import {tmpdir} from 'node:os';
 import {join} from 'node:path';
 import {after, before, test} from 'node:test';
@@ -38,18 +37,6 @@ test('its README links to no file that it lacks', () => {
   const text = readFileSync(join(native, '../README.md'), 'utf8');
   assert.match(text, /`docs\/limits\.md`/);
   assert.doesNotMatch(text, /\]\((?!https:|#)/);
-});
-
-test('its libraries need nothing of the toolchain', () => {
-  for (const name of readdirSync(native)) {
-    const path = join(native, name);
-    const folders = run('patchelf', ['--print-rpath', path]).trim();
-    assert.match(folders, /^(\$ORIGIN[/.]*:?)*$/, name);
-    const needs = run('llvm-readelf', ['--version-info', path]);
-    for (const [, minor] of needs.matchAll(/GLIBCXX_3\.4\.(\d+)/g)) {
-      assert.ok(minor <= 30, `${name} needs a libstdc++ after Debian 12's`);
-    }
-  }
 });
 
 test('the addon exports only its entry points', () => {

@@ -10,6 +10,7 @@ import unittest
 from pathlib import Path
 
 import numpy as np
+from old_linux import OLD_LIBRARIES, ON_OLD_LINUX
 from snapshot import snapshot
 
 import bundle
@@ -31,7 +32,7 @@ class InstalledTest(unittest.TestCase):
     def setUpClass(cls):
         cls.folder = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
         (cls.wheel,) = (ROOT / "bazel-bin/python").glob(
-            f"weldnn-{bundle.version()}-*.whl"
+            f"weldnn-{bundle.version()}-*-manylinux*.whl"
         )
 
     def call(self, *command, **variables):
@@ -58,6 +59,26 @@ class InstalledTest(unittest.TestCase):
         self.call(programs / "python", "-c", RUN_RESNET)
         self.assertIn("matches the reference", self.call(programs / "weldnn", "demo"))
         self.assertIn(bundle.version(), self.call(programs / "weldnn", "--version"))
+
+    def test_auditwheel_confirms_its_tag(self):
+        tag = "manylinux_2_28_x86_64"
+        self.assertTrue(self.wheel.name.endswith(f"-{tag}.whl"))
+        programs = self.fresh_environment("auditwheel==6.8.2")
+        report = " ".join(
+            self.call(programs / "auditwheel", "show", self.wheel).split()
+        )
+        self.assertIn(f'is consistent with the following platform tag: "{tag}"', report)
+
+    def test_it_runs_on_the_oldest_linux(self):
+        # conda-forge's Python starts there, and PyPI's NumPy loads.
+        python, site = sys.executable, self.folder / "old_site"
+        self.call(
+            python, "-m", "pip", "install", "--no-compile", "-t", site, self.wheel
+        )
+        script = RUN_RESNET + "print(open('/proc/self/maps').read())"
+        maps = self.call(*ON_OLD_LINUX, python, "-c", script, PYTHONPATH=str(site))
+        for name in OLD_LIBRARIES:
+            self.assertIn(name, maps)
 
     def test_pip_builds_it_from_a_git_url(self):
         remote = self.folder / "weldnn.git"

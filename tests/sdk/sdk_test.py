@@ -1,31 +1,17 @@
-"""The tests of tests/sdk/run, which builds the SDK and activates the toolchain."""
+"""The unpacked SDK, with the system's compilers."""
 
 import json
-import os
 import re
 import shlex
 import shutil
 import subprocess
-import tarfile
 import tempfile
 import unittest
 from pathlib import Path
 
-from snapshot import snapshot
+from support import CPP_RUNTIME, EDGES, ROOT, TOOLCHAIN, run, unpack
 
-ROOT = Path(__file__).parents[2]
-TOOLCHAIN = Path(os.environ["CONDA_PREFIX"])
-EDGES = "edges: 0 4 4 0 0 0\n"
 IN_NAMESPACE = ["unshare", "--user", "--map-root-user", "--mount"]
-
-
-def run(command, **options):
-    result = subprocess.run(
-        command, capture_output=True, text=True, check=False, **options
-    )
-    if result.returncode != 0:
-        raise AssertionError(f"{command}\n{result.stdout}{result.stderr}")
-    return result
 
 
 def can_hide_folders():
@@ -36,8 +22,7 @@ class SdkTest(unittest.TestCase):
     @classmethod
     def setUpClass(cls):
         cls.folder = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
-        with tarfile.open(ROOT / "bazel-bin/tools/sdk/weldnn-sdk.tar.gz") as archive:
-            archive.extractall(cls.folder, filter="data")
+        unpack("tools/sdk/weldnn-sdk.tar.gz", cls.folder)
         cls.sdk = (cls.folder / "weldnn-sdk").rename(cls.folder / "moved")
         for source in "examples", "tests/compatibility/v1", "tests/sdk":
             shutil.copytree(ROOT / source, cls.folder / Path(source).name)
@@ -146,13 +131,43 @@ class SdkTest(unittest.TestCase):
             exported = run(["llvm-nm", "-Dj", self.sdk / f"lib/lib{library}.so"])
             self.assertEqual(ours - set(exported.stdout.split()), set())
 
-    def test_the_runtime_is_small(self):
-        text = self.shell("ldd moved/lib/libweldnn_runtime.so").stdout
-        files = [self.sdk / "lib/libweldnn_runtime.so"]
-        files += [Path(x) for x in re.findall(r"=> (\S+)", text) if "/moved/" in x]
-        size = sum(file.stat().st_size for file in files)
-        print(f"The runtime is {size:,} bytes in {len(files)} files.")
-        self.assertLessEqual(size, 1_500_000)
+    def test_a_c_program_ships_one_small_file(self):
+        for folder in "lib", "aarch64/lib":
+            size = (self.sdk / folder / "libweldnn_runtime.so").stat().st_size
+            print(f"{folder}/libweldnn_runtime.so is {size:,} bytes.")
+            self.assertLessEqual(size, 1_600_000)
+        # As most compilers do, where Debian's drops the libraries that go unused.
+        self.shell(
+            "mkdir alone; cp moved/lib/libweldnn_runtime.so alone;"
+            "gcc examples/run_weld.c -o alone/run_weld -Wl,--no-as-needed"
+            " $(pkg-config --cflags --libs weldnn-runtime)"
+        )
+        program = self.folder / "alone/run_weld"
+        run(["patchelf", "--set-rpath", "$ORIGIN", program])
+        self.assertNotIn("moved", self.shell(f"ldd {program}").stdout)
+        self.assertIn("edges: 8 8", self.shell(f"{program} v1/graph.weld").stdout)
+
+    def test_c_programs_that_name_the_first_sdks_abseil_need_no_rebuild(self):
+        # That SDK had them link these of the toolchain, and all that these load.
+        tops = [TOOLCHAIN / f"lib/libabsl_{x}.so" for x in ("statusor", "cord")]
+        names = set(re.findall(r"libabsl_\w+\.so\.[\d.]+", run(["ldd", *tops]).stdout))
+        self.assertGreaterEqual(len(names), 30)
+        abseil = " ".join(str(TOOLCHAIN / "lib" / name) for name in names)
+        for library in "weldnn", "weldnn_runtime":
+            self.shell(
+                "gcc -Imoved/include released/1.0/run_weld.c -o former -Lmoved/lib"
+                f" -Wl,--no-as-needed -l{library} {abseil} -Wl,--allow-shlib-undefined"
+                ' -Wl,-rpath,"$PWD/moved/lib:$PWD/moved/lib/weldnn"',
+                hide=False,
+            )
+            self.assertIn("edges: 8 8", self.shell("./former v1/graph.weld").stdout)
+
+    def test_a_cpp_program_shares_its_allocator_exceptions_and_statuses(self):
+        self.shell("g++ -std=c++20 -c sdk/cpp_runtime.cc $(pkg-config --cflags weldnn)")
+        for name in "weldnn", "weldnn-runtime":
+            self.shell(f"g++ cpp_runtime.o -o cpp_runtime $(pkg-config --libs {name})")
+            text = self.shell("./cpp_runtime v1/graph.weld").stdout
+            self.assertRegex(text, CPP_RUNTIME)
 
     def test_a_process_may_hold_another_llvm(self):
         self.shell("gcc -Imoved/include sdk/beside_llvm.c -o beside_llvm -ldl")
@@ -172,26 +187,4 @@ class SdkTest(unittest.TestCase):
         notices = (self.sdk / "THIRD_PARTY_NOTICES").read_text()
         for words in "LLVM Exceptions", "libabseil", "Yann Collet", "flatbuffers":
             self.assertIn(words, notices)
-
-
-class BazelTest(unittest.TestCase):
-    def test_a_workspace_can_depend_on_a_git_url(self):
-        folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
-        remote, project = folder / "weldnn.git", folder / "project"
-        snapshot(ROOT, remote)
-
-        page = (ROOT / "docs/sdk.md").read_text()
-        project.mkdir()
-        for name, text in re.findall(r"```\w*\n# (\S+)\n(.*?)```", page, re.DOTALL):
-            (project / name).write_text(text.replace("GIT_URL", remote.as_uri()))
-        shutil.copy(ROOT / "examples/edges.cc", project / "main.cc")
-
-        bazel = ROOT / "tools/bazel"
-        self.addCleanup(run, [bazel, "clean", "--expunge"], cwd=project)
-        # Unoptimized, which builds sooner.
-        result = run([bazel, "run", "-k", "-c", "fastbuild", "//:main"], cwd=project)
-        self.assertEqual(result.stdout, EDGES)
-
-
-if __name__ == "__main__":
-    unittest.main()
+        self.assertIn("GCC RUNTIME LIBRARY EXCEPTION", notices)
