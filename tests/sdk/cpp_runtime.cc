@@ -46,10 +46,9 @@ int main(int, char** argv) {
   std::puts(text.str().c_str());
 
   out_of_memory = true;
-  try {
-    context.Load(model).IgnoreError();
-  } catch (const std::bad_alloc&) {
-    out_of_memory = false;
-    std::printf("caught, with %d uncaught\n", std::uncaught_exceptions());
-  }
+  status = context.Load(model).status();
+  out_of_memory = false;
+  std::printf("%s, with %d uncaught\n",
+              absl::StatusCodeToString(status.code()).c_str(),
+              std::uncaught_exceptions());
 }

@@ -91,8 +91,8 @@ class OldLinuxTest(unittest.TestCase):
 
     def test_the_cli_leaves_termination_to_the_systems_library(self):
         # Its handler reports a lack of memory, which that library throws.
-        imports = run(["llvm-nm", "-DuC", self.sdk / "bin/weldnn"]).stdout
-        for name in "std::set_terminate", "std::terminate", "operator new":
+        imports = run(["llvm-nm", "-Du", self.sdk / "bin/weldnn"]).stdout
+        for name in "_ZSt13set_terminatePFvvE", "_ZSt9terminatev", "_Znwm":
             self.assertIn(name, imports)
 
     def test_the_cli_compiles_and_a_c_program_runs_the_file(self):

@@ -9,7 +9,9 @@ ROOT = Path(__file__).parents[2]
 TOOLCHAIN = Path(os.environ["CONDA_PREFIX"])
 # What examples/edges.cc and cpp_runtime.cc print.
 EDGES = "edges: 0 4 4 0 0 0\n"
-CPP_RUNTIME = r"^x\n[A-Z_]+: .*missing.*\[asked='twice'\]\ncaught, with 0 uncaught\n$"
+CPP_RUNTIME = (
+    r"^x\n[A-Z_]+: .*missing.*\[asked='twice'\]\nRESOURCE_EXHAUSTED, with 0 uncaught\n$"
+)
 
 
 def run(command, **options):
