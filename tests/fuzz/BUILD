@@ -103,6 +103,7 @@ genrule(
     )
     for name, model, flags in [
         ("broadcast", "broadcast.onnx", "--target x86-64-v2"),
+        ("compact", "compact.json", "--target x86-64-v2 --compact"),
         ("open", "open.json", "--target x86-64-v2"),
     ]
 ]
@@ -150,6 +151,7 @@ TARGETS = {
         ],
         [
             "broadcast.weld",
+            "compact.weld",
             "open.weld",
             "//tests/compatibility:v1/graph.weld",
         ],

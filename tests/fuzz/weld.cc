@@ -75,6 +75,7 @@ absl::Status Read(std::string_view bytes) {
   for (size_t i = 0; i < count; ++i) {
     WELDNN_ASSIGN_OR_RETURN(const Program program, reader.Read(i, *pool));
     for (const Buffer& constant : program.constants) {
+      if (constant.data() == nullptr) continue;  // A packer would give it.
       CHECK(constant.data() >= file.data() &&
             constant.size() <= file.data() + file.size() - constant.data());
     }
