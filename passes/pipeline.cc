@@ -101,7 +101,7 @@ absl::StatusOr<prim::Graph> RewritePrimitives(prim::Graph graph,
                                               JobRunner run_jobs) {
   const auto pack_weights = [&](const prim::Graph& x) {
     return PackWeights(x, options.fusion.target,
-                       {options.allow_winograd, options.allow_bfloat16,
+                       {!options.strict, options.allow_bfloat16,
                         /*for_any_rows=*/options.weights != nullptr &&
                             options.weights->spans_sizes()});
   };
@@ -130,7 +130,7 @@ absl::StatusOr<prim::Graph> RewritePrimitives(prim::Graph graph,
       {"fold_padding", FoldPadding, fuses},
       {"fold_scales", FoldScales, fuses},
       {"requantization", FoldRequantization, fuses},
-      {"fill_conv_lanes", for_lanes(FillConvLanes), options.allow_winograd},
+      {"fill_conv_lanes", for_lanes(FillConvLanes), !options.strict},
       {"flatten_contractions", FlattenContractions},
       {"shape_windows", ShapeWindows},
       {"simplify", Simplify},

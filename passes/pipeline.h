@@ -15,7 +15,8 @@ class WeightStore;
 
 struct PipelineOptions {
   FusionOptions fusion;
-  bool allow_winograd = true;
+  // Each conv is a plain sum of its own products.
+  bool strict = false;
   bool allow_bfloat16 = false;
   // Of the programs for other sizes, if there may be any.
   WeightStore* weights = nullptr;

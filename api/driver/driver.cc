@@ -63,7 +63,7 @@ absl::StatusOr<Compilation> Compilation::Start(const Graph& graph,
     return Compilation(options, {}, {.constraints = graph.constraints});
   const passes::PipelineOptions pipeline = {
       .fusion = {*options.target, options.threads, options.fuse},
-      .allow_winograd = !options.strict,
+      .strict = options.strict,
       .allow_bfloat16 = options.precision == Precision::kBFloat16,
       .weights = options.weights,
       .verify = IsVerifying()};
