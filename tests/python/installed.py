@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -61,13 +62,13 @@ class InstalledTest(unittest.TestCase):
         self.assertIn(bundle.version(), self.call(programs / "weldnn", "--version"))
 
     def test_auditwheel_confirms_its_tag(self):
-        tag = "manylinux_2_28_x86_64"
-        self.assertTrue(self.wheel.name.endswith(f"-{tag}.whl"))
+        self.assertTrue(self.wheel.name.endswith("-manylinux_2_28_x86_64.whl"))
         programs = self.fresh_environment("auditwheel==6.8.2")
-        report = " ".join(
-            self.call(programs / "auditwheel", "show", self.wheel).split()
-        )
-        self.assertIn(f'is consistent with the following platform tag: "{tag}"', report)
+        report = self.call(programs / "auditwheel", "show", self.wheel)
+        # It names the oldest system that would do.
+        verdict = r'consistent with the following platform tag: "manylinux_2_(\d+)_'
+        oldest = re.findall(verdict, " ".join(report.split()))
+        self.assertTrue(oldest and int(oldest[0]) <= 28, report)
 
     def test_it_runs_on_the_oldest_linux(self):
         # conda-forge's Python starts there, and PyPI's NumPy loads.

@@ -148,9 +148,10 @@ class SdkTest(unittest.TestCase):
         self.assertIn("edges: 8 8", self.shell(f"{program} v1/graph.weld").stdout)
 
     def test_c_programs_that_name_the_first_sdks_abseil_need_no_rebuild(self):
-        # That SDK had them link these of the toolchain, and all that these load.
-        tops = [TOOLCHAIN / f"lib/libabsl_{x}.so" for x in ("statusor", "cord")]
-        names = set(re.findall(r"libabsl_\w+\.so\.[\d.]+", run(["ldd", *tops]).stdout))
+        # That SDK had them link this one of the toolchain, and all that it loads.
+        top = "libabsl_statusor.so.2601.0.0"
+        loaded = run(["ldd", TOOLCHAIN / "lib" / top]).stdout
+        names = {top, *re.findall(r"libabsl_\w+\.so\.[\d.]+", loaded)}
         self.assertGreaterEqual(len(names), 30)
         abseil = " ".join(str(TOOLCHAIN / "lib" / name) for name in names)
         for library in "weldnn", "weldnn_runtime":
