@@ -33,6 +33,8 @@ class BazelTest(unittest.TestCase):
         self.addCleanup(run, [bazel, "clean", "--expunge"], cwd=project)
         # What is borrowed must not get into the cache.
         flags = ["--disk_cache=", f"--repo_env=CC={ROOT}/tests/sdk/borrowing_clang"]
+        # The sandbox would hide a checkout that lies there.
+        flags.append("--sandbox_add_mount_pair=/tmp")
         run([bazel, "build", "-k", *flags, "//:all"], cwd=project)
         self.assertEqual(run([project / "bazel-bin/main"]).stdout, EDGES)
         model = ROOT / "tests/compatibility/v1/graph.weld"
