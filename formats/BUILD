@@ -50,6 +50,21 @@ cc_library(
 )
 
 cc_library(
+    name = "graph_json_writer",
+    srcs = ["graph_json_writer.cc"],
+    hdrs = ["graph_json_writer.h"],
+    visibility = [
+        "//api:__subpackages__",
+        "//tests:__subpackages__",
+    ],
+    deps = [
+        "//base",
+        "//graph",
+        "//ops",
+    ],
+)
+
+cc_library(
     name = "weights_files",
     srcs = ["weights_files.cc"],
     hdrs = ["weights_files.h"],

@@ -352,6 +352,11 @@ absl::StatusOr<Graph> ParseGraphJson(std::string_view text) {
   return ReadText(text, std::nullopt);
 }
 
+absl::StatusOr<Graph> ParseGraphJsonWith(std::string_view text,
+                                         std::map<std::string, Buffer> files) {
+  return ReadText(text, WeightsFiles({}, std::move(files)));
+}
+
 absl::StatusOr<LabelledAttributes> ParseAttributes(Op op, std::string_view text,
                                                    const Symbols& symbols) {
   json::Document document;

@@ -4,6 +4,7 @@
 #ifndef WELDNN_FORMATS_GRAPH_JSON_PARTS_H_
 #define WELDNN_FORMATS_GRAPH_JSON_PARTS_H_
 
+#include <map>
 #include <nlohmann/json_fwd.hpp>
 #include <string>
 #include <string_view>
@@ -33,6 +34,10 @@ absl::StatusOr<Tensor> TensorFromJson(const TensorType& type,
 
 // {version, dims, inputs, constants, nodes, outputs}, without weights files.
 absl::StatusOr<Graph> GraphFromJson(const nlohmann::json& json);
+
+// Graph JSON whose weights `files` are in memory, by their names.
+absl::StatusOr<Graph> ParseGraphJsonWith(std::string_view text,
+                                         std::map<std::string, Buffer> files);
 
 struct LabelledAttributes {
   Attributes attributes;

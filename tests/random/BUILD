@@ -6,6 +6,7 @@ cc_library(
         exclude = ["*_test.cc"],
     ),
     hdrs = glob(["*.h"]),
+    visibility = ["//tests:__subpackages__"],
     deps = [
         "//base",
         "//graph",
@@ -26,6 +27,7 @@ cc_test(
         ":harness",
         "//api/driver",
         "//formats:graph_json",
+        "//formats:graph_json_writer",
         "//formats:npy",
         "//graph",
         "//graph/reference",

@@ -1,7 +1,9 @@
-#include "tests/random/to_json.h"
+#include "formats/graph_json_writer.h"
 
-#include <algorithm>
 #include <cmath>
+#include <limits>
+#include <nlohmann/json.hpp>
+#include <set>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
@@ -9,13 +11,19 @@
 #include "ops/op_table.h"
 #include "weldnn/tensor.h"
 
-namespace weldnn::test {
+namespace weldnn {
 namespace {
 
 using Texts = std::vector<std::string>;
 
+// Bytes that are not UTF-8, as in a label that was cut short, are replaced.
+std::string String(std::string_view text) {
+  return nlohmann::json(text).dump(-1, ' ', false,
+                                   nlohmann::json::error_handler_t::replace);
+}
+
 std::string Member(std::string_view key, std::string_view value) {
-  return absl::StrCat("\"", key, "\": ", value);
+  return absl::StrCat(String(key), ": ", value);
 }
 
 std::string List(const Texts& items) {
@@ -28,10 +36,6 @@ std::string Object(const Texts& members) {
 
 std::string Lines(const Texts& items) {
   return absl::StrCat("\n  ", absl::StrJoin(items, ",\n  "), "\n");
-}
-
-std::string String(std::string_view text) {
-  return absl::StrCat("\"", text, "\"");
 }
 
 std::string NumberText(Number number) {
@@ -62,17 +66,37 @@ std::string DimsText(const Graph& graph) {
   return dims.empty() ? "" : absl::StrCat("\"dims\": {", Lines(dims), "},\n");
 }
 
-std::string TensorText(const Value& value) {
-  Texts members = {Member("dataType", String(Name(value.type.data_type))),
-                   Member("shape", SizeText(value.type.shape))};
-  if (value.constant) {
-    const Tensor tensor = {value.type.fixed(), *value.constant};
-    Texts elements(tensor.type.element_count());
-    for (int64_t i = 0; i < std::ssize(elements); ++i)
-      elements[i] = NumberText(tensor.Get(i));
-    members.push_back(Member("data", List(elements)));
+Texts TypeMembers(const ValueType& type) {
+  return {Member("dataType", String(Name(type.data_type))),
+          Member("shape", SizeText(type.shape))};
+}
+
+std::string ConstantText(
+    const Value& value,
+    const std::function<WeightsPlace(const Buffer&)>& place) {
+  Texts members = TypeMembers(value.type);
+  if (place) {
+    const auto [file, offset] = place(*value.constant);
+    members.push_back(Member("file", String(file)));
+    members.push_back(Member("offset", absl::StrCat(offset)));
+    return Object(members);
   }
+  const Tensor tensor = {value.type.fixed(), *value.constant};
+  Texts elements(tensor.type.element_count());
+  for (int64_t i = 0; i < std::ssize(elements); ++i)
+    elements[i] = NumberText(tensor.Get(i));
+  members.push_back(Member("data", List(elements)));
   return Object(members);
+}
+
+std::string AttributeText(AttributeKind kind, const Attribute& value) {
+  const auto* number = std::get_if<Number>(&value);
+  if (number == nullptr) return ToString(value);
+  // It must be given as finite, and has overflowed in the operands' type.
+  if (const auto x = number->As<double>();
+      kind == AttributeKind::kDouble && std::isinf(x))
+    return NumberText(std::copysign(std::numeric_limits<double>::max(), x));
+  return NumberText(*number);
 }
 
 std::string NodeText(const Node& node, const Texts& names) {
@@ -89,37 +113,39 @@ std::string NodeText(const Node& node, const Texts& names) {
                           info.takes_list() ? list(node.operands)
                                             : String(names[node.operands[i]])));
   }
-  for (const auto& [name, value] : node.attributes.entries()) {
-    const auto* number = std::get_if<Number>(&value);
-    args.push_back(Member(
-        name, number != nullptr ? NumberText(*number) : ToString(value)));
-  }
+  for (const auto& [name, value] : node.attributes.entries())
+    args.push_back(
+        Member(name, AttributeText(info.FindAttribute(name)->kind, value)));
   for (const auto& [name, value] : node.attributes.open_entries()) {
     args.push_back(Member(
         name, std::visit([](const auto& x) { return SizeText(x); }, value)));
   }
+  if (!node.label.empty()) args.push_back(Member("label", String(node.label)));
   return Object({Member("op", String(info.name)), Member("args", Object(args)),
                  Member("outputs", list(node.results))});
 }
 
 }  // namespace
 
-std::string ToJson(const Graph& graph) {
+std::string ToJson(const Graph& graph,
+                   const std::function<WeightsPlace(const Buffer&)>& place) {
   Texts names;
   Texts constants;
   for (const Value& value : graph.values) {
     names.push_back(absl::StrCat("v", names.size()));
     if (value.constant)
-      constants.push_back(Member(names.back(), TensorText(value)));
+      constants.push_back(Member(names.back(), ConstantText(value, place)));
   }
   Texts inputs;
   for (const auto& [name, id] : graph.inputs)
-    inputs.push_back(Member(names[id] = name, TensorText(graph.values[id])));
+    inputs.push_back(
+        Member(names[id] = name, Object(TypeMembers(graph.values[id].type))));
   Texts nodes;
   for (const Node& node : graph.nodes) nodes.push_back(NodeText(node, names));
   Texts outputs;
+  std::set<ValueId> listed;
   for (const NamedValue& output : graph.outputs) {
-    if (std::ranges::count(outputs, String(names[output.value])) == 0)
+    if (listed.insert(output.value).second)
       outputs.push_back(String(names[output.value]));
   }
   return absl::StrCat("{\"version\": 1,\n", DimsText(graph), "\"inputs\": {",
@@ -128,4 +154,4 @@ std::string ToJson(const Graph& graph) {
                       "],\n\"outputs\": ", List(outputs), "}\n");
 }
 
-}  // namespace weldnn::test
+}  // namespace weldnn
