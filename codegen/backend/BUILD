@@ -3,7 +3,10 @@ cc_library(
     name = "backend",
     srcs = glob(
         ["*.cc"],
-        exclude = ["wasm_linker.cc"],
+        exclude = [
+            "headroom.cc",
+            "wasm_linker.cc",
+        ],
     ) + [
         "ir.h",
         "linker.h",
@@ -15,6 +18,7 @@ cc_library(
         "emitter.h",
         "targets.h",
     ],
+    implementation_deps = [":headroom"],
     visibility = [
         "//api/cache:__pkg__",
         "//api/driver:__subpackages__",
@@ -28,6 +32,14 @@ cc_library(
         "//runtime/wasm:module",
         "@toolchain//:mlir",
     ],
+)
+
+cc_library(
+    name = "headroom",
+    srcs = ["headroom.cc"],
+    hdrs = ["headroom.h"],
+    visibility = ["//api/sandbox:__pkg__"],
+    deps = ["//base"],
 )
 
 # Apart, so that only programs which write WebAssembly hold LLD.

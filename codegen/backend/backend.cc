@@ -1,12 +1,11 @@
 #include "codegen/backend/backend.h"
 
-#include <sys/mman.h>
-
 #include <memory>
 #include <mutex>
 
 #include "base/fork.h"
 #include "base/status.h"
+#include "codegen/backend/headroom.h"
 #include "codegen/backend/linker.h"
 #include "codegen/backend/lowering.h"
 #include "codegen/backend/wasm_idioms.h"
@@ -119,20 +118,6 @@ void Optimize(llvm::Function& function, llvm::TargetMachine& machine) {
   passes.addPass(llvm::EarlyCSEPass());
   passes.addPass(llvm::SimplifyCFGPass());
   passes.run(function, functions);
-}
-
-// LLVM ends the process when an allocation fails, so it starts only where many
-// times what the largest kernel takes can be had.
-absl::Status CheckHeadroom() {
-  constexpr size_t kBytes = 256 << 20;
-  void* pages = mmap(nullptr, kBytes, PROT_READ | PROT_WRITE,
-                     MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (pages == MAP_FAILED) {
-    return absl::ResourceExhaustedError(
-        "out of memory: generating code needs 256 MiB to spare");
-  }
-  munmap(pages, kBytes);
-  return absl::OkStatus();
 }
 
 // An object file, assembly, or with no `format` the optimized LLVM IR.
