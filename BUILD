@@ -20,6 +20,12 @@ cc_library(
     ],
 )
 
+# For IsolationOptions::helper, in a program that links :weldnn.
+alias(
+    name = "helper",
+    actual = "//api/sandbox:static_helper",
+)
+
 alias(
     name = "sdk",
     actual = "//tools/sdk",

@@ -105,6 +105,7 @@ cc_library(
         "weldnn/normalization.h",
         "weldnn/offline.h",
         "weldnn/session.h",
+        "weldnn/support_limits.h",
     ],
     includes = ["."],
     deps = [

@@ -28,11 +28,13 @@ cc_library(
         "builder.cc",
         "compile.cc",
         "normalization.cc",
+        "support_limits.cc",
     ],
     deps = [
         ":runtime",
         "//api/cpp",
         "//api/normalization",
+        "//api/sandbox:serve",
         "//api/session",
         "//formats:graph_json",
         "//formats/onnx",

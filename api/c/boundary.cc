@@ -54,6 +54,10 @@ weldnn_status ToC(absl::StatusCode code) {
       return WELDNN_CONTEXT_LOST;
     case absl::StatusCode::kCancelled:
       return WELDNN_CANCELLED;
+    case absl::StatusCode::kDeadlineExceeded:
+      return WELDNN_TIMED_OUT;
+    case absl::StatusCode::kAborted:
+      return WELDNN_HELPER_DIED;
     default:
       return WELDNN_FAILED;
   }

@@ -15,10 +15,39 @@ using weldnn::Session;
 using weldnn::SessionOptions;
 namespace c = weldnn::c;
 
-// NOLINTNEXTLINE(readability-identifier-naming)
+namespace {
+
+absl::StatusOr<std::vector<std::string>> ToTargets(const char* const* targets,
+                                                   size_t count) {
+  WELDNN_ASSIGN_OR_RETURN(const auto given,
+                          c::ToSpan("targets", targets, count));
+  std::vector<std::string> names;
+  for (const char* target : given) {
+    WELDNN_REQUIRE(target);
+    names.emplace_back(target);
+  }
+  if (names.empty()) names = {"host"};
+  return names;
+}
+
+// Of `options` that FromC has accepted.
+weldnn::FileOptions ToFileOptions(const weldnn_compile_options* options) {
+  return {.compact = (c::ReadSized(options)->flags & WELDNN_COMPACT) != 0};
+}
+
+}  // namespace
+
+// NOLINTBEGIN(readability-identifier-naming)
+
+struct weldnn_buffer {
+  weldnn::Buffer value;
+};
+
 struct weldnn_build {
   weldnn::Cancellation cancellation;
 };
+
+// NOLINTEND(readability-identifier-naming)
 
 weldnn_status weldnn_compile(weldnn_context* context, const weldnn_graph* graph,
                              const weldnn_compile_options* options,
@@ -38,17 +67,35 @@ weldnn_status weldnn_compile_to_file(const weldnn_graph* graph,
   return c::Call([&] {
     WELDNN_REQUIRE(graph, path);
     WELDNN_ASSIGN_OR_RETURN(const CompileOptions converted, c::FromC(options));
-    WELDNN_ASSIGN_OR_RETURN(const auto given,
-                            c::ToSpan("targets", targets, target_count));
-    std::vector<std::string> names;
-    for (const char* target : given) {
-      WELDNN_REQUIRE(target);
-      names.emplace_back(target);
-    }
-    if (names.empty()) names = {"host"};
-    return CompileToFile(*graph->value, path, names, converted);
+    WELDNN_ASSIGN_OR_RETURN(const auto names, ToTargets(targets, target_count));
+    return CompileToFile(*graph->value, path, names, converted,
+                         ToFileOptions(options));
   });
 }
+
+weldnn_status weldnn_compile_to_memory(const weldnn_graph* graph,
+                                       const char* const* targets,
+                                       size_t target_count,
+                                       const weldnn_compile_options* options,
+                                       weldnn_buffer** buffer) {
+  return c::Create(buffer, [&]() -> absl::StatusOr<weldnn::Buffer> {
+    WELDNN_REQUIRE(graph);
+    WELDNN_ASSIGN_OR_RETURN(const CompileOptions converted, c::FromC(options));
+    WELDNN_ASSIGN_OR_RETURN(const auto names, ToTargets(targets, target_count));
+    return CompileToMemory(*graph->value, names, converted,
+                           ToFileOptions(options));
+  });
+}
+
+const void* weldnn_buffer_data(const weldnn_buffer* buffer) {
+  return buffer != nullptr ? buffer->value.data() : nullptr;
+}
+
+size_t weldnn_buffer_bytes(const weldnn_buffer* buffer) {
+  return buffer != nullptr ? buffer->value.size() : 0;
+}
+
+void weldnn_buffer_destroy(weldnn_buffer* buffer) { delete buffer; }
 
 weldnn_status weldnn_compile_async(weldnn_context* context,
                                    const weldnn_graph* graph,

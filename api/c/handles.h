@@ -12,6 +12,10 @@ namespace weldnn::c {
 
 absl::StatusOr<CompileOptions> FromC(const weldnn_compile_options* given);
 
+// A copy of a .weld file's bytes, which counts against the context's cap.
+absl::StatusOr<Buffer> CopyModel(const Context& context, const void* data,
+                                 size_t bytes);
+
 }  // namespace weldnn::c
 
 // NOLINTBEGIN(readability-identifier-naming)

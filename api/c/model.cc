@@ -3,10 +3,35 @@
 #include <algorithm>
 
 #include "api/c/handles.h"
+#include "api/cpp/internals.h"
+#include "base/memory_budget.h"
 
 using weldnn::CompiledGraph;
 using weldnn::Context;
+using weldnn::IsolationOptions;
 namespace c = weldnn::c;
+
+namespace {
+
+absl::StatusOr<IsolationOptions> FromC(const weldnn_isolation_options* given) {
+  WELDNN_ASSIGN_OR_RETURN(const auto known, c::ReadSized(given));
+  IsolationOptions options;
+  if (known.max_bytes != 0) options.max_bytes = known.max_bytes;
+  if (known.timeout_ms != 0)
+    options.timeout = std::chrono::milliseconds(known.timeout_ms);
+  if (known.helper != nullptr) options.helper = known.helper;
+  return options;
+}
+
+}  // namespace
+
+absl::StatusOr<weldnn::Buffer> c::CopyModel(const Context& context,
+                                            const void* data, size_t bytes) {
+  if (bytes > size_t{1} << 40)
+    return Invalid("bytes is ", bytes, ", but the limit is 1 TiB");
+  const MemoryBudget::Scope scope(Internals::Site(context).budget.get());
+  return Buffer::CopyOf(data, static_cast<int64_t>(bytes));
+}
 
 weldnn_status weldnn_context_create(const weldnn_context_options* options,
                                     weldnn_context** context) {
@@ -14,7 +39,12 @@ weldnn_status weldnn_context_create(const weldnn_context_options* options,
     WELDNN_ASSIGN_OR_RETURN(const auto known, c::ReadSized(options));
     const int64_t threads =
         std::clamp<int64_t>(known.threads, INT32_MIN, INT32_MAX);
-    return Context::Create({static_cast<int>(threads), known.max_bytes});
+    weldnn::ContextOptions converted = {static_cast<int>(threads),
+                                        known.max_bytes};
+    if (known.isolation != nullptr) {
+      WELDNN_ASSIGN_OR_RETURN(converted.isolation, FromC(known.isolation));
+    }
+    return Context::Create(converted);
   });
 }
 
@@ -29,6 +59,17 @@ weldnn_status weldnn_model_load(weldnn_context* context, const char* path,
   return c::Create(model, [&]() -> absl::StatusOr<CompiledGraph> {
     WELDNN_REQUIRE(context, path);
     return context->value.Load(path);
+  });
+}
+
+weldnn_status weldnn_model_load_from_memory(weldnn_context* context,
+                                            const void* data, size_t bytes,
+                                            weldnn_model** model) {
+  return c::Create(model, [&]() -> absl::StatusOr<CompiledGraph> {
+    WELDNN_REQUIRE(context, data);
+    WELDNN_ASSIGN_OR_RETURN(const weldnn::Buffer copy,
+                            c::CopyModel(context->value, data, bytes));
+    return context->value.LoadFromMemory(copy);
   });
 }
 

@@ -43,9 +43,9 @@ struct weldnn_results {
 
 absl::StatusOr<CompileOptions> c::FromC(const weldnn_compile_options* given) {
   WELDNN_ASSIGN_OR_RETURN(const auto known, ReadSized(given));
-  WELDNN_RETURN_IF_ERROR(
-      CheckFlags("flags", known.flags,
-                 WELDNN_NO_FUSE | WELDNN_STRICT | WELDNN_ALLOW_BFLOAT16));
+  WELDNN_RETURN_IF_ERROR(CheckFlags(
+      "flags", known.flags,
+      WELDNN_NO_FUSE | WELDNN_STRICT | WELDNN_ALLOW_BFLOAT16 | WELDNN_COMPACT));
   CompileOptions options = {.fuse = (known.flags & WELDNN_NO_FUSE) == 0,
                             .strict = (known.flags & WELDNN_STRICT) != 0};
   if ((known.flags & WELDNN_ALLOW_BFLOAT16) != 0)
@@ -78,6 +78,19 @@ weldnn_status weldnn_session_open(weldnn_context* context, const char* path,
     WELDNN_REQUIRE(context, path);
     WELDNN_ASSIGN_OR_RETURN(const SessionOptions converted, c::FromC(options));
     return Session::Open(context->value, path, converted);
+  });
+}
+
+weldnn_status weldnn_session_from_weld(weldnn_context* context,
+                                       const void* data, size_t bytes,
+                                       const weldnn_session_options* options,
+                                       weldnn_session** session) {
+  return c::Create(session, [&]() -> absl::StatusOr<Session> {
+    WELDNN_REQUIRE(context, data);
+    WELDNN_ASSIGN_OR_RETURN(const SessionOptions converted, c::FromC(options));
+    WELDNN_ASSIGN_OR_RETURN(const weldnn::Buffer copy,
+                            c::CopyModel(context->value, data, bytes));
+    return Session::FromWeld(context->value, copy, converted);
   });
 }
 

@@ -26,7 +26,12 @@ cc_library(
 
 cc_library(
     name = "cpp",
-    srcs = ["compile.cc"],
+    srcs = [
+        "compile.cc",
+        "support_limits.cc",
+    ],
+    hdrs = ["limited_tensors.h"],
+    implementation_deps = ["//api/sandbox"],
     deps = [
         ":runtime",
         "//api/cache",
@@ -35,6 +40,7 @@ cc_library(
         "//api/driver:weld_file",
         "//base",
         "//graph",
+        "//ops",
         "//runtime:timeline",
     ],
 )

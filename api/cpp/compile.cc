@@ -1,6 +1,9 @@
 // The public calls that need the compiler, and so are not in the runtime
 // library.
 
+#include "api/sandbox/compile.h"
+
+#include <algorithm>
 #include <utility>
 
 #include "api/cache/cache.h"
@@ -44,6 +47,24 @@ absl::StatusOr<CompiledGraph> CompileAt(const Internals::Site& site,
   });
 }
 
+absl::Status CompileTo(const weld::Destination& destination, const Graph& graph,
+                       const std::vector<std::string>& targets,
+                       const CompileOptions& options, const FileOptions& file) {
+  WELDNN_ASSIGN_OR_RETURN(const auto found, FindTargets(targets));
+  return CompileWeld(graph, destination, found, Cancellable(options),
+                     options.cache, file);
+}
+
+absl::StatusOr<Buffer> Join(absl::Span<const std::string_view> parts) {
+  int64_t size = 0;
+  for (const std::string_view part : parts) size += std::ssize(part);
+  WELDNN_ASSIGN_OR_RETURN(Buffer whole, Buffer::Allocate(size));
+  char* next = reinterpret_cast<char*>(whole.mutable_data());
+  for (const std::string_view part : parts)
+    next = std::ranges::copy(part, next).out;
+  return whole;
+}
+
 }  // namespace
 
 absl::StatusOr<Internals::Compiled> Internals::Compile(
@@ -57,6 +78,8 @@ absl::StatusOr<Internals::Compiled> Internals::Compile(
         return CheckNotLost(site.lost);
       };
   WELDNN_RETURN_IF_ERROR(options.on_progress({}));
+  if (site.isolation)
+    return sandbox::Compile(site, graph, options, cache, shared);
   if (shared != nullptr) {
     WELDNN_ASSIGN_OR_RETURN(SharedParts::Result made,
                             shared->Compile(graph, options, cache, site.pool));
@@ -96,10 +119,22 @@ absl::Status CompileToFile(const Graph& graph,
                            const std::vector<std::string>& targets,
                            const CompileOptions& options,
                            const FileOptions& file) {
-  return CatchOutOfMemory([&]() -> absl::Status {
-    WELDNN_ASSIGN_OR_RETURN(const auto found, FindTargets(targets));
-    return CompileWeld(graph, path, found, Cancellable(options), options.cache,
-                       file);
+  return CatchOutOfMemory(
+      [&] { return CompileTo(path, graph, targets, options, file); });
+}
+
+absl::StatusOr<Buffer> CompileToMemory(const Graph& graph,
+                                       const std::vector<std::string>& targets,
+                                       const CompileOptions& options,
+                                       const FileOptions& file) {
+  return CatchOutOfMemory([&]() -> absl::StatusOr<Buffer> {
+    absl::StatusOr<Buffer> bytes;
+    const weld::Sink keep = [&](absl::Span<const std::string_view> parts) {
+      bytes = Join(parts);
+      return bytes.status();
+    };
+    WELDNN_RETURN_IF_ERROR(CompileTo(keep, graph, targets, options, file));
+    return bytes;
   });
 }
 

@@ -42,12 +42,51 @@ absl::StatusOr<NamedTensors> RunOnTensors(const CompiledGraph& graph,
   return results;
 }
 
+absl::Status Check(const IsolationOptions& options) {
+  using std::chrono::milliseconds;
+  if (options.max_bytes < (64 << 20) || options.max_bytes > int64_t{1} << 40) {
+    return Invalid("the helper's memory limit is ", options.max_bytes,
+                   " bytes, but must be from 64 MiB to 1 TiB");
+  }
+  if (options.timeout < milliseconds(1) ||
+      options.timeout > milliseconds(std::chrono::hours(24))) {
+    return Invalid("the helper's timeout is ", options.timeout.count(),
+                   " ms, but must be from 1 ms to 24 hours");
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<CompiledGraph> LoadFixed(
+    const Internals::Site& site, std::string_view name,
+    const absl::StatusOr<weld::Reader>& file) {
+  WELDNN_RETURN_IF_ERROR(CheckNotLost(site.lost));
+  WELDNN_RETURN_IF_ERROR(file.status());
+  const MemoryBudget::Scope scope(site.budget.get());
+  if (file->is_open()) {
+    return Invalid(name,
+                   ": has open sizes, but a CompiledGraph has fixed shapes; "
+                   "open it as a Session");
+  }
+  WELDNN_ASSIGN_OR_RETURN(std::vector<Program> one,
+                          weld::ReadForHost(*file, site.pool));
+  return Internals::Load(site, std::move(one[0]));
+}
+
+constexpr std::string_view kInMemory = "the model in memory";
+
 }  // namespace
 
 Internals::Site::Site(const Context& context)
     : pool(context.pool_),
       budget(context.timeline_->budget()),
-      lost(context.timeline_->lost()) {}
+      lost(context.timeline_->lost()),
+      isolation(context.isolation_) {}
+
+absl::StatusOr<weld::Reader> Internals::OpenInMemory(const Site& site,
+                                                     const Buffer& bytes) {
+  const MemoryBudget::Scope scope(site.budget.get());
+  return weld::Reader::Open(std::string(kInMemory), bytes);
+}
 
 absl::StatusOr<CompiledGraph> Internals::Load(const Site& site, Program program,
                                               bool shares) {
@@ -91,9 +130,14 @@ absl::StatusOr<Context> Context::Create(const ContextOptions& options) {
       return Invalid("max_bytes is ", options.max_bytes,
                      ", but must be positive, or 0 for no cap");
     }
+    std::shared_ptr<Isolation> isolation;
+    if (options.isolation) {
+      WELDNN_RETURN_IF_ERROR(Check(*options.isolation));
+      isolation = std::make_shared<Isolation>(*options.isolation);
+    }
     WELDNN_ASSIGN_OR_RETURN(std::shared_ptr<ThreadPool> pool,
                             ThreadPool::Create(options.threads));
-    return Context(std::move(pool),
+    return Context(std::move(pool), std::move(isolation),
                    std::make_shared<Timeline>(
                        options.max_bytes > 0 ? options.max_bytes : INT64_MAX));
   });
@@ -105,18 +149,18 @@ int64_t Context::used_bytes() const { return timeline_->budget()->used(); }
 
 absl::StatusOr<CompiledGraph> Context::Load(
     const std::filesystem::path& path) const {
-  return CatchOutOfMemory([&]() -> absl::StatusOr<CompiledGraph> {
-    WELDNN_RETURN_IF_ERROR(CheckNotLost(timeline_->lost()));
-    const MemoryBudget::Scope scope(timeline_->budget().get());
-    WELDNN_ASSIGN_OR_RETURN(const auto file, weld::Reader::Open(path));
-    if (file.is_open()) {
-      return Invalid(path.string(),
-                     ": has open sizes, but a CompiledGraph has fixed shapes; "
-                     "open it as a Session");
-    }
-    WELDNN_ASSIGN_OR_RETURN(std::vector<Program> one,
-                            weld::ReadForHost(file, pool_));
-    return Internals::Load(Internals::Site(*this), std::move(one[0]));
+  return CatchOutOfMemory([&] {
+    const Internals::Site site(*this);
+    const MemoryBudget::Scope scope(site.budget.get());
+    return LoadFixed(site, path.native(), weld::Reader::Open(path));
+  });
+}
+
+absl::StatusOr<CompiledGraph> Context::LoadFromMemory(
+    const Buffer& bytes) const {
+  return CatchOutOfMemory([&] {
+    const Internals::Site site(*this);
+    return LoadFixed(site, kInMemory, Internals::OpenInMemory(site, bytes));
   });
 }
 

@@ -98,8 +98,14 @@ cc_library(
 
 cc_library(
     name = "shared_parts",
-    srcs = ["shared_parts.cc"],
-    hdrs = ["shared_parts.h"],
+    srcs = [
+        "adopted_weights.cc",
+        "shared_parts.cc",
+    ],
+    hdrs = [
+        "adopted_weights.h",
+        "shared_parts.h",
+    ],
     deps = [
         ":driver",
         "//api/cache",
@@ -108,5 +114,6 @@ cc_library(
         "//codegen/backend",
         "//passes/pack",
         "//runtime",
+        "//runtime:checksum",
     ],
 )

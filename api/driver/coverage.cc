@@ -45,10 +45,8 @@ class Search : public Coverage {
  private:
   // Whether a program serves the call, or knows that it is in error.
   bool IsDecided(const Shapes& shapes) const {
-    const std::vector<absl::Span<const int64_t>> views(shapes.begin(),
-                                                       shapes.end());
     return std::ranges::any_of(programs, [&](const Program& program) {
-      return !NeedsAnotherProgram(Sizing::Of(program, views).status());
+      return !NeedsAnotherProgram(SizingAt(program, shapes).status());
     });
   }
 

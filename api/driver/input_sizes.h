@@ -10,6 +10,7 @@
 
 #include "api/driver/driver.h"
 #include "base/dim.h"
+#include "runtime/sizing.h"
 
 namespace weldnn {
 
@@ -19,6 +20,12 @@ Symbols SymbolsOf(const PortTypes& inputs);
 // Symbols that have no size are at their hints.
 Shapes ShapesAt(const PortTypes& inputs, const Sizes& sizes = {});
 Sizes HintsOf(const PortTypes& inputs);
+
+inline absl::StatusOr<Sizing> SizingAt(const Program& program,
+                                       const Shapes& shapes) {
+  return Sizing::Of(program, std::vector<absl::Span<const int64_t>>(
+                                 shapes.begin(), shapes.end()));
+}
 
 // What an axis is called where the model gives it no name of its own.
 std::string NameOfAxis(const std::string& input, size_t axis);

@@ -7,6 +7,7 @@
 #include <memory>
 
 #include "absl/status/statusor.h"
+#include "api/driver/adopted_weights.h"
 #include "api/driver/driver.h"
 #include "runtime/executable.h"
 #include "weldnn/context.h"
@@ -29,9 +30,13 @@ class SharedParts {
                                  const CacheOptions& cache,
                                  std::shared_ptr<ThreadPool> pool);
 
+  // In its place, for a context that compiles in another process.
+  AdoptedWeights& adopted() { return adopted_; }
+
  private:
   struct Stores;
   std::unique_ptr<Stores> stores_;
+  AdoptedWeights adopted_;
 };
 
 }  // namespace weldnn

@@ -32,9 +32,7 @@ std::vector<PortTypes> Choices(const PortTypes& inputs, const Shapes& shapes) {
 
 absl::StatusOr<Sizing> SizingOf(const CompiledGraph& graph,
                                 const Shapes& shapes) {
-  const std::vector<absl::Span<const int64_t>> spans(shapes.begin(),
-                                                     shapes.end());
-  return Sizing::Of(Internals::ExecutableOf(graph).program(), spans);
+  return SizingAt(Internals::ExecutableOf(graph).program(), shapes);
 }
 
 // Whether they fit the inputs' ranks, numbers and names.
@@ -204,7 +202,7 @@ absl::StatusOr<BuiltGraph::Choice> BuiltGraph::FindOrCompile(
   absl::StatusOr<Choice> choice;
   for (const PortTypes& inputs : Choices(inputs_, shapes)) {
     choice = compile(inputs);
-    if (choice.ok()) break;
+    if (choice.ok() || EndsCompiling(choice.status())) break;
   }
   WELDNN_RETURN_IF_ERROR(choice.status());
   std::optional<CompiledGraph> dropped;  // Freed after the lock.

@@ -168,7 +168,7 @@ absl::StatusOr<Plan> CompilingPlanner::PlanFor(const Ports& ports,
     if (!attempt.ok()) continue;
     absl::StatusOr<Plan> plan = CompileFor(*attempt, ports, feed);
     if (plan.ok()) KeepApart(open);
-    if (plan.ok() || absl::IsCancelled(plan.status())) return plan;
+    if (plan.ok() || EndsCompiling(plan.status())) return plan;
   }
   const absl::StatusOr<Attempt> fixed = at_numbers();
   if (fixed.ok()) return CompileFor(*fixed, ports, feed);

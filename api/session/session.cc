@@ -1,10 +1,24 @@
 #include "weldnn/session.h"
 
 #include "api/session/core.h"
+#include "api/session/stored.h"
 #include "base/out_of_memory.h"
 #include "base/status.h"
 
 namespace weldnn {
+
+absl::StatusOr<Session> Session::FromWeld(const Context& context,
+                                          const Buffer& bytes,
+                                          const SessionOptions& options) {
+  return CatchOutOfMemory([&]() -> absl::StatusOr<Session> {
+    WELDNN_ASSIGN_OR_RETURN(
+        const weld::Reader file,
+        Internals::OpenInMemory(Internals::Site(context), bytes));
+    WELDNN_ASSIGN_OR_RETURN(auto core,
+                            StartStoredSession(context, file, {options}));
+    return Session(std::move(core));
+  });
+}
 
 const ModelSignature& Session::signature() const { return core_->signature(); }
 

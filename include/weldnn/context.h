@@ -10,12 +10,14 @@
 #ifndef WELDNN_CONTEXT_H_
 #define WELDNN_CONTEXT_H_
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <utility>
@@ -33,9 +35,23 @@ namespace weldnn {
 class Executable;
 struct Graph;
 struct Internals;
+struct Isolation;
 class MemoryBudget;
 class ThreadPool;
 class Timeline;
+
+// For compiling in a helper process that can reach no file and no network;
+// see docs/embedding.md. A build then fails with kResourceExhausted or
+// kDeadlineExceeded beyond these limits, with kAborted if the helper dies, and
+// with kUnimplemented if there can be none.
+struct IsolationOptions {
+  // The helper's memory, with the packed weights: from 64 MiB to 1 TiB.
+  int64_t max_bytes = int64_t{8} << 30;
+  // For each program that it compiles: from 1 ms to 24 hours.
+  std::chrono::milliseconds timeout = std::chrono::minutes(5);
+  // Its program. Empty: `weldnn-helper`, beside the file that holds WeldNN.
+  std::filesystem::path helper;
+};
 
 struct ContextOptions {
   // For running and for compiling, with the calling thread counted. 0 is as
@@ -44,6 +60,8 @@ struct ContextOptions {
   int threads = 0;
   // Caps the context's tensors, compiled graphs and queued work. 0 is no cap.
   int64_t max_bytes = 0;
+  // Left out, the compiler runs in this process.
+  std::optional<IsolationOptions> isolation;
 };
 
 struct CacheOptions {
@@ -128,6 +146,10 @@ class Context {
 
   // Maps a .weld file, which is native code and must be trusted as such.
   absl::StatusOr<CompiledGraph> Load(const std::filesystem::path& path) const;
+  // The same from a file's bytes. It shares them if they are aligned to
+  // Buffer::kAlignment, and then they must not change; otherwise it copies
+  // them.
+  absl::StatusOr<CompiledGraph> LoadFromMemory(const Buffer& bytes) const;
 
   // The rest is WebNN's MLContext, which docs/embedding.md describes. A call
   // checks its arguments and returns at once. Only if it returns OK is `done`
@@ -163,10 +185,15 @@ class Context {
 
  private:
   friend struct Internals;
-  Context(std::shared_ptr<ThreadPool> pool, std::shared_ptr<Timeline> timeline)
-      : pool_(std::move(pool)), timeline_(std::move(timeline)) {}
+  Context(std::shared_ptr<ThreadPool> pool,
+          std::shared_ptr<Isolation> isolation,
+          std::shared_ptr<Timeline> timeline)
+      : pool_(std::move(pool)),
+        isolation_(std::move(isolation)),
+        timeline_(std::move(timeline)) {}
 
   std::shared_ptr<ThreadPool> pool_;
+  std::shared_ptr<Isolation> isolation_;  // May be null.
   std::shared_ptr<Timeline> timeline_;
 };
 

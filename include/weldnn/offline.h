@@ -10,6 +10,8 @@
 #include <vector>
 
 #include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "weldnn/buffer.h"
 #include "weldnn/context.h"
 #include "weldnn/graph.h"
 
@@ -28,6 +30,11 @@ absl::Status CompileToFile(const Graph& graph,
                            const std::vector<std::string>& targets = {"host"},
                            const CompileOptions& options = {},
                            const FileOptions& file = {});
+
+// The bytes of that file, for Context::LoadFromMemory or Session::FromWeld.
+absl::StatusOr<Buffer> CompileToMemory(
+    const Graph& graph, const std::vector<std::string>& targets = {"host"},
+    const CompileOptions& options = {}, const FileOptions& file = {});
 
 }  // namespace weldnn
 

@@ -66,6 +66,10 @@ class Session {
   static absl::StatusOr<Session> Open(const Context& context,
                                       const std::filesystem::path& path,
                                       const SessionOptions& options = {});
+  // Takes the bytes of a .weld file, as Context::LoadFromMemory does.
+  static absl::StatusOr<Session> FromWeld(const Context& context,
+                                          const Buffer& bytes,
+                                          const SessionOptions& options = {});
   // Shares the bytes of an ONNX model, which must not change afterwards.
   static absl::StatusOr<Session> FromOnnx(const Context& context,
                                           const Buffer& bytes,

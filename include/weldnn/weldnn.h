@@ -14,6 +14,7 @@
 #include "weldnn/onnx.h"
 #include "weldnn/session.h"
 #include "weldnn/status.h"
+#include "weldnn/support_limits.h"
 #include "weldnn/tensor.h"
 // IWYU pragma: end_exports
 

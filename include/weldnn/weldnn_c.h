@@ -45,7 +45,9 @@ enum {
   WELDNN_OUT_OF_RESOURCES = 5, /* Memory, threads or disk. */
   WELDNN_CONTEXT_LOST = 6,
   WELDNN_CANCELLED = 7,
-  WELDNN_FAILED = 8
+  WELDNN_FAILED = 8,
+  WELDNN_TIMED_OUT = 9, /* These two come only from a context's helper. */
+  WELDNN_HELPER_DIED = 10
 };
 
 /* Why this thread's last failed call failed; in a callback, why its work did.
@@ -107,10 +109,21 @@ typedef struct weldnn_output {
 
 typedef struct weldnn_context weldnn_context;
 
+/* For compiling in a helper process that can reach no file and no network; see
+ * docs/embedding.md. Where there can be none, a build is WELDNN_UNSUPPORTED. */
+typedef struct weldnn_isolation_options {
+  size_t size;
+  int64_t max_bytes;  /* The helper's, from 64 MiB to 1 TiB. 0: 8 GiB. */
+  int64_t timeout_ms; /* For each program, up to 24 hours. 0: 5 minutes. */
+  const char* helper; /* NULL: weldnn-helper, beside the library. */
+} weldnn_isolation_options;
+
 typedef struct weldnn_context_options {
   size_t size;
   int64_t threads;   /* 0: as many as the process may use. */
   int64_t max_bytes; /* 0: no cap. */
+  /* NULL: the compiler runs in this process. */
+  const weldnn_isolation_options* isolation;
 } weldnn_context_options;
 
 weldnn_status weldnn_context_create(const weldnn_context_options* options,
@@ -127,6 +140,10 @@ typedef struct weldnn_model weldnn_model;
 /* Maps a .weld file, which is native code and must be trusted as such. */
 weldnn_status weldnn_model_load(weldnn_context* context, const char* path,
                                 weldnn_model** model);
+/* The same from a file's bytes, at any alignment. Copies `data`. */
+weldnn_status weldnn_model_load_from_memory(weldnn_context* context,
+                                            const void* data, size_t bytes,
+                                            weldnn_model** model);
 void weldnn_model_destroy(weldnn_model* model);
 
 weldnn_ports weldnn_model_inputs(const weldnn_model* model);
@@ -193,7 +210,12 @@ weldnn_status weldnn_read_async(weldnn_context* context,
 
 typedef struct weldnn_session weldnn_session;
 
-enum { WELDNN_NO_FUSE = 1, WELDNN_STRICT = 2, WELDNN_ALLOW_BFLOAT16 = 4 };
+enum {
+  WELDNN_NO_FUSE = 1,
+  WELDNN_STRICT = 2,
+  WELDNN_ALLOW_BFLOAT16 = 4,
+  WELDNN_COMPACT = 8 /* For a .weld file: each weight once, packed at load. */
+};
 
 typedef struct weldnn_compile_options {
   size_t size;
@@ -221,6 +243,11 @@ typedef struct weldnn_session_options {
 weldnn_status weldnn_session_open(weldnn_context* context, const char* path,
                                   const weldnn_session_options* options,
                                   weldnn_session** session);
+/* From the bytes of a .weld file, at any alignment. Copies `data`. */
+weldnn_status weldnn_session_from_weld(weldnn_context* context,
+                                       const void* data, size_t bytes,
+                                       const weldnn_session_options* options,
+                                       weldnn_session** session);
 void weldnn_session_destroy(weldnn_session* session);
 
 /* The size of a symbolic dimension of an ONNX model. */
@@ -295,6 +322,34 @@ weldnn_values weldnn_results_values(const weldnn_results* results);
 void weldnn_results_destroy(weldnn_results* results);
 
 /* ---- In libweldnn.so only ------------------------------------------------ */
+
+/* What each operator takes, for WebNN's opSupportLimits(). */
+
+typedef struct weldnn_tensor_limits {
+  const char* name; /* As in MLOpSupportLimits, such as "filter". */
+  /* A bit, 1 << its weldnn_data_type, for each. Those after WELDNN_UINT4 are
+   * not WebNN's. */
+  uint64_t data_types;
+  size_t min_rank;
+  size_t max_rank;
+} weldnn_tensor_limits;
+
+typedef struct weldnn_operator_limits {
+  const char* name;
+  int32_t is_extension; /* WebNN has no such operator. */
+  size_t tensor_count;
+  const weldnn_tensor_limits* tensors; /* Its operands, and then its results. */
+} weldnn_operator_limits;
+
+typedef struct weldnn_support_limits {
+  int64_t max_tensor_bytes;
+  weldnn_tensor_limits any_tensor; /* Inputs, constants and outputs. */
+  size_t operator_count;
+  const weldnn_operator_limits* operators;
+} weldnn_support_limits;
+
+/* They are the library's, and last as long as the process. */
+weldnn_status weldnn_get_support_limits(const weldnn_support_limits** limits);
 
 /* Building a graph. A call that fails leaves the builder as it was. */
 
@@ -383,6 +438,18 @@ weldnn_status weldnn_compile_to_file(const weldnn_graph* graph,
                                      size_t target_count,
                                      const weldnn_compile_options* options);
 
+typedef struct weldnn_buffer weldnn_buffer;
+
+/* Gives the bytes of that file. They last as long as `buffer`. */
+weldnn_status weldnn_compile_to_memory(const weldnn_graph* graph,
+                                       const char* const* targets,
+                                       size_t target_count,
+                                       const weldnn_compile_options* options,
+                                       weldnn_buffer** buffer);
+const void* weldnn_buffer_data(const weldnn_buffer* buffer);
+size_t weldnn_buffer_bytes(const weldnn_buffer* buffer);
+void weldnn_buffer_destroy(weldnn_buffer* buffer);
+
 typedef struct weldnn_build weldnn_build;
 
 /* The callback owns `model`, which is NULL after a failure. */
@@ -398,6 +465,10 @@ weldnn_status weldnn_compile_async(weldnn_context* context,
 void weldnn_build_cancel(weldnn_build* build);
 /* The build goes on. */
 void weldnn_build_destroy(weldnn_build* build);
+
+/* All that the main() of a context's helper does, for an embedder that brings
+ * its own. Call it before any thread starts, and exit with its result. */
+int weldnn_helper_main(void);
 
 /* Other ways to open a session. */
 

@@ -5,6 +5,7 @@ cc_library(
     hdrs = glob(["*.h"]),
     visibility = [
         "//api/driver:__subpackages__",
+        "//api/sandbox:__pkg__",
         "//passes:__subpackages__",
         "//tests:__subpackages__",
     ],

@@ -1,3 +1,8 @@
+exports_files(
+    ["fixtures.h"],
+    visibility = ["//tests/api:__subpackages__"],
+)
+
 cc_test(
     name = "api_test",
     size = "medium",

@@ -1,6 +1,8 @@
 #include <array>
 #include <future>
+#include <map>
 #include <memory>
+#include <span>
 
 #include "gmock/gmock.h"
 #include "tests/api/fixtures.h"
@@ -93,6 +95,111 @@ TEST_F(CApi, StoresAndLoads) {
   ASSERT_OK(weldnn_compile_to_file(graph_, path.c_str(), nullptr, 0, nullptr));
   ASSERT_OK(weldnn_model_load(context_, path.c_str(), &model_));
   ExpectModelIsRight();
+}
+
+TEST_F(CApi, CompilesToMemoryAndLoadsFromAnyAlignment) {
+  const std::string path = Folder() / "m.weld";
+  ASSERT_OK(weldnn_compile_to_file(graph_, path.c_str(), nullptr, 0, nullptr));
+  weldnn_buffer* buffer = nullptr;
+  ASSERT_OK(weldnn_compile_to_memory(graph_, nullptr, 0, nullptr, &buffer));
+  const std::string file(static_cast<const char*>(weldnn_buffer_data(buffer)),
+                         weldnn_buffer_bytes(buffer));
+  weldnn_buffer_destroy(buffer);
+  EXPECT_EQ(file, Contents(path));
+
+  std::string bytes = " " + file;
+  weldnn_session* session = nullptr;
+  ExpectError(weldnn_model_load_from_memory(context_, &bytes[1], 100, &model_),
+              "truncated", WELDNN_DAMAGED);
+  ExpectError(weldnn_model_load_from_memory(context_, &bytes[1], 0, &model_),
+              "truncated", WELDNN_DAMAGED);
+  ExpectError(
+      weldnn_model_load_from_memory(context_, &bytes[1], SIZE_MAX, &model_),
+      "the limit is 1 TiB");
+  ExpectError(
+      weldnn_session_from_weld(context_, bytes.data(), 100, nullptr, &session),
+      "the model in memory: is not a .weld file");
+  ASSERT_OK(
+      weldnn_model_load_from_memory(context_, &bytes[1], file.size(), &model_));
+  ASSERT_OK(weldnn_session_from_weld(context_, &bytes[1], file.size(), nullptr,
+                                     &session));
+  std::ranges::fill(bytes, 0);
+  ExpectModelIsRight();
+  const weldnn_value x = {"x", kType, kX.data(), 16};
+  weldnn_results* results = nullptr;
+  ASSERT_OK(weldnn_session_run(session, &x, 1, nullptr, 0, &results));
+  EXPECT_THAT(
+      *static_cast<const Matrix*>(weldnn_results_values(results).items[0].data),
+      ElementsAre(4, 2, 0, 6));
+  weldnn_results_destroy(results);
+  weldnn_session_destroy(session);
+}
+
+TEST_F(CApi, MakesCompactFiles) {
+  std::array<weldnn_operand, 2> factors = {};
+  constexpr int64_t kWidth = 256;
+  const std::array<int64_t, 2> shape = {kWidth, kWidth};
+  const weldnn_tensor_type type = {WELDNN_FLOAT32, 2, shape.data()};
+  const Floats weights = Ramp(kWidth * kWidth, 1);
+  ASSERT_OK(weldnn_builder_input(builder_, "rows", type, factors.data()));
+  ASSERT_OK(weldnn_builder_constant(builder_, type, weights.data(),
+                                    4 * weights.size(), &factors[1]));
+  weldnn_named_operand output = {"y"};
+  ASSERT_OK(weldnn_builder_apply(builder_, "matmul", factors.data(), 2, nullptr,
+                                 &output.operand, 1));
+  weldnn_graph_destroy(graph_);
+  ASSERT_OK(weldnn_builder_build(builder_, &output, 1, &graph_));
+
+  const std::array targets = {"x86-64-v2", "x86-64-v3", "x86-64-v4"};
+  for (const uint64_t flags : {uint64_t{0}, uint64_t{WELDNN_COMPACT}}) {
+    const weldnn_compile_options options = {sizeof(options), flags};
+    weldnn_buffer* buffer = nullptr;
+    ASSERT_OK(
+        weldnn_compile_to_memory(graph_, targets.data(), 3, &options, &buffer));
+    EXPECT_EQ(weldnn_buffer_bytes(buffer) < 6 * weights.size(), flags != 0);
+    weldnn_buffer_destroy(buffer);
+  }
+}
+
+TEST_F(CApi, TakesTheContextOptionsOfVersion1) {
+  // What follows them in the caller's memory is not theirs.
+  const std::array<int64_t, 4> options = {24, 1, 0, -1};
+  weldnn_context_destroy(context_);
+  ASSERT_OK(weldnn_context_create(
+      reinterpret_cast<const weldnn_context_options*>(options.data()),
+      &context_));
+  ASSERT_OK(weldnn_compile(context_, graph_, nullptr, &model_));
+  ExpectModelIsRight();
+}
+
+TEST_F(CApi, ReportsTheSupportLimits) {
+  const weldnn_support_limits* limits = nullptr;
+  ExpectError(weldnn_get_support_limits(nullptr), "limits is null");
+  ASSERT_OK(weldnn_get_support_limits(&limits));
+  EXPECT_EQ(limits->max_tensor_bytes, int64_t{64} << 30);
+  EXPECT_EQ(limits->any_tensor.max_rank, 8U);
+  std::map<std::string, std::string> ranks;
+  for (const weldnn_operator_limits& op :
+       std::span(limits->operators, limits->operator_count)) {
+    std::string& text = ranks[op.name] =
+        op.is_extension != 0 ? "extension" : "";
+    for (const weldnn_tensor_limits& x : std::span(op.tensors, op.tensor_count))
+      absl::StrAppend(&text, " ", x.name, x.min_rank, x.max_rank);
+    if (std::string_view(op.name) != "relu") continue;
+    // It takes just the types that it says.
+    for (weldnn_data_type type = 0; type <= WELDNN_UINT16; ++type) {
+      weldnn_operand x = 0;
+      ASSERT_OK(weldnn_builder_input(builder_, absl::StrCat(type).c_str(),
+                                     {type, 2, kShape.data()}, &x));
+      EXPECT_EQ(weldnn_builder_apply(builder_, "relu", &x, 1, nullptr, &y_,
+                                     1) == WELDNN_OK,
+                (op.tensors[0].data_types >> type & 1) != 0);
+    }
+  }
+  EXPECT_EQ(ranks["relu"], " input08 output08");
+  EXPECT_EQ(ranks["conv2d"], " input44 filter44 bias11 output44");
+  EXPECT_THAT(ranks["gru"], testing::EndsWith(" output033 output144"));
+  EXPECT_THAT(ranks["range"], testing::StartsWith("extension"));
 }
 
 TEST_F(CApi, BuildsAndDispatchesOnTheTimeline) {

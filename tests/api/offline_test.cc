@@ -35,6 +35,38 @@ TEST(CompileToFile, WritesTheSameBytesWhateverTheOrderOrTheCache) {
   }
 }
 
+TEST(CompileToMemory, ALoaderSharesAlignedBytesAndCopiesOthers) {
+  const Context context = Context::Create().value();
+  const Floats expected = Infer(*context.Compile(SmallNetwork()));
+  const Buffer file = CompileToMemory(SmallNetwork()).value();
+  for (const int offset : {0, 1, 8}) {
+    auto owner =
+        std::make_shared<Buffer>(*Buffer::Allocate(file.size() + offset));
+    std::byte* bytes = owner->mutable_data() + offset;
+    std::copy_n(file.data(), file.size(), bytes);
+    const CompiledGraph model =
+        context.LoadFromMemory({owner, bytes, file.size()}).value();
+    EXPECT_EQ(owner.use_count() > 1, offset == 0);
+    owner.reset();
+    EXPECT_EQ(Infer(model), expected);
+  }
+  EXPECT_THAT(context.LoadFromMemory({}).status().message(),
+              HasSubstr("the model in memory: is truncated"));
+}
+
+TEST(CompileToMemory, OpenSizesNeedASession) {
+  GraphBuilder b;
+  const Operand x = b.Input("x", DataType::kInt32, {Dim::Named("n")});
+  const Buffer file = CompileToMemory(*b.Build({{"y", b.Neg(x)}})).value();
+  const Context context = Context::Create().value();
+  EXPECT_THAT(context.LoadFromMemory(file).status().message(),
+              HasSubstr("open it as a Session"));
+  Tensor input = Tensor::Zeros({DataType::kInt32, {5}}).value();
+  input.Set(4, 3);
+  const Session session = Session::FromWeld(context, file).value();
+  EXPECT_EQ(session.Run({{"x", input}})->at("y").Get(4).As<int>(), -3);
+}
+
 TEST(CompileToFile, ALoaderPicksATargetThatRuns) {
   const auto path = Folder() / "m.weld";
   const Context context = Context::Create().value();

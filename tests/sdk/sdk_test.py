@@ -78,6 +78,12 @@ class SdkTest(unittest.TestCase):
             self.assertTrue(result.stdout.startswith("edges: 8 8\n"), result.stdout)
             self.assertEqual(result.stderr, "")
 
+    def test_a_context_finds_its_helper_beside_the_library(self):
+        self.shell(
+            "gcc sdk/isolated.c -o isolated $(pkg-config --cflags --libs weldnn)"
+        )
+        self.assertEqual(self.shell("./isolated v1/graph.json").stdout, "edges\n")
+
     def check_examples(self, folder):
         """With CMake and the system's compilers."""
         build = folder / "build"

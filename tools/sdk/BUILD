@@ -144,6 +144,7 @@ BINARIES = {
     ":weldnn": "bin",
     ":libweldnn.so": "lib",
     ":libweldnn_runtime.so": "lib",
+    "//api/sandbox:weldnn-helper": "lib",
     ":libweldnn_abseil.so.1": "lib/weldnn",
     ":aarch64/libweldnn_runtime.so": "aarch64/lib",
     ":aarch64/libweldnn_abseil.so.1": "aarch64/lib/weldnn",

@@ -1,0 +1,115 @@
+#include "api/sandbox/shared_memory.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include "base/arithmetic.h"
+#include "base/status.h"
+
+namespace weldnn::sandbox {
+namespace {
+
+constexpr int64_t kHugePage = 2 << 20;
+constexpr int64_t kJobBytes = 2 * kHugePage;
+constexpr int kCollapse = 25;  // MADV_COLLAPSE, of Linux 6.1.
+
+absl::Status WriteAt(const Descriptor& memory, std::string_view bytes,
+                     int64_t offset) {
+  while (!bytes.empty()) {
+    const ssize_t count = TEMP_FAILURE_RETRY(
+        pwrite(memory.number(), bytes.data(), bytes.size(), offset));
+    if (count < 0) return Cannot("fill shared memory");
+    bytes.remove_prefix(count);
+    offset += count;
+  }
+  return absl::OkStatus();
+}
+
+// Shared memory seldom gets huge pages by itself, and small ones take several
+// times as long to allocate, map and free. Linux collapses a range that has
+// any.
+absl::Status AskForHugePages(const Descriptor& memory, const Buffer& mapping,
+                             int64_t begin, int64_t end) {
+  for (int64_t at = begin; at + kHugePage <= end; at += kHugePage) {
+    WELDNN_RETURN_IF_ERROR(WriteAt(memory, {"", 1}, at));
+    madvise(const_cast<std::byte*>(mapping.data()) + at, kHugePage, kCollapse);
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<Descriptor> CreateSharedMemory() {
+  Descriptor memory(memfd_create("weldnn", MFD_CLOEXEC | MFD_ALLOW_SEALING));
+  if (!memory) return Cannot("create shared memory");
+  return memory;
+}
+
+absl::Status Fill(const Descriptor& memory,
+                  absl::Span<const std::string_view> parts,
+                  JobRunner run_jobs) {
+  std::vector<int64_t> starts = {0};
+  for (const std::string_view part : parts)
+    starts.push_back(starts.back() + std::ssize(part));
+  const int64_t size = starts.back();
+  // Going beyond it would raise SIGXFSZ. The C library's getrlimit makes a call
+  // that can also set limits, and which a helper may not.
+  if (rlimit most; syscall(SYS_getrlimit, RLIMIT_FSIZE, &most) == 0 &&
+                   std::cmp_greater(size, most.rlim_cur)) {
+    return absl::ResourceExhaustedError(absl::StrCat(
+        "out of memory: ", size, " bytes must be shared, but a file may have ",
+        most.rlim_cur));
+  }
+  if (ftruncate(memory.number(), size) != 0)
+    return Cannot("fill shared memory");
+  WELDNN_ASSIGN_OR_RETURN(const Buffer mapping, Map(memory));
+
+  return run_jobs(CeilDiv(size, kJobBytes), [&](size_t job) {
+    int64_t at = job * kJobBytes;
+    const int64_t end = std::min(at + kJobBytes, size);
+    WELDNN_RETURN_IF_ERROR(AskForHugePages(memory, mapping, at, end));
+    for (size_t i = std::ranges::upper_bound(starts, at) - starts.begin() - 1;
+         at < end; ++i) {
+      const std::string_view piece = parts[i].substr(at - starts[i], end - at);
+      WELDNN_RETURN_IF_ERROR(WriteAt(memory, piece, at));
+      at += std::ssize(piece);
+    }
+    return absl::OkStatus();
+  });
+}
+
+absl::Status Seal(const Descriptor& memory) {
+  constexpr int kSeals =
+      F_SEAL_WRITE | F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL;
+  if (fcntl(memory.number(), F_ADD_SEALS, kSeals) != 0)
+    return Cannot("seal shared memory");
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Buffer> Map(const Descriptor& memory) {
+  const int64_t size = lseek(memory.number(), 0, SEEK_END);
+  if (size <= 0) return Buffer();
+  // A huge page is mapped whole only at an address that it divides.
+  const int64_t span = size + kHugePage;
+  void* range =
+      mmap(nullptr, span, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (range == MAP_FAILED) return Cannot("map shared memory");
+  const std::shared_ptr<void> owner(
+      range, [span](void* start) { munmap(start, span); });
+  void* data = static_cast<std::byte*>(range) +
+               -reinterpret_cast<uintptr_t>(range) % kHugePage;
+  if (mmap(data, size, PROT_READ, MAP_PRIVATE | MAP_FIXED, memory.number(),
+           0) == MAP_FAILED)
+    return Cannot("map shared memory");
+  return Buffer(owner, data, size);
+}
+
+}  // namespace weldnn::sandbox
