@@ -7,6 +7,7 @@ genrule(
     ]) + [
         "package.json",
         "packaging/assemble.py",
+        "//api/sandbox:weldnn-helper",
         "//docs:javascript.md",
         "//include:weldnn/weldnn_c.h",
         "//tools/sdk:bundle.py",
@@ -14,6 +15,7 @@ genrule(
     ],
     outs = ["weldnn.tgz"],
     cmd = "PYTHONPATH=tools/sdk python3 -B $(location packaging/assemble.py) $@ " +
-          "$(location //web/addon) $(location //docs:javascript.md)",
+          "$(location //web/addon) $(location //api/sandbox:weldnn-helper) " +
+          "$(location //docs:javascript.md)",
     visibility = ["//visibility:public"],
 )

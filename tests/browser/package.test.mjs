@@ -43,7 +43,8 @@ test('the addon exports only its entry points', () => {
   const flags = ['--dynamic', '--defined-only', '--just-symbol-name'];
   assert.equal(
     run('llvm-nm', [...flags, join(native, 'weldnn.node')]),
-    'napi_register_module_v1\nnode_api_module_get_api_version_v1\n',
+    'napi_register_module_v1\nnode_api_module_get_api_version_v1\n' +
+      'weldnn_helper_main\n',
   );
 });
 

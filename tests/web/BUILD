@@ -28,6 +28,7 @@ exports_files(
         "conformance": ["external"],
         "dynamic": [],
         "idl": [],
+        "isolation": [],
         "lifetime": [],
         "load": [],
         "results": [],

@@ -8,6 +8,7 @@ portable_binary(
     ]),
     additional_linker_inputs = ["exports.lds"],
     linkopts = [
+        "-Wl,--undefined=weldnn_helper_main",
         "-Wl,--version-script=$(location exports.lds)",
         "-Wl,--gc-sections",
         # See module.cc.
@@ -16,11 +17,15 @@ portable_binary(
         "-Wl,-z,nodelete",
     ],
     linkshared = True,
+    # The helper loads it too, and has no Node-API.
+    local_defines = ["NAPI_EXTERN=__attribute__\\(\\(weak\\)\\)"],
     visibility = ["//web:__pkg__"],
     deps = [
         "//api/cache",
         "//api/cpp",
         "//api/dynamic",
+        "//api/sandbox",
+        "//api/sandbox:serve",
         "//api/session",
         "//api/session:queued",
         "//base",

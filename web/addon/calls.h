@@ -19,9 +19,14 @@ namespace weldnn::web {
 // describe.cc: the builder's operators and the limits, as plain data.
 absl::StatusOr<napi_value> Describe(Realm& realm);
 
-// context_calls.cc. A limit of 0 is none.
+// context_calls.cc. A limit of 0 is none. With limits for a helper, in bytes
+// and milliseconds and 0 for the default, the context compiles in one.
+using HelperLimits = std::optional<std::pair<int64_t, int64_t>>;
 absl::StatusOr<Id> CreateContext(Realm& realm, int64_t threads,
-                                 int64_t max_bytes, int64_t max_contexts);
+                                 int64_t max_bytes, int64_t max_contexts,
+                                 const HelperLimits& helper);
+// Starts the context's helper, and waits until it is ready.
+absl::Status StartHelper(Realm& realm, Id context);
 absl::Status Release(Realm& realm, Id object);
 absl::StatusOr<Id> CreateTensor(Realm& realm, Id context,
                                 const TensorType& type, bool readable,

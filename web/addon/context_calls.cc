@@ -1,9 +1,11 @@
 // What MLContext asks of the addon.
 
 #include <algorithm>
+#include <chrono>
 #include <climits>
 #include <utility>
 
+#include "api/sandbox/compile.h"
 #include "ops/spelling.h"
 #include "web/addon/calls.h"
 
@@ -21,10 +23,21 @@ absl::StatusOr<NamedDeviceTensors> FindTensors(Realm& realm,
   return tensors;
 }
 
+std::optional<IsolationOptions> IsolationFor(const HelperLimits& helper) {
+  if (!helper) return std::nullopt;
+  const auto [bytes, milliseconds] = *helper;
+  IsolationOptions options;
+  if (bytes != 0) options.max_bytes = bytes;
+  if (milliseconds != 0)
+    options.timeout = std::chrono::milliseconds(milliseconds);
+  return options;
+}
+
 }  // namespace
 
 absl::StatusOr<Id> CreateContext(Realm& realm, int64_t threads,
-                                 int64_t max_bytes, int64_t max_contexts) {
+                                 int64_t max_bytes, int64_t max_contexts,
+                                 const HelperLimits& helper) {
   if (max_contexts > 0 && realm.objects.context_count() >= max_contexts) {
     return absl::ResourceExhaustedError(
         absl::StrCat("the limit of ", max_contexts,
@@ -34,8 +47,14 @@ absl::StatusOr<Id> CreateContext(Realm& realm, int64_t threads,
       Context context,
       Context::Create(
           {.threads = static_cast<int>(std::min<int64_t>(threads, INT_MAX)),
-           .max_bytes = max_bytes}));
+           .max_bytes = max_bytes,
+           .isolation = IsolationFor(helper)}));
   return realm.objects.AddContext(std::move(context));
+}
+
+absl::Status StartHelper(Realm& realm, Id context) {
+  WELDNN_ASSIGN_OR_RETURN(auto* owner, realm.objects.FindContext(context));
+  return sandbox::Prepare(Internals::Site(*owner));
 }
 
 absl::Status Release(Realm& realm, Id object) {

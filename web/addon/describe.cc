@@ -1,6 +1,7 @@
 // The builder's operators as JavaScript data. Its methods,
 // opSupportLimits() and the TypeScript declarations are made from it.
 
+#include "api/cpp/limited_tensors.h"
 #include "api/dynamic/methods.h"
 #include "web/addon/calls.h"
 
@@ -58,19 +59,26 @@ napi_value DescribeAttribute(const Values& js, const AttributeInfo& info) {
                         {"whenAbsent", js.Make(when_absent)}});
 }
 
+napi_value DescribeTensors(const Values& js,
+                           const std::vector<TensorInfo>& tensors) {
+  std::vector<napi_value> described;
+  for (const TensorInfo& tensor : tensors)
+    described.push_back(DescribeTensor(js, tensor));
+  return js.Make(described);
+}
+
 napi_value DescribeOperator(const Values& js, const OpInfo& info) {
-  std::vector<napi_value> operands;
-  for (const TensorInfo& operand : info.operands)
-    operands.push_back(DescribeTensor(js, operand));
   std::vector<napi_value> attributes;
   for (const AttributeInfo& attribute : info.attributes) {
     if (!attribute.is_extension)
       attributes.push_back(DescribeAttribute(js, attribute));
   }
-  return js.MakeObject({{"name", js.Make(info.name)},
-                        {"operands", js.Make(operands)},
-                        {"attributes", js.Make(attributes)},
-                        {"result", DescribeTensor(js, info.result)}});
+  return js.MakeObject(
+      {{"name", js.Make(info.name)},
+       {"operands", DescribeTensors(js, info.operands)},
+       {"attributes", js.Make(attributes)},
+       {"result", DescribeTensor(js, info.result)},
+       {"limited", DescribeTensors(js, LimitedTensors(info))}});
 }
 
 }  // namespace

@@ -16,6 +16,7 @@ NAPI_MODULE_INIT() {
   const std::array functions = {
       Exported<Describe>("describe"),
       Exported<CreateContext>("createContext"),
+      Exported<StartHelper>("startHelper"),
       Exported<Release>("release"),
       Exported<CreateTensor>("createTensor"),
       Exported<CreateConstantTensor>("createConstantTensor"),

@@ -11,6 +11,8 @@ namespace {
 // to some dozens of threads and some hundreds of graphs.
 constexpr int64_t kThreadBytes = 1 << 20;
 constexpr int64_t kGraphBytes = 128 << 10;
+// About what an idle helper process has to itself.
+constexpr int64_t kHelperBytes = 8 << 20;
 
 // What an object holds beside Context::used_bytes.
 int64_t UncountedBytes(const Objects::Object& object) {
@@ -68,6 +70,7 @@ int64_t Objects::EstimateBytes() const {
   for (const auto& [id, context] : contexts_) {
     // The caller of a run is the timeline's thread, and builds have one more.
     bytes += context.used_bytes() + (context.threads() + 1) * kThreadBytes;
+    if (Internals::IsIsolated(context)) bytes += kHelperBytes;
   }
   return bytes;
 }

@@ -29,7 +29,8 @@ import {setImmediate} from 'node:timers/promises';
  * @typedef {{name: string, passing: Passing, kind: Kind, choices: string[],
  *     whenAbsent: string}} AttributeInfo
  * @typedef {{name: string, operands: TensorInfo[],
- *     attributes: AttributeInfo[], result: TensorInfo}} OperatorInfo
+ *     attributes: AttributeInfo[], result: TensorInfo,
+ *     limited: TensorInfo[]}} OperatorInfo
  * @typedef {{operators: OperatorInfo[], anyTensor: TensorInfo,
  *     maxTensorByteLength: number}} Description
  */
@@ -62,34 +63,98 @@ import {setImmediate} from 'node:timers/promises';
  * }} Backend
  */
 
-const addon = createRequire(import.meta.url)('../native/weldnn.node');
+const {startHelper, ...addon} = createRequire(import.meta.url)(
+  '../native/weldnn.node',
+);
 
-const limits = {threads: 0, maxBytes: 0, maxContexts: 0};
+const ISOLATIONS = ['preferred', 'required', 'off'];
+
+const limits = {
+  threads: 0,
+  maxBytes: 0,
+  maxContexts: 0,
+  isolation: 'preferred',
+  helperBytes: 0,
+  helperMilliseconds: 0,
+};
+
+let hasHadHelper = false;
+let hasWarned = false;
+
+/**
+ * @param {boolean} isIsolated
+ * @returns {Result<Id>}
+ */
+function newContext(isIsolated) {
+  return addon.createContext(
+    limits.threads,
+    limits.maxBytes,
+    limits.maxContexts,
+    isIsolated ? [limits.helperBytes, limits.helperMilliseconds] : undefined,
+  );
+}
+
+/**
+ * Once a helper has started, the system is known to allow them. No later
+ * failure, which a page might bring about, makes a context do without.
+ * @returns {Result<Id>}
+ */
+function createContext() {
+  if (limits.isolation === 'off') return newContext(false);
+  const context = newContext(true);
+  if (typeof context !== 'number' || hasHadHelper) return context;
+  /** @type {Failure | undefined} */
+  const failure = startHelper(context);
+  hasHadHelper = failure === undefined;
+  if (failure === undefined) return context;
+
+  addon.release(context);
+  if (limits.isolation === 'required') return failure;
+  if (!hasWarned) {
+    process.emitWarning(
+      `navigator.ml compiles in this process, for want of ${failure.message}`,
+      {code: 'WELDNN_NOT_ISOLATED'},
+    );
+  }
+  hasWarned = true;
+  return newContext(false);
+}
 
 /** @type {Backend} */
 export const backend = {
   ...addon,
   // Unlike a page's timers, this has no least delay.
   nextTask: () => setImmediate(),
-  createContext: () =>
-    addon.createContext(limits.threads, limits.maxBytes, limits.maxContexts),
+  createContext,
 };
+
+/**
+ * @param {string} name
+ * @param {unknown} value
+ */
+function checkLimit(name, value) {
+  if (!Object.hasOwn(limits, name)) {
+    const known = Object.keys(limits).join(', ');
+    throw new TypeError(`unknown limit "${name}"; expected one of ${known}`);
+  }
+  if (name === 'isolation') {
+    if (ISOLATIONS.some((each) => each === value)) return;
+    throw new TypeError(
+      `isolation is ${value}, but must be one of ${ISOLATIONS.join(', ')}`,
+    );
+  }
+  if (!Number.isSafeInteger(value) || Number(value) < 0) {
+    throw new TypeError(
+      `${name} is ${value}, but must be a positive integer, or 0 for the default`,
+    );
+  }
+}
 
 /**
  * Sets limits for the contexts that this thread creates from now on.
  * @param {Partial<typeof limits>} changes
  */
 export function configure(changes) {
-  for (const [name, value] of Object.entries(changes)) {
-    if (!Object.hasOwn(limits, name)) {
-      const known = Object.keys(limits).join(', ');
-      throw new TypeError(`unknown limit "${name}"; expected one of ${known}`);
-    }
-    if (!Number.isSafeInteger(value) || value < 0) {
-      throw new TypeError(
-        `${name} is ${value}, but must be a positive integer, or 0 for no limit`,
-      );
-    }
-  }
+  for (const [name, value] of Object.entries(changes)) checkLimit(name, value);
   Object.assign(limits, changes);
 }

@@ -1,6 +1,6 @@
 """Makes the npm package's tarball. Bazel runs it from the root of the sources.
 
-Usage: assemble.py TARBALL ADDON README
+Usage: assemble.py TARBALL ADDON HELPER README
 """
 
 import json
@@ -27,7 +27,7 @@ def _generate(package: Path) -> None:
     shutil.rmtree(scripts)
 
 
-def main(tarball: Path, addon: Path, readme: Path) -> None:
+def main(tarball: Path, addon: Path, helper: Path, readme: Path) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         package = Path(scratch, "package")
         for folder in "lib", "types":
@@ -38,6 +38,7 @@ def main(tarball: Path, addon: Path, readme: Path) -> None:
         page = bundle.without_relative_links(readme.read_text("utf-8"))
         (package / "README.md").write_text(page, "utf-8")
         native = package / "native"
+        bundle.copy_with_libraries(helper, native / helper.name, native)
         bundle.copy_with_libraries(addon, native / "weldnn.node", native)
         (package / "THIRD_PARTY_NOTICES").write_text(bundle.notices(), "utf-8")
         _generate(package)

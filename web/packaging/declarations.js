@@ -1,7 +1,6 @@
 // Prints the TypeScript declarations that follow from the operator table.
 
 import {signatureOf} from '../lib/webnn/arguments.js';
-import {limitedTensors} from '../lib/webnn/limits.js';
 import {table} from '../lib/webnn/table.js';
 
 /**
@@ -84,7 +83,7 @@ function method(operator) {
 
 /** @param {OperatorInfo} operator */
 function limits(operator) {
-  const names = limitedTensors(operator).map(({name}) => name);
+  const names = operator.limited.map(({name}) => name);
   return `  ${operator.name}: Record<${union(names)}, MLTensorLimits>;`;
 }
 

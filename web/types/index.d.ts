@@ -151,6 +151,15 @@ export function configure(limits: {
   maxBytes?: number;
   /** How many may exist at once. 0 is no limit. */
   maxContexts?: number;
+  /**
+   * Whether to compile in a helper process. Where the system allows none,
+   * 'preferred', the default, warns and does without.
+   */
+  isolation?: 'preferred' | 'required' | 'off';
+  /** The helper's memory, from 64 MiB to 1 TiB. 0 is the default, 8 GiB. */
+  helperBytes?: number;
+  /** Its time for each program, up to 24 hours. 0 is the default, 5 minutes. */
+  helperMilliseconds?: number;
 }): void;
 
 // Only what is marked so is exported.

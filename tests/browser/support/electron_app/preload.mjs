@@ -1,5 +1,5 @@
 import {configure} from 'weldnn';
 import {exposeWebNN} from 'weldnn/electron';
 
-configure({threads: 1, maxBytes: 2 ** 30});
+configure({threads: 1, maxBytes: 2 ** 30, isolation: 'required'});
 exposeWebNN();
