@@ -1,0 +1,1 @@
+"""What compiling in a helper process costs."""
