@@ -54,8 +54,11 @@ function buildOpen(context) {
   return b.build({y: b.relu(b.input('x', float32('n')))});
 }
 
-test('a context compiles in one confined helper, unless told not to', async (t) => {
+test('a context can be told to do without', async (t) => {
   assert.equal((await start(t, {isolation: 'off'})).helper, undefined);
+});
+
+test('a context compiles in one confined helper', async (t) => {
   const {context, helper} = await start(t);
   await buildOpen(context);
   assert.deepEqual(children(), [helper]);
