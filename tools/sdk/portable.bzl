@@ -1,8 +1,5 @@
 """Links what is shipped, so that it runs on any Linux that docs/sdk.md names."""
 
-load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
-load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
-
 # In this order; see split_libstdcxx.py.
 _LIBSTDCXX = [
     Label("//tools/sdk:x86_64/old_libstdcxx.so"),
