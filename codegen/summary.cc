@@ -5,6 +5,7 @@
 #include <set>
 
 #include "absl/strings/str_cat.h"
+#include "graph/prim/contraction.h"
 #include "graph/prim/traits.h"
 #include "graph/prim/views.h"
 #include "graph/prim/windows.h"
@@ -89,6 +90,15 @@ std::string Arithmetic(const prim::Graph& body) {
   return factors(1) == DataType::kFloat32 ? "" : absl::StrCat("-", factors(1));
 }
 
+float WinogradGain(const prim::Conv& conv) {
+  float gain = 1;
+  for (const auto [tile, side] : WinogradAxes(conv)) {
+    const int64_t taps = side - tile + 1;
+    gain *= static_cast<float>(tile * taps) / static_cast<float>(side);
+  }
+  return gain;
+}
+
 std::string_view WhyFloats(const prim::Graph& body,
                            const prim::FusedGraph& whole) {
   const prim::Node* product = ProductOf(body);
@@ -167,6 +177,8 @@ StepSummary Summarize(const prim::Kernel& kernel,
   const prim::Graph& body = kernel.body;
   StepSummary summary{.kind = std::string(Name(kernel.schedule.form))};
   absl::StrAppend(&summary.kind, Arithmetic(body));
+  if (kernel.schedule.form == prim::Form::kWinograd)
+    summary.winograd_gain = WinogradGain(*ProductOf(body)->As<prim::Conv>());
   std::set<int> working;
   std::set<int> moving;
   for (const prim::Node& node : body.nodes) {

@@ -54,6 +54,9 @@ struct StepSummary {
   std::vector<int> sources;  // The steps whose results it reads.
   std::vector<Unfused> unfused;
   std::string why_floats;  // If it multiplies those of a quantized layer.
+  // With Winograd's algorithm, the products that `flops` counts for each that
+  // is done. Otherwise, and in older files, 0.
+  float winograd_gain = 0;
 };
 
 // The part of the arena that one tensor has, and for how long.

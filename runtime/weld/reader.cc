@@ -273,7 +273,8 @@ class Converter {
             .bytes = summary.bytes(),
             .sources = {summary.sources()->begin(), summary.sources()->end()},
             .unfused = FromAll<Unfused>(*summary.unfused()),
-            .why_floats = flatbuffers::GetString(summary.why_floats())}};
+            .why_floats = flatbuffers::GetString(summary.why_floats()),
+            .winograd_gain = summary.winograd_gain()}};
   }
 
   static Formulas From(const flatbuffers::Vector<int32_t>& formulas) {

@@ -161,7 +161,8 @@ Offset<schema::Summary> Writer::Add(const StepSummary& summary) {
   const auto unfused = AddAll(summary.unfused);
   return schema::CreateSummary(
       builder_, kind, operators, result, summary.flops, summary.bytes, sources,
-      unfused, summary.why_floats.empty() ? 0 : Add(summary.why_floats));
+      unfused, summary.why_floats.empty() ? 0 : Add(summary.why_floats),
+      summary.winograd_gain);
 }
 
 Offset<schema::Step> Writer::Add(const Step& step) {
