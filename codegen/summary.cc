@@ -1,13 +1,11 @@
 #include "codegen/summary.h"
 
 #include <algorithm>
-#include <map>
 #include <set>
 
 #include "absl/strings/str_cat.h"
 #include "graph/prim/contraction.h"
 #include "graph/prim/traits.h"
-#include "graph/prim/views.h"
 #include "graph/prim/windows.h"
 
 namespace weldnn::codegen {
@@ -40,8 +38,7 @@ Dim WindowFlops(const prim::Node& node, const Dim& depth) {
 
 // As a direct algorithm would count them.
 Dim Flops(const prim::Graph& body, const prim::Node& node) {
-  if (node.Is<prim::Elementwise, prim::Scan>())
-    return node.type.element_count();
+  if (node.Is<prim::Scan>()) return node.type.element_count();
   if (node.Is<prim::Softmax>()) return 5 * node.type.element_count();
   if (!node.Is<prim::Reduce, prim::MatMul, prim::Scores, prim::Attention,
                prim::Conv, prim::Pool>())
@@ -55,20 +52,33 @@ Dim Flops(const prim::Graph& body, const prim::Node& node) {
   return 2 * node.type.element_count() * input.shape.back();
 }
 
-// Of a table, only as much counts as is gathered from it.
-Dim BytesRead(const prim::Graph& body) {
-  std::map<prim::Id, Dim> gathered;
-  for (const prim::Node& node : body.nodes) {
-    if (node.Is<prim::Gather>())
-      gathered[SkipViews(body, node.operands[0])] += node.type.byte_size();
+// How many of each node's elements the kernel computes or reads. That is fewer
+// than all beneath a gather or a slice, as of a table that is dequantized.
+Dims ElementsNeeded(const prim::Graph& body) {
+  Dims needed(body.size(), 0);
+  std::set<prim::Id> whole(body.outputs.begin(), body.outputs.end());
+  for (prim::Id id = body.size() - 1; id >= 0; --id) {
+    const prim::Node& node = body[id];
+    const Dim all = node.type.element_count();
+    const bool passes_on =
+        !whole.contains(id) && node.Is<prim::View, prim::Reshape,
+                                       prim::Elementwise, prim::FromFields>();
+    for (const prim::Id operand : node.operands) {
+      const bool is_slice =
+          node.Is<prim::View>() &&
+          Hint(all) < Hint(body[operand].type.element_count());
+      if (is_slice ||
+          (node.Is<prim::Gather>() && operand == node.operands[0])) {
+        needed[operand] += all;
+      } else if (!passes_on) {
+        whole.insert(operand);
+      } else if (Hint(needed[id]) > Hint(needed[operand])) {
+        needed[operand] = needed[id];
+      }
+    }
+    needed[id] = whole.contains(id) ? all : Min(all, needed[id]);
   }
-  Dim bytes = 0;
-  for (prim::Id id = 0; id < body.size(); ++id) {
-    if (!body[id].Is<prim::Input>()) continue;
-    const Dim whole = body[id].type.byte_size();
-    bytes += gathered.contains(id) ? Min(whole, gathered[id]) : whole;
-  }
-  return bytes;
+  return needed;
 }
 
 const prim::Node* ProductOf(const prim::Graph& body) {
@@ -159,16 +169,24 @@ const ValueType& LargestResult(const prim::Kernel& kernel) {
 }
 
 Dim CountFlops(const prim::Kernel& kernel) {
+  const prim::Graph& body = kernel.body;
+  const Dims needed = ElementsNeeded(body);
   Dim flops = 0;
-  for (const prim::Node& node : kernel.body.nodes)
-    flops += Flops(kernel.body, node);
+  for (prim::Id id = 0; id < body.size(); ++id)
+    flops +=
+        body[id].Is<prim::Elementwise>() ? needed[id] : Flops(body, body[id]);
   return Saturated(flops);
 }
 
 Dim CountBytes(const prim::Kernel& kernel) {
-  Dim bytes = BytesRead(kernel.body);
-  for (prim::Id output : kernel.body.outputs)
-    bytes += kernel.body[output].type.byte_size();
+  const prim::Graph& body = kernel.body;
+  const Dims needed = ElementsNeeded(body);
+  Dim bytes = 0;
+  for (prim::Id id = 0; id < body.size(); ++id) {
+    if (body[id].Is<prim::Input>())
+      bytes += ValueType(body[id].type.data_type, {needed[id]}).byte_size();
+  }
+  for (prim::Id output : body.outputs) bytes += body[output].type.byte_size();
   return Saturated(bytes);
 }
 
