@@ -5,7 +5,10 @@ cc_library(
             "*.cc",
             "*.h",
         ],
-        exclude = ["codegen.h"],
+        exclude = [
+            "codegen.h",
+            "peak_loops.*",
+        ],
     ),
     hdrs = ["codegen.h"],
     visibility = [
@@ -18,5 +21,20 @@ cc_library(
         "//codegen/kernels",
         "//graph/prim",
         "//runtime:program",
+    ],
+)
+
+cc_library(
+    name = "peak_loops",
+    srcs = ["peak_loops.cc"],
+    hdrs = ["peak_loops.h"],
+    visibility = [
+        "//api/driver:__pkg__",
+        "//tests:__subpackages__",
+    ],
+    deps = [
+        "//base",
+        "//codegen/backend",
+        "//graph/prim",
     ],
 )

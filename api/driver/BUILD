@@ -97,6 +97,19 @@ cc_library(
 )
 
 cc_library(
+    name = "machine_limits",
+    srcs = ["machine_limits.cc"],
+    hdrs = ["machine_limits.h"],
+    deps = [
+        "//base",
+        "//codegen:peak_loops",
+        "//codegen/backend",
+        "//runtime",
+        "//runtime:thread_pool",
+    ],
+)
+
+cc_library(
     name = "shared_parts",
     srcs = [
         "adopted_weights.cc",
