@@ -53,7 +53,7 @@ struct Executable::Frame {
   void* const* inputs;
   void* const* outputs;
   void** arguments;
-  absl::Span<std::chrono::nanoseconds> step_times;
+  StepObserver* observer;
   const Cancellation* stop;
 };
 
@@ -119,7 +119,7 @@ absl::Status Executable::Run(const Sizing& sizing,
                              absl::Span<const InputBuffer> inputs,
                              absl::Span<const OutputBuffer> outputs,
                              absl::Span<std::byte> workspace,
-                             absl::Span<std::chrono::nanoseconds> step_times,
+                             StepObserver* observer,
                              const Cancellation* stop) const {
   if (&sizing.program() != &program_ || !sizing.can_run())
     return Invalid("the program's sizes are open, so a run must give shapes");
@@ -131,14 +131,14 @@ absl::Status Executable::Run(const Sizing& sizing,
     WELDNN_ASSIGN_OR_RETURN(loan, workspaces_.Borrow(bytes));
     workspace = loan.bytes();
   }
-  return RunIn(AlignUp(workspace.data()), sizing, inputs, outputs, step_times,
+  return RunIn(AlignUp(workspace.data()), sizing, inputs, outputs, observer,
                stop);
 }
 
 absl::Status Executable::RunIn(std::byte* workspace, const Sizing& sizing,
                                absl::Span<const InputBuffer> inputs,
                                absl::Span<const OutputBuffer> outputs,
-                               absl::Span<std::chrono::nanoseconds> step_times,
+                               StepObserver* observer,
                                const Cancellation* stop) const {
   std::byte* scratch = workspace + sizing.arena_bytes();
   std::array<void*, kMaxStackTable> stack_table;
@@ -160,7 +160,7 @@ absl::Status Executable::RunIn(std::byte* workspace, const Sizing& sizing,
                        .inputs = table,
                        .outputs = table + inputs.size(),
                        .arguments = table + inputs.size() + outputs.size(),
-                       .step_times = step_times,
+                       .observer = observer,
                        .stop = stop};
 
   const FloatMode callers_mode = ReadFloatMode();
@@ -187,18 +187,12 @@ bool Executable::RunSteps(const Frame& frame, int begin, int end,
                           int64_t turn) const {
   for (int index = begin; index < end; ++index) {
     if (frame.stop != nullptr && frame.stop->cancelled()) return false;
-    if (frame.step_times.empty()) {
-      RunStep(frame, index, turn);
-    } else {
-      const auto start = std::chrono::steady_clock::now();
-      RunStep(frame, index, turn);
-      frame.step_times[index] += std::chrono::steady_clock::now() - start;
-    }
+    if (!RunStep(frame, index, turn)) return false;
   }
   return true;
 }
 
-void Executable::RunStep(const Frame& frame, int index, int64_t turn) const {
+bool Executable::RunStep(const Frame& frame, int index, int64_t turn) const {
   const Step& step = program_.steps[index];
   void** slot = frame.arguments;
   for (size_t i = 0; i < step.arguments.size(); ++i) {
@@ -215,12 +209,18 @@ void Executable::RunStep(const Frame& frame, int index, int64_t turn) const {
     SetFloatMode(mode);
     kernel(arguments, scratch + thread * scratch_bytes, begin, end);
   };
-  const int64_t tasks = frame.sizing.tasks(index);
-  if (frame.sizing.is_parallel(index)) {
-    pool_->ParallelFor(tasks, work);
-  } else if (tasks > 0) {
-    work(0, 0, tasks);
-  }
+  const auto share = [&](const auto& each) {
+    const int64_t tasks = frame.sizing.tasks(index);
+    if (frame.sizing.is_parallel(index)) {
+      pool_->ParallelFor(tasks, each);
+    } else if (tasks > 0) {
+      each(0, 0, tasks);
+    }
+  };
+  if (frame.observer != nullptr)
+    return frame.observer->RunStep(index, work, share);
+  share(work);
+  return true;
 }
 
 void* Executable::AddressOf(const Frame& frame,

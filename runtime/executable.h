@@ -3,12 +3,12 @@
 #ifndef WELDNN_RUNTIME_EXECUTABLE_H_
 #define WELDNN_RUNTIME_EXECUTABLE_H_
 
-#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
@@ -41,6 +41,18 @@ inline int64_t WorkspaceBytes(const Program& program, int threads) {
   return WorkspaceBytes(Sizing(program), threads);
 }
 
+// Stands between a run and its steps, to time them.
+class StepObserver {
+ public:
+  // Has the step's threads call this for all of its tasks.
+  using Share = absl::FunctionRef<void(ThreadPool::Work)>;
+
+  virtual ~StepObserver() = default;
+
+  // Gives `share` the `work`, or some that calls it. False stops the run.
+  virtual bool RunStep(int step, ThreadPool::Work work, Share share) = 0;
+};
+
 // Any number of threads may run one at once.
 class Executable {
  public:
@@ -58,22 +70,20 @@ class Executable {
   int64_t workspace_bytes() const { return workspace_bytes(Sizing(program_)); }
   int64_t workspace_bytes(const Sizing& sizing) const;
 
-  // As CompiledGraph::Run, with a `sizing` of program().
-  // Unless `step_times` is empty it has an entry for
-  // each step, to which the step's time is added. Once `stop` is cancelled no
-  // further step starts, and the result is kCancelled.
+  // As CompiledGraph::Run, with a `sizing` of program(). Once `stop` is
+  // cancelled no further step starts, and the result is kCancelled.
   absl::Status Run(const Sizing& sizing, absl::Span<const InputBuffer> inputs,
                    absl::Span<const OutputBuffer> outputs,
                    absl::Span<std::byte> workspace = {},
-                   absl::Span<std::chrono::nanoseconds> step_times = {},
+                   StepObserver* observer = nullptr,
                    const Cancellation* stop = nullptr) const;
   // Of a fixed program. For an open one it is an error.
   absl::Status Run(absl::Span<const InputBuffer> inputs,
                    absl::Span<const OutputBuffer> outputs,
                    absl::Span<std::byte> workspace = {},
-                   absl::Span<std::chrono::nanoseconds> step_times = {},
+                   StepObserver* observer = nullptr,
                    const Cancellation* stop = nullptr) const {
-    return Run(Sizing(program_), inputs, outputs, workspace, step_times, stop);
+    return Run(Sizing(program_), inputs, outputs, workspace, observer, stop);
   }
 
  private:
@@ -85,12 +95,11 @@ class Executable {
   absl::Status RunIn(std::byte* workspace, const Sizing& sizing,
                      absl::Span<const InputBuffer> inputs,
                      absl::Span<const OutputBuffer> outputs,
-                     absl::Span<std::chrono::nanoseconds> step_times,
-                     const Cancellation* stop) const;
+                     StepObserver* observer, const Cancellation* stop) const;
   // False after a stop.
   bool RunAll(const Frame& frame) const;
   bool RunSteps(const Frame& frame, int begin, int end, int64_t turn) const;
-  void RunStep(const Frame& frame, int index, int64_t turn) const;
+  bool RunStep(const Frame& frame, int index, int64_t turn) const;
   void* AddressOf(const Frame& frame, const Argument& argument) const;
 
   Program program_;

@@ -128,6 +128,10 @@ absl::StatusOr<ModelGraph> AtLikelySizes(const OpenModel& model) {
                  " would do; give one, as with --hint ", names[0], "=N");
 }
 
+PortTypes AtFirstGuess(const PortTypes& inputs) {
+  return Hinted(inputs, ShapesAt(inputs, FirstGuess(inputs)));
+}
+
 Sizes Reconciled(Sizes sizes, const std::vector<Constraint>& constraints,
                  const Symbols& kept) {
   const auto solve = [&](const Dim& unknown, const Dim& formula) {

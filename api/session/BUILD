@@ -19,6 +19,7 @@ cc_library(
     ],
     hdrs = [
         "core.h",
+        "observer.h",
         "plan.h",
         "ports.h",
         "stored.h",

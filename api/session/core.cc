@@ -10,29 +10,6 @@
 #include "base/status.h"
 
 namespace weldnn {
-namespace {
-
-// Gives the times of the steps that it adds.
-absl::Span<std::chrono::nanoseconds> Extend(Trace& trace, Program part) {
-  Program& whole = trace.program;
-  const int first = static_cast<int>(whole.steps.size());
-  if (first == 0) {
-    whole = std::move(part);
-  } else {
-    whole.steps.insert(whole.steps.end(), part.steps.begin(), part.steps.end());
-    for (const auto& [begin, end, count] : part.repeats)
-      whole.repeats.push_back({first + begin, first + end, count});
-    whole.constants.insert(whole.constants.end(), part.constants.begin(),
-                           part.constants.end());
-    whole.target = part.target;
-    whole.arena_bytes = std::max(whole.arena_bytes, part.arena_bytes);
-    whole.scratch_bytes = std::max(whole.scratch_bytes, part.scratch_bytes);
-  }
-  trace.step_times.resize(whole.steps.size());
-  return absl::MakeSpan(trace.step_times).subspan(first);
-}
-
-}  // namespace
 
 absl::Status CheckNotStopped(const SessionOptions& options) {
   const bool stops = options.compile.cancellation.cancelled() ||
@@ -66,31 +43,37 @@ void SessionCore::AddPlan(Plan plan) {
 }
 
 absl::StatusOr<std::vector<Tensor>> SessionCore::Run(
-    absl::Span<const InputView> inputs, Trace* trace) {
+    absl::Span<const InputView> inputs, CallObserver* observer) {
   WELDNN_ASSIGN_OR_RETURN(const Feed feed, ports_.Sort(inputs));
   recycler_->StartCall();
   const Recycler::Scope recycling(recycler_.get());
   if (stages_) {
     WELDNN_RETURN_IF_ERROR(ports_.Check(feed));
-    return stages_->Run(feed, trace);
+    return stages_->Run(feed, observer);
   }
-  WELDNN_ASSIGN_OR_RETURN(Outcome outcome, ChooseAndRun(feed, {}, trace));
+  WELDNN_ASSIGN_OR_RETURN(Outcome outcome, ChooseAndRun(feed, {}, observer));
   return std::move(outcome.outputs);
 }
 
 absl::StatusOr<SessionCore::Outcome> SessionCore::ChooseAndRun(
-    const Feed& feed, FeedTraits traits, Trace* trace) {
+    const Feed& feed, FeedTraits traits, CallObserver* observer) {
   while (true) {
+    const int64_t compiles = compiles_;
+    const auto start = observer != nullptr ? CallObserver::Clock::now()
+                                           : CallObserver::Clock::time_point();
     WELDNN_ASSIGN_OR_RETURN(Choice choice, Choose(feed, traits));
-    std::optional<Trace> before;
-    if (trace != nullptr && choice.plan->guesses) before = *trace;
-    absl::StatusOr<std::vector<Tensor>> outputs = Run(choice, feed, trace);
+    if (observer != nullptr) {
+      if (compiles_ > compiles) observer->Compiled(start);
+      observer->StartPlan(choice.plan);
+    }
+    absl::StatusOr<std::vector<Tensor>> outputs = Run(choice, feed, observer);
+    const bool is_void =
+        choice.plan->guesses && absl::IsFailedPrecondition(outputs.status());
+    if (observer != nullptr) observer->EndPlan(choice.sizing, is_void);
     if (outputs.ok())
       return Outcome{std::move(choice.plan), *std::move(outputs)};
-    if (!choice.plan->guesses || !absl::IsFailedPrecondition(outputs.status()))
-      return outputs.status();
+    if (!is_void) return outputs.status();
     planner_->StopGuessing();
-    if (before) *trace = *std::move(before);
     // The last reference goes after the lock.
     const ForkSafeLock lock(mutex_);
     plans_.remove(choice.plan);
@@ -99,11 +82,8 @@ absl::StatusOr<SessionCore::Outcome> SessionCore::ChooseAndRun(
 
 absl::StatusOr<std::vector<Tensor>> SessionCore::Run(const Choice& choice,
                                                      const Feed& feed,
-                                                     Trace* trace) {
+                                                     StepObserver* observer) {
   const auto& [plan, sizing] = choice;
-  const auto step_times = trace != nullptr
-                              ? Extend(*trace, sizing.ToFixed())
-                              : absl::Span<std::chrono::nanoseconds>();
   WorkspacePool::Loan workspace;
   if (plan->compiled.shares) {
     const Recycler::Scope lasting(nullptr);
@@ -111,9 +91,8 @@ absl::StatusOr<std::vector<Tensor>> SessionCore::Run(const Choice& choice,
                             commons_->workspaces.Borrow(
                                 plan->executable().workspace_bytes(sizing)));
   }
-  WELDNN_ASSIGN_OR_RETURN(
-      Plan::Results results,
-      plan->Run(feed, sizing, workspace.bytes(), step_times));
+  WELDNN_ASSIGN_OR_RETURN(Plan::Results results,
+                          plan->Run(feed, sizing, workspace.bytes(), observer));
   if (!results.indices.ok()) {
     if (!settings_.on_bad_index) return results.indices;
     settings_.on_bad_index(results.indices);

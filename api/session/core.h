@@ -8,7 +8,6 @@
 #define WELDNN_API_SESSION_CORE_H_
 
 #include <atomic>
-#include <chrono>
 #include <cstdint>
 #include <functional>
 #include <list>
@@ -18,6 +17,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "api/session/observer.h"
 #include "api/session/plan.h"
 #include "api/session/ports.h"
 #include "base/recycler.h"
@@ -39,21 +39,14 @@ class Planner {
   virtual void StopGuessing() = 0;
 };
 
-// What a call ran, at its sizes, and how long each step took. Stages add their
-// steps one after another, so such a program is only for reports.
-struct Trace {
-  Program program;
-  std::vector<std::chrono::nanoseconds> step_times;
-};
-
 // In the place of a planner, for a model that needs several programs in a call.
 class Stages {
  public:
   virtual ~Stages() = default;
 
   // For a call that has been checked.
-  virtual absl::StatusOr<std::vector<Tensor>> Run(const Feed& feed,
-                                                  Trace* trace) const = 0;
+  virtual absl::StatusOr<std::vector<Tensor>> Run(
+      const Feed& feed, CallObserver* observer) const = 0;
   virtual absl::Span<const std::unique_ptr<SessionCore>> all() const = 0;
 };
 
@@ -102,7 +95,8 @@ class SessionCore {
   // Compiles, if no plan serves the call. Not for a session that has stages.
   absl::StatusOr<Choice> Choose(const Feed& feed, FeedTraits traits = {});
   absl::StatusOr<std::vector<Tensor>> Run(const Choice& choice,
-                                          const Feed& feed, Trace* trace);
+                                          const Feed& feed,
+                                          StepObserver* observer);
 
   struct Outcome {
     std::shared_ptr<const Plan> plan;
@@ -110,11 +104,11 @@ class SessionCore {
   };
   // Both in turn, and again if the plan has guessed wrong.
   absl::StatusOr<Outcome> ChooseAndRun(const Feed& feed, FeedTraits traits,
-                                       Trace* trace);
+                                       CallObserver* observer);
 
   // Gives all the outputs.
   absl::StatusOr<std::vector<Tensor>> Run(absl::Span<const InputView> inputs,
-                                          Trace* trace = nullptr);
+                                          CallObserver* observer = nullptr);
 
   // In the order in which a call tries them. With a planner, that is the latest
   // first. Stages give theirs in turn.

@@ -183,9 +183,9 @@ absl::StatusOr<Sizing> Plan::SizingOf(const Feed& feed, int64_t room) const {
   return Sizing::Of(program(), shapes);
 }
 
-absl::StatusOr<Plan::Results> Plan::Run(
-    const Feed& feed, const Sizing& sizing, absl::Span<std::byte> workspace,
-    absl::Span<std::chrono::nanoseconds> step_times) const {
+absl::StatusOr<Plan::Results> Plan::Run(const Feed& feed, const Sizing& sizing,
+                                        absl::Span<std::byte> workspace,
+                                        StepObserver* observer) const {
   Buffers buffers(program().outputs.size());
   // `sizing` tells the rows, and only they decide the rooms.
   std::optional<Sizing> roomy;
@@ -202,7 +202,7 @@ absl::StatusOr<Plan::Results> Plan::Run(
                         buffer.mutable_data(), buffer.size());
   const Recycler::Scope lasting(nullptr);  // For its workspace.
   WELDNN_RETURN_IF_ERROR(executable().Run(roomy ? *roomy : sizing, reads.inputs,
-                                          writes, workspace, step_times));
+                                          writes, workspace, observer));
 
   Results results;
   if (check_indices) {

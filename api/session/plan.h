@@ -3,7 +3,6 @@
 #ifndef WELDNN_API_SESSION_PLAN_H_
 #define WELDNN_API_SESSION_PLAN_H_
 
-#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -64,9 +63,9 @@ struct Plan {
     absl::Status indices;  // Not OK if one was out of range, and so clamped.
   };
   // With no `workspace`, the program's own serves. See Executable::Run.
-  absl::StatusOr<Results> Run(
-      const Feed& feed, const Sizing& sizing, absl::Span<std::byte> workspace,
-      absl::Span<std::chrono::nanoseconds> step_times) const;
+  absl::StatusOr<Results> Run(const Feed& feed, const Sizing& sizing,
+                              absl::Span<std::byte> workspace,
+                              StepObserver* observer) const;
 };
 
 }  // namespace weldnn

@@ -41,8 +41,10 @@ absl::Status MakeDense(Datum& datum) {
 // One run of the flow.
 class Runner {
  public:
-  Runner(const Machinery& machinery, Trace* trace)
-      : machinery_(machinery), trace_(trace), data_(machinery.flow.slots) {}
+  Runner(const Machinery& machinery, CallObserver* observer)
+      : machinery_(machinery),
+        observer_(observer),
+        data_(machinery.flow.slots) {}
 
   // Takes the block's inputs out of `data`, and leaves its outputs there.
   absl::Status Run(const Flow::Block& block, Data& data) {
@@ -93,7 +95,7 @@ class Runner {
       traits.push_back({input.fixed_axes, input.is_bool});
     }
     WELDNN_ASSIGN_OR_RETURN(SessionCore::Outcome outcome,
-                            stage.ChooseAndRun(feed, traits, trace_));
+                            stage.ChooseAndRun(feed, traits, observer_));
     auto& [plan, outputs] = outcome;
     for (size_t i = 0; i < outputs.size(); ++i) {
       const auto [fixed_axes, is_bool] = plan->output_traits[i];
@@ -109,15 +111,13 @@ class Runner {
       if (slot != Flow::kNoSlot) WELDNN_RETURN_IF_ERROR(MakeDense(data_[slot]));
       inputs.push_back(Find(slot));
     }
-    const auto start = trace_ != nullptr ? Clock::now() : Clock::time_point();
+    const auto start =
+        observer_ != nullptr ? Clock::now() : Clock::time_point();
     WELDNN_ASSIGN_OR_RETURN(
         results, RunRoutine(*action.routine, action.node, machinery_.flow.opset,
                             inputs, machinery_.routines[action.state]));
-    if (trace_ != nullptr) {
-      trace_->step_times.push_back(Clock::now() - start);
-      trace_->program.steps.push_back(
-          {.summary = {"routine", {step.place}, results[0].tensor.type}});
-    }
+    if (observer_ != nullptr)
+      observer_->RanRoutine(step.place, results[0].tensor.type, start);
     return absl::OkStatus();
   }
 
@@ -208,13 +208,14 @@ class Runner {
     asked_ = now;
     WELDNN_RETURN_IF_ERROR(CheckNotLost(machinery_.site.lost));
     const auto& should_stop = machinery_.options.should_stop;
-    return should_stop && should_stop()
-               ? absl::CancelledError("a loop was cancelled")
-               : absl::OkStatus();
+    const bool stops = (should_stop && should_stop()) ||
+                       (observer_ != nullptr && observer_->WantsStop());
+    return stops ? absl::CancelledError("a loop was cancelled")
+                 : absl::OkStatus();
   }
 
   const Machinery& machinery_;
-  Trace* const trace_;
+  CallObserver* const observer_;
   Data data_;  // By their slots.
   std::optional<Clock::time_point> asked_;
 };
@@ -244,8 +245,8 @@ class FlowStages : public Stages {
   FlowStages(Machinery machinery, ModelSignature signature)
       : machinery_(std::move(machinery)), signature_(std::move(signature)) {}
 
-  absl::StatusOr<std::vector<Tensor>> Run(const Feed& feed,
-                                          Trace* trace) const override {
+  absl::StatusOr<std::vector<Tensor>> Run(
+      const Feed& feed, CallObserver* observer) const override {
     Data data(machinery_.flow.main.inputs.size());
     for (size_t i = 0; i < feed.size(); ++i) {
       if (feed[i] == nullptr) continue;
@@ -254,7 +255,7 @@ class FlowStages : public Stages {
     {
       const MemoryBudget::Scope scope(machinery_.site.budget.get());
       WELDNN_RETURN_IF_ERROR(
-          Runner(machinery_, trace).Run(machinery_.flow.main, data));
+          Runner(machinery_, observer).Run(machinery_.flow.main, data));
     }
     std::vector<Tensor> outputs;
     for (const Datum& output : data) {

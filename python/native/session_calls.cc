@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <utility>
 
@@ -10,7 +11,8 @@
 #include "formats/onnx/last_position.h"
 #include "python/native/arrays.h"
 #include "python/native/calls.h"
-#include "tools/cli/report_html.h"
+#include "tools/cli/page/page.h"
+#include "tools/cli/profile.h"
 
 namespace weldnn::python {
 namespace {
@@ -90,8 +92,9 @@ HeldArray HoldInput(const OpenedSession& session, const DeclaredPort& port,
       Invalid("input \"", port.name, "\" cannot be made ", DescribeType(port)));
 }
 
+// With a `profile`, it gives no outputs.
 std::vector<Tensor> Run(const OpenedSession& session, PyObject* feed,
-                        Trace* trace = nullptr) {
+                        cli::Profile* profile = nullptr) {
   const Ref dict = PyDict_Check(feed) ? Share(feed) : Own(PyDict_New());
   if (dict.get() != feed && PyDict_Update(dict.get(), feed) < 0) throw Raised();
   const Ports& ports = session.core->ports();
@@ -109,7 +112,14 @@ std::vector<Tensor> Run(const OpenedSession& session, PyObject* feed,
   }
   // The shapes have stopped moving.
   for (size_t i = 0; i < views.size(); ++i) views[i].shape = arrays[i].shape;
-  return OrRaise(WithoutGil([&] { return session.core->Run(views, trace); }));
+  if (profile == nullptr)
+    return OrRaise(WithoutGil([&] { return session.core->Run(views); }));
+  const auto run = [&](CallObserver* observer) {
+    return session.core->Run(views, observer).status();
+  };
+  const absl::Status status = WithoutGil([&] { return profile->Record(run); });
+  if (!status.ok()) Raise(status);
+  return {};
 }
 
 }  // namespace
@@ -201,16 +211,14 @@ Ref RunSession(Arguments arguments) {
 
 Ref ProfileSession(Arguments arguments) {
   const OpenedSession& session = Unwrap<OpenedSession>(arguments[0]);
-  Trace trace;
-  Run(session, arguments[1], &trace);
-  const cli::ProgramReport report =
-      cli::Describe(trace.program, session.core->context().threads());
-  size_t step = 0;
-  return List(report.kernels, [&](const cli::KernelReport& kernel) {
+  cli::Profile profile(
+      {session.core->context().threads(), session.core->has_stages()});
+  Run(session, arguments[1], &profile);
+  return List(profile.Report().kernels, [&](const cli::KernelReport& kernel) {
     const StepSummary& summary = kernel.summary;
     return Tuple(FromText(summary.kind), List(summary.operators, FromText),
                  FromInteger(summary.flops), FromInteger(summary.bytes),
-                 FromInteger(trace.step_times[step++].count()));
+                 FromInteger(std::llround(*kernel.ms * 1e6)));
   });
 }
 
@@ -222,10 +230,9 @@ Ref DrawSession(Arguments arguments) {
   const SessionCore& core = *Unwrap<OpenedSession>(arguments[0]).core;
   const auto plans = core.plans();
   if (plans.empty()) return None();
-  const Program& program = plans.front()->program();
   return FromText(
-      cli::ToHtml(ToText(arguments[1]), program,
-                  cli::Describe(program, core.context().threads())));
+      cli::ToPage(ToText(arguments[1]),
+                  cli::Describe(*plans.front(), core.context().threads())));
 }
 
 }  // namespace weldnn::python

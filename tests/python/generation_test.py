@@ -45,6 +45,12 @@ class CacheTest(FolderCase):
             assert_array_equal(cache, caches[-1][:, :, : cache.shape[2]])
         self.assertEqual(self.session._count_compiles(), 1)
 
+    def test_it_is_drawn_with_the_ports_of_the_model(self):
+        page = self.session._repr_html_()
+        self.assertIn("past: float32[b,2,n,4]", page)
+        self.assertRegex(page, r"present: float32\[b,2,[mn] ?\+ ?[mn],4\]")
+        self.assertNotIn("weldnn: ", page)
+
     def test_a_fork_leaves_the_other_branch_alone(self):
         first = self.step(self.past, rows(5))
         kept = first.copy()

@@ -195,11 +195,23 @@ TEST_F(ExecutableTest, RepeatsStepsWithStridesAndTimesThem) {
                                        {kOutput, 0, 4, 4}, 1),
                                AddStep({kOutput}, {kOutput}, {kOutput})},
                      .repeats = {{1, 2, kCount - 1}}});
-  std::vector<std::chrono::nanoseconds> times(3);
-  ASSERT_TRUE(
-      executable->Run({{"a", a}}, {{"y", y}}, {}, absl::MakeSpan(times)).ok());
+  struct Counter : StepObserver {
+    bool RunStep(int step, ThreadPool::Work work, Share share) override {
+      share(work);
+      return ++calls[step] < most;
+    }
+    std::array<int, 3> calls = {};
+    int most = kCount;
+  } counter;
+  ASSERT_TRUE(executable->Run({{"a", a}}, {{"y", y}}, {}, &counter).ok());
   for (int i = 0; i < kCount; ++i) ASSERT_EQ(y[i], 2 * (i + 2));
-  EXPECT_GT(times[1].count(), 0);
+  EXPECT_EQ(counter.calls, (std::array<int, 3>{1, kCount - 1, 1}));
+
+  counter.calls = {};
+  counter.most = 5;
+  EXPECT_TRUE(
+      absl::IsCancelled(executable->Run({{"a", a}}, {{"y", y}}, {}, &counter)));
+  EXPECT_EQ(counter.calls, (std::array<int, 3>{1, 5, 0}));
 }
 
 TEST_F(ExecutableTest, TakesThousandsOfArgumentsWithoutAllocating) {

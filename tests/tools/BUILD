@@ -23,9 +23,12 @@ cc_test(
         },
     )
     for name in [
+        "bench_test",
         "cli_test",
         "files_test",
+        "inspect_test",
         "offline_test",
         "onnx_kernels_test",
+        "watching_test",
     ]
 ]

@@ -9,6 +9,7 @@ import unittest
 from pathlib import Path
 
 import numpy as np
+import onnx.numpy_helper
 import onnx.parser
 
 WELDNN = Path(os.environ["WELDNN"]).resolve()
@@ -28,21 +29,48 @@ GRAPH = {
     ],
     "outputs": ["head/y"],
 }
-ONNX_MODEL = """
-    <ir_version: 8, opset_import: ["" : 17]>
-    rectify (float[batch, 24] x) => (float[batch, 24] y) { y = Relu(x) }
-"""
-ONNX_RESHAPE = """
-    <ir_version: 8, opset_import: ["" : 17]>
-    reshape (float[4, 24] x, int64[2] s) => (float[a, b] y) { y = Reshape(x, s) }
-"""
+# It has three stages, of which the second runs `n` times, and a routine.
+LOOP = """(float[4, 24] x, int64 n) => (float[4, 24] y, int64[2, k] places) {
+    start = Abs(x)
+    y = Loop(n, "", start) <body = b (int64 i, bool go, float[4, 24] a) => (bool more, float[4, 24] z) {
+        more = Identity(go)
+        z = Tanh(a)
+    }>
+    last = Neg(y)
+    places = NonZero(last)
+}"""
+# It would end a page's element, a JSON string or a format.
+AWKWARD_NAME = "</title></svg><script>alert(1)</script>\"' onload=x &amp; %s \\ 猫"
+
+
+def awkward_graph():
+    """GRAPH, with that name for its output and its labels."""
+    graph = json.loads(json.dumps(GRAPH).replace('"head/y"', json.dumps(AWKWARD_NAME)))
+    for node in graph["nodes"]:
+        node["args"]["label"] = AWKWARD_NAME
+    return graph
+
+
+def chain(ops, shape):
+    """A graph in which each operator, with its arguments, reads the one before."""
+    return {
+        "version": 1,
+        "inputs": {"0": {"dataType": "float32", "shape": shape}},
+        "nodes": [
+            {"op": op, "args": {"input": str(i), **args}, "outputs": [str(i + 1)]}
+            for i, (op, args) in enumerate(ops)
+        ],
+        "outputs": [str(len(ops))],
+    }
 
 
 class CliCase(unittest.TestCase):
     def setUp(self):
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory(" é")))
-        (self.folder / "m.json").write_text(json.dumps(GRAPH))
-        onnx.save(onnx.parser.parse_model(ONNX_MODEL), self.folder / "m.onnx")
+        self.save("m.json", GRAPH)
+        self.save_onnx(
+            "(float[batch, 24] x) => (float[batch, 24] y) { y = Relu(x) }", "m.onnx"
+        )
         np.save(self.folder / "x.npy", X)
         # It starts elsewhere than in the user's folder, as under `bazel run`.
         self.environment = {
@@ -61,13 +89,23 @@ class CliCase(unittest.TestCase):
         self.assertEqual(result.returncode, status, f"{line}: {result.stderr}")
         return result
 
-    def save_onnx(self, graph, **weights):
-        """As g.onnx."""
-        header = '<ir_version: 8, opset_import: ["" : 17]> g '
+    def start(self, line, **options):
+        return subprocess.Popen(
+            [WELDNN, *line.split()], env=self.environment, **options
+        )
+
+    def save(self, name, graph):
+        (self.folder / name).write_text(json.dumps(graph))
+
+    def save_onnx(self, graph, name="g.onnx", opset=17, **weights):
+        header = f'<ir_version: 11, opset_import: ["" : {opset}]> g '
         model = onnx.parser.parse_model(header + graph)
-        for name, array in weights.items():
-            model.graph.initializer.append(onnx.numpy_helper.from_array(array, name))
-        onnx.save(model, self.folder / "g.onnx")
+        for key, array in weights.items():
+            model.graph.initializer.append(onnx.numpy_helper.from_array(array, key))
+        onnx.save(model, self.folder / name)
+
+    def read(self, name):
+        return (self.folder / name).read_bytes()
 
     def report(self, line):
         return json.loads(self.weldnn(f"{line} --json").stdout)

@@ -4,8 +4,7 @@
 import unittest
 
 import numpy as np
-import onnx.parser
-from cli_case import ONNX_RESHAPE, CliCase, W, X
+from cli_case import CliCase, W, X
 
 
 class CliTest(CliCase):
@@ -29,14 +28,10 @@ class CliTest(CliCase):
             np.testing.assert_allclose(y, np.maximum(X @ W, 0), atol=1e-4, strict=True)
 
     def test_run_chooses_outputs_and_tells_of_a_clamped_index(self):
-        text = """
-            <ir_version: 8, opset_import: ["" : 17]>
-            g (float[4, 24] x, int64[1] i) => (float[1, 24] row, float[4, 24] y) {
-                row = Gather(x, i)
-                y = Neg(x)
-            }
-        """
-        onnx.save(onnx.parser.parse_model(text), self.folder / "g.onnx")
+        self.save_onnx(
+            "(float[4, 24] x, int64[1] i) => (float[1, 24] row, float[4, 24] y)"
+            "{ row = Gather(x, i) y = Neg(x) }"
+        )
         np.save(self.folder / "i.npy", np.array([4]))
         line = "run g.onnx --input x=x.npy --input i=i.npy --output-dir out"
         result = self.weldnn(f"{line} --output row --verify")
@@ -63,22 +58,6 @@ class CliTest(CliCase):
         self.assert_fails("inspect m.onnx --dim n=1", 1, "the model has only batch")
         self.assert_fails("run m.onnx --input x=x.npy --dim batch=3", 1, "batch=3")
 
-    def test_inspect_shows_open_sizes_and_what_must_hold_of_them(self):
-        self.save_onnx(
-            "(float[n] x, float[m] z) => (float[2, k] y) <int64[2] s = {2, -1}>"
-            "{ sum = Add(x, z) y = Reshape(sum, s) }"
-        )
-        report = self.report("inspect g.onnx --hint n=6 --hint m=6")
-        self.assertEqual(report["inputs"][0]["shape"], ["n"])
-        self.assertRegex(report["outputs"][0]["shape"][1], "[mn]/2")
-        self.assertEqual([size["hint"] for size in report["sizes"]], [6, 6])
-        self.assertIn("Add", report["guards"][0]["reason"])
-        self.assertIn("eshape", str(report["demands"]))
-        self.assertRegex(self.weldnn("inspect g.onnx").stdout, r"\nguard +[mn] == [mn]")
-        self.weldnn("inspect g.onnx --html g.html")
-        self.assertIn("tuned for 128", (self.folder / "g.html").read_text())
-        self.assert_fails("inspect g.onnx --hint n=5 --hint m=5", 1, "eshape")
-
     def test_a_hint_keeps_a_size_open_and_an_input_gives_it(self):
         line = "run m.onnx --hint batch=9 --input x=x.npy --verify"
         self.assertRegex(self.weldnn(line).stdout, r"(?s)\[4,24\].*matches")
@@ -97,7 +76,10 @@ class CliTest(CliCase):
             np.testing.assert_array_equal(np.load(self.folder / "y.npy"), X.T)
 
     def test_run_specializes_on_an_input_that_decides_a_shape(self):
-        onnx.save(onnx.parser.parse_model(ONNX_RESHAPE), self.folder / "r.onnx")
+        self.save_onnx(
+            "(float[4, 24] x, int64[2] s) => (float[a, b] y) { y = Reshape(x, s) }",
+            "r.onnx",
+        )
         np.save(self.folder / "s.npy", np.array([-1, 8], np.int32))
         result = self.weldnn(
             "run r.onnx --input x=x.npy --input s=s.npy --output-dir ."
@@ -105,27 +87,6 @@ class CliTest(CliCase):
         self.assertIn("specialized on this value", result.stderr)
         np.testing.assert_array_equal(np.load(self.folder / "y.npy"), X.reshape(-1, 8))
         self.assert_fails("run r.onnx --input x=x.npy", 1, "give the value of 's'")
-
-    def test_inspect_shows_fusion_and_memory(self):
-        fused = self.report("inspect m.json")
-        self.assertEqual(
-            [k["operators"] for k in fused["kernels"]], [["matmul", "relu"]]
-        )
-        self.assertGreater(fused["code_bytes"], 0)
-        unfused = self.report("inspect m.json --no-fuse")
-        self.assertEqual(len(unfused["kernels"]), 2)
-        self.assertGreaterEqual(unfused["workspace_bytes"], unfused["live_bytes"])
-        self.assertGreaterEqual(unfused["live_bytes"], (X @ W).nbytes)
-        self.assertIn("matmul + relu", self.weldnn("inspect m.json").stdout)
-
-    def test_bench_times_runs_and_kernels(self):
-        report = self.report("bench m.json --runs 7 --threads 2 --profile")
-        self.assertEqual((report["runs"], report["threads"]), (7, 2))
-        self.assertLessEqual(report["min_ms"], report["median_ms"])
-        self.assertGreater(report["load_ms"], 0)
-        self.assertLessEqual({"ms", "gflops", "gbps"}, report["kernels"][0].keys())
-        text = self.weldnn("bench m.json --seconds 0 --warmup 0 --profile").stdout
-        self.assertRegex(text, r"GFLOP/s +GB/s")
 
     def test_compile_emits_each_stage(self):
         marks = {"graph": "matmul", "mlir": "func", "llvm": "define", "asm": "ret"}
@@ -177,6 +138,7 @@ class CliTest(CliCase):
             "run m.onnx --hint batch=0": "--hint",
             "bench m.json --threads -1": "--threads",
             "bench m.json --runs 1 --seconds 1": "--runs",
+            "inspect m.json --seconds 1": "--html",
             "compile m.json": "give a file",
             "compile m.json -o m.weld --target x86": "x86-64-v3",
             "compile m.json --emit asm --target host,aarch64": "only one",

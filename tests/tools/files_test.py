@@ -8,7 +8,6 @@ import signal
 import unittest
 
 import numpy as np
-import onnx.parser
 from cli_case import GRAPH, CliCase, W, X
 
 LFS_POINTER = f"version https://git-lfs.github.com/spec/v1\noid sha256:{64 * 'a'}\n"
@@ -24,9 +23,6 @@ def constants(sizes, value=0):
 
 
 class FilesCase(CliCase):
-    def save(self, name, graph):
-        (self.folder / name).write_text(json.dumps(graph))
-
     def contents(self, name="."):
         paths = (self.folder / name).rglob("*")
         return {path: path.is_file() and path.read_bytes() for path in paths}
@@ -57,14 +53,13 @@ class OrdinaryFilesTest(FilesCase):
         self.assert_fails("run i.json --input ids=i.npy", 1, '"ids": i.npy: element 1')
 
     def test_an_onnx_input_may_have_no_elements(self):
-        model = onnx.parser.parse_model("""
-            <ir_version: 8, opset_import: ["" : 17]>
-            step (float[n, 24] past, float[4, 24] x) => (float[m, 24] y)
-            { y = Concat <axis = 0> (past, x) }""")
-        onnx.save(model, self.folder / "s.onnx")
+        self.save_onnx(
+            "(float[n, 24] past, float[4, 24] x) => (float[m, 24] y)"
+            "{ y = Concat <axis = 0> (past, x) }"
+        )
         np.save(self.folder / "none.npy", X[:0])
         for flag in "--input past=none.npy", "--dim n=0":
-            self.weldnn(f"run s.onnx --input x=x.npy {flag} --output-dir .")
+            self.weldnn(f"run g.onnx --input x=x.npy {flag} --output-dir .")
             np.testing.assert_array_equal(np.load(self.folder / "y.npy"), X)
         self.assert_fails("run m.json --input x=none.npy", 1, "holds float32[0,24]")
 
@@ -113,7 +108,8 @@ class FullDiskTest(FilesCase):
             ("compile o.json --target wasm -o web", "web/model.mjs", 8000),
             ("compile o.json -o o.weld", "o.weld", 400),
             ("compile o.json --emit llvm -o o.ll", "o.ll", 400),
-            ("inspect o.json --html o.html", "o.html", 400),
+            ("inspect o.json --html o.html --seconds 0", "o.html", 400),
+            ("bench o.json --runs 1 --trace o.trace", "o.trace", 400),
         ]:
             self.save("o.json", constants({"a": 1, "b": 100}))
             self.weldnn(f"{line} --no-cache")

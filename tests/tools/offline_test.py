@@ -1,49 +1,17 @@
 #!/usr/bin/env python3
-"""The weldnn program's .weld files and cache, and how it shows what happened."""
+"""The weldnn program's .weld files and cache."""
 
-import contextlib
-import json
-import os
-import pty
 import resource
 import signal
 import subprocess
 import time
 import unittest
-from html.parser import HTMLParser
-from pathlib import Path
 
 import numpy as np
-from cli_case import GRAPH, WELDNN, CliCase, X
+from cli_case import CliCase, X
 
 
-def chain(ops, shape):
-    """A graph in which each operator, with its arguments, reads the one before."""
-    return {
-        "version": 1,
-        "inputs": {"0": {"dataType": "float32", "shape": shape}},
-        "nodes": [
-            {"op": op, "args": {"input": str(i), **args}, "outputs": [str(i + 1)]}
-            for i, (op, args) in enumerate(ops)
-        ],
-        "outputs": [str(len(ops))],
-    }
-
-
-class OfflineCase(CliCase):
-    def start(self, line, **options):
-        return subprocess.Popen(
-            [WELDNN, *line.split()], env=self.environment, **options
-        )
-
-    def save(self, name, graph):
-        (self.folder / name).write_text(json.dumps(graph))
-
-    def read(self, name):
-        return (self.folder / name).read_bytes()
-
-
-class WeldFileTest(OfflineCase):
+class WeldFileTest(CliCase):
     def test_it_gives_the_same_bits_as_its_source(self):
         self.weldnn("compile m.json -o m.weld")
         self.weldnn("run m.json --input x=x.npy --output-dir a")
@@ -148,7 +116,7 @@ class WeldFileTest(OfflineCase):
             self.assertEqual(set(self.folder.iterdir()), before)
 
 
-class CacheTest(OfflineCase):
+class CacheTest(CliCase):
     def hits(self, flags=""):
         return self.report(f"bench m.json --runs 1 {flags}")["cached"]
 
@@ -181,88 +149,6 @@ class CacheTest(OfflineCase):
             for n in range(3):
                 self.assertEqual(*(self.read(f"{x}/head_y.npy") for x in (n, "right")))
             self.assertTrue(self.hits())
-
-
-class Page(HTMLParser):
-    def __init__(self, html):
-        super().__init__()
-        self.tags, self.text = [], ""
-        self.feed(html)
-
-    def handle_starttag(self, tag, attrs):
-        self.tags.append((tag, dict(attrs)))
-
-    def handle_data(self, data):
-        self.text += data
-
-
-class ShowingTest(OfflineCase):
-    def test_inspect_says_why_a_neighbour_is_not_fused(self):
-        ops = [("softmax", {"axis": 1}), ("relu", {}), ("cumulativeSum", {"axis": 0})]
-        ops += [("reverse", {"axes": [1]}), ("tanh", {"label": "top"})]
-        self.save("c.json", chain(ops, [8, 32]))
-        kernels = self.report("inspect c.json")["kernels"]
-        self.assertEqual([k["sources"] for k in kernels], [[], [0], [1]])
-        first, second, third = (k["unfused"] for k in kernels)
-        self.assertEqual(
-            first, [{"operator": "cumulativeSum", "reason": "it has loops of its own"}]
-        )
-        self.assertEqual((second[0]["operator"], third), ("tanh [top]", []))
-        self.assertIn("other positions", second[0]["reason"])
-        self.assertRegex(self.weldnn("inspect m.json --no-fuse").stdout, "relu +fusion")
-
-    def test_the_page_is_whole_and_names_stay_text(self):
-        name = "</title></svg><script>alert(1)</script>\"' onload=x &amp; %s"
-        graph = json.loads(json.dumps(GRAPH).replace('"head/y"', json.dumps(name)))
-        for node in graph["nodes"]:
-            node["args"]["label"] = name
-        self.save("<b>.json", graph)
-        self.weldnn("inspect <b>.json --no-fuse --html m.html")
-        page = Page(self.read("m.html").decode())
-        for text in f"matmul [{name}]", f"output {name}", "<b>.json", "fusion is off":
-            self.assertIn(text, page.text)
-        tags = [tag for tag, _ in page.tags]
-        self.assertNotIn("script", tags)
-        # Two costs of two kernels and one tensor; and three edges.
-        self.assertEqual((tags.count("rect"), tags.count("path")), (5, 3))
-        for _, attributes in page.tags:
-            self.assertFalse({"onload", "src"} & attributes.keys())
-            self.assertTrue(attributes.get("href", "#").startswith("#"))
-        self.assert_fails("inspect m.json --html m.json", 1, "the model itself")
-
-    def test_a_long_compile_shows_progress_on_a_terminal(self):
-        pool = {"windowDimensions": [3, 3]}
-        self.save("long.json", chain([("maxPool2d", pool)] * 400, [1, 8, 801, 801]))
-        terminal, end = pty.openpty()
-        one_cpu = {min(os.sched_getaffinity(0))}
-        process = self.start(
-            "compile long.json -o m.weld",
-            stderr=end,
-            preexec_fn=lambda: os.sched_setaffinity(0, one_cpu),
-        )
-        os.close(end)
-        shown = b""
-        with contextlib.suppress(OSError):
-            while b"generating kernels, " not in shown:
-                shown += os.read(terminal, 4096)
-        process.kill()
-        process.wait()
-        os.close(terminal)
-        self.assertRegex(shown, rb"\r.*\[#*\.*\] generating kernels, \d+")
-
-    def test_perf_is_told_the_names_of_kernels_on_request(self):
-        for value in "0", "1":
-            self.environment["WELDNN_PERF_MAP"] = value
-            process = self.start(
-                "run m.json --input x=x.npy", stdout=subprocess.DEVNULL
-            )
-            self.assertEqual(process.wait(), 0)
-            path = Path(f"/tmp/perf-{process.pid}.map")
-            self.addCleanup(path.unlink, missing_ok=True)
-            self.assertEqual(path.exists(), value == "1")
-        self.assertRegex(
-            path.read_text(), r"^[0-9a-f]+ [0-9a-f]+ weldnn #0 tiled: matmul \+ relu\n$"
-        )
 
 
 if __name__ == "__main__":

@@ -5,19 +5,13 @@ import itertools
 import unittest
 
 import numpy as np
-import onnx.numpy_helper
-import onnx.parser
 from cli_case import CliCase
 
 
 class OnnxKernelsTest(CliCase):
     def inspect(self, graph, **weights):
-        header = '<ir_version: 11, opset_import: ["" : 24]> graph '
-        model = onnx.parser.parse_model(header + graph)
-        for name, array in weights.items():
-            model.graph.initializer.append(onnx.numpy_helper.from_array(array, name))
-        onnx.save(model, self.folder / "k.onnx")
-        return self.report("inspect k.onnx")
+        self.save_onnx(graph, opset=24, **weights)
+        return self.report("inspect g.onnx")
 
     def test_attention_stores_no_scores_whatever_its_masks(self):
         masks = {

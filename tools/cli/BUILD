@@ -8,17 +8,18 @@ package(default_visibility = [
 cc_library(
     name = "cli",
     srcs = glob(
-        ["*.cc"],
+        ["**/*.cc"],
         exclude = ["outputs.cc"],
     ),
     hdrs = glob(
-        ["*.h"],
+        ["**/*.h"],
         exclude = ["outputs.h"],
     ),
     deps = [
         ":outputs",
         "//api/cache",
         "//api/driver",
+        "//api/driver:machine_limits",
         "//api/driver:model",
         "//api/driver:weld_file",
         "//api/driver/wasm",
@@ -35,6 +36,7 @@ cc_library(
         "//runtime:program",
         "//runtime:thread_pool",
         "//runtime/weld",
+        "//runtime/weld:load",
     ],
 )
 

@@ -38,6 +38,7 @@ struct Flags {
   RunFlags run;
   BenchFlags bench;
   InspectFlags inspect;
+  LimitsFlags limits;
   CompileFlags compile;
 };
 
@@ -67,13 +68,30 @@ void AddNamedValues(CLI::App& command, const std::string& flag,
       ->allow_extra_args(false);
 }
 
-void AddCompilerFlags(CLI::App& command, CompilerFlags& flags) {
-  CompilerOptions& options = flags.options;
+void AddThreadsFlag(CLI::App& command, int& threads) {
   command
-      .add_option("--threads", options.threads,
+      .add_option("--threads", threads,
                   "Threads to use (default: all the usable CPUs)")
       ->option_text("N")
       ->check(CLI::Range(1, ThreadPool::kMaxThreads));
+}
+
+void AddJsonFlag(CLI::App& command, bool& json) {
+  command.add_flag("--json", json, "Print one JSON object");
+}
+
+CLI::Option* AddSecondsFlag(CLI::App& command, const std::string& help,
+                            double& seconds) {
+  return command
+      .add_option("--seconds", seconds,
+                  absl::StrCat(help, " (default: ", seconds, ")"))
+      ->option_text("S")
+      ->check(CLI::Range(0.0, 86400.0));
+}
+
+void AddCompilerFlags(CLI::App& command, CompilerFlags& flags) {
+  CompilerOptions& options = flags.options;
+  AddThreadsFlag(command, options.threads);
   command.add_flag_callback(
       "--no-fuse", [&options] { options.fuse = false; },
       "Give each operator kernels of its own");
@@ -166,7 +184,11 @@ void AddRunFlags(CLI::App& command, RunFlags& flags) {
 
 void AddBenchFlags(CLI::App& command, BenchFlags& flags) {
   command.add_flag("--profile", flags.profile, "Time each kernel too");
-  command.add_flag("--json", flags.json, "Print one JSON object");
+  command
+      .add_option("--trace", flags.trace,
+                  "Write a trace of loading and the first runs, for Perfetto")
+      ->option_text("FILE");
+  AddJsonFlag(command, flags.json);
   command
       .add_option("--warmup", flags.plan.warmup,
                   absl::StrCat("Untimed runs at the start (default: ",
@@ -174,16 +196,23 @@ void AddBenchFlags(CLI::App& command, BenchFlags& flags) {
       ->option_text("N")
       ->check(CLI::Range(0, TimingPlan::kMaxRuns));
   CLI::Option* seconds =
-      command
-          .add_option("--seconds", flags.plan.seconds,
-                      absl::StrCat("How long to go on (default: ",
-                                   flags.plan.seconds, ")"))
-          ->option_text("S")
-          ->check(CLI::Range(0.0, 86400.0));
+      AddSecondsFlag(command, "How long to go on", flags.plan.seconds);
   command.add_option("--runs", flags.plan.runs, "Time exactly this many runs")
       ->option_text("N")
       ->check(CLI::Range(1, TimingPlan::kMaxRuns))
       ->excludes(seconds);
+}
+
+void AddInspectFlags(CLI::App& command, InspectFlags& flags) {
+  AddJsonFlag(command, flags.json);
+  CLI::Option* html =
+      command
+          .add_option("--html", flags.html,
+                      "Time the model, and write a page that draws it all")
+          ->option_text("FILE");
+  AddSecondsFlag(command, "How long to time it for the page; 0 for no times",
+                 flags.seconds)
+      ->needs(html);
 }
 
 void AddCompileFlags(CLI::App& command, CompileFlags& flags) {
@@ -232,16 +261,19 @@ void AddCommands(CLI::App& app, Flags& flags, absl::Status& status) {
 
   CLI::App& inspect = AddModelCommand(
       app, "inspect", "List a model's kernels and its use of memory", flags);
-  inspect.add_flag("--json", flags.inspect.json, "Print one JSON object");
-  inspect
-      .add_option("--html", flags.inspect.html,
-                  "Write a page that draws it all")
-      ->option_text("FILE");
+  AddInspectFlags(inspect, flags.inspect);
   AddTargetFlag(inspect, "", flags.compiler.targets);
   inspect.callback([&] {
     CheckOneTarget(flags.compiler, "inspect");
     status = Inspect(flags.model, flags.compiler, flags.inspect);
   });
+
+  CLI::App& limits = *app.add_subcommand(
+      "limits", "Measure how fast this machine can multiply and read");
+  AddThreadsFlag(limits, flags.compiler.options.threads);
+  AddJsonFlag(limits, flags.limits.json);
+  limits.callback(
+      [&] { status = Limits(flags.compiler.options.threads, flags.limits); });
 
   CLI::App& compile = AddModelCommand(
       app, "compile", "Compile a model into a .weld file, or for the web",

@@ -28,11 +28,17 @@ struct BenchFlags {
   TimingPlan plan;
   bool profile = false;
   bool json = false;
+  std::filesystem::path trace;  // Empty: write none.
 };
 
 struct InspectFlags {
   bool json = false;
   std::filesystem::path html;  // Empty: write none.
+  double seconds = 1;          // For the page's times.
+};
+
+struct LimitsFlags {
+  bool json = false;
 };
 
 struct CompileFlags {
@@ -48,6 +54,7 @@ absl::Status Bench(const ModelFlags& model_flags, const CompilerFlags& compiler,
                    const BenchFlags& flags);
 absl::Status Inspect(const ModelFlags& model_flags,
                      const CompilerFlags& compiler, const InspectFlags& flags);
+absl::Status Limits(int threads, const LimitsFlags& flags);
 absl::Status Compile(const ModelFlags& model_flags,
                      const CompilerFlags& compiler, const CompileFlags& flags);
 

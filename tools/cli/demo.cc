@@ -10,7 +10,7 @@
 #include "base/status.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/print.h"
-#include "tools/cli/report.h"
+#include "tools/cli/report_text.h"
 #include "tools/cli/runner.h"
 #include "tools/cli/seeded.h"
 #include "tools/cli/verify.h"
@@ -76,9 +76,8 @@ absl::Status Demo(const CompilerFlags& compiler) {
 
   WELDNN_RETURN_IF_ERROR(runner.Run());
   WELDNN_RETURN_IF_ERROR(Verify(graph, runner));
-  WELDNN_RETURN_IF_ERROR(runner.PrepareForTiming());
-  WELDNN_ASSIGN_OR_RETURN(const Timing timing,
-                          TimeRuns(runner, {.seconds = 0.3}));
+  WELDNN_ASSIGN_OR_RETURN(const RunOnce run, runner.ForTiming());
+  WELDNN_ASSIGN_OR_RETURN(const Timing timing, TimeRuns(run, {.seconds = 0.3}));
   PrintLine(absl::StrFormat(
       "A run takes %s on %s (%.1f GFLOP/s), in a workspace of %s.",
       FormatTime(timing.median_ms), FormatCount(options.threads, "thread"),

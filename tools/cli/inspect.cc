@@ -1,16 +1,20 @@
 // weldnn inspect
 
 #include <algorithm>
+#include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/str_join.h"
 #include "base/file.h"
 #include "base/status.h"
-#include "runtime/sizing.h"
+#include "runtime/weld/load.h"
 #include "tools/cli/commands.h"
-#include "tools/cli/report.h"
-#include "tools/cli/report_html.h"
+#include "tools/cli/page/page.h"
+#include "tools/cli/report_json.h"
+#include "tools/cli/report_text.h"
+#include "tools/cli/survey.h"
 
 namespace weldnn::cli {
 namespace {
@@ -21,10 +25,12 @@ std::vector<std::string> TargetsIn(const weld::Reader& file) {
   return targets;
 }
 
-// Nothing is run, so a file for another CPU will do.
+// A file for another CPU will do. A compact one's weights are packed only if
+// they are to `run`.
 absl::StatusOr<std::vector<Program>> StoredPrograms(
-    const weld::Reader& file, const CompilerFlags& compiler) {
-  size_t index = file.Choose(HostInstructionSet()).value_or(0);
+    const weld::Reader& file, const CompilerFlags& compiler, bool run) {
+  const absl::StatusOr<size_t> best = file.Choose(HostInstructionSet());
+  size_t index = best.value_or(0);
   if (!compiler.targets.empty()) {
     const std::vector<std::string> targets = file.targets();
     index = std::ranges::find(targets, compiler.targets[0]) - targets.begin();
@@ -33,18 +39,18 @@ absl::StatusOr<std::vector<Program>> StoredPrograms(
                      "; it has ", absl::StrJoin(TargetsIn(file), ", "));
     }
   }
-  WELDNN_ASSIGN_OR_RETURN(const auto pool, ThreadPool::Create(0));
+  WELDNN_ASSIGN_OR_RETURN(const std::shared_ptr<ThreadPool> pool,
+                          ThreadPool::Create(0));
+  if (run && best.ok() && index == *best) return weld::ReadForHost(file, pool);
   return file.ReadAllLike(index, *pool);
 }
 
-// What a call with these shapes would run.
+// What a run of the model would take.
 absl::StatusOr<Program> ProgramAt(const std::vector<Program>& programs,
-                                  const Shapes& shapes) {
-  const std::vector<absl::Span<const int64_t>> views(shapes.begin(),
-                                                     shapes.end());
+                                  const Model& model) {
   absl::Status refusal;
   for (const Program& program : programs) {
-    const absl::StatusOr<Sizing> sizing = Sizing::Of(program, views);
+    const absl::StatusOr<Sizing> sizing = SizingOf(program, model);
     if (sizing.ok()) return sizing->ToFixed();
     refusal.Update(sizing.status());
   }
@@ -54,7 +60,8 @@ absl::StatusOr<Program> ProgramAt(const std::vector<Program>& programs,
 // The one to describe, and then any others of a .weld file.
 absl::StatusOr<std::vector<Program>> ProgramsOf(const ModelFlags& flags,
                                                 const Model& model,
-                                                const CompilerFlags& compiler) {
+                                                const CompilerFlags& compiler,
+                                                bool run) {
   std::vector<Program> programs(1);
   if (!model.compiled) {
     WELDNN_ASSIGN_OR_RETURN(programs[0],
@@ -62,11 +69,11 @@ absl::StatusOr<std::vector<Program>> ProgramsOf(const ModelFlags& flags,
     return programs;
   }
   WELDNN_ASSIGN_OR_RETURN(std::vector<Program> stored,
-                          StoredPrograms(*model.compiled, compiler));
+                          StoredPrograms(*model.compiled, compiler, run));
   if (flags.inputs.empty() && flags.sizes.dims.empty() &&
       flags.sizes.hints.empty())
     return stored;
-  WELDNN_ASSIGN_OR_RETURN(programs[0], ProgramAt(stored, model.shapes()));
+  WELDNN_ASSIGN_OR_RETURN(programs[0], ProgramAt(stored, model));
   return programs;
 }
 
@@ -84,27 +91,45 @@ absl::StatusOr<std::string> EffectOfBFloat16(const Model& model,
                       " has no bfloat16 instructions");
 }
 
+absl::StatusOr<ProgramReport> ReportOn(const ModelFlags& flags, Model model,
+                                       const CompilerFlags& compiler,
+                                       double seconds) {
+  if (model.staged) {
+    if (compiler.targets.empty() || compiler.targets[0] == "host")
+      return DescribeStages(std::move(model), compiler, seconds);
+    return Invalid(flags.path.string(),
+                   ": has stages, which are compiled as they run, and so only "
+                   "for the host");
+  }
+  WELDNN_ASSIGN_OR_RETURN(
+      std::vector<Program> programs,
+      ProgramsOf(flags, model, compiler, /*run=*/seconds > 0));
+  ProgramReport report = Describe(programs[0], compiler.options.threads);
+  if (model.compiled) report.targets = TargetsIn(*model.compiled);
+  if (compiler.options.precision == Precision::kBFloat16) {
+    WELDNN_ASSIGN_OR_RETURN(report.precision,
+                            EffectOfBFloat16(model, programs[0], compiler));
+  }
+  for (const Program& other : absl::MakeSpan(programs).subspan(1))
+    report.others.push_back(Describe(other, compiler.options.threads));
+  if (seconds > 0) AddTimes(model, std::move(programs[0]), seconds, report);
+  return report;
+}
+
 }  // namespace
 
 absl::Status Inspect(const ModelFlags& model_flags,
                      const CompilerFlags& compiler, const InspectFlags& flags) {
   WELDNN_RETURN_IF_ERROR(CheckIsNotModel(model_flags, flags.html, "--html"));
-  WELDNN_ASSIGN_OR_RETURN(const Model model, LoadModel(model_flags));
-  WELDNN_ASSIGN_OR_RETURN(const std::vector<Program> programs,
-                          ProgramsOf(model_flags, model, compiler));
-  const Program& program = programs[0];
-  ProgramReport report = Describe(program, compiler.options.threads);
-  if (model.compiled) report.targets = TargetsIn(*model.compiled);
-  if (compiler.options.precision == Precision::kBFloat16) {
-    WELDNN_ASSIGN_OR_RETURN(report.precision,
-                            EffectOfBFloat16(model, program, compiler));
-  }
-  for (const Program& other : absl::MakeSpan(programs).subspan(1))
-    report.others.push_back(Describe(other, compiler.options.threads));
+  WELDNN_ASSIGN_OR_RETURN(
+      Model model,
+      LoadModel(model_flags, {.may_stage = true, .is_timed = true}));
+  WELDNN_ASSIGN_OR_RETURN(const ProgramReport report,
+                          ReportOn(model_flags, std::move(model), compiler,
+                                   flags.html.empty() ? 0 : flags.seconds));
   if (!flags.html.empty()) {
     WELDNN_RETURN_IF_ERROR(WriteFile(
-        flags.html,
-        {ToHtml(model_flags.path.filename().string(), program, report)}));
+        flags.html, {ToPage(model_flags.path.filename().string(), report)}));
     if (!flags.json) return absl::OkStatus();
   }
   flags.json ? PrintJson(report) : PrintText(report);

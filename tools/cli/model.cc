@@ -14,9 +14,9 @@
 #include "formats/file_kind.h"
 #include "formats/onnx/flow/flow.h"
 #include "graph/sizes.h"
+#include "tools/cli/input_files.h"
 #include "tools/cli/print.h"
 #include "tools/cli/timing.h"
-#include "weldnn/npy.h"
 
 namespace weldnn::cli {
 namespace {
@@ -36,51 +36,17 @@ bool HasExtension(const std::filesystem::path& path, std::string_view wanted) {
   return absl::EqualsIgnoreCase(path.extension().string(), wanted);
 }
 
-using Arrays = std::map<std::string, NpyArray>;
-
-std::string PlaceOf(const ModelFlags& flags, const std::string& input) {
-  return absl::StrCat("input \"", input,
-                      "\": ", flags.inputs.at(input).string());
-}
-
-GivenShapes ShapesOf(const Arrays& arrays) {
-  GivenShapes shapes;
-  for (const auto& [name, array] : arrays) shapes[name] = array.shape;
-  return shapes;
-}
-
-absl::Status CheckFits(const PortTypes& declared, const std::string& name,
-                       const NpyArray& array) {
-  const auto input =
-      std::ranges::find(declared, name, &PortTypes::value_type::first);
-  if (input == declared.end()) {
-    const std::string names =
-        absl::StrJoin(declared, ", ", [](std::string* text, const auto& other) {
-          absl::StrAppend(text, "\"", other.first, "\"");
-        });
-    return Invalid("the model has no such input; it has ",
-                   names.empty() ? "none" : names);
-  }
-  const auto fits = [](const Dim& extent, int64_t size) {
-    return !extent.is_number() || extent == size;
-  };
-  if (std::ranges::equal(input->second.shape, array.shape, fits))
-    return absl::OkStatus();
-  return Invalid("holds ", array.type_name(), ToString(array.shape),
-                 ", but the model takes ", input->second);
-}
-
 // An input that has a weight is among them only if it is given.
 absl::StatusOr<PortTypes> InputsOf(const onnx::ModelDef& model,
-                                   const Arrays& arrays) {
+                                   const GivenShapes& shapes) {
   PortTypes inputs;
   for (const onnx::InputDef& input : model.graph.inputs) {
-    const auto given = arrays.find(input.name);
-    if (given == arrays.end() && model.graph.initializers.contains(input.name))
+    const auto given = shapes.find(input.name);
+    if (given == shapes.end() && model.graph.initializers.contains(input.name))
       continue;
     WELDNN_RETURN_IF_ERROR(
         At("input '" + input.name + "'", input.data_type.status()));
-    if (!input.shape && given == arrays.end()) {
+    if (!input.shape && given == shapes.end()) {
       return Invalid(
           "input '", input.name,
           "' has no shape in the model; give the input with --input");
@@ -88,7 +54,7 @@ absl::StatusOr<PortTypes> InputsOf(const onnx::ModelDef& model,
     inputs.emplace_back(
         input.name,
         ValueType(*input.data_type, input.shape ? DeclaredShape(*input.shape)
-                                                : Dims(given->second.shape)));
+                                                : Dims(given->second)));
   }
   return inputs;
 }
@@ -108,26 +74,13 @@ absl::StatusOr<PortTypes> InputsOf(const weld::Reader& file) {
   return inputs;
 }
 
-absl::StatusOr<PortTypes> InputsOf(const Source& source, const Arrays& arrays) {
+absl::StatusOr<PortTypes> InputsOf(const Source& source,
+                                   const GivenShapes& shapes) {
   if (const auto* model = std::get_if<onnx::ModelDef>(&source.content))
-    return InputsOf(*model, arrays);
+    return InputsOf(*model, shapes);
   if (const auto* file = std::get_if<weld::Reader>(&source.content))
     return InputsOf(*file);
   return std::get<ModelGraph>(source.content).ports.inputs;
-}
-
-// Those that the importer may specialize on, being as small as shapes are.
-std::map<std::string, Tensor> SmallValues(const Arrays& arrays) {
-  constexpr int64_t kMaxElements = 1024;
-  std::map<std::string, Tensor> values;
-  for (const auto& [name, array] : arrays) {
-    const int64_t count = ElementCount(array.shape);
-    if (count == 0 || count > kMaxElements) continue;
-    const absl::StatusOr<Tensor> value = ToTensor(
-        array, array.kind == 'f' ? DataType::kFloat64 : DataType::kInt64);
-    if (value.ok()) values[name] = *value;
-  }
-  return values;
 }
 
 // Says where `model` came from in each error of its imports.
@@ -173,18 +126,15 @@ bool HasStages(const Source& source) {
 }
 
 // Fills in all that the model's file gives.
-absl::Status Read(const ModelFlags& flags, const Arrays& arrays,
-                  Purpose purpose, Model& model) {
+absl::Status Read(const ModelFlags& flags, const InputFiles& files,
+                  Model& model) {
   const std::string name = flags.path.string();
   WELDNN_RETURN_IF_ERROR(CheckName(flags.path));
   WELDNN_ASSIGN_OR_RETURN(Source source, ReadSource(flags.path));
-  const absl::StatusOr<PortTypes> declared = InputsOf(source, arrays);
+  const GivenShapes given = files.shapes();
+  const absl::StatusOr<PortTypes> declared = InputsOf(source, given);
   WELDNN_RETURN_IF_ERROR(source.Locate(declared.status()));
-  for (const auto& [input, array] : arrays) {
-    WELDNN_RETURN_IF_ERROR(
-        At(PlaceOf(flags, input), CheckFits(*declared, input, array)));
-  }
-  const GivenShapes given = ShapesOf(arrays);
+  WELDNN_RETURN_IF_ERROR(files.CheckFit(*declared));
   const auto* own = std::get_if<ModelGraph>(&source.content);
   absl::StatusOr<PortTypes> inputs = Settle(
       *declared, flags.sizes, given, /*names_may_differ=*/own == nullptr);
@@ -197,13 +147,14 @@ absl::Status Read(const ModelFlags& flags, const Arrays& arrays,
         own != nullptr
             ? SettleGraph(*own, *inputs)
             : OpenModelOf(std::get<onnx::ModelDef>(source.content), *inputs,
-                          SmallValues(arrays), purpose.checks_indices);
+                          files.SmallValues(), model.purpose.checks_indices);
     WELDNN_RETURN_IF_ERROR(At(name, open.status()));
     model.open = Located(*std::move(open), name);
     absl::StatusOr<ModelGraph> graph = AtLikelySizes(model.open);
-    if (purpose.may_stage && absl::IsUnimplemented(graph.status()) &&
+    if (model.purpose.may_stage && absl::IsUnimplemented(graph.status()) &&
         HasStages(source)) {
       model.staged = std::move(source);
+      inputs = AtFirstGuess(*inputs);
     } else {
       WELDNN_ASSIGN_OR_RETURN(model.graph, std::move(graph));
       inputs = model.graph.ports.inputs;
@@ -213,6 +164,7 @@ absl::Status Read(const ModelFlags& flags, const Arrays& arrays,
   for (const auto& [input, type] : *inputs)
     model.ports.push_back(
         {input, {type.data_type, shapes[model.ports.size()]}});
+  model.types = *inputs;
   model.guessed = HintsOf(*inputs);
   for (const auto& [symbol, size] : flags.sizes.hints)
     model.guessed.erase(symbol);
@@ -228,38 +180,15 @@ Shapes Model::shapes() const {
 }
 
 absl::StatusOr<Model> LoadModel(const ModelFlags& flags, Purpose purpose) {
-  Arrays arrays;
-  for (const auto& [name, path] : flags.inputs) {
-    WELDNN_ASSIGN_OR_RETURN(arrays[name], ReadNpy(path));
-  }
-
-  Model model;
+  WELDNN_ASSIGN_OR_RETURN(const InputFiles files,
+                          InputFiles::Read(flags.inputs));
+  Model model = {.purpose = purpose};
   const Stopwatch stopwatch;
-  if (const absl::Status status = Read(flags, arrays, purpose, model);
-      !status.ok())
+  if (const absl::Status status = Read(flags, files, model); !status.ok())
     return Explain(flags.path, status);
   model.read_ms = stopwatch.ms();
+  WELDNN_ASSIGN_OR_RETURN(model.inputs, files.TensorsFor(model.ports));
 
-  for (const auto& [name, array] : arrays) {
-    const std::string place = PlaceOf(flags, name);
-    const auto port = std::ranges::find(model.ports, name, &Port::name);
-    if (port == model.ports.end()) {
-      if (array.data.size() > 0)
-        Notice(place + ": the model is specialized on this value");
-      continue;
-    }
-    if (array.data.size() == 0) {
-      model.inputs[name] = {port->type};
-      continue;
-    }
-    const absl::StatusOr<Tensor> tensor = ToTensor(array, port->type.data_type);
-    if (!tensor.ok()) return At(place, tensor.status());
-    if (tensor->data.data() != array.data.data()) {
-      Notice(absl::StrCat(place, ": converted from ", array.type_name(), " to ",
-                          tensor->type.data_type));
-    }
-    model.inputs[name] = *tensor;
-  }
   return model;
 }
 
@@ -280,8 +209,17 @@ absl::Status CheckIsNotModel(const ModelFlags& flags,
                  " another file");
 }
 
-std::string FormatSizes(const Sizes& sizes) {
-  return absl::StrJoin(sizes, ", ", absl::PairFormatter("="));
+absl::StatusOr<Sizing> SizingOf(const Program& program, const Model& model) {
+  std::vector<absl::Span<const int64_t>> shapes;
+  for (const Port& port : model.ports) shapes.emplace_back(port.type.shape);
+  return Sizing::Of(program, shapes);
+}
+
+void TellOfGuessedSizes(const Model& model) {
+  if (model.guessed.empty()) return;
+  Notice(absl::StrCat(
+      "taking ", absl::StrJoin(model.guessed, ", ", absl::PairFormatter("=")),
+      "; give other sizes with --dim or --hint"));
 }
 
 }  // namespace weldnn::cli

@@ -13,6 +13,7 @@
 #include "absl/status/statusor.h"
 #include "api/driver/model.h"
 #include "api/session/source.h"
+#include "runtime/sizing.h"
 #include "runtime/weld/reader.h"
 #include "tools/cli/sizes.h"
 #include "weldnn/tensor.h"
@@ -25,7 +26,14 @@ struct ModelFlags {
   SizeFlags sizes;
 };
 
+struct Purpose {
+  bool checks_indices = false;
+  bool may_stage = false;
+  bool is_timed = false;
+};
+
 struct Model {
+  Purpose purpose;
   std::optional<weld::Reader> compiled;
   std::optional<Source> staged;  // An ONNX model that is no single graph.
   // Unless it is one of those: the model as the flags leave it, and at its
@@ -33,17 +41,13 @@ struct Model {
   OpenModel open;
   ModelGraph graph;
 
-  std::vector<Port> ports;               // The inputs of a run.
+  std::vector<Port> ports;  // The inputs of a run.
+  PortTypes types;          // Theirs, with the sizes that are open.
   std::map<std::string, Tensor> inputs;  // Those given, in the model's types.
   Sizes guessed;       // The open sizes that neither flags nor inputs have.
   double read_ms = 0;  // Of the model's file alone.
 
   Shapes shapes() const;
-};
-
-struct Purpose {
-  bool checks_indices = false;
-  bool may_stage = false;
 };
 
 absl::StatusOr<Model> LoadModel(const ModelFlags& flags, Purpose purpose = {});
@@ -57,8 +61,11 @@ absl::Status CheckIsNotModel(const ModelFlags& flags,
                              const std::filesystem::path& output,
                              std::string_view flag);
 
-// Such as "batch=1, length=128".
-std::string FormatSizes(const Sizes& sizes);
+// That of a run.
+absl::StatusOr<Sizing> SizingOf(const Program& program, const Model& model);
+
+// For a command that runs it.
+void TellOfGuessedSizes(const Model& model);
 
 }  // namespace weldnn::cli
 

@@ -25,9 +25,10 @@ ProgressLine::ProgressLine(CompilerOptions& options) {
   if (isatty(STDERR_FILENO) == 0 ||
       (terminal != nullptr && std::string_view(terminal) == "dumb"))
     return;
-  options.on_progress = [this](const Progress& progress) {
+  options.on_progress = [this,
+                         tell = options.on_progress](const Progress& progress) {
     Show(progress);
-    return absl::OkStatus();
+    return tell ? tell(progress) : absl::OkStatus();
   };
 }
 

@@ -1,15 +1,12 @@
-// The JSON form of the reports. docs/cli.md lists the keys.
+#include "tools/cli/report_json.h"
 
 #include <vector>
 
 #include "absl/strings/str_format.h"
-#include "nlohmann/json.hpp"
-#include "tools/cli/report.h"
+#include "tools/cli/json.h"
 
 namespace weldnn::cli {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 Json ToJson(const ValueType& type) {
   Json shape = Json::array();
@@ -49,10 +46,28 @@ Json ToJson(const KernelReport& kernel) {
   for (const auto& [op, reason] : summary.unfused)
     json["unfused"].push_back({{"operator", op}, {"reason", reason}});
   if (!summary.why_floats.empty()) json["why_floats"] = summary.why_floats;
+  if (kernel.stage > 0) json["stage"] = kernel.stage;
   if (kernel.ms) {
     json["ms"] = *kernel.ms;
     json["gflops"] = BillionsPerSecond(summary.flops, *kernel.ms);
     json["gbps"] = BillionsPerSecond(summary.bytes, *kernel.ms);
+  }
+  if (kernel.floor) {
+    json["least_ms"] = kernel.floor->ms;
+    json["limit"] = kernel.floor->limit;
+  }
+  return json;
+}
+
+Json ToJson(const MachineLimits& limits) {
+  Json json = {{"cpu", limits.cpu},
+               {"threads", limits.threads},
+               {"busy", limits.was_busy},
+               {"gops", limits.gops},
+               {"reads", Json::array()}};
+  for (const auto& [bytes, reading] : limits.reading) {
+    json["reads"].push_back(
+        {{"bytes", bytes}, {"level", reading.level}, {"gbps", reading.gbps}});
   }
   return json;
 }
@@ -81,11 +96,7 @@ Json Contents(const ProgramReport& report) {
       {"guards", ToJson(report.guards)}, {"kernels", ToJson(report.kernels)}};
 }
 
-// A model's names need not be valid UTF-8.
-void Print(const Json& json) {
-  absl::PrintF("%s\n", json.dump(-1, ' ', /*ensure_ascii=*/false,
-                                 Json::error_handler_t::replace));
-}
+void Print(const Json& json) { absl::PrintF("%s\n", ToText(json)); }
 
 }  // namespace
 
@@ -93,6 +104,9 @@ void PrintJson(const ProgramReport& report) {
   Json json = Totals(report);
   json["targets"] = report.targets;
   if (!report.precision.empty()) json["precision"] = report.precision;
+  if (report.timing) json["median_ms"] = report.timing->median_ms;
+  if (report.limits) json["limits"] = ToJson(*report.limits);
+  if (!report.untimed.empty()) json["untimed"] = report.untimed;
   json.update(Contents(report));
   json["other_programs"] = Json::array();
   for (const ProgramReport& other : report.others)
@@ -115,8 +129,10 @@ void PrintJson(const BenchReport& report) {
       {"compile_ms", report.compile_ms},
       {"cached", report.cached}};
   json.update(Totals(report.program));
-  if (report.profiled) json["kernels"] = ToJson(report.program.kernels);
+  if (report.program.timing) json["kernels"] = ToJson(report.program.kernels);
   Print(json);
 }
+
+void PrintJson(const MachineLimits& limits) { Print(ToJson(limits)); }
 
 }  // namespace weldnn::cli

@@ -4,16 +4,13 @@
 #include <utility>
 
 #include "api/session/start.h"
-#include "base/quoted.h"
 #include "base/status.h"
 #include "graph/sizes.h"
+#include "tools/cli/bare_run.h"
 #include "tools/cli/print.h"
 #include "tools/cli/progress.h"
-#include "tools/cli/seeded.h"
-#include "tools/cli/timing.h"
 
 namespace weldnn::cli {
-
 namespace {
 
 // Whether a graph's guards hold at the sizes of a run.
@@ -64,10 +61,7 @@ absl::StatusOr<Runner> Runner::Create(Model model, const CompilerFlags& flags) {
     Notice(
         "--precision, --no-fuse and --strict do not change a model that is "
         "compiled");
-  if (!model.guessed.empty()) {
-    Notice(absl::StrCat("taking ", FormatSizes(model.guessed),
-                        "; give other sizes with --dim or --hint"));
-  }
+  TellOfGuessedSizes(model);
   const CacheOptions cache = model.compiled ? CacheOptions() : CacheOf(flags);
   WELDNN_ASSIGN_OR_RETURN(Source source, TakeSource(model));
 
@@ -76,12 +70,11 @@ absl::StatusOr<Runner> Runner::Create(Model model, const CompilerFlags& flags) {
   WELDNN_ASSIGN_OR_RETURN(const Context context,
                           Context::Create({.threads = compiler.threads}));
   if (model.staged) {
-    // Its stages compile as the first run reaches them.
     CompilingSettings settings = SettingsFor(compiler, cache);
     settings.shares_parts = true;
     WELDNN_ASSIGN_OR_RETURN(runner.session_,
                             StartSession(context, std::move(source), settings));
-    WELDNN_RETURN_IF_ERROR(runner.MakeInputs(model));
+    WELDNN_ASSIGN_OR_RETURN(runner.inputs_, RunInputs::Of(model));
     return runner;
   }
   // Its calls all have one size, so all compiling is done while this lives.
@@ -91,87 +84,31 @@ absl::StatusOr<Runner> Runner::Create(Model model, const CompilerFlags& flags) {
       StartSession(context, std::move(source), SettingsFor(compiler, cache)));
   runner.compile_ms_ = starting.ms();
 
-  WELDNN_RETURN_IF_ERROR(runner.MakeInputs(model));
-  const std::vector<InputView> views = runner.Views();
+  WELDNN_ASSIGN_OR_RETURN(runner.inputs_, RunInputs::Of(model));
+  const std::vector<InputView> views = runner.inputs_.Views();
   WELDNN_ASSIGN_OR_RETURN(const Feed feed, runner.ports().Sort(views));
   const Stopwatch choosing;
   WELDNN_ASSIGN_OR_RETURN(runner.choice_, runner.session_->Choose(feed));
   runner.compile_ms_ += choosing.ms();
   runner.program_ = runner.choice_->sizing.ToFixed();
-  for (const InputView& view : views)
-    runner.input_buffers_.emplace_back(view.name, view.data, view.bytes);
   return runner;
 }
 
-absl::Status Runner::MakeInputs(const Model& model) {
-  Seeded seeded;
-  for (const auto& [name, type] : model.ports) {
-    input_names_.push_back(name);
-    Tensor& tensor = inputs_.emplace_back(type);
-    if (std::ranges::count(type.shape, 0) > 0) continue;
-    WELDNN_RETURN_IF_ERROR(At("input " + Quoted(name), CheckLimits(type)));
-    if (model.inputs.contains(name)) {
-      // A mapped file's small pages would make a benchmark depend on where its
-      // inputs came from.
-      const Buffer& data = model.inputs.at(name).data;
-      WELDNN_ASSIGN_OR_RETURN(tensor.data,
-                              Buffer::CopyOf(data.data(), data.size()));
-    } else {
-      WELDNN_ASSIGN_OR_RETURN(tensor, seeded.NextTensor(type));
-    }
-  }
+absl::Status Runner::Run(CallObserver* observer) {
+  outputs_.clear();  // So that this run can have their memory.
+  WELDNN_ASSIGN_OR_RETURN(outputs_, session_->Run(inputs_.Views(), observer));
   return absl::OkStatus();
 }
 
-std::vector<InputView> Runner::Views() const {
-  std::vector<InputView> views;
-  for (const std::string& name : input_names_)
-    views.push_back(ViewOf(name, inputs_[views.size()]));
-  return views;
-}
-
-absl::Status Runner::Run() {
-  WELDNN_ASSIGN_OR_RETURN(outputs_, session_->Run(Views()));
-  return absl::OkStatus();
+absl::StatusOr<RunOnce> Runner::ForTiming() {
+  if (choice_) return BareRun(*choice_, inputs_);
+  return [this](CallObserver* observer) { return Run(observer); };
 }
 
 bool Runner::was_cached() const {
   return std::ranges::all_of(session_->plans(), [](const auto& plan) {
     return plan->compiled.was_cached;
   });
-}
-
-absl::Status Runner::RunStages(
-    absl::Span<std::chrono::nanoseconds> step_times) {
-  Trace trace;
-  WELDNN_RETURN_IF_ERROR(
-      session_->Run(Views(), step_times.empty() ? nullptr : &trace).status());
-  // Random numbers may lead one run another way than the last.
-  trace.step_times.resize(step_times.size());
-  std::ranges::copy(trace.step_times, step_times.begin());
-  return absl::OkStatus();
-}
-
-absl::Status Runner::PrepareForTiming() {
-  if (!choice_) {
-    const Stopwatch first_run;
-    Trace trace;
-    WELDNN_RETURN_IF_ERROR(session_->Run(Views(), &trace).status());
-    compile_ms_ = first_run.ms();
-    program_ = std::move(trace.program);
-    return absl::OkStatus();
-  }
-  outputs_.clear();
-  output_buffers_.clear();
-  for (const Port& port : program().outputs) {
-    Tensor& tensor = outputs_.emplace_back(port.type);
-    if (port.type.element_count() > 0) {
-      WELDNN_ASSIGN_OR_RETURN(tensor, Tensor::Zeros(port.type));
-    }
-    output_buffers_.emplace_back(port.name, tensor.data.mutable_data(),
-                                 tensor.data.size());
-  }
-  return absl::OkStatus();
 }
 
 }  // namespace weldnn::cli

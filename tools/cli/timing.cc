@@ -7,17 +7,22 @@
 #include <utility>
 
 #include "base/status.h"
-#include "tools/cli/runner.h"
 
 namespace weldnn::cli {
 namespace {
 
 // With fewer, one disturbed run moves the median.
 constexpr int kMinRuns = 5;
-// A profile keeps a time for each step of each run.
-constexpr int64_t kMaxProfiledRuns = 200;
 
-Timing Summarize(std::vector<double> ms) {
+bool IsDone(const TimingPlan& plan, int64_t runs, const Stopwatch& total) {
+  if (plan.runs > 0) return runs == plan.runs;
+  return runs == TimingPlan::kMaxRuns ||
+         (runs >= kMinRuns && !std::isless(total.ms(), 1000 * plan.seconds));
+}
+
+}  // namespace
+
+Timing TimingOf(std::vector<double> ms) {
   std::ranges::sort(ms);
   const int64_t runs = std::ssize(ms);
   return {
@@ -29,41 +34,15 @@ Timing Summarize(std::vector<double> ms) {
       .max_ms = ms.back()};
 }
 
-bool IsDone(const TimingPlan& plan, int64_t runs, const Stopwatch& total) {
-  if (plan.runs > 0) return runs == plan.runs;
-  return runs == TimingPlan::kMaxRuns ||
-         (runs >= kMinRuns && !std::isless(total.ms(), 1000 * plan.seconds));
-}
-
-}  // namespace
-
-absl::StatusOr<Timing> TimeRuns(Runner& runner, const TimingPlan& plan) {
-  for (int i = 0; i < plan.warmup; ++i)
-    WELDNN_RETURN_IF_ERROR(runner.RunBare());
+absl::StatusOr<Timing> TimeRuns(const RunOnce& run, const TimingPlan& plan) {
+  for (int i = 0; i < plan.warmup; ++i) WELDNN_RETURN_IF_ERROR(run(nullptr));
   std::vector<double> ms;
   for (const Stopwatch total; !IsDone(plan, std::ssize(ms), total);) {
     const Stopwatch stopwatch;
-    WELDNN_RETURN_IF_ERROR(runner.RunBare());
+    WELDNN_RETURN_IF_ERROR(run(nullptr));
     ms.push_back(stopwatch.ms());
   }
-  return Summarize(std::move(ms));
-}
-
-absl::StatusOr<std::vector<double>> TimeSteps(Runner& runner, int64_t runs) {
-  const size_t steps = runner.program().steps.size();
-  std::vector<std::vector<double>> samples(steps);
-  for (int64_t run = 0; run < std::min(runs, kMaxProfiledRuns); ++run) {
-    std::vector<std::chrono::nanoseconds> times(steps);
-    WELDNN_RETURN_IF_ERROR(runner.RunBare(absl::MakeSpan(times)));
-    for (size_t i = 0; i < steps; ++i) {
-      samples[i].push_back(Milliseconds(times[i]).count());
-    }
-  }
-  std::vector<double> medians(steps);
-  for (size_t i = 0; i < steps; ++i) {
-    medians[i] = Summarize(samples[i]).median_ms;
-  }
-  return medians;
+  return TimingOf(std::move(ms));
 }
 
 }  // namespace weldnn::cli

@@ -1,29 +1,27 @@
-// Times a model, as a whole and step by step.
+// Times whole runs of a model.
 
 #ifndef WELDNN_TOOLS_CLI_TIMING_H_
 #define WELDNN_TOOLS_CLI_TIMING_H_
 
 #include <chrono>
 #include <cstdint>
+#include <functional>
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "api/session/observer.h"
 
 namespace weldnn::cli {
 
-class Runner;
-
+using Clock = CallObserver::Clock;
 using Milliseconds = std::chrono::duration<double, std::milli>;
 
 class Stopwatch {
  public:
-  double ms() const {
-    return Milliseconds(std::chrono::steady_clock::now() - start_).count();
-  }
+  double ms() const { return Milliseconds(Clock::now() - start_).count(); }
 
  private:
-  std::chrono::steady_clock::time_point start_ =
-      std::chrono::steady_clock::now();
+  Clock::time_point start_ = Clock::now();
 };
 
 struct TimingPlan {
@@ -43,10 +41,13 @@ struct Timing {
   double max_ms = 0;
 };
 
-absl::StatusOr<Timing> TimeRuns(Runner& runner, const TimingPlan& plan);
+// Of at least one time.
+Timing TimingOf(std::vector<double> ms);
 
-// After TimeRuns: each step's median over at most `runs` further runs, in ms.
-absl::StatusOr<std::vector<double>> TimeSteps(Runner& runner, int64_t runs);
+// Runs a model once, on the same inputs each time. The observer may be null.
+using RunOnce = std::function<absl::Status(CallObserver*)>;
+
+absl::StatusOr<Timing> TimeRuns(const RunOnce& run, const TimingPlan& plan);
 
 }  // namespace weldnn::cli
 
