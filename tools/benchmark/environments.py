@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from process import HERE, ROOT, BenchmarkError
+from process import HERE, BenchmarkError
 
 
 def _ensure(file: Path, **variables: str) -> Path:
@@ -21,10 +21,6 @@ def _ensure(file: Path, **variables: str) -> Path:
     if result.returncode != 0:
         raise BenchmarkError(f"{file} does not install")
     return Path(result.stdout.strip())
-
-
-def toolchain() -> Path:
-    return _ensure(ROOT / "environment.yml")
 
 
 def peer_file(peer: str) -> Path:

@@ -1,24 +1,19 @@
-"""Measures what this machine can do at best, to put the times in proportion."""
+"""What this machine is, and what it can do at best, to put the times in proportion."""
 
+import json
 import platform
 import re
-import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-import environments
-from process import HERE, run
-
-# On Arm, -march=native does not say as much.
-_NATIVE = "-march=native" if platform.machine() == "x86_64" else "-mcpu=native"
+from process import build, run
 
 
 @dataclass(frozen=True)
 class Limits:
     threads: int
-    fma_gflops: float
-    read_gbps: float
-    integer_gops: float
+    gops: dict[str, float]  # By the type of the factors.
+    read_gbps: float  # From main memory.
 
 
 def cpu_name() -> str:
@@ -36,12 +31,9 @@ def has_bfloat16() -> bool:
 
 
 def measure_limits(thread_counts: list[int]) -> list[Limits]:
-    clang = environments.toolchain() / "bin/clang"
-    flags = ["-O2", _NATIVE, "-ffp-contract=fast", "-pthread"]
-    with tempfile.TemporaryDirectory() as folder:
-        program = Path(folder, "limits")
-        run(clang, *flags, HERE / "limits.c", "-o", program)
-        return [
-            Limits(threads, *map(float, run(program, threads).split()))
-            for threads in thread_counts
-        ]
+    cli = build("//tools:weldnn")
+    reports = (
+        json.loads(run(cli, "limits", "--json", "--threads", threads))
+        for threads in thread_counts
+    )
+    return [Limits(x["threads"], x["gops"], x["reads"][-1]["gbps"]) for x in reports]

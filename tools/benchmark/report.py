@@ -78,7 +78,7 @@ def machine_markdown(cpu: str, limits: list[Limits]) -> str:
     rows = [
         {
             "threads": str(limit.threads),
-            "float32 FMA peak, GFLOP/s": f"{limit.fma_gflops:.0f}",
+            "float32 FMA peak, GFLOP/s": f"{limit.gops['float32']:.0f}",
             "memory read, GB/s": f"{limit.read_gbps:.1f}",
         }
         for limit in limits

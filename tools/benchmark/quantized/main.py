@@ -87,8 +87,9 @@ def main() -> None:
         for spec in options.models
         for threads in (1, 2)
     ]
-    peaks = " / ".join(f"{x.integer_gops:.0f}" for x in machine.measure_limits([1, 2]))
-    print(f"{machine.cpu_name()}: exact integer products peak at {peaks} GOP/s")
+    one, two = (limits.gops for limits in machine.measure_limits([1, 2]))
+    peaks = ", ".join(f"{x} {one[x]:.0f} / {two[x]:.0f}" for x in one)
+    print(f"{machine.cpu_name()}, whose products peak at, in GOP/s: {peaks}")
     print(*table(rows), sep="\n")
 
 
