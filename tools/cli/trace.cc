@@ -97,7 +97,7 @@ absl::Status Trace::Write(const std::filesystem::path& path,
   for (int thread = 0; thread < std::ssize(shares_); ++thread) {
     absl::StrAppend(&text, ",\n",
                     Naming("thread_name", TrackOf(thread),
-                           absl::StrCat("tasks of thread ", thread)));
+                           absl::StrCat("thread ", thread, "'s tasks")));
   }
   // Of two that start together, a viewer takes the first for the outer one.
   std::deque<Span> spans = spans_;

@@ -45,6 +45,7 @@ rect.pale { opacity: .2 } a:hover > rect { fill: CanvasText }
 .line > span { white-space: nowrap; overflow: hidden; text-overflow: ellipsis }
 .line em { font-style: normal; color: color-mix(in srgb, var(--k) 75%, CanvasText) }
 .heads { border-bottom: 1px solid var(--rule) }
+.heads > .number ~ span { padding-left: 5px }
 .index, .number { text-align: right }
 .meter { align-self: center; padding: 0 5px; line-height: 18px; border-radius: 2px;
   background: linear-gradient(to right, color-mix(in srgb, var(--k) 38%, transparent) var(--p), var(--wash) 0) }
