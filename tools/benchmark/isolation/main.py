@@ -2,14 +2,12 @@
 
 import argparse
 import sys
-from collections import defaultdict
-from statistics import median
 
 from machine import cpu_name
 from markdown_table import table
 from models import Model, ensure_exported
-from process import BenchmarkError, build, run
-from turns import each_turn
+from process import BenchmarkError, Figures, build, run
+from turns import take_figures
 
 _INSIDE, _HELPER = "in process", "in a helper"
 
@@ -25,15 +23,14 @@ def main() -> None:
     turn = build("//tools/benchmark/isolation:turn")
     ways = {_INSIDE: [], _HELPER: [build("//api/sandbox:static_helper")]}
 
-    times: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
-    for way in each_turn(ways, args.rounds):
-        for line in run(turn, model.onnx, args.threads, *ways[way]).splitlines():
-            job, milliseconds = line.split("\t")
-            times[job][way].append(float(milliseconds))
+    def measure(way: str) -> Figures:
+        lines = run(turn, model.onnx, args.threads, *ways[way]).splitlines()
+        return {job: float(ms) for job, ms in (line.split("\t") for line in lines)}
 
+    times = take_figures(measure, ways, args.rounds)
     rows = []
-    for job, by_way in times.items():
-        inside, helper = median(by_way[_INSIDE]), median(by_way[_HELPER])
+    for job, inside in times[_INSIDE].items():
+        helper = times[_HELPER][job]
         cells = {_INSIDE: f"{inside:.1f}", _HELPER: f"{helper:.1f}"}
         rows.append({"ms": job, **cells, "ratio": f"{helper / inside:.2f}"})
     print(f"{model} on {args.threads} threads of {cpu_name()}\n")
