@@ -6,7 +6,7 @@ import unittest
 import numpy as np
 import onnxruntime
 from numpy.testing import assert_allclose, assert_array_equal
-from operators_test import build, fixed, normal, ours
+from operators_test import build, fixed, normal, onnx_runtime, ours, spellings
 
 import weldnn
 
@@ -58,7 +58,8 @@ class Decoder:
         )
         self.sessions = self.sessions or [
             weldnn.InferenceSession(
-                model.SerializeToString(), weldnn.SessionOptions(use_cache=False)
+                spellings(model)[-1].SerializeToString(),
+                weldnn.SessionOptions(use_cache=False),
             ),
             onnxruntime.InferenceSession(model.SerializeToString()),
         ]
@@ -103,6 +104,13 @@ class GroupQueryAttention(unittest.TestCase):
             {"size": 24, "scale": 0.3, "softcap": 1.5},
             {"local_window_size": 4},
             {"smooth_softmax": 1},
+            {"smooth_softmax": 0},
+            {"causal": 0},
+            {
+                "softcap": 1.5,
+                "local_window_size": 4,
+                "extras": lambda b, n, total: (None, normal(1, HEADS, n, total), sinks),
+            },
             {"pairs": 8, "dtype": np.float16},
             {"extras": lambda *_: (None, None, sinks)},
             {"extras": lambda b, n, total: (None, normal(b, 1, n, total))},
@@ -124,32 +132,33 @@ class GroupQueryAttention(unittest.TestCase):
                     decoder.step(cache, 11, [prompts[0] + 20])
 
     def test_norms_of_queries_and_keys(self):
-        """ONNX Runtime lacks them on a CPU, so they are held against normalized inputs."""
-        parts = [normal(1, 5, n, 16) for n in (HEADS, GROUPS, GROUPS)]
+        """ONNX Runtime lacks them on a CPU, so it gets normalized inputs."""
         scales = normal(16), normal(16)
-
-        def attend(parts, extras):
-            lengths = np.int32([4]), np.array(5, np.int32)
-            inputs = [x.reshape(1, 5, -1) for x in parts] + [None, None, *lengths]
-            inputs += [*decoder.angles, *extras]
-            return ours(
-                *build(
-                    "com.microsoft.GroupQueryAttention",
-                    inputs,
-                    range(3),
-                    20,
-                    decoder.attributes,
-                )
+        for epsilons, attributes in [
+            ((1e-6, 1e-6), {}),
+            ((0.5, 0.5), {"qk_norm_epsilon": 0.5}),
+            ((0.2, 0.5), {"qk_norm_epsilon": 0.5, "q_norm_epsilon": 0.2}),
+            ((1e-6, 0.7), {"k_norm_epsilon": 0.7}),
+        ]:
+            decoder = Decoder(pairs=8, **attributes)
+            parts = [normal(1, 5, n, 16) for n in (HEADS, GROUPS, GROUPS)]
+            cache = normal(2, 1, GROUPS, 3, 16)
+            rest = *cache, np.int32([7]), np.array(8, np.int32), *decoder.angles
+            normalized = [
+                x / np.sqrt((x * x).mean(-1, keepdims=True) + epsilon) * scale
+                for x, scale, epsilon in zip(parts, scales, epsilons, strict=False)
+            ]
+            op, flat = "com.microsoft.GroupQueryAttention", (1, 5, -1)
+            plain = [x.reshape(flat) for x in (*normalized, parts[2])]
+            expected = onnx_runtime(
+                *build(op, [*plain, *rest], range(3), 20, decoder.attributes)
             )
-
-        decoder = Decoder(pairs=8)
-        normalized = [
-            x / np.sqrt((x * x).mean(-1, keepdims=True) + 1e-6) * scale
-            for x, scale in zip(parts, scales, strict=False)
-        ]
-        expected = attend([*normalized, parts[2]], [])
-        for a, e in zip(attend(parts, [None] * 5 + [*scales]), expected, strict=True):
-            assert_allclose(a, e, 0, 1e-5)
+            packed = np.concatenate(parts, 2).reshape(flat), None, None
+            for given in [x.reshape(flat) for x in parts], packed:
+                inputs = [*given, *rest, *[None] * 5, *scales]
+                actual = ours(*build(op, inputs, range(3), 20, decoder.attributes))
+                for a, e in zip(actual, expected, strict=True):
+                    assert_allclose(a, e, 0, 2e-5, err_msg=str(attributes))
 
     def test_chunks_forks_and_cuts(self):
         decoder = Decoder(pairs=8)

@@ -1,17 +1,26 @@
 """Operators that the random models lack, against ONNX Runtime or NumPy."""
 
+import copy
 import itertools
 import unittest
 
 import numpy as np
 import onnxruntime
 from numpy.testing import assert_allclose, assert_array_equal
-from onnx import helper, numpy_helper
+from onnx import AttributeProto, helper, numpy_helper
 from onnx.reference import ReferenceEvaluator
+from onnxruntime.capi.onnxruntime_pybind11_state import get_all_operator_schema
 
 import weldnn
 
 RANDOM = np.random.default_rng(0)
+DEFAULTS = {
+    (schema.domain, schema.name): [
+        AttributeProto.FromString(x._default_value) for x in schema.attributes.values()
+    ]
+    for schema in get_all_operator_schema()
+    if schema.domain == "com.microsoft"
+}
 
 
 def normal(*shape):
@@ -56,9 +65,27 @@ def build(op, inputs, outputs, opset, attributes):
     return helper.make_model(graph, opset_imports=imports, ir_version=10), feed
 
 
+def spellings(model):
+    """With contrib nodes, it also comes as ONNX Runtime saves it: with each default."""
+    saved = copy.deepcopy(model)
+    for node in saved.graph.node:
+        given = {x.name for x in node.attribute}
+        for attribute in DEFAULTS.get((node.domain, node.op_type), []):
+            if attribute.name and attribute.name not in given:
+                node.attribute.append(attribute)
+    return [model] if saved == model else [model, saved]
+
+
 def ours(model, feed):
     options = weldnn.SessionOptions(use_cache=False, intra_op_num_threads=2)
     return weldnn.InferenceSession(model.SerializeToString(), options).run(None, feed)
+
+
+def pairs(model, feed, oracle):
+    """Each of our outputs beside the oracle's."""
+    expected = oracle(model, feed)
+    for spelling in spellings(model):
+        yield from zip(ours(spelling, feed), expected, strict=True)
 
 
 def onnx_runtime(model, feed):
@@ -76,7 +103,7 @@ class OperatorTest(unittest.TestCase):
         shapes = [getattr(x, "shape", None) for x in inputs]
         with self.subTest(op, shapes=shapes, **attributes):
             model, feed = build(op, inputs, outputs, opset, attributes)
-            for a, e in zip(ours(model, feed), oracle(model, feed), strict=True):
+            for a, e in pairs(model, feed, oracle):
                 self.assertEqual((a.shape, a.dtype), (e.shape, e.dtype))
                 if a.dtype.kind == "f":
                     assert_allclose(a, e, 0, 2e-5 * np.abs(e).max(initial=0))
@@ -311,6 +338,7 @@ class Fused(OperatorTest):
         x, bias = normal(2, 3, 8), fixed(normal(8))
         self.check("Gelu", x)
         self.check("QuickGelu", x)
+        self.check("QuickGelu", x, alpha=-0.5)
         self.check("BiasGelu", x, bias)
         self.check("FastGelu", x, bias)
 
@@ -324,6 +352,20 @@ class Fused(OperatorTest):
             "FusedGemm", normal(3, 4), normal(5, 4), normal(5),
             transB=1, activation="LeakyRelu", activation_alpha=0.2,
         )  # fmt: skip
+        for name, parameters in (
+            ("Selu", {"activation_alpha": 1.5, "activation_gamma": 0.7}),
+            ("HardSigmoid", {"activation_alpha": 0.3, "activation_beta": 0.4}),
+            ("ScaledTanh", {"activation_alpha": 0.3, "activation_beta": 0.4}),
+            ("ParametricSoftplus", {"activation_alpha": 0.3, "activation_beta": 0.4}),
+            ("ThresholdedRelu", {"activation_alpha": 0.3}),
+            ("Elu", {"activation_alpha": 0.3}),
+            ("Softsign", {}),
+        ):
+            self.check(
+                "FusedGemm", normal(4, 3), normal(4, 5), normal(5),
+                transA=1, alpha=0.5, beta=2.0, activation=name, **parameters,
+            )  # fmt: skip
+        self.check("FusedMatMul", normal(4), normal(2, 5, 4), transA=1, transB=1)
         for flags in itertools.product((0, 1), repeat=4):
             names = "transA", "transB", "transBatchA", "transBatchB"
             x, y = normal(2, 3, 3, 3, 3)
@@ -335,11 +377,12 @@ class Fused(OperatorTest):
         x, skip = normal(2, 2, 3, 8)
         scale, shift, bias = (fixed(normal(8)) for _ in range(3))
         self.check(
-            "SkipLayerNormalization", x, skip[:1], scale, shift, bias, outputs=(0, 3)
+            "SkipLayerNormalization", x, skip[:1], scale, shift, bias, outputs=range(4)
         )
         self.check(
-            "SkipSimplifiedLayerNormalization", x, skip, scale, bias, outputs=(0, 3)
+            "SkipSimplifiedLayerNormalization", x, skip, scale, bias, outputs=range(4)
         )
+        self.check("SkipLayerNormalization", x, skip[0], scale, None, bias, epsilon=0.1)
         OperatorTest.check(self, "SimplifiedLayerNormalization", x, scale, epsilon=0.1)
 
     def test_embeddings(self):
@@ -391,6 +434,59 @@ class Fused(OperatorTest):
             np.int32([4, 3, 1, 0]), num_heads=2, qkv_hidden_sizes=[4, 4, 12], scale=0.3,
         )  # fmt: skip
 
+    def test_attention_with_wide_weights(self):
+        self.check(
+            "Attention", normal(1, 2, 2) / 9, fixed(normal(2, 3 * 5120)), fixed(normal(3 * 5120)),
+            num_heads=40,
+        )  # fmt: skip
+
+    def test_a_switch_is_on_only_at_1(self):
+        self.check(
+            "MultiHeadAttention", *normal(3, 2, 4, 8), num_heads=2, unidirectional=-1
+        )
+        self.check(
+            "RotaryEmbedding", normal(2, 3, 16), np.array([2]), *normal(2, 9, 4),
+            interleaved=2, num_heads=2,
+        )  # fmt: skip
+
+    def test_masks_with_a_filter_value(self):
+        for mask in self.masks(4)[1:]:
+            self.check(
+                "MultiHeadAttention", *normal(2, 2, 4, 8), normal(2, 4, 6), fixed(normal(22)), mask,
+                num_heads=2, mask_filter_value=-1.5, scale=0.2,
+            )  # fmt: skip
+
+    def test_what_is_not_implemented_is_refused_by_name(self):
+        x, one = normal(1, 2, 16), np.int32([1])
+        group = x, x, x, None, None, one, np.array(2, np.int32)
+        heads = {"num_heads": 1}
+        groups = {"num_heads": 1, "kv_num_heads": 1}
+        bytes_ = np.zeros((1, 1, 2, 16), np.int8)
+        rotary = x, np.array([0]), *normal(2, 9, 4)
+        conv = normal(1, 1, 3, 3), normal(1, 1, 1, 1)
+        for op, inputs, attributes, words in [
+            ("Attention", [x, normal(16, 48), *[None] * 4, one], heads, "past_sequence_length"),
+            ("Attention", [x, normal(16, 48), normal(50)], heads, r"must be \[48\]"),
+            ("Attention", [x, normal(16, 48)], heads | {"do_rotary": 1}, "do_rotary"),
+            ("Attention", [x, normal(16, 48)], {"num_heads": 2**62}, "num_heads"),
+            ("MultiHeadAttention", [x, x, x, *[None] * 6, one], heads, "cache_indirection"),
+            ("MultiHeadAttention", [x, x, x, None, np.int32([2] * 5)], heads, "batch . 2"),
+            ("GroupQueryAttention", [*group, *[None] * 5, normal(1)], groups, "k_scale"),
+            ("GroupQueryAttention", [*group, *[None] * 9, one], groups, "query_seqlens"),
+            ("GroupQueryAttention", [x, x, x, bytes_, bytes_, *group[5:]], groups, "quantized cache"),
+            ("GroupQueryAttention", group, groups | {"num_heads": 2**62}, "num_heads"),
+            ("RotaryEmbedding", rotary, {"num_heads": 2, "rotary_embedding_dim": 4}, "rotary_embedding_dim"),
+            ("GroupQueryAttention", group, groups | {"causal": 2}, "causal=2"),
+            ("GroupQueryAttention", group, groups | {"kv_cache_bit_width": 8}, "quantized cache"),
+            ("RotaryEmbedding", rotary, {"num_heads": 1}, "heads of 16"),
+            ("FusedConv", conv, {"activation": "Relu", "activation_params": [0.1]}, "too many"),
+        ]:  # fmt: skip
+            with (
+                self.subTest(words),
+                self.assertRaisesRegex(weldnn.errors.Error, words),
+            ):
+                ours(*build(f"com.microsoft.{op}", inputs, [0], 20, attributes))
+
     def test_multi_head_attention(self):
         for past, causal in itertools.product((0, 3), (0, 1)):
             for mask in self.masks(past + 4):
@@ -414,11 +510,11 @@ class Fused(OperatorTest):
             (np.array([2]), whole(0, 9, 2, 3)),
             (0, 1),
         ):
-            for pairs, more in (
+            for angles, more in (
                 (4, {}),
                 (2, {"rotary_embedding_dim": 4, "num_heads": 2}),
             ):
-                cos, sin = fixed(normal(9, pairs)), fixed(normal(9, pairs))
+                cos, sin = fixed(normal(9, angles)), fixed(normal(9, angles))
                 self.check(
                     "RotaryEmbedding",
                     x,

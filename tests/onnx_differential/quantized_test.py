@@ -5,7 +5,17 @@ import unittest
 
 import numpy as np
 from numpy.testing import assert_allclose
-from operators_test import build, fixed, normal, onnx_runtime, ours, whole
+from onnx import TensorProto, helper
+from operators_test import (
+    RANDOM,
+    build,
+    fixed,
+    normal,
+    onnx_runtime,
+    ours,
+    pairs,
+    whole,
+)
 
 
 def numbers(dtype, *shape):
@@ -31,7 +41,7 @@ class Quantized(unittest.TestCase):
         shapes = [getattr(x, "shape", None) for x in inputs]
         with self.subTest(op, shapes=shapes, **attributes):
             model, feed = build(f"com.microsoft.{op}", inputs, outputs, 20, attributes)
-            for a, e in zip(ours(model, feed), onnx_runtime(model, feed), strict=True):
+            for a, e in pairs(model, feed, onnx_runtime):
                 self.assertEqual((a.shape, a.dtype), (e.shape, e.dtype))
                 if a.dtype.kind == "f":
                     assert_allclose(a, e, 0, tolerance * np.abs(e).max())
@@ -53,14 +63,9 @@ class Quantized(unittest.TestCase):
 
     def test_softmax(self):
         result = fixed(1 / 256, np.float32), fixed(0, np.uint8)
-        for axis in 1, -1:
-            self.check(
-                "QLinearSoftmax",
-                *tensor(np.uint8, 9, 5, 7),
-                *result,
-                axis=axis,
-                opset=20,
-            )
+        for axis, opset in itertools.product(({"axis": 1}, {}), (11, 20)):
+            x = tensor(np.uint8, 9, 5, 7)
+            self.check("QLinearSoftmax", *x, *result, opset=opset, **axis)
 
     def test_pools(self):
         for t, last in itertools.product((np.uint8, np.int8), (0, 1)):
@@ -74,6 +79,14 @@ class Quantized(unittest.TestCase):
                 pads=[1, 0, 1, 1],
             )
 
+    def test_a_pool_counts_what_ceil_mode_adds(self):
+        for rank, pad, counts in itertools.product((1, 2, 3), (0, 1), (0, 1)):
+            self.check(
+                "QLinearAveragePool", *tensor(np.uint8, 4, 9, *[6] * rank), *units(np.uint8, 0.01),
+                kernel_shape=[3] * rank, strides=[2] * rank, pads=[pad] * 2 * rank,
+                ceil_mode=1, count_include_pad=counts,
+            )  # fmt: skip
+
     def test_gemm(self):
         for t, turned, each in itertools.product(
             (np.uint8, np.int8), (0, 1), ((), (30,))
@@ -86,6 +99,9 @@ class Quantized(unittest.TestCase):
                 fixed(whole(-999, 999, 30), np.int32),
             )
             self.check("QGemm", *inputs, transB=turned, alpha=0.5)
+            self.check(
+                "QGemm", inputs[0].T.copy(), *inputs[1:], transA=1, transB=turned
+            )
             self.check("QGemm", *inputs, *units(np.uint8, 0.1), transB=turned)
 
     def test_products_that_give_floats(self):
@@ -107,6 +123,22 @@ class Quantized(unittest.TestCase):
             self.check(
                 "DynamicQuantizeMatMul", normal(2, 9, 70), fixed(b), scale, zero, bias
             )
+
+    def test_scales_come_in_either_order_and_broadcast_as_the_product_does(self):
+        """The matrices are square, so that a wrong axis would fit too."""
+        a, _, a_zero = tensor(np.uint8, 2, 8, 8)
+        b = fixed(numbers(np.int8, 8, 8))
+        for first, second in itertools.permutations(((), (8,), (8, 1), (2, 1, 8)), 2):
+            scales = (units(np.int8, 0.1, *x)[0] for x in (first, second))
+            self.check("MatMulIntegerToFloat", a, b, *scales, a_zero)
+        for shape in (), (1, 8), (8, 1), (2, 8, 1):
+            scale = units(np.int8, 0.1, *shape)[0]
+            self.check("DynamicQuantizeMatMul", normal(2, 8, 8), b, scale)
+        self.check(
+            "MatMulIntegerToFloat", a, fixed(numbers(np.int8, 2, 8, 8)),
+            units(np.int8, 0.1)[0], units(np.int8, 0.1, 2, 1, 8)[0], a_zero,
+            units(np.int8, 0.1, 2, 1, 8)[1],
+        )  # fmt: skip
 
     def test_attention(self):
         for each in (), (48,):
@@ -173,6 +205,42 @@ class Quantized(unittest.TestCase):
                 "MatMulNBits", x, fixed(numbers(np.uint8, 70, blocks, block * bits // 8)),
                 fixed(normal(70, blocks)), fixed(numbers(np.uint8, 70, -(-blocks * bits // 8))),
                 K=k, N=70, bits=bits, block_size=block, accuracy_level=level,
+            )  # fmt: skip
+
+    def test_block_weights_with_owners_and_a_bias(self):
+        """Beside g_idx, ONNX Runtime takes 8 for each zero point that is packed."""
+        x, scales, bias = normal(2, 3, 96), normal(20, 3), normal(20)
+        weights, zeros = whole(0, 16, 20, 96), whole(0, 16, 20, 4)
+        owners = RANDOM.permutation(96) // 32
+
+        def packed(nibbles):
+            return fixed(nibbles[:, ::2] | nibbles[:, 1::2] << 4, np.uint8)
+
+        for given, meant in [
+            (None, np.full_like(zeros, 8)),
+            (packed(zeros), zeros),
+            (fixed(zeros[:, :3], np.float32), zeros),
+        ]:
+            inputs = x, packed(weights), fixed(scales), given
+            inputs += fixed(owners, np.int32), fixed(bias)
+            sizes = {"K": 96, "N": 20, "block_size": 32}
+            (y,) = ours(*build("com.microsoft.MatMulNBits", inputs, [0], 20, sizes))
+            real = (weights - meant[:, owners]) * scales[:, owners]
+            assert_allclose(y, x @ real.T + bias, 0, 1e-3)
+
+    def test_gathering_from_nibbles(self):
+        for kind, (along, axis), has_zeros in itertools.product(
+            (TensorProto.INT4, TensorProto.UINT4), ((0, 1), (1, 0), (2, 1)), (0, 1)
+        ):
+            shape = [20, 35, 3]
+            blocks = [-(-x // 16) if i == axis else x for i, x in enumerate(shape)]
+            data, zeros = (
+                helper.make_tensor("", kind, x, whole(0, 8, *x).ravel())
+                for x in (shape, blocks)
+            )
+            self.check(
+                "GatherBlockQuantized", data, np.int32([[2], [-1]]), fixed(normal(*blocks)),
+                zeros if has_zeros else None, gather_axis=along, quantize_axis=axis, block_size=16,
             )  # fmt: skip
 
     def test_gathering_from_blocks(self):

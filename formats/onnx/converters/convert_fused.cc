@@ -30,9 +30,12 @@ Outputs Activated(NodeView& node, Operand x,
   const std::string name = node.String("activation", "");
   if (name.empty()) return Output(node, x);
   WELDNN_ASSIGN_OR_RETURN(Activation activation, Activation::Named(name));
-  for (int i = 0; i < activation.parameter_count && i < std::ssize(parameters);
-       ++i)
-    activation.parameters[i] = parameters[i].value_or(activation.parameters[i]);
+  for (int i = 0; i < std::ssize(parameters); ++i) {
+    if (!parameters[i]) continue;
+    if (i >= activation.parameter_count)
+      return Invalid("the activation ", name, " has too many parameters");
+    activation.parameters[i] = *parameters[i];
+  }
   return Output(node, activation(node, x));
 }
 
@@ -190,7 +193,10 @@ Outputs GroupNorm(NodeView& node) {
                           StandardizeGroups(node, sum, shape, "groups"));
   y = node.Add(node.Mul(node.Reshape(y, shape), node.InputAs(1, channels)),
                node.InputAs(2, channels));
-  if (node.Flag("activation")) y = Swish(node, y, 1);
+  const int64_t activation = node.Int("activation", 0);
+  if (activation != 0 && activation != 1)
+    return Unsupported("activation=", activation);
+  if (activation == 1) y = Swish(node, y, 1);
   return OutputList(node, {node.Transpose(y, back), node.Transpose(sum, back)});
 }
 

@@ -1,6 +1,7 @@
 // ONNX Runtime's attention operators. Unlike ONNX's, their masks add a finite
 // number to a hidden key's score.
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 #include <optional>
@@ -29,6 +30,7 @@ absl::StatusOr<Operand> Visible(NodeView& node, int mask, const Dims& shape) {
   const Operand before_end = node.Less(key, column(0));
   if (node.sizes().Equal(given[0], batch, "has an end for each row"))
     return before_end;
+  if (given[0] == 3 * batch + 2) return Unsupported("a mask of 3 · batch + 2");
   WELDNN_RETURN_IF_ERROR(node.ExpectShape(mask, {2 * batch}));
   return node.Where(node.Less(key, column(batch)), 0, before_end);
 }
@@ -54,7 +56,7 @@ absl::StatusOr<Operand> Attend(NodeView& node, Operand query, Operand key,
     offsets = offsets ? node.Add(*offsets, node.Input(bias)) : node.Input(bias);
   if (offsets) scores = node.Add(scores, *offsets);
   // The first query belongs to the first fresh key. The last one sees all.
-  if (node.Flag("unidirectional")) {
+  if (IsOn(node, "unidirectional")) {
     const Operand row = node.Iota(pairs[2], 1);
     Operand last = node.Add(row, node.Size(pairs[3] - fresh));
     if (fresh != pairs[2]) {
@@ -71,20 +73,23 @@ absl::StatusOr<Operand> Attend(NodeView& node, Operand query, Operand key,
 
 Outputs Attention(NodeView& node) {
   constexpr int kPast = 4;
-  if (node.Flag("do_rotary")) return Unsupported("do_rotary");
+  if (IsOn(node, "do_rotary")) return Unsupported("do_rotary");
   if (node.Flag("past_present_share_buffer"))
     return Unsupported("past_present_share_buffer");
-  node.Ignore("rotary_embedding_dim");
+  WELDNN_RETURN_IF_ERROR(RefuseInputs(node, 6, {"past_sequence_length"}));
+  node.Ignore("rotary_embedding_dim");  // Of do_rotary.
   WELDNN_ASSIGN_OR_RETURN(const Dims input, node.ShapeOf(0, 3, 3));
   WELDNN_ASSIGN_OR_RETURN(const Dims weights, node.ShapeOf(1, 2, 2));
   const int64_t total = OfHeads(node, weights[1]);
   const Ints widths =
       node.Find<Ints>("qkv_hidden_sizes").value_or(Ints(3, total / 3));
-  if (widths.size() != 3 || !CheckLimits({DataType::kUint8, widths}).ok() ||
+  const auto fits = [&](int64_t width) { return width > 0 && width < total; };
+  if (widths.size() != 3 || !std::ranges::all_of(widths, fits) ||
       widths[0] + widths[1] + widths[2] != total) {
     return Invalid("weights of ", weights, " do not hold queries, keys and ",
                    "values of ", ToString(widths));
   }
+  WELDNN_RETURN_IF_ERROR(node.ExpectShape(2, {total}));
   std::vector<Operand> parts;
   int64_t first = 0;
   for (const int64_t width : widths) {
@@ -121,6 +126,8 @@ Outputs MultiHeadAttention(NodeView& node) {
   constexpr int kPast = 6;
   if (node.Type(0).rank() != 3 || !node.Has(1) || !node.Has(2))
     return Unsupported("packing keys and values into another input");
+  WELDNN_RETURN_IF_ERROR(
+      RefuseInputs(node, 8, {"past_sequence_length", "cache_indirection"}));
   std::vector<Operand> parts;
   Dim first = 0;
   for (int i = 0; i < 3; ++i) {
@@ -143,18 +150,22 @@ Outputs MultiHeadAttention(NodeView& node) {
 }
 
 Outputs RotaryEmbedding(NodeView& node) {
-  if (node.Flag("is_packed_batching")) return Unsupported("is_packed_batching");
+  if (IsOn(node, "is_packed_batching"))
+    return Unsupported("is_packed_batching");
   if (const double scale = node.Float("scale", 1); scale != 1)
     return Unsupported("scale=", scale);
   WELDNN_ASSIGN_OR_RETURN(const Dims input, node.ShapeOf(0, 3, 4));
   WELDNN_ASSIGN_OR_RETURN(const Dims cache, node.ShapeOf(2, 2, 2));
   WELDNN_RETURN_IF_ERROR(node.ExpectShape(3, cache));
+  const int64_t pairs = OfHeads(node, cache[1]);
   const int64_t rotated = node.Int("rotary_embedding_dim", 0);
-  const int64_t pairs = rotated != 0 ? rotated / 2 : OfHeads(node, cache[1]);
+  // ONNX Runtime would read a wider table as if it had shorter rows.
+  if (rotated != 0 && rotated != 2 * pairs)
+    return Unsupported("rotary_embedding_dim=", rotated, " with tables of ",
+                       pairs, " angles a row");
   // Unless it says otherwise, all of a head is turned.
   Operand x = node.Input(0);
-  if (input.size() == 3 && rotated == 0) {
-    node.Ignore("num_heads");
+  if (input.size() == 3 && rotated == 0 && node.Int("num_heads", 0) == 0) {
     x = node.Transpose(
         node.Reshape(x,
                      {input[0], input[1],
@@ -164,6 +175,10 @@ Outputs RotaryEmbedding(NodeView& node) {
     WELDNN_ASSIGN_OR_RETURN(x, Heads(node, 0, "num_heads"));
   }
   WELDNN_RETURN_IF_ERROR(node.builder().status());
+  const int64_t size = OfHeads(node, node.TypeOf(x).shape[3]);
+  if (rotated == 0 ? size != 2 * pairs : size < rotated)
+    return Invalid("tables of ", pairs, " angles a row do not fit heads of ",
+                   size, " elements");
   const Dim length = node.TypeOf(x).shape[2];
   Operand positions = node.Input(1);
   if (node.Type(1).rank() == 2) {
@@ -178,19 +193,18 @@ Outputs RotaryEmbedding(NodeView& node) {
     node.unchecked().push_back({.indices = positions, .sizes = {cache[0]}});
   }
   const auto angles = [&](int table) {
-    return node.Gather(node.Slice(node.Input(table), 1, 0, pairs), positions,
-                       0);
+    return node.Gather(node.Input(table), positions, 0);
   };
   const Operand cos = angles(2);
   WELDNN_ASSIGN_OR_RETURN(const Operand y,
                           JoinHeads(node, Rotate(node, x, pairs, cos, angles(3),
-                                                 node.Flag("interleaved"))));
+                                                 IsOn(node, "interleaved"))));
   return Output(node, y);
 }
 
 constexpr Converter kConverters[] = {
-    {"com.microsoft.Attention", 2, 6, Attention},
-    {"com.microsoft.MultiHeadAttention", 1, 8, MultiHeadAttention},
+    {"com.microsoft.Attention", 2, 7, Attention},
+    {"com.microsoft.MultiHeadAttention", 1, 10, MultiHeadAttention},
     {"com.microsoft.RotaryEmbedding", 4, 4, RotaryEmbedding},
 };
 

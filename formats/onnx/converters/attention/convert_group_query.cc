@@ -9,6 +9,7 @@
 #include <limits>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "formats/onnx/converters/attention/heads.h"
@@ -34,6 +35,7 @@ enum Input : uint8_t {
   kValueScale,
   kQueryNorm,
   kKeyNorm,
+  kQueryLengths,
   kInputs,
 };
 
@@ -46,7 +48,7 @@ class GroupQuery {
         heads_(node.Int("num_heads", 0)),
         groups_(node.Int("kv_num_heads", 0)),
         window_(node.Int("local_window_size", -1)),
-        slides_(node.Flag("sliding_window_cache")) {}
+        slides_(IsOn(node, "sliding_window_cache")) {}
 
   Outputs Convert() {
     WELDNN_RETURN_IF_ERROR(CheckOptions());
@@ -78,11 +80,20 @@ class GroupQuery {
     if (node_.Flag("qk_output")) return Unsupported("qk_output");
     if (slides_ && node_.Has(kBias))
       return Unsupported("a bias with sliding_window_cache");
-    node_.Ignore("kv_cache_bit_width");
-    if (node_.String("k_quant_type", "NONE") != "NONE" ||
-        node_.String("v_quant_type", "NONE") != "NONE")
+    if (const int64_t causal = node_.Int("causal", 1);
+        causal != 0 && causal != 1)
+      return Unsupported("causal=", causal);
+    const auto is_quantized = [&](std::string_view mode, int cache) {
+      return node_.String(mode, "NONE") != "NONE" ||
+             (node_.Has(cache) && !IsFloat(node_.Type(cache).data_type));
+    };
+    if (node_.Flag("kv_cache_bit_width") ||
+        is_quantized("k_quant_type", kPastKey) ||
+        is_quantized("v_quant_type", kPastValue))
       return Unsupported("a quantized cache");
-    return absl::OkStatus();
+    WELDNN_RETURN_IF_ERROR(
+        RefuseInputs(node_, kKeyScale, {"k_scale", "v_scale"}));
+    return RefuseInputs(node_, kQueryLengths, {"query_seqlens"});
   }
 
   // The queries, keys and values.
@@ -203,8 +214,8 @@ class GroupQuery {
     if (node_.Has(norm))
       x = node_.Mul(node_.Div(x, RootMeanSquare(node_, x, {3}, small)),
                     node_.InputAs(norm, {size_}));
-    const bool interleaved = node_.Flag("rotary_interleaved");
-    if (!node_.Flag("do_rotary")) return x;
+    const bool interleaved = IsOn(node_, "rotary_interleaved");
+    if (!IsOn(node_, "do_rotary")) return x;
     if (!node_.Has(kCos) || !node_.Has(kSin))
       return Invalid("do_rotary needs cos_cache and sin_cache");
     WELDNN_ASSIGN_OR_RETURN(const Dims table, node_.ShapeOf(kCos, 2, 2));
@@ -293,7 +304,7 @@ class GroupQuery {
   absl::StatusOr<Operand> Attend(Operand queries, Operand keys,
                                  Operand values) {
     // A sink is one more key, which has a given score and a value of 0.
-    const bool has_sink = node_.Flag("smooth_softmax") || node_.Has(kSink);
+    const bool has_sink = IsOn(node_, "smooth_softmax") || node_.Has(kSink);
     const Dim count = keys_ + (has_sink ? 1 : 0);
     const auto read = [&](Operand x) {
       return node_.Pad(

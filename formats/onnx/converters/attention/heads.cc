@@ -4,6 +4,18 @@
 
 namespace weldnn::onnx {
 
+bool IsOn(NodeView& node, std::string_view name) {
+  return node.Int(name, 0) == 1;
+}
+
+absl::Status RefuseInputs(NodeView& node, int first,
+                          std::initializer_list<std::string_view> names) {
+  for (const std::string_view name : names) {
+    if (node.Has(first++)) return Unsupported("the input ", name);
+  }
+  return absl::OkStatus();
+}
+
 int64_t OfHeads(NodeView& node, const Dim& extent) {
   return node.sizes().Settle(extent, "needs heads of a fixed count and size");
 }

@@ -4,12 +4,19 @@
 #define WELDNN_FORMATS_ONNX_CONVERTERS_ATTENTION_HEADS_H_
 
 #include <cstdint>
+#include <initializer_list>
 #include <string_view>
 
 #include "absl/status/statusor.h"
 #include "formats/onnx/converters/node_view.h"
 
 namespace weldnn::onnx {
+
+// ONNX Runtime's switches are on only at 1. It saves smooth_softmax as -1.
+bool IsOn(NodeView& node, std::string_view name);
+// Refuses the inputs from `first` on, which have these names.
+absl::Status RefuseInputs(NodeView& node, int first,
+                          std::initializer_list<std::string_view> names);
 
 // An extent that is a count or a size of heads.
 int64_t OfHeads(NodeView& node, const Dim& extent);

@@ -96,14 +96,17 @@ absl::StatusOr<Operand> PoolImage(NodeView& node, Op op, Operand x,
       }
     }
   }
+  // ONNX Runtime's own also counts the padding that `ceil_mode` adds.
+  const Window counted =
+      node.op() == "com.microsoft.QLinearAveragePool" ? window : stated;
   if (op == Op::kAveragePool2d && node.Flag("count_include_pad") &&
-      stated.padding() != Dims(4, 0)) {
+      counted.padding() != Dims(4, 0)) {
     Dims before(4, 0);
     Dims after(4, 0);
     for (int i = 1; i < kAxes; ++i) {
       WindowAxis& axis = window.axes[i];
       before[first_axis + i] = std::exchange(axis.pad_begin, 0);
-      after[first_axis + i] = Min(axis.pad_end, stated.axes[i].pad_end);
+      after[first_axis + i] = Min(axis.pad_end, counted.axes[i].pad_end);
       axis.pad_end -= after[first_axis + i];
     }
     x = node.builder().Pad(x, before, after, {.label = node.label()});

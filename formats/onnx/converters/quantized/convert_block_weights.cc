@@ -163,6 +163,8 @@ Outputs GatherBlockQuantized(NodeView& node) {
   if (along == axis) return Unsupported("gathering along the blocks");
 
   const bool is_packed = node.Type(0).data_type == DataType::kUint8;
+  if (!is_packed && bits != BitWidth(node.Type(0).data_type))
+    return Unsupported("bits=", bits, " with data of ", node.Type(0).data_type);
   Shape shape = node.sizes().Settle(given, "needs a fixed table");
   if (is_packed) shape.back() *= 8 / bits;
   Shape blocks = shape;

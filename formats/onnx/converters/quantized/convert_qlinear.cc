@@ -13,10 +13,12 @@ namespace weldnn::onnx {
 namespace {
 
 // A scale or a zero point, at the rank of `x`. A list of them runs along `axis`
-// from the end, and a table also along the first axis.
+// from the end, and a table of a lower rank also along the first axis.
 Operand Aligned(NodeView& node, int input, Operand x, int axis) {
   const ValueType& given = node.Type(input);
   Dims shape(node.TypeOf(x).rank(), 1);
+  if (given.rank() > 1 && given.rank() == std::ssize(shape))
+    return node.Input(input);
   if (given.element_count() != 1 && std::ssize(shape) >= axis) {
     shape.end()[-axis] = given.shape.back();
     if (given.rank() > 1) shape.front() = given.shape.front();
@@ -24,19 +26,26 @@ Operand Aligned(NodeView& node, int input, Operand x, int axis) {
   return node.InputAs(input, shape);
 }
 
-// `op` is quantizeLinear or dequantizeLinear. Without the input `zero`, the
-// zero point is a 0 of `type`.
-Operand Rescaled(NodeView& node, Op op, Operand x, int scale, int zero,
-                 DataType type, int axis = 1) {
-  const Operand scales = Aligned(node, scale, x, axis);
-  const Dims shape = node.TypeOf(scales).shape;
-  const Operand zeros = node.Has(zero)
-                            ? node.Expand(Aligned(node, zero, x, axis), shape)
-                            : node.Full({type, shape}, 0);
-  return node.Apply(op, {x, scales, zeros});
+// `op` is quantizeLinear or dequantizeLinear. Without a `scale` that is 1, and
+// without the input `zero`, the zero point is a 0 of `type`.
+Operand Rescaled(NodeView& node, Op op, Operand x, std::optional<int> scale,
+                 int zero, DataType type, int axis = 1) {
+  Operand scales =
+      scale
+          ? Aligned(node, *scale, x, axis)
+          : node.Full({DataType::kFloat32, Dims(node.TypeOf(x).rank(), 1)}, 1);
+  if (!node.Has(zero))
+    return node.Apply(
+        op, {x, scales, node.Full({type, node.TypeOf(scales).shape}, 0)});
+  const Operand zeros = Aligned(node, zero, x, axis);
+  if (node.TypeOf(scales).element_count() == 1)
+    scales = node.Expand(scales, node.TypeOf(zeros).shape);
+  return node.Apply(op,
+                    {x, scales, node.Expand(zeros, node.TypeOf(scales).shape)});
 }
 
-Operand Real(NodeView& node, int input, int scale, int zero, int axis = 1) {
+Operand Real(NodeView& node, int input, std::optional<int> scale, int zero,
+             int axis = 1) {
   return Rescaled(node, Op::kDequantizeLinear, node.Input(input), scale, zero,
                   node.Type(input).data_type, axis);
 }
@@ -80,11 +89,19 @@ Outputs LeakyRelu(NodeView& node) {
   return Requantized(node, node.builder().LeakyRelu(Real(node, 0), options), 3);
 }
 
+// It has an opset of its own, and whatever that is, the last axis by default.
 Outputs Softmax(NodeView& node) {
-  const int64_t opset = node.Int("opset", node.opset());
-  if ((opset < 13) != (node.opset() < 13))
-    return Unsupported("opset=", opset, " in a model of opset ", node.opset());
-  return Unary(node, "Softmax");
+  WELDNN_RETURN_IF_ERROR(Needs(node, {3}));
+  WELDNN_ASSIGN_OR_RETURN(const int64_t axis, node.Axis(-1));
+  const Dims& given = node.Type(0).shape;
+  Dims shape = given;
+  if (node.Int("opset", node.opset()) < 13) {
+    shape[axis] = Product(Dims(shape.begin() + axis, shape.end()));
+    shape.resize(axis + 1);
+  }
+  const Operand y = node.builder().Softmax(node.Reshape(Real(node, 0), shape),
+                                           axis, {node.label()});
+  return Requantized(node, node.Reshape(y, given), 3);
 }
 
 Outputs Pool(NodeView& node, std::string_view op) {
@@ -101,7 +118,12 @@ Outputs Pool(NodeView& node, std::string_view op) {
   return Requantized(node, node.Transpose(y, back), 3);
 }
 
-Outputs AveragePool(NodeView& node) { return Pool(node, "AveragePool"); }
+Outputs AveragePool(NodeView& node) {
+  if (const int64_t mode = node.Int("ceil_mode", 0); mode != 0 && mode != 1)
+    return Unsupported("ceil_mode=", mode);
+  return Pool(node, "AveragePool");
+}
+
 Outputs GlobalAveragePool(NodeView& node) {
   return Pool(node, "GlobalAveragePool");
 }
@@ -126,6 +148,8 @@ Outputs Where(NodeView& node) {
 
 // Its bias counts in the units of the sums.
 Outputs Gemm(NodeView& node) {
+  if (node.Has(7) != node.Has(8))
+    return Invalid("y_scale and y_zero_point must be given together");
   const Operand b = Real(node, 3, 4, 5, node.Flag("transB") ? 2 : 1);
   WELDNN_ASSIGN_OR_RETURN(Operand y,
                           ConvertAs("Gemm", node, {Real(node, 0), b}));
@@ -137,13 +161,41 @@ Outputs Gemm(NodeView& node) {
   return node.Has(7) ? Requantized(node, y, 7) : Output(node, y);
 }
 
-Outputs Biased(NodeView& node, Operand a, Operand b, int bias) {
-  const Operand y = MatrixProduct(node, a, b);
+std::optional<int> TakeFirst(std::vector<int>& inputs,
+                             absl::FunctionRef<bool(int)> suits) {
+  const auto found = std::ranges::find_if(inputs, suits);
+  if (found == inputs.end()) return std::nullopt;
+  const int input = *found;
+  inputs.erase(found);
+  return input;
+}
+
+// The product of `a` and the input 1. ONNX Runtime's optimizer takes any
+// factors of an integer product for its `scales`, so they broadcast as its
+// result does. One that differs at most from column to column goes with the
+// weights.
+Outputs ScaledProduct(NodeView& node, Operand a, std::vector<int> scales,
+                      int zero, int bias) {
+  const int rank = node.Type(1).rank();
+  const auto suits_weights = [&](int scale) {
+    const ValueType& type = node.Type(scale);
+    return type.rank() == 0 || (rank > 1 && type.rank() <= rank &&
+                                type.element_count() == type.shape.back());
+  };
+  const std::optional<int> own = TakeFirst(scales, suits_weights);
+  Operand y = MatrixProduct(node, a, Real(node, 1, own, zero));
+  for (const int scale : scales) y = node.Mul(y, node.Input(scale));
   return Output(node, node.Has(bias) ? node.Add(y, node.Input(bias)) : y);
 }
 
 Outputs MatMulIntegerToFloat(NodeView& node) {
-  return Biased(node, Real(node, 0, 2, 4, 2), Real(node, 1, 3, 5), 6);
+  constexpr int kZero = 4;
+  if (node.Has(kZero) && node.Type(kZero).element_count() != 1)
+    return Unsupported("more than one a_zero_point");
+  std::vector scales = {2, 3};
+  const std::optional<int> own = TakeFirst(
+      scales, [&](int scale) { return node.Type(scale).element_count() == 1; });
+  return ScaledProduct(node, Real(node, 0, own, kZero), scales, 5, 6);
 }
 
 Outputs DynamicQuantizeMatMul(NodeView& node) {
@@ -152,7 +204,7 @@ Outputs DynamicQuantizeMatMul(NodeView& node) {
   const Operand a =
       node.Apply(Op::kDequantizeLinear,
                  {x, node.Reshape(scale, ones), node.Reshape(zero, ones)});
-  return Biased(node, a, Real(node, 1, 2, 3), 4);
+  return ScaledProduct(node, a, {2}, 3, 4);
 }
 
 Outputs Attention(NodeView& node) {
