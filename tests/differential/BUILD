@@ -72,7 +72,10 @@ cc_library(
 cc_test(
     name = "differential_test",
     size = "large",
-    env_inherit = ["WELDNN_ROUND"],
+    env_inherit = [
+        "WELDNN_BOCHS",
+        "WELDNN_ROUND",
+    ],
     shard_count = 2,
     deps = [
         ":network",

@@ -6,6 +6,7 @@
 #include "codegen/backend/targets.h"
 #include "runtime/program_check.h"
 #include "tests/differential/guarded_run.h"
+#include "tests/targets/bochs.h"
 #include "tests/targets/run.h"
 
 namespace weldnn::test {
@@ -19,11 +20,11 @@ Target SmallTarget() {
   return target;
 }
 
-// AVX-512 if the host has it. Otherwise its tiles, whose vectors LLVM splits.
+// AVX-512 if that can run. Otherwise its tiles, whose vectors LLVM splits.
 // It multiplies bytes as with VNNI, but by other instructions.
 Target WideTarget() {
   Target wide = codegen::FindTarget("x86-64-v4").value();
-  if (!CanRunHere(wide)) {
+  if (!CanRun(wide)) {
     const Target host = codegen::HostTarget();
     wide.instructions = host.instructions;
     wide.has_fma = host.has_fma;
@@ -65,9 +66,9 @@ std::vector<Variant> IntegerVariants() {
   std::vector<Variant> variants;
   for (const std::string_view name :
        {"aarch64+dotprod", "aarch64+i8mm", "x86-64-v3", "x86-64-v3+vnni",
-        "x86-64-v4"}) {
+        "x86-64-v4", "x86-64-v4+vnni"}) {
     const Target target = codegen::FindTarget(name).value();
-    if (target.instructions.architecture == kAArch64 || CanRunHere(target))
+    if (CanRun(target))
       variants.push_back({name, {.threads = 2, .target = target}});
   }
   return variants;
@@ -87,10 +88,11 @@ absl::StatusOr<Program> CompileChecked(const Graph& graph,
 
 absl::StatusOr<std::vector<Tensor>> RunChecked(
     const Program& program, absl::Span<const Tensor> inputs) {
-  if (program.instructions.architecture != kAArch64)
-    return RunGuarded(program, inputs);
+  if (CanRunHere(program.instructions)) return RunGuarded(program, inputs);
   WELDNN_ASSIGN_OR_RETURN(const Program fixed, FixedFor(program, inputs));
-  return RunOnAArch64(fixed, inputs);
+  return program.instructions.architecture == kAArch64
+             ? RunOnAArch64(fixed, inputs)
+             : RunInBochs(fixed, inputs);
 }
 
 absl::StatusOr<std::vector<Tensor>> CompileAndRun(

@@ -27,7 +27,7 @@ std::vector<Variant> IntegerVariants();
 absl::StatusOr<Program> CompileChecked(const Graph& graph,
                                        CompilerOptions options);
 
-// Under RunGuarded, or for AArch64 under emulation.
+// Under RunGuarded, or else under emulation.
 absl::StatusOr<std::vector<Tensor>> RunChecked(const Program& program,
                                                absl::Span<const Tensor> inputs);
 

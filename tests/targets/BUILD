@@ -25,8 +25,14 @@ cc_library(
 cc_library(
     name = "run",
     testonly = True,
-    srcs = ["run.cc"],
-    hdrs = ["run.h"],
+    srcs = [
+        "bochs.cc",
+        "run.cc",
+    ],
+    hdrs = [
+        "bochs.h",
+        "run.h",
+    ],
     data = [
         ":aarch64/driver",
         ":emulate",
@@ -36,6 +42,7 @@ cc_library(
         ":child",
         "//base",
         "//graph/prim",
+        "//runtime",
         "//runtime/weld",
         "@toolchain//:gtest",
     ],
@@ -60,6 +67,7 @@ cc_test(
 cc_test(
     name = "instructions_test",
     srcs = ["instructions_test.cc"],
+    env_inherit = ["WELDNN_BOCHS"],
     deps = [
         ":run",
         "//api/driver",

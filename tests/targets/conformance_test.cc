@@ -24,7 +24,8 @@ absl::StatusOr<std::vector<Tensor>> RunEmulated(
 
 // Through a .weld file.
 bool RegisterNative(const std::string& suite, const std::string& target) {
-  if (!test::CanRunHere(codegen::FindTarget(target).value())) return false;
+  if (!test::CanRunHere(codegen::FindTarget(target)->instructions))
+    return false;
   const auto run = [target](const Graph& graph, absl::Span<const Tensor> inputs)
       -> absl::StatusOr<std::vector<Tensor>> {
     const std::string path = testing::TempDir() + "/native.weld";

@@ -102,7 +102,7 @@ TEST(BFloat16, RoundsTheFactorsAndNothingElse) {
   Target spelled = codegen::HostTarget();
   spelled.dots.insert(spelled.dots.begin(), {kBFloat16, kBFloat16});
   std::vector<Target> targets = {spelled, Named("aarch64+bf16")};
-  if (CanRunHere(Named("x86-64-v4+bf16")))
+  if (CanRun(Named("x86-64-v4+bf16")))
     targets.push_back(Named("x86-64-v4+bf16"));
   for (const Target& target : targets) {
     const Program program =

@@ -9,6 +9,7 @@
 #include "base/status.h"
 #include "gtest/gtest.h"
 #include "runtime/weld/writer.h"
+#include "tests/targets/bochs.h"
 #include "tests/targets/child.h"
 
 namespace weldnn::test {
@@ -27,11 +28,16 @@ absl::Status AskDriver(const std::filesystem::path& folder,
 
 }  // namespace
 
-bool CanRunHere(const Target& target) {
+bool CanRunHere(const InstructionSet& instructions) {
   const InstructionSet host = HostInstructionSet();
-  return target.instructions.architecture == host.architecture &&
-         std::ranges::all_of(target.instructions.features,
+  return instructions.architecture == host.architecture &&
+         std::ranges::all_of(instructions.features,
                              [&](const std::string& x) { return host.Has(x); });
+}
+
+bool CanRun(const Target& target) {
+  return CanRunHere(target.instructions) || HasBochs() ||
+         target.instructions.architecture == kAArch64;
 }
 
 absl::StatusOr<std::vector<Tensor>> RunOnAArch64(

@@ -14,7 +14,9 @@
 
 namespace weldnn::test {
 
-bool CanRunHere(const Target& target);
+bool CanRunHere(const InstructionSet& instructions);
+// Here, or under an emulator.
+bool CanRun(const Target& target);
 
 // From a .weld file, on the runtime library for AArch64, under QEMU. By default
 // its `cpu` is one that has the program's features.
