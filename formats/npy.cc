@@ -129,6 +129,7 @@ Number ElementOf(const NpyArray& array, int64_t index) {
     const int spare = 64 - 8 * bytes;
     return static_cast<int64_t>(bits << spare) >> spare;
   }
+  if (array.kind == 'b') return bits != 0 ? 1 : 0;
   if (array.kind != 'f') return bits;
   if (bytes == 8) return std::bit_cast<double>(bits);
   return ReadElement(bytes == 4 ? DataType::kFloat32 : DataType::kFloat16,
@@ -145,8 +146,11 @@ bool Fits(Number value, Number stored) {
 
 absl::StatusOr<Tensor> Convert(const NpyArray& array, DataType data_type) {
   const TensorType type = {data_type, array.shape};
+  // To NumPy any byte but 0 is true, and Pillow's masks have 255.
+  const auto is_bit = [](char byte) { return byte == 0 || byte == 1; };
   if (array.type_name() == Name(data_type) ||
-      (array.kind == 'b' && data_type == DataType::kUint8)) {
+      (array.kind == 'b' && data_type == DataType::kUint8 &&
+       std::ranges::all_of(AsText(array.data), is_bit))) {
     return Tensor{type, array.data};
   }
   if (array.kind == 'f' && !IsFloat(data_type)) {

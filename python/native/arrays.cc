@@ -4,6 +4,8 @@
 #include <numpy/arrayobject.h>
 
 #include <algorithm>
+#include <functional>
+#include <numeric>
 #include <utility>
 #include <vector>
 
@@ -74,6 +76,13 @@ std::optional<int64_t> BytesOfRoom(PyArrayObject* array, DataType type) {
   return bytes;
 }
 
+// To NumPy any byte but 0 is true, and Pillow's masks have 255.
+bool HoldsOnlyBits(PyArrayObject* array) {
+  const auto* bytes = static_cast<const uint8_t*>(PyArray_DATA(array));
+  return std::reduce(bytes, bytes + PyArray_NBYTES(array), uint8_t{0},
+                     std::bit_or<uint8_t>()) <= 1;
+}
+
 }  // namespace
 
 void ImportNumPy() {
@@ -85,12 +94,16 @@ std::optional<HeldArray> Hold(PyObject* object, DataType type, bool is_bool,
   const int wanted = NumPyType(type, is_bool);
   if (!PyArray_Check(object)) return std::nullopt;
   auto* array = reinterpret_cast<PyArrayObject*>(object);
-  // long and long long are two types to NumPy.
-  const bool has_type = PyArray_TYPE(array) == wanted ||
-                        PyArray_EquivTypenums(PyArray_TYPE(array), wanted) != 0;
+  // long and long long are two types to NumPy. It cannot look up the numbers of
+  // all others.
+  const int given = PyArray_TYPE(array);
+  const bool has_type =
+      given == wanted || (given > NPY_BOOL && given <= NPY_ULONGLONG &&
+                          PyArray_EquivTypenums(given, wanted) != 0);
   const std::optional<int64_t> room =
       has_type && may_have_room ? BytesOfRoom(array, type) : std::nullopt;
   if (!room && (!has_type || !PyArray_ISCARRAY_RO(array))) return std::nullopt;
+  if (is_bool && !room && !HoldsOnlyBits(array)) return std::nullopt;
   const npy_intp* sizes = PyArray_DIMS(array);
   return HeldArray{Share(object),
                    {sizes, sizes + PyArray_NDIM(array)},

@@ -24,7 +24,7 @@ struct HeldArray {
 };
 
 // If it is an array of that type, and dense, row-major and aligned; or, where
-// it `may_have_room`, the first rows of a Room.
+// it `may_have_room`, the first rows of a Room. Bools must be 0 or 1.
 std::optional<HeldArray> Hold(PyObject* object, DataType type, bool is_bool,
                               bool may_have_room = false);
 

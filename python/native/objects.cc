@@ -1,5 +1,6 @@
 #include "python/native/objects.h"
 
+#include <cxxabi.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -82,13 +83,23 @@ Ref FromBool(bool value) { return Share(value ? Py_True : Py_False); }
 
 Ref None() { return Share(Py_None); }
 
+bool AskWithGil(absl::FunctionRef<bool()> question) {
+  if (Py_IsInitialized() == 0) return false;
+  try {
+    const PyGILState_STATE state = PyGILState_Ensure();
+    const bool answer = question();
+    PyGILState_Release(state);
+    return answer;
+  } catch (const abi::__forced_unwind&) {
+    while (true) pause();
+  }
+}
+
 bool IsInterrupted() {
   // Only the main thread handles signals.
-  if (syscall(SYS_gettid) != getpid()) return false;
-  const PyGILState_STATE state = PyGILState_Ensure();
-  const bool raised = PyErr_Occurred() != nullptr || PyErr_CheckSignals() != 0;
-  PyGILState_Release(state);
-  return raised;
+  return syscall(SYS_gettid) == getpid() && AskWithGil([] {
+           return PyErr_Occurred() != nullptr || PyErr_CheckSignals() != 0;
+         });
 }
 
 }  // namespace weldnn::python

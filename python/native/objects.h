@@ -16,6 +16,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
 #include "base/out_of_memory.h"
@@ -25,8 +26,12 @@ namespace weldnn::python {
 // Unwinds to the function that Python called, with Python's error set.
 struct Raised {};
 
+// At its exit, CPython before 3.14 ends a daemon thread by unwinding it,
+// without the lock.
 struct Unref {
-  void operator()(PyObject* object) const { Py_DECREF(object); }
+  void operator()(PyObject* object) const {
+    if (Py_IsInitialized() != 0) Py_DECREF(object);
+  }
 };
 using Ref = std::unique_ptr<PyObject, Unref>;
 
@@ -109,6 +114,10 @@ auto WithoutGil(Work work) {
   PyEval_RestoreThread(state);
   return result;
 }
+
+// Without the lock: asks `question` with it. A daemon thread stays here once
+// the interpreter exits, since other threads may be working on what it holds.
+bool AskWithGil(absl::FunctionRef<bool()> question);
 
 // Without the lock: runs the handlers of signals, and tells whether one raised.
 bool IsInterrupted();

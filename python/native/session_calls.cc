@@ -27,22 +27,21 @@ thread_local PyObject* run_options = nullptr;
 
 bool ShouldStop() {
   if (IsInterrupted()) return true;
-  if (run_options == nullptr) return false;
-  const PyGILState_STATE state = PyGILState_Ensure();
-  PyObject* flag = PyObject_GetAttrString(run_options, "terminate");
-  const bool stops = flag == nullptr || PyObject_IsTrue(flag) != 0;
-  Py_XDECREF(flag);
-  PyGILState_Release(state);
-  return stops;
+  return run_options != nullptr && AskWithGil([] {
+           const Ref flag(PyObject_GetAttrString(run_options, "terminate"));
+           return flag == nullptr || PyObject_IsTrue(flag.get()) != 0;
+         });
 }
 
 Ref Member(PyObject* object, const char* name) {
   return Own(PyObject_GetAttrString(object, name));
 }
 
-int ToCount(const Ref& number) {
-  return static_cast<int>(
-      std::clamp<int64_t>(ToInteger(number.get()), INT32_MIN, INT32_MAX));
+int CountIn(PyObject* options, const char* name) {
+  const int64_t count = ToInteger(Member(options, name).get());
+  if (!std::in_range<int>(count))
+    Raise(Invalid(name, " is ", count, ", which is beyond the range of int32"));
+  return static_cast<int>(count);
 }
 
 Source ToSource(PyObject* model) {
@@ -144,13 +143,11 @@ CompileOptions ToCompileOptions(PyObject* options) {
 
 Ref OpenSession(Arguments arguments) {
   PyObject* options = arguments[1];
-  const int threads =
-      std::max(0, ToCount(Member(options, "intra_op_num_threads")));
-  SessionOptions converted = {
-      .compile = ToCompileOptions(options),
-      .max_programs = ToCount(Member(options, "max_programs")),
-      .should_stop = ShouldStop,
-      .grows_caches = true};
+  const int threads = std::max(0, CountIn(options, "intra_op_num_threads"));
+  SessionOptions converted = {.compile = ToCompileOptions(options),
+                              .max_programs = CountIn(options, "max_programs"),
+                              .should_stop = ShouldStop,
+                              .grows_caches = true};
   if (arguments[3] != Py_None) converted.seed = ToInteger(arguments[3]);
   Source source = ToSource(arguments[0]);
   auto* model = std::get_if<onnx::ModelDef>(&source.content);

@@ -11,7 +11,7 @@ from weldnn._operand import Operand, handle_of
 from weldnn._operators import Operators
 from weldnn._options import SessionOptions
 from weldnn._session import InferenceSession
-from weldnn._values import Array
+from weldnn._values import Array, cast
 
 _NIBBLES = {"int4": (-8, 7), "uint4": (0, 15)}
 
@@ -101,11 +101,13 @@ class GraphBuilder(Operators):  # type: ignore[misc, unused-ignore]
                 "float32" if array.dtype == float and not is_typed else array.dtype
             )
         name = _type_name(data_type)
-        data = (
-            _pack_nibbles(array, name)
-            if name in _NIBBLES
-            else np.ascontiguousarray(value, name)
-        )
+        if name in _NIBBLES:
+            data = _pack_nibbles(array, name)
+        elif array.dtype.kind in "biu":
+            data = cast(array, name)
+        else:
+            # From the value itself: a list of large integers became floats.
+            data = np.ascontiguousarray(value, name)
         (made,) = _native.add_constant(self._builder, name, array.shape, data)
         return Operand(*made)
 

@@ -1,5 +1,7 @@
 """The seed of ONNX's random operators."""
 
+from weldnn._arguments import integer
+
 
 class Seed:
     value: int | None = None
@@ -7,4 +9,4 @@ class Seed:
 
 def set_seed(seed: int) -> None:
     """For the sessions that are opened from now on."""
-    Seed.value = seed
+    Seed.value = integer("the seed", seed, -(2**63), 2**63 - 1)

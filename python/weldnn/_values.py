@@ -46,6 +46,20 @@ def check_device(device_type: str) -> None:
         raise errors.NotImplemented(f"the device is {device_type!r}, but must be 'cpu'")
 
 
+def cast(array: Array, data_type: str) -> Array:
+    """As the extension reads it. NumPy would let an integer wrap around."""
+    if array.size > 0 and array.dtype.kind in "iu" and "int" in data_type:
+        bounds = np.iinfo(data_type)
+        for number in int(array.min()), int(array.max()):
+            if not bounds.min <= number <= bounds.max:
+                raise errors.InvalidArgument(
+                    f"{number} is beyond the range of {data_type}"
+                )
+    if array.dtype == bool:
+        array = array.view(np.uint8) != 0
+    return np.require(array, data_type, ["C_CONTIGUOUS", "ALIGNED"])
+
+
 def to_input(value: Any, name: str, data_type: str) -> Array:
     """A dense, row-major array of that type. Only Python's own numbers are cast."""
     try:
@@ -57,15 +71,13 @@ def to_input(value: Any, name: str, data_type: str) -> Array:
         else:
             kinds = "biuf" if data_type.startswith("float") else "biu"
             fits = array.size == 0 or array.dtype.kind in kinds
-            # From the list itself, so that a number out of range is an error.
-            array = np.asarray(value, data_type) if fits else array
-    except (ValueError, OverflowError) as error:
+        if fits:
+            return cast(array, data_type)
+    except ValueError as error:
         raise errors.InvalidArgument(f'input "{name}": {error}') from None
-    if not fits:
-        raise errors.InvalidArgument(
-            f'input "{name}" is {array.dtype.name}, but the model takes {data_type}'
-        )
-    return np.require(array, data_type, ["C_CONTIGUOUS", "ALIGNED"])
+    raise errors.InvalidArgument(
+        f'input "{name}" is {array.dtype.name}, but the model takes {data_type}'
+    )
 
 
 class OrtValue:

@@ -52,6 +52,13 @@ void ExpectError(const std::string& path, DataType type,
   EXPECT_TRUE(absl::StrContains(status.message(), part)) << status;
 }
 
+TEST(Npy, AnyByteButZeroIsTrue) {
+  const std::string path =
+      WithHeader("{'descr': '|b1', 'fortran_order': False, 'shape': (4,)}");
+  for (const DataType type : {kUint8, kFloat32})
+    EXPECT_EQ(Elements(Read(path, type).value()), std::vector(4, 1.0));
+}
+
 TEST(Npy, ReadsEveryVersionOrderAndWidth) {
   for (const char* name : {"float32", "float16", "float64", "uint8", "version2",
                            "version3", "fortran", "big_fortran", "big"}) {

@@ -4,7 +4,7 @@ import subprocess
 import sys
 
 import weldnn
-from models import FolderCase
+from models import FolderCase, model
 
 APPLICATION = """
     import multiprocessing
@@ -80,6 +80,35 @@ class ProcessTest(FolderCase):
     print("done")
 """
         self.assertEqual(self.python(SLOW + script), "done\n")
+
+    def test_the_interpreter_may_exit_while_daemons_run(self):
+        (self.folder / "loop.onnx").write_bytes(
+            model("""g (int64 n) => (int64 y) {
+                y = Loop(n, "", n) <body = l (int64 i, bool c, int64 m) => (c, i) {}>
+            }""")
+        )
+        script = """
+            import threading, time
+            import weldnn
+
+            def repeat(path, feed):
+                session, options = weldnn.InferenceSession(path), weldnn.RunOptions()
+                started.wait()
+                while True:
+                    session.run(None, feed, options)
+
+            class Slow:
+                def __del__(self, sleep=time.sleep):
+                    sleep(0.2)
+
+            started, slow = threading.Barrier(3), Slow()
+            for job in ("m.onnx", {"x": [[1.0] * 9999]}), ("loop.onnx", {"n": 2**62}):
+                threading.Thread(target=repeat, args=job, daemon=True).start()
+            started.wait()
+            time.sleep(0.5)
+            print("done")
+        """
+        self.assertEqual(self.python(script), "done\n")
 
     def test_the_command_is_included(self):
         main = "import sys, weldnn._command as c; sys.exit(c.main())"

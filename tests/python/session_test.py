@@ -4,6 +4,7 @@ import collections
 import gc
 import html
 import queue
+import unittest
 
 import numpy as np
 from numpy.testing import assert_array_equal
@@ -64,6 +65,42 @@ class SessionTest(FolderCase):
         ):
             (y,) = self.session.run(["y"], collections.UserDict(x=x))
             assert_array_equal(y, -np.asarray(x, np.float32), strict=True)
+
+    def test_any_byte_but_0_is_true(self):
+        count = model("g (bool[n] x) => (float[n] y) { y = Cast<to = 1>(x) }")
+        mask = np.uint8([0, 255, 1, 2]).view(bool)
+        (y,) = weldnn.InferenceSession(count).run(None, {"x": mask})
+        assert_array_equal(y, [0, 1, 1, 1])
+
+    def test_no_integer_wraps_around(self):
+        session = weldnn.InferenceSession(
+            model("g (int8[1, n] x) => (int8[1, n] y) { y = Identity(x) }")
+        )
+        assert_array_equal(session.run(None, {"x": [[-128, 127]]}), [[[-128, 127]]])
+        for x in [[128]], [np.array([0, -129])]:
+            with self.assertRaisesRegex(errors.InvalidArgument, "range of int8"):
+                session.run(None, {"x": x})
+        with self.assertRaisesRegex(errors.InvalidArgument, "256 is beyond"):
+            weldnn.GraphBuilder().constant(np.array([256]), "uint8")
+
+    @unittest.skipIf(np.__version__.startswith("1."), "they came with NumPy 2")
+    def test_arrays_of_newer_kinds_are_refused(self):
+        from numpy._core._multiarray_umath import _get_sfloat_dtype
+
+        for dtype in np.dtypes.StringDType(), _get_sfloat_dtype()(1.0):
+            with self.assertRaisesRegex(errors.InvalidArgument, "takes float32"):
+                self.session.run(None, {"x": np.zeros((1, 1), dtype)})
+
+    def test_options_beyond_their_limits_are_refused(self):
+        for name, value, words in [
+            ("intra_op_num_threads", 10**9, "1024"),
+            ("max_programs", 0, "at least 1"),
+            ("max_programs", 2**31, "max_programs is 2147483648"),
+        ]:
+            options = weldnn.SessionOptions(**{name: value})
+            with self.assertRaisesRegex(errors.InvalidArgument, words):
+                weldnn.InferenceSession(NEGATE, options)
+        self.assertRaisesRegex(errors.InvalidArgument, "seed", weldnn.set_seed, 2**63)
 
     def test_compiles_once_for_all_sizes(self):
         for shape in (1, 1), (2, 3), (3, 2), (40, 70):
