@@ -1,7 +1,9 @@
 """Caches that grow where they are, and weldnn.generate."""
 
 import json
+import unittest
 from concurrent.futures import ThreadPoolExecutor
+from importlib.util import find_spec
 
 import numpy as np
 import onnx
@@ -178,10 +180,40 @@ class GenerateTest(FolderCase):
         self.assertEqual(set(steps(top_p=0.25)), {1})
         self.assertEqual(set(steps(top_p=0.4)), {1, 2})
 
-    def test_a_number_as_text_is_refused(self):
-        self.configure(eos_token_id="2")
-        with self.assertRaisesRegex(errors.InvalidArgument, "eos_token_id is '2'"):
-            weldnn.LanguageModel(self.folder)
+    def test_settings_go_by_their_usual_names_and_null_sets_nothing(self):
+        for settings in {"n_positions": 3.0}, {"text_config": {"eos_token_id": 3}}:
+            self.configure(**settings)
+            (self.folder / "generation_config.json").write_text(
+                '{"eos_token_id": null}'
+            )
+            self.assertEqual(list(weldnn.generate(self.folder, [5, 0])), [1, 2])
+
+    @unittest.skipUnless(find_spec("tokenizers"), "tests/python/run has tokenizers")
+    def test_a_prompt_is_neither_cut_nor_padded(self):
+        words = {word: i for i, word in enumerate("abcdefgh")}
+        settings = {
+            "version": "1.0",
+            "added_tokens": [],
+            "model": {"type": "WordLevel", "vocab": words, "unk_token": "a"},
+            "pre_tokenizer": {"type": "Whitespace"},
+            "truncation": {"direction": "Right", "max_length": 2, "strategy": "LongestFirst", "stride": 0},
+            "padding": {"strategy": {"Fixed": 9}, "direction": "Right", "pad_id": 0, "pad_type_id": 0, "pad_token": "a"},
+        }  # fmt: skip
+        (self.folder / "tokenizer.json").write_text(json.dumps(settings))
+        pieces = weldnn.generate(self.folder, "a b e", max_tokens=2)
+        self.assertEqual("".join(pieces), " f g")
+
+    def test_bad_settings_name_the_cause(self):
+        for text, words in [
+            ('{"model": {"eos_token_id": "2"}}', "eos_token_id is '2'"),
+            ('{"model": {"context_length": 0}}', "context_length is 0"),
+            ('{"model": {"decoder": {"head_size": 1e99}}}', "head_size"),
+            ('{"model": {"decoder": [1]}}', "decoder must be a JSON object"),
+            ("[" * 10**6, "is not JSON"),
+        ]:
+            (self.folder / "genai_config.json").write_text(text)
+            with self.assertRaisesRegex(errors.InvalidArgument, words):
+                weldnn.LanguageModel(self.folder)
 
     def test_bad_calls_name_the_cause(self):
         self.configure(max_position_embeddings=3)
@@ -189,6 +221,13 @@ class GenerateTest(FolderCase):
             (self.folder, [], {}, "no tokens"),
             (self.folder, [1] * 4, {}, "at most 3"),
             (self.folder, [8], {}, "index 8 is out of range"),
+            (self.folder, [1.5], {}, "an id of the prompt is 1.5"),
+            (self.folder, [-1], {}, "an id of the prompt is -1"),
+            (self.folder, b"text", {}, "no bytes"),
+            (self.folder, [1], {"max_tokens": -1}, "max_tokens"),
+            (self.folder, [1], {"top_k": 0.5}, "top_k"),
+            (self.folder, [1], {"seed": -1}, "seed"),
+            (self.folder, [1], {"temperature": np.inf}, "temperature"),
             (self.folder, [1], {"top_p": 0}, "top_p"),
             (self.folder, [1], {"temperature": -1}, "temperature"),
             (self.folder / "none", [1], {}, "has no model.onnx"),

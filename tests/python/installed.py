@@ -81,6 +81,13 @@ class InstalledTest(unittest.TestCase):
         for name in OLD_LIBRARIES:
             self.assertIn(name, maps)
 
+    def test_it_works_with_the_oldest_numpy_and_both_kinds_of_tokenizers(self):
+        programs = self.fresh_environment(self.wheel, "numpy==1.26.4", "onnx==1.18.0")
+        suites = "-B", "-m", "unittest", "session_test", "generation_test"
+        for version in "0.21.0", "1.0.1":
+            self.call(programs / "pip", "install", f"tokenizers=={version}")
+            self.call(programs / "python", *suites, PYTHONPATH=str(HERE))
+
     def test_pip_builds_it_from_a_git_url(self):
         remote = self.folder / "weldnn.git"
         snapshot(ROOT, remote)
