@@ -20,6 +20,9 @@ using onnx::Datum;
 using onnx::Flow;
 using Clock = std::chrono::steady_clock;
 
+// Or else a loop that never ends would take all the memory.
+constexpr int64_t kMaxScannedTrips = 1 << 22;
+
 // What all runs share.
 struct Machinery {
   Flow flow;
@@ -165,9 +168,14 @@ class Runner {
       state.insert(state.begin(), std::move(number));
       WELDNN_RETURN_IF_ERROR(Run(loop.body, state));
       for (size_t i = 0; i < entries.size(); ++i) {
-        if (size - 1 + i < step.outputs.size() &&
-            step.outputs[size - 1 + i] != Flow::kNoSlot)
-          entries[i].push_back(std::move(state[size + i]));
+        if (size - 1 + i >= step.outputs.size() ||
+            step.outputs[size - 1 + i] == Flow::kNoSlot)
+          continue;
+        if (trip == kMaxScannedTrips)
+          return Invalid(step.place,
+                         ": a scanned output is beyond the limit of ",
+                         kMaxScannedTrips, " trips");
+        entries[i].push_back(std::move(state[size + i]));
       }
       state.resize(size);
     }

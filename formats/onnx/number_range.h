@@ -31,7 +31,8 @@ struct NumberRange {
     const double count = std::ceil(span / delta.As<double>());
     if (std::isnan(count) || delta.As<double>() == 0 || count > kMaxDimension) {
       return Invalid("cannot count from ", start.ToString(), " to ",
-                     limit.ToString(), " by ", delta.ToString());
+                     limit.ToString(), " by ", delta.ToString(), " in at most ",
+                     kMaxDimension, " steps");
     }
     return NumberRange{
         {type, {static_cast<int64_t>(std::max(count, 0.0))}}, start, delta};

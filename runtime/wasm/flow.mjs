@@ -8,6 +8,8 @@ import {Tensor} from './tensor.mjs';
 
 /** @typedef {import('./plan.mjs').Link} Link */
 
+const MOST_SCANNED_TRIPS = 2 ** 22;
+
 /**
  * What a loop keeps of one trip, outside the module's memory.
  * @typedef {import('./plan.mjs').Type & {bytes: Uint8Array}} Entry
@@ -113,6 +115,11 @@ export class Flow {
       [condition, ...carried] = this.run(body, [number, condition, ...carried]);
       carried.splice(size).forEach((tensor, i) => {
         if (!(outputs[size + i] >= 0)) return;
+        if (trip === MOST_SCANNED_TRIPS) {
+          throw new RangeError(
+            `${place}: a scanned output is beyond the limit of ${trip} trips`,
+          );
+        }
         const {dataType, shape} = tensor;
         entries[i].push({
           dataType,

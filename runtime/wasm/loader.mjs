@@ -17,6 +17,8 @@ import {canShareMemory} from './team.mjs';
  * @property {AbortSignal} [signal]
  */
 
+const MOST_THREADS = 1024;
+
 // Opcodes, without the prefix that all vector instructions have.
 const F32X4_SQRT = [0xe3, 0x01];
 const I32X4_RELAXED_TRUNC = [0x81, 0x02];
@@ -63,8 +65,8 @@ function readOptions(options) {
     new TypeError(
       `${name} is the ${typeof value} ${value}, but must be ${wanted}`,
     );
-  if (!Number.isInteger(threads) || threads < 1) {
-    throw wrong('threads', threads, 'a whole number from 1 up');
+  if (!Number.isInteger(threads) || threads < 1 || threads > MOST_THREADS) {
+    throw wrong('threads', threads, `a whole number from 1 to ${MOST_THREADS}`);
   }
   if (typeof relaxedSimd !== 'boolean') {
     throw wrong('relaxedSimd', relaxedSimd, 'true or false');

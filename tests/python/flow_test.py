@@ -236,6 +236,29 @@ class Sizes(unittest.TestCase):
         self.assertEqual(kinds[1:], ["routine"])
 
 
+class Limits(unittest.TestCase):
+    def test_a_scanned_output_has_only_so_many_trips(self):
+        model = session("""g (int64 n) => (all) {
+            all = Loop(n, "") <body = l (int64 i, bool c) => (c, c) {}>
+        }""")
+        with self.assertRaisesRegex(weldnn.errors.Error, "limit of 4194304 trips"):
+            model.run(None, {"n": np.array(2**63 - 1)})
+
+    def test_routines_refuse_what_costs_the_caller_nothing(self):
+        empty, image = np.zeros((0, 2**31 - 1), np.float32), floats([[[1]]])
+        roi = "<float[1,4] r = {0, 0, 1e30, 1}, int64[1] b = {0}>"
+        for graph, x, words in [
+            ("{ y = Unique<axis = 1>(x) }", empty, "empty tensor's axes"),
+            ("{ y = Multinomial(x) }", empty, "empty tensor's axes"),
+            (roi + "{ y = RoiAlign(x, r, b) }", image, "16777216 samples"),
+            (roi + "{ y = RoiAlign<sampling_ratio = 9999>(x, r, b) }", image, "1024"),
+            ("<float a = {1}> { y = Range(a, x, a) }", floats(1e30)[0], "2147483647"),
+        ]:
+            shape = f"[{','.join('?' * x.ndim)}]" if x.ndim else ""
+            with self.assertRaisesRegex(weldnn.errors.InvalidArgument, words):
+                session(f"g (float{shape} x) => (y) {graph}").run(None, {"x": x})
+
+
 class Command(FolderCase):
     def command(self, *words):
         script = "import sys; from weldnn._command import main; sys.exit(main())"

@@ -162,7 +162,10 @@ test('a model that is dropped takes its workers with it', () => {
 test('exports only load, and refuses bad options', async () => {
   assert.deepEqual(Object.keys(await import(urlOf(original))), ['load']);
   for (const [options, message] of [
-    ...[0, 1.5, '2', NaN].map((threads) => [{threads}, /be a whole number/]),
+    ...[0, 1.5, '2', NaN, 1025].map((threads) => [
+      {threads},
+      /be a whole number/,
+    ]),
     [{relaxedSIMD: false}, /unknown option "relaxedSIMD"; .* relaxedSimd/],
     [{relaxedSimd: 'false'}, /relaxedSimd is the string false, but must be/],
     [{onProgress: 1}, /onProgress is the number 1, but must be a function/],

@@ -145,7 +145,7 @@ struct Alignment {
 
   absl::StatusOr<Samples> Along(float from, float to, int64_t bins,
                                 int64_t size) const {
-    constexpr float kMaxSamples = 1 << 24;
+    constexpr int kMaxSamples = 1 << 24;
     const float shift = is_half_pixel ? 0.5f : 0.0f;
     const float start = from * scale - shift;
     float length = to * scale - shift - start;
@@ -154,7 +154,8 @@ struct Alignment {
     const float count = per_bin > 0 ? static_cast<float>(per_bin)
                                     : std::max(std::ceil(bin), 0.f);
     if (!(count * static_cast<float>(bins) <= kMaxSamples))
-      return Invalid("cannot sample a region from ", from, " to ", to);
+      return Invalid("a region from ", from, " to ", to,
+                     " is beyond the limit of ", kMaxSamples, " samples");
     Samples samples = {.first = {0}, .per_bin = static_cast<int64_t>(count)};
     for (int64_t i = 0; i < bins; ++i) {
       for (int64_t j = 0; j < samples.per_bin; ++j) {
@@ -258,6 +259,10 @@ absl::StatusOr<std::vector<Region>> ReadRegions(Call& call, const Shape& image,
   const Alignment alignment = {
       static_cast<float>(call.Float("spatial_scale", 1)), mode == "half_pixel",
       call.Int("sampling_ratio", 0)};
+  constexpr int64_t kMaxRatio = 1024;
+  if (alignment.per_bin > kMaxRatio)
+    return Invalid("sampling_ratio is ", alignment.per_bin,
+                   ", but the limit is ", kMaxRatio);
   std::vector<Region> regions(pools[0]);
   for (int64_t i = 0; i < pools[0]; ++i) {
     const float* roi = Elements<float>(rois) + 4 * i;

@@ -112,7 +112,9 @@ Results TfIdfVectorizer(Call& call) {
     return Unsupported("mode=", mode);
   const int64_t length = x.type.shape.back();
   const int64_t shortest = std::max<int64_t>(call.Int("min_gram_length", 1), 1);
-  const int64_t longest = std::min(call.Int("max_gram_length", 1), length);
+  const int64_t longest =
+      std::min({call.Int("max_gram_length", 1), length,
+                std::ssize(*call.Find<Ints>("ngram_counts"))});
   const int64_t skips = std::min(call.Int("max_skip_count", 0), length);
   const int64_t width = std::ranges::max(*call.Find<Ints>("ngram_indexes")) + 1;
   const auto weights = call.Find<std::vector<double>>("weights");

@@ -1,5 +1,7 @@
 #include "formats/onnx/routines/routines.h"
 
+#include <algorithm>
+
 #include "formats/onnx/routines/elements.h"
 
 namespace weldnn::onnx {
@@ -18,6 +20,12 @@ absl::StatusOr<Tensor> Call::Input(size_t input, int min_rank,
     return Invalid("input '", node_.inputs[input], "' must be a tensor");
   if (BitWidth(type.data_type) < 8)
     return Unsupported("an input of ", type.data_type);
+  // Its axes cost its sender nothing, but routines keep lists along them.
+  constexpr int64_t kMaxEmptyAxis = 1 << 24;
+  if (type.element_count() == 0 && std::ranges::max(type.shape) > kMaxEmptyAxis)
+    return Invalid("input '", node_.inputs[input], "' is ", ToString(type),
+                   ", but the limit for an empty tensor's axes is ",
+                   kMaxEmptyAxis);
   if (type.rank() >= min_rank && type.rank() <= max_rank) return datum.tensor;
   return Invalid("input '", node_.inputs[input], "' is ", ToString(type),
                  ", but must have rank ", min_rank,
