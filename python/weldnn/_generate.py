@@ -2,7 +2,6 @@
 
 import copy
 import math
-import numbers
 import os
 import sys
 from collections.abc import Iterator, Sequence, Sized
@@ -21,6 +20,7 @@ from weldnn._tokenizer import Tokenizer
 from weldnn._values import Array
 
 _PAST = "past_key_values"
+_NUMBERS = int, float, np.integer, np.floating
 _FLOATS = {"tensor(float)": np.float32, "tensor(float16)": np.float16}
 _INTEGERS = {"tensor(int64)": np.int64, "tensor(int32)": np.int32}
 
@@ -121,11 +121,11 @@ class _Sampler:
     def __init__(
         self, temperature: float, top_k: int | None, top_p: float, seed: int | None
     ) -> None:
-        if not (isinstance(temperature, numbers.Real) and 0 <= temperature < math.inf):
+        if not (isinstance(temperature, _NUMBERS) and 0 <= temperature < math.inf):
             raise errors.InvalidArgument(
                 f"temperature is {temperature!r}, but must be a finite number from 0 up"
             )
-        if not (isinstance(top_p, numbers.Real) and 0 < top_p <= 1):
+        if not (isinstance(top_p, _NUMBERS) and 0 < top_p <= 1):
             raise errors.InvalidArgument(
                 f"top_p is {top_p!r}, but must be above 0 and at most 1"
             )
