@@ -321,3 +321,9 @@ test('a cache that is only passed back is not copied', async () => {
   assert.ok(process.memoryUsage.rss() - before < 100e6);
   assert.ok(caches.at(-1).data.every((value) => value === 1));
 });
+
+test('an output goes only into an array of its type', async () => {
+  const session = await InferenceSession.create(arithmetic());
+  const sum = {type: 'float32', dims: [2, 2], data: new Float64Array(4)};
+  await assert.rejects(session.run({x}, {sum}), /must be a Float32Array/);
+});

@@ -45,6 +45,8 @@ async function copyInto(name, output, target) {
     throw new Error(`output "${name}" is ${made}, but its tensor is ${given}`);
   }
   const bytes = bytesOf(/** @type {Numbers} */ (await output.getData()));
+  // A tensor of another library may have another kind of array than it says.
+  countElements(target.type, target.dims, toElements(target.type, target.data));
   bytesOf(/** @type {Numbers} */ (target.data)).set(bytes);
 }
 
