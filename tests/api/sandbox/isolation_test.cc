@@ -324,6 +324,22 @@ TEST_F(Isolation, ASessionCompilesThereAndHoldsItsWeightsOnce) {
   EXPECT_EQ(y(session, 32).value(), y(plain, 32).value());
 }
 
+TEST_F(Isolation, ASessionStillGrowsCachesInPlace) {
+  GraphBuilder b;
+  const Operand past = b.Input("past", kFloat32, {1, Dim::Named("n"), 1});
+  const Operand row = b.Constant({kFloat32, {1, 1, 1}}, Floats{7});
+  const Graph graph = b.Build({{"y", b.Concat({past, row}, 1)}}).value();
+  const Session session =
+      Session::FromGraph(Isolated(), graph, {.grows_caches = true}).value();
+  const auto step = [&](const Tensor& x) {
+    return session.Run({{"past", x}}).value().at("y");
+  };
+  const Tensor first = step(Tensor::Zeros({kFloat32, {1, 2, 1}}).value());
+  const Tensor second = step(first);
+  EXPECT_EQ(second.data.data(), first.data.data());
+  for (int i = 0; i < 4; ++i) EXPECT_EQ(second.Get(i).As<int>(), i < 2 ? 0 : 7);
+}
+
 TEST_F(Isolation, TheCacheSparesIt) {
   const CompileOptions options = {.cache = {Folder()}};
   const Floats expected =
