@@ -1,6 +1,5 @@
 // Keeps a target working between campaigns, on the seeds that $SEEDS lists.
 
-#include <algorithm>
 #include <cstdlib>
 #include <string>
 #include <string_view>
@@ -14,8 +13,7 @@ namespace weldnn::fuzz {
 namespace {
 
 TEST(Target, TakesItsSeedsAndSomeOfTheirNeighbours) {
-  constexpr size_t kReach = 3000;
-  constexpr size_t kMostNeighbours = 400;
+  constexpr size_t kBytesChanged = 3000;
   for (const std::string_view path :
        absl::StrSplit(absl::NullSafeStringView(std::getenv("SEEDS")), ' ')) {
     SCOPED_TRACE(path);
@@ -23,8 +21,7 @@ TEST(Target, TakesItsSeedsAndSomeOfTheirNeighbours) {
     ASSERT_EQ(Read(seed), absl::OkStatus());
     int taken = 0;
     int refused = 0;
-    const size_t reach = std::min(seed.size(), kReach);
-    for (size_t i = 0; i < reach; i += 1 + reach / kMostNeighbours) {
+    for (size_t i = 0; i < seed.size() && i < kBytesChanged; ++i) {
       std::string changed = seed;
       changed[i] ^= 1;
       ++(Read(changed).ok() ? taken : refused);
