@@ -152,8 +152,8 @@ TEST(Weld, AMisalignedListIsRefusedDespiteItsChecksum) {
 
 TEST(Weld, ANewerVersionIsCalledSo) {
   std::string bytes = Stored({MadeUp()});
-  bytes[offsetof(Header, version)] = 3;
-  EXPECT_THAT(Load(bytes).status().message(), HasSubstr("format version 3"));
+  bytes[offsetof(Header, version)] = 99;
+  EXPECT_THAT(Load(bytes).status().message(), HasSubstr("format version 99"));
 }
 
 TEST(Weld, TheBestTargetThatRunsIsChosen) {
