@@ -12,6 +12,19 @@
 namespace weldnn::onnx {
 namespace {
 
+// Only 0 and 1 broadcast to 0. `empty_axes` are counted from the end.
+absl::Status CheckMeetsEmpty(NodeView& node, const Dims& shape,
+                             const Ints& empty_axes) {
+  for (const int64_t axis : empty_axes) {
+    if (-axis > std::ssize(shape)) continue;
+    const Dim& extent = shape.end()[axis];
+    if (extent != 0 &&
+        !node.sizes().DemandEqual(extent, 1, "broadcasts an axis to size 0"))
+      return Invalid(shape, " does not broadcast with an empty tensor");
+  }
+  return absl::OkStatus();
+}
+
 // For an operator that WebNN has with the same operands and no attributes.
 Outputs Elementwise(NodeView& node, Op op) {
   // An axis of size 0 broadcasts like any other, so a stand-in of size 2 in
@@ -28,6 +41,11 @@ Outputs Elementwise(NodeView& node, Op op) {
                             node.Bound(i).is_empty() ? node.Full(type, 0)
                             : i == 1                 ? SecondOperand(node)
                                                      : node.Input(i));
+  }
+  for (int i = 0; i < node.input_count(); ++i) {
+    const ValueType type =
+        node.Bound(i).is_empty() ? node.Type(i) : node.TypeOf(*operands[i]);
+    WELDNN_RETURN_IF_ERROR(CheckMeetsEmpty(node, type.shape, empty_axes));
   }
   const Operand result = node.Apply(op, operands);
   if (empty_axes.empty()) return Output(node, result);

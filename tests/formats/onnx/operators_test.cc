@@ -340,6 +340,15 @@ TEST(OnnxQuantization, ZerosHaveADynamicScaleOfOne) {
   EXPECT_EQ(output("q,s,y"), "[] 0");
 }
 
+TEST(OnnxEmptyTensor, BroadcastsWithNoSizeButOne) {
+  EXPECT_EQ(Apply("2", "Add", "x,none", {}, Input("none", "0")),
+            "Add [y]: [2] does not broadcast with an empty tensor");
+  EXPECT_EQ(Apply("0,2", "Add", "x,none", {}, Input("none", "0")),
+            "Add [y]: [0,2] does not broadcast with an empty tensor");
+  EXPECT_EQ(Apply("1", "Add", "x,none", {}, Input("none", "0")),
+            "output 'y': the empty tensor float32[0] is not supported");
+}
+
 TEST(OnnxEmptyTensor, CannotLoseItsEmptyAxis) {
   EXPECT_EQ(Apply("3,0", "Transpose", "x", {"perm=[0]"}),
             "Transpose [y]: an empty tensor cannot become float32[3]");
