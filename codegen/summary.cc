@@ -65,7 +65,7 @@ Dims ElementsNeeded(const prim::Graph& body) {
                                        prim::Elementwise, prim::FromFields>();
     for (const prim::Id operand : node.operands) {
       const bool is_slice =
-          node.Is<prim::View>() &&
+          !passes_on && node.Is<prim::View>() &&
           Hint(all) < Hint(body[operand].type.element_count());
       if (is_slice ||
           (node.Is<prim::Gather>() && operand == node.operands[0])) {

@@ -113,6 +113,14 @@ class ListTest(InspectCase):
         self.assertAlmostEqual(kernel["bytes"], 2 * 64 * (1 + 4), delta=32)
         self.assertLess(kernel["flops"], 1000)
 
+    def test_a_gather_from_a_slice_counts_only_its_rows(self):
+        self.save_onnx(
+            "(float[900, 64] x, int64[2] i) => (y) <int64[1] a = {0}, int64[1] b = {800}>"
+            "{ t = Slice(x, a, b) y = Gather(t, i) }"
+        )
+        (kernel,) = self.report("inspect g.onnx")["kernels"]
+        self.assertEqual(kernel["bytes"], 2 * 8 + 2 * 2 * 256)
+
 
 class PageTest(InspectCase):
     def test_names_stay_text(self):
