@@ -4,6 +4,7 @@
 #include <bit>
 #include <chrono>
 #include <cstring>
+#include <ctime>
 #include <fstream>
 #include <numeric>
 #include <vector>
@@ -28,6 +29,8 @@ using Nanoseconds = std::chrono::duration<double, std::nano>;
 constexpr int kRounds = 3;
 constexpr std::chrono::seconds kPatience(2);
 constexpr std::chrono::milliseconds kLeastTime(3);  // Of a round.
+// The least part of the time for which the threads then have their CPUs.
+constexpr double kUndisturbed = 0.8;
 // For each thread. With these, a trial takes some tenths of a millisecond.
 constexpr int64_t kTurns = 1 << 17;
 constexpr int64_t kTrialBytes = 32 << 20;
@@ -41,7 +44,10 @@ struct Trial {
   int64_t end;
   int64_t work;  // Of a call, in operations or bytes.
   double* best;  // Billions of those a second, by all the threads.
-  bool was_undisturbed = false;
+  bool was_undisturbed = false;  // In any trial.
+  // Of all trials: the threads' time, and how much of that they had a CPU.
+  Nanoseconds elapsed = {};
+  Nanoseconds running = {};
 };
 
 // Around the size of a last cache, the speed depends on how much of the data
@@ -65,7 +71,14 @@ int64_t L3Bytes() {
 std::string LevelOf(int64_t part, int threads, const Target& host) {
   if (part <= host.l1_bytes) return "L1";
   if (part <= host.l2_bytes) return "L2";
-  return part * threads <= L3Bytes() ? "L3" : "memory";
+  if (part * threads <= L3Bytes()) return "L3";
+  return part * threads < 4 * L3Bytes() ? "L3+memory" : "memory";
+}
+
+Nanoseconds TimeOnCpu() {
+  timespec time;
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return std::chrono::seconds(time.tv_sec) + Nanoseconds(time.tv_nsec);
 }
 
 // Each thread has a part of `zeros`.
@@ -76,10 +89,10 @@ void RunRound(Trial& trial, Buffer& zeros, ThreadPool& pool) {
   std::vector<Nanoseconds> busy(threads);
   const auto work = [&](int /*thread*/, int64_t begin, int64_t end) {
     for (int64_t part = begin; part < end; ++part) {
-      const Clock::time_point start = Clock::now();
+      const Nanoseconds start = TimeOnCpu();
       loop(nullptr, zeros.mutable_data() + part * (zeros.size() / threads),
            trial.begin, trial.end);
-      busy[part] = Clock::now() - start;
+      busy[part] = TimeOnCpu() - start;
     }
   };
   pool.ParallelFor(threads, work);  // Fills the caches, and wakes the threads.
@@ -89,9 +102,10 @@ void RunRound(Trial& trial, Buffer& zeros, ThreadPool& pool) {
     pool.ParallelFor(threads, work);
     const Nanoseconds time = Clock::now() - start;
     *trial.best = std::max(*trial.best, threads * trial.work / time.count());
-    // Had one thread waited for a CPU, the others would have been idle.
-    trial.was_undisturbed |=
-        std::reduce(busy.begin(), busy.end()) > 0.8 * threads * time;
+    const Nanoseconds running = std::reduce(busy.begin(), busy.end());
+    trial.was_undisturbed |= running > kUndisturbed * threads * time;
+    trial.elapsed += threads * time;
+    trial.running += running;
   } while (Clock::now() < end);
 }
 
@@ -141,11 +155,15 @@ absl::StatusOr<MachineLimits> MeasureLimits(int threads,
     for (Trial& trial : trials) RunRound(trial, zeros, *pool);
   }
   const Clock::time_point end = Clock::now() + kPatience;
+  Nanoseconds elapsed = {};
+  Nanoseconds running = {};
   for (Trial& trial : trials) {
     while (!trial.was_undisturbed && Clock::now() < end)
       RunRound(trial, zeros, *pool);
-    limits.was_busy |= !trial.was_undisturbed;
+    elapsed += trial.elapsed;
+    running += trial.running;
   }
+  limits.was_busy = running < kUndisturbed * elapsed;
   return limits;
 }
 

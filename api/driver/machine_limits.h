@@ -19,14 +19,13 @@ struct MachineLimits {
   static constexpr int64_t kMostBytes = 512 << 20;
 
   struct Reading {
-    std::string level;  // Where so much fits: "L1", "L2", "L3" or "memory".
+    std::string level;  // Where so much fits: "L1" to "L3+memory" and "memory".
     double gbps = 0;
   };
 
   std::string cpu;  // As LLVM calls it.
   int threads = 1;  // No more than there are CPUs.
-  // Whether other work kept the threads from running together. Then the
-  // figures are too low.
+  // Whether other work took much of the CPUs. The figures may then be too low.
   bool was_busy = false;
   // Billions of operations a second, by the factors; see codegen/peak_loops.h.
   std::map<std::string, double> gops;

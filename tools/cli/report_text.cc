@@ -139,7 +139,7 @@ std::vector<Row> LimitRows(const MachineLimits& limits) {
   std::vector<Row> rows = {
       {"CPU", limits.cpu + ", on " + FormatCount(limits.threads, "thread")}};
   if (limits.was_busy)
-    rows.push_back({"busy", "with other work, so these are too low"});
+    rows.push_back({"busy", "with other work, so these may be too low"});
   for (const auto& [factors, gops] : limits.gops)
     rows.push_back({factors, absl::StrFormat("%.0f GOP/s", gops)});
   for (const auto& [bytes, reading] : limits.reading) {

@@ -40,7 +40,7 @@ rect.pale { opacity: .2 } a:hover > rect { fill: CanvasText }
 .brackets a { position: absolute; top: 4px; box-sizing: border-box; overflow: hidden; text-align: center;
   border-top: 2px solid var(--faint); border-inline: 1px solid Canvas; color: var(--faint) }
 
-.line { display: grid; grid-template-columns: 34px minmax(0, 5fr) minmax(0, 3fr) 96px 72px 120px;
+.line { display: grid; grid-template-columns: 34px minmax(0, 5fr) minmax(0, 3fr) 96px 72px 128px;
   column-gap: 10px; line-height: var(--line) }
 .line > span { white-space: nowrap; overflow: hidden; text-overflow: ellipsis }
 .line em { font-style: normal; color: color-mix(in srgb, var(--k) 75%, CanvasText) }
@@ -50,7 +50,7 @@ rect.pale { opacity: .2 } a:hover > rect { fill: CanvasText }
 .meter { align-self: center; padding: 0 5px; line-height: 18px; border-radius: 2px;
   background: linear-gradient(to right, color-mix(in srgb, var(--k) 38%, transparent) var(--p), var(--wash) 0) }
 .pair { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(480px, 100%), 1fr)); gap: 12px 32px }
-.pair .line { grid-template-columns: minmax(0, 1fr) 96px 56px 112px }
+.pair .line { grid-template-columns: minmax(0, 1fr) 96px 56px 128px }
 .key::before { content: ""; display: inline-block; width: 10px; height: 10px; margin-right: 6px; background: var(--k) }
 
 h2 ~ .heads { position: sticky; top: 0; z-index: 1; padding-left: calc(var(--margin) + 3px); background: Canvas }
