@@ -199,6 +199,15 @@ class PageTest(InspectCase):
         self.weldnn("compile g.onnx --compact -o g.weld")
         self.assertGreater(self.timed("g.weld --seconds 0.1")["median_ms"], 0)
 
+    def test_attention_that_skips_keys_is_never_above_the_limit(self):
+        self.save_onnx(
+            "(float[1, 2, 1024, 64] q) => (y) { y = Attention <is_causal = 1> (q, q, q) }",
+            opset=24,
+        )
+        kernels = self.timed("g.onnx --threads 1 --seconds 0.2")["kernels"]
+        (attention,) = (k for k in kernels if k["kind"] == "attention")
+        self.assertLessEqual(attention.get("least_ms", 0), attention["ms"])
+
     def test_a_model_may_have_no_kernels(self):
         self.assertEqual(self.timed("m.onnx --dim batch=0")["kernels"], [])
         self.assertIn("0 kernels", self.page().text)

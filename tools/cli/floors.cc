@@ -86,9 +86,14 @@ absl::Status AddFloors(ProgramReport& report) {
   for (const auto& [all, first] : traffic)
     sizes.insert({all.working_set, first.working_set});
   WELDNN_ASSIGN_OR_RETURN(report.limits, MeasureLimits(report.threads, sizes));
-  for (size_t i = 0; i < traffic.size(); ++i)
-    report.kernels[i].floor =
-        FloorOf(report.kernels[i].summary, traffic[i], *report.limits);
+  for (size_t i = 0; i < traffic.size(); ++i) {
+    KernelReport& kernel = report.kernels[i];
+    kernel.floor = FloorOf(kernel.summary, traffic[i], *report.limits);
+    // It has left out keys that a mask hides, and how many is not known.
+    if (kernel.summary.kind.starts_with("attention") && kernel.floor &&
+        kernel.floor->ms > kernel.ms)
+      kernel.floor.reset();
+  }
   return absl::OkStatus();
 }
 
