@@ -1,6 +1,8 @@
 """Caches that grow where they are, and weldnn.generate."""
 
+import html
 import json
+import re
 import unittest
 from concurrent.futures import ThreadPoolExecutor
 from importlib.util import find_spec
@@ -48,7 +50,7 @@ class CacheTest(FolderCase):
         self.assertEqual(self.session._count_compiles(), 1)
 
     def test_it_is_drawn_with_the_ports_of_the_model(self):
-        page = self.session._repr_html_()
+        page = re.sub("</?small>", "", html.unescape(self.session._repr_html_()))
         self.assertIn("past: float32[b,2,n,4]", page)
         self.assertRegex(page, r"present: float32\[b,2,[mn] ?\+ ?[mn],4\]")
         self.assertNotIn("weldnn: ", page)
