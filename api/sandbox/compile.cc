@@ -73,16 +73,14 @@ absl::Status Blame(const Internals::Site& site, const absl::Status& status) {
             status);
 }
 
-absl::StatusOr<Job> JobFor(Request request, JobRunner run_jobs) {
+absl::StatusOr<Job> JobFor(const std::vector<Buffer>& parts,
+                           JobRunner run_jobs) {
   Job job;
   WELDNN_ASSIGN_OR_RETURN(job.request, CreateSharedMemory());
   WELDNN_ASSIGN_OR_RETURN(job.reply, CreateSharedMemory());
-  WELDNN_ASSIGN_OR_RETURN(const std::vector<Buffer> parts,
-                          Encode(std::move(request)));
   std::vector<std::string_view> bytes(parts.size());
   std::ranges::transform(parts, bytes.begin(), AsText);
   WELDNN_RETURN_IF_ERROR(Fill(job.request, bytes, run_jobs));
-  for (const Buffer& part : parts) part.Evict();
   WELDNN_RETURN_IF_ERROR(Seal(job.request));
   return job;
 }
@@ -139,10 +137,15 @@ absl::StatusOr<Program> Ask(const Internals::Site& site, Request request,
 
   // A new helper starts while the weights are copied.
   WELDNN_RETURN_IF_ERROR(turn.Begin());
-  WELDNN_ASSIGN_OR_RETURN(
-      Job job, JobFor(std::move(request), Phase{"sending weights", options}));
-  WELDNN_RETURN_IF_ERROR(
-      turn.helper().Run(job, [&] { return options.on_progress({}); }));
+  WELDNN_ASSIGN_OR_RETURN(std::vector<Buffer> parts,
+                          Encode(std::move(request)));
+  WELDNN_ASSIGN_OR_RETURN(Job job,
+                          JobFor(parts, Phase{"sending weights", options}));
+  const auto meanwhile = [&] {
+    for (const Buffer& sent : std::exchange(parts, {})) sent.Evict();
+    return options.on_progress({});
+  };
+  WELDNN_RETURN_IF_ERROR(turn.helper().Run(job, meanwhile));
   absl::StatusOr<Program> program = ReadReply(job.reply, options);
   if (program.ok()) return program;
   turn.Dismiss();
