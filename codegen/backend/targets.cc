@@ -80,6 +80,8 @@ Target Describe(std::string name, const InstructionSet& set) {
     target.l2_bytes = 1 << 20;
   } else if (set.Has("avx")) {
     target.lanes = 8;
+    // Tuned for no CPU, LLVM spills a sum of a tile that takes all registers.
+    target.tuning = "x86-64-v3";
   } else {
     // SSE overwrites an operand, and LLVM spills unless it has one for copies.
     target.vector_registers = 15;
@@ -92,7 +94,8 @@ Target Describe(std::string name, const InstructionSet& set) {
 Target DetectHost() {
   const ForkDelay delay;
   Target target = Describe("host", HostInstructionSet());
-  target.tuning = llvm::sys::getHostCPUName().str();
+  if (const llvm::StringRef cpu = llvm::sys::getHostCPUName(); cpu != "generic")
+    target.tuning = cpu.str();
   if (const int64_t bytes = sysconf(_SC_LEVEL1_DCACHE_SIZE); bytes > 0)
     target.l1_bytes = bytes;
   if (const int64_t bytes = sysconf(_SC_LEVEL2_CACHE_SIZE); bytes > 0)

@@ -182,6 +182,26 @@ TEST(Targets, EachUsesItsOwnRegistersAndNoWiderOnes) {
               AllOf(ContainsRegex("fmla.*\\.4s"), Not(HasSubstr("adrp"))));
 }
 
+TEST(Targets, ATileOfAvx2KeepsItsSumsInRegisters) {
+  GraphBuilder b;
+  const TensorType rows = {DataType::kFloat32, {128, 384}};
+  const Operand product = b.Matmul(
+      b.Input("x", rows),
+      b.Constant({DataType::kFloat32, {384, 384}}, Ramp(384 * 384, 0.01F)));
+  const Graph graph =
+      b.Build({{"y", b.Add(product, b.Input("residual", rows))}}).value();
+  for (const std::string name : {"x86-64-v3", "x86-64-v3+vnni"}) {
+    const std::string text =
+        CompileToText(graph,
+                      {.threads = 8, .target = FindTargets({name})->at(0)},
+                      Stage::kAssembly)
+            .value();
+    EXPECT_THAT(
+        text,
+        testing::Not(testing::ContainsRegex("%ymm[0-9]+, -?[0-9]*\\(%rsp")));
+  }
+}
+
 TEST(Targets, AArch64LeavesThePlatformsRegisterAlone) {
   GraphBuilder b;
   const TensorType type = {DataType::kFloat32, {1000}};
