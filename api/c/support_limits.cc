@@ -44,7 +44,7 @@ Limits MakeLimits() {
 
 weldnn_status weldnn_get_support_limits(const weldnn_support_limits** limits) {
   return weldnn::c::Call([&] {
-    WELDNN_REQUIRE(limits);
+    if (limits == nullptr) return weldnn::Invalid("limits is null");
     *limits = nullptr;
     *limits = &weldnn::MadeOnce<weldnn::c::MakeLimits>().view;
     return absl::OkStatus();

@@ -5,7 +5,6 @@
 #define WELDNN_API_SANDBOX_FIELDS_H_
 
 #include <cstdint>
-#include <cstring>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -46,7 +45,7 @@ class FieldReader {
 
   template <Scalar T>
   void operator()(T& value) {
-    std::memcpy(&value, Take(sizeof(value)).data(), sizeof(value));
+    Take(sizeof(value)).copy(reinterpret_cast<char*>(&value), sizeof(value));
   }
   void operator()(std::string& text) { text = Take(Next<size_t>()); }
   void operator()(Dim& size);

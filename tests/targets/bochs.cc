@@ -224,7 +224,8 @@ absl::StatusOr<std::vector<Tensor>> RunInBochs(
       folder / "rom", {{weldnn_bochs_rom, sizeof(weldnn_bochs_rom)}}));
   WELDNN_RETURN_IF_ERROR(WriteFile(folder / "bochsrc", {Settings(program)}));
   setenv("WELDNN_BOCHS_FOLDER", folder.c_str(), /*replace=*/1);
-  // It always ends in a fault.
+  // It always ends in a fault. The command is fixed, and quotes its variables.
+  // NOLINTNEXTLINE(bugprone-command-processor)
   std::ignore = std::system(R"(cd "$WELDNN_BOCHS_FOLDER" &&
       TERM=vt100 "$WELDNN_BOCHS" -q -f bochsrc </dev/null >printed 2>errors)");
 

@@ -149,7 +149,7 @@ absl::StatusOr<ProgramReport> DescribeStages(Model model,
   Profile profile({.threads = compiler.options.threads,
                    .has_stages = true,
                    .patience_ms = PatienceMs(seconds)});
-  const absl::Status status = RecordRuns(inputs, run, seconds, profile);
+  absl::Status status = RecordRuns(inputs, run, seconds, profile);
   ProgramReport report = profile.Report();
   if (!status.ok() && report.kernels.empty()) return status;
 

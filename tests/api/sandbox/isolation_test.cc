@@ -13,6 +13,7 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
 #include "gmock/gmock.h"
 #include "tests/api/fixtures.h"
 #include "tests/api/promise.h"
@@ -49,9 +50,10 @@ size_t CountDescriptors(pid_t process) {
 std::vector<pid_t> Children() {
   std::vector<pid_t> children;
   for (const auto& entry : fs::directory_iterator("/proc")) {
-    const pid_t id = std::atoi(entry.path().filename().c_str());
-    if (id > 0 && absl::StrContains(Proc(id, "status"),
-                                    absl::StrCat("PPid:\t", getpid(), "\n")))
+    pid_t id = 0;
+    if (absl::SimpleAtoi(entry.path().filename().string(), &id) &&
+        absl::StrContains(Proc(id, "status"),
+                          absl::StrCat("PPid:\t", getpid(), "\n")))
       children.push_back(id);
   }
   return children;

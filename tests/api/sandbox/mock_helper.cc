@@ -20,8 +20,9 @@ int main(int /*argc*/, char** argv) {
     auto code = absl::StatusCode::kFailedPrecondition;
     if (const auto file = weldnn::MapFile(self + ".weld"); file.ok())
       code = Fill(job->reply, {AsText(*file)}, weldnn::RunInTurn).code();
-    if (self.ends_with("writer"))
-      mmap(nullptr, 1, PROT_WRITE, MAP_SHARED, job->reply.number(), 0);
+    if (self.ends_with("writer") && mmap(nullptr, 1, PROT_WRITE, MAP_SHARED,
+                                         job->reply.number(), 0) == MAP_FAILED)
+      return 1;
     sandbox::Send(STDIN_FILENO, std::string(1, static_cast<char>(code)));
   }
 }
