@@ -11,8 +11,8 @@
 #include "formats/onnx/last_position.h"
 #include "python/native/arrays.h"
 #include "python/native/calls.h"
+#include "tools/cli/measuring/profile.h"
 #include "tools/cli/page/page.h"
-#include "tools/cli/profile.h"
 
 namespace weldnn::python {
 namespace {

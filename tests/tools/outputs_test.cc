@@ -1,4 +1,4 @@
-#include "tools/cli/outputs.h"
+#include "tools/cli/running/outputs.h"
 
 #include <cmath>
 #include <string>

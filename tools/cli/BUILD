@@ -9,11 +9,11 @@ cc_library(
     name = "cli",
     srcs = glob(
         ["**/*.cc"],
-        exclude = ["outputs.cc"],
+        exclude = ["running/outputs.cc"],
     ),
     hdrs = glob(
         ["**/*.h"],
-        exclude = ["outputs.h"],
+        exclude = ["running/outputs.h"],
     ),
     deps = [
         ":outputs",
@@ -42,8 +42,8 @@ cc_library(
 
 cc_library(
     name = "outputs",
-    srcs = ["outputs.cc"],
-    hdrs = ["outputs.h"],
+    srcs = ["running/outputs.cc"],
+    hdrs = ["running/outputs.h"],
     deps = [
         "//base",
         "//runtime:program",

@@ -20,7 +20,7 @@
 #include "api/driver/weld_file.h"
 #include "runtime/cpu_count.h"
 #include "runtime/thread_pool.h"
-#include "tools/cli/commands.h"
+#include "tools/cli/commands/commands.h"
 #include "tools/cli/print.h"
 #include "weldnn/weldnn_c.h"
 

@@ -4,7 +4,7 @@
 #define WELDNN_TOOLS_CLI_PROGRESS_H_
 
 #include "api/driver/driver.h"
-#include "tools/cli/timing.h"
+#include "tools/cli/measuring/timing.h"
 
 namespace weldnn::cli {
 

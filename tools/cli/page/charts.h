@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "tools/cli/page/folding.h"
-#include "tools/cli/report.h"
+#include "tools/cli/report/report.h"
 
 namespace weldnn::cli {
 

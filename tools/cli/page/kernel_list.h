@@ -10,7 +10,7 @@
 
 #include "tools/cli/page/folding.h"
 #include "tools/cli/page/groups.h"
-#include "tools/cli/report.h"
+#include "tools/cli/report/report.h"
 
 namespace weldnn::cli {
 

@@ -14,7 +14,7 @@
 #include "tools/cli/page/html.h"
 #include "tools/cli/page/kernel_list.h"
 #include "tools/cli/page/style.h"
-#include "tools/cli/report_text.h"
+#include "tools/cli/report/report_text.h"
 
 namespace weldnn::cli {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "tools/cli/report.h"
+#include "tools/cli/report/report.h"
 
 namespace weldnn::cli {
 
