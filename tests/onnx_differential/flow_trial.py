@@ -7,12 +7,11 @@ import copy
 import functools
 
 import numpy as np
-import onnx
 import opening
 import subject
 from elements import F16, I4, U4
 from onnx import helper, numpy_helper
-from trial import OPEN_SHARE, Trial
+from trial import Trial
 
 import weldnn
 
@@ -63,15 +62,10 @@ def with_flow(draft):
 
 
 class FlowTrial(Trial):
-    def try_model(self, draft, folder):
-        sizes = []
-        if draft.chance(OPEN_SHARE) or self.only_open:
-            draft, sizes = opening.open_up(draft, self.is_valid)
-        if self.only_open and not sizes:
-            return
-        model = with_flow(draft)
-        self.say(onnx.printer.to_text(model))
-        source = subject.save(model, folder)
+    def write(self, draft):
+        return with_flow(draft)
+
+    def try_calls(self, draft, sizes, source, folder):
         options = weldnn.SessionOptions(use_cache=False)
         session = functools.cache(lambda: weldnn.InferenceSession(source, options))
         for i, call in enumerate(opening.calls(draft, sizes) if sizes else [draft]):

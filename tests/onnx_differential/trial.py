@@ -91,9 +91,14 @@ class Trial:
             draft, sizes = opening.open_up(draft, self.is_valid)
         if self.only_open and not sizes:
             return
-        model = as_written(draft)
+        model = self.write(draft)
         self.say(onnx.printer.to_text(model))
-        source = subject.save(model, folder)
+        yield from self.try_calls(draft, sizes, subject.save(model, folder), folder)
+
+    def write(self, draft):
+        return as_written(draft)
+
+    def try_calls(self, draft, sizes, source, folder):
         if not sizes:
             yield (
                 {},
