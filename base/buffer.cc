@@ -9,15 +9,13 @@
 #include <cstring>
 
 #include "base/arithmetic.h"
+#include "base/huge_page.h"
 #include "base/memory_budget.h"
 #include "base/recycler.h"
 #include "base/status.h"
 
 namespace weldnn {
 namespace {
-
-// Huge pages fault in faster, spare the TLB, and map to cache sets evenly.
-constexpr int64_t kHugePage = 2 << 20;
 
 // ASan is to see an access just past the end, which rounding up would hide.
 #if __has_feature(address_sanitizer)

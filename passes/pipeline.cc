@@ -111,7 +111,8 @@ absl::StatusOr<prim::Graph> RewritePrimitives(prim::Graph graph,
     };
   };
   const auto fold_constants = [&](const prim::Graph& x) {
-    return FoldConstants(x, run_jobs, options.weights);
+    return FoldConstants(x, run_jobs, options.weights,
+                         options.allocate_weights);
   };
   const auto rewrite_loops = [&](prim::Graph x) -> absl::StatusOr<prim::Graph> {
     for (prim::Node& node : x.nodes) {

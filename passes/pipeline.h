@@ -4,6 +4,7 @@
 #define WELDNN_PASSES_PIPELINE_H_
 
 #include "absl/status/statusor.h"
+#include "base/allocator.h"
 #include "base/parallel.h"
 #include "graph/graph.h"
 #include "graph/prim/kernel.h"
@@ -20,6 +21,7 @@ struct PipelineOptions {
   bool allow_bfloat16 = false;
   // Of the programs for other sizes, if there may be any.
   WeightStore* weights = nullptr;
+  Allocator allocate_weights = Buffer::Allocate;
   // Checks the graph after each pass. A fault is a kInternal that names the
   // pass.
   bool verify = false;

@@ -164,7 +164,8 @@ void CacheEntry::Store(absl::Span<const Program> programs) const {
   const fs::file_status there = fs::symlink_status(path(), error);
   if (fs::exists(there) && !fs::is_regular_file(there))
     fs::remove(path(), error);
-  if (bytes < cache_.max_bytes && weld::Write(path(), programs, *key_).ok()) {
+  if (bytes < cache_.max_bytes &&
+      weld::Write(path(), programs, {.cache_key = *key_}).ok()) {
     // The file system's own clock is too coarse to order entries.
     fs::last_write_time(path(), Clock::now(), error);
   }

@@ -157,7 +157,8 @@ std::optional<std::string> CacheKey(const Graph& graph,
   if (build.empty()) return std::nullopt;
   // A new member of either struct fails to compile here until it is named.
   const auto& [fuse, strict, precision, threads, target, ports, in_place,
-               weights, compile_threads, on_progress] = options;
+               weights, compile_threads, allocate_weights, on_progress] =
+      options;
   const auto [name, instructions, tuning, lanes, registers, has_fma,
               converts_float16, dots, l1_bytes, l2_bytes, weight_rate] =
       target.value_or(codegen::HostTarget());

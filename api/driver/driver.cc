@@ -66,6 +66,7 @@ absl::StatusOr<Compilation> Compilation::Start(const Graph& graph,
       .strict = options.strict,
       .allow_bfloat16 = options.precision == Precision::kBFloat16,
       .weights = options.weights,
+      .allocate_weights = options.allocate_weights,
       .verify = IsVerifying()};
   WELDNN_ASSIGN_OR_RETURN(
       prim::FusedGraph kernels,

@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "base/allocator.h"
 #include "base/value_type.h"
 #include "graph/graph.h"
 #include "graph/prim/kernel.h"
@@ -66,7 +67,8 @@ struct CompilerOptions {
   passes::WeightStore* weights = nullptr;
 
   // These do not change the program.
-  int compile_threads = 0;  // 0 is all the usable CPUs.
+  int compile_threads = 0;                        // 0 is all the usable CPUs.
+  Allocator allocate_weights = Buffer::Allocate;  // For the packed ones.
   // Called by one thread at a time. An error ends compiling.
   std::function<absl::Status(const Progress&)> on_progress;
 };

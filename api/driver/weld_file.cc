@@ -71,7 +71,7 @@ absl::StatusOr<std::vector<std::string>> CompileWeld(
     if (!packer.weights.empty()) packers.push_back(std::move(packer));
   }
   WELDNN_RETURN_IF_ERROR(
-      weld::Write(destination, programs, /*cache_key=*/"", packers));
+      weld::Write(destination, programs, {.packers = packers}));
   return std::move(coverage.unserved);
 }
 

@@ -78,6 +78,7 @@ absl::StatusOr<Job> JobFor(const std::vector<Buffer>& parts,
   Job job;
   WELDNN_ASSIGN_OR_RETURN(job.request, CreateSharedMemory());
   WELDNN_ASSIGN_OR_RETURN(job.reply, CreateSharedMemory());
+  WELDNN_ASSIGN_OR_RETURN(job.annex, CreateSharedMemory());
   std::vector<std::string_view> bytes(parts.size());
   std::ranges::transform(parts, bytes.begin(), AsText);
   WELDNN_RETURN_IF_ERROR(Fill(job.request, bytes, run_jobs));
@@ -99,18 +100,17 @@ bool HasPorts(const std::vector<Port>& ports, const PortTypes& asked) {
 }
 
 // It gets the checks of a .weld file, after which it cannot change.
-absl::StatusOr<Program> ReadReply(const Descriptor& reply,
+absl::StatusOr<Program> ReadReply(const Job& job,
                                   const CompilerOptions& options) {
-  WELDNN_RETURN_IF_ERROR(Seal(reply));
-  WELDNN_ASSIGN_OR_RETURN(const Buffer bytes, Map(reply));
+  WELDNN_RETURN_IF_ERROR(Seal(job.reply));
+  WELDNN_RETURN_IF_ERROR(Seal(job.annex));
+  WELDNN_ASSIGN_OR_RETURN(const Buffer bytes, Map(job.reply));
+  WELDNN_ASSIGN_OR_RETURN(const Buffer annex, Map(job.annex));
   WELDNN_ASSIGN_OR_RETURN(const auto file,
-                          weld::Reader::Open("its reply", bytes));
+                          weld::Reader::Open("its reply", bytes, annex));
   WELDNN_ASSIGN_OR_RETURN(const size_t index,
                           file.Choose(HostInstructionSet()));
-  WELDNN_ASSIGN_OR_RETURN(
-      const auto pool,
-      ThreadPool::Create(bytes.size() < (1 << 20) ? 1
-                                                  : options.compile_threads));
+  WELDNN_ASSIGN_OR_RETURN(const auto pool, ThreadPool::Create(1));
   WELDNN_ASSIGN_OR_RETURN(Program program, file.Read(index, *pool));
   const auto lacks_bytes = [](const Buffer& x) { return x.data() == nullptr; };
   if (!HasPorts(program.inputs, options.ports->inputs) ||
@@ -146,7 +146,7 @@ absl::StatusOr<Program> Ask(const Internals::Site& site, Request request,
     return options.on_progress({});
   };
   WELDNN_RETURN_IF_ERROR(turn.helper().Run(job, meanwhile));
-  absl::StatusOr<Program> program = ReadReply(job.reply, options);
+  absl::StatusOr<Program> program = ReadReply(job, options);
   if (program.ok()) return program;
   turn.Dismiss();
   if (absl::IsResourceExhausted(program.status())) return program;

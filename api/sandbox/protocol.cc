@@ -13,7 +13,7 @@ constexpr int kSendFlags = MSG_DONTWAIT | MSG_NOSIGNAL;
 
 // The parts of a job's packet, which refer to each other.
 struct JobPacket {
-  using Numbers = std::array<int, 2>;
+  using Numbers = std::array<int, 3>;
 
   char byte = 0;
   iovec data = {&byte, 1};
@@ -33,7 +33,8 @@ void Send(int socket, std::string_view packet) {
 
 bool SendJob(int socket, const Job& job) {
   JobPacket packet;
-  const JobPacket::Numbers numbers = {job.request.number(), job.reply.number()};
+  const JobPacket::Numbers numbers = {job.request.number(), job.reply.number(),
+                                      job.annex.number()};
   cmsghdr* rights = CMSG_FIRSTHDR(&packet.header);
   rights->cmsg_len = CMSG_LEN(sizeof(numbers));
   rights->cmsg_level = SOL_SOCKET;
@@ -63,7 +64,8 @@ std::optional<Job> ReceiveJob(int socket) {
   if (rights == nullptr || rights->cmsg_len != CMSG_LEN(sizeof(numbers)))
     return std::nullopt;
   std::memcpy(numbers.data(), CMSG_DATA(rights), sizeof(numbers));
-  return Job{Descriptor(numbers[0]), Descriptor(numbers[1])};
+  return Job{Descriptor(numbers[0]), Descriptor(numbers[1]),
+             Descriptor(numbers[2])};
 }
 
 }  // namespace weldnn::sandbox

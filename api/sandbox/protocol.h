@@ -26,10 +26,11 @@ struct Limits {
   int64_t threads;
 };
 
-// Shared memory with a request, and empty shared memory for a .weld file.
+// Shared memory, of which all but the first is empty.
 struct Job {
   Descriptor request;
-  Descriptor reply;
+  Descriptor reply;  // For a .weld file.
+  Descriptor annex;  // For that file's packed weights.
 };
 
 // These never wait or raise a signal. A peer that is gone is found by reading.

@@ -15,6 +15,7 @@
 #include "api/sandbox/protocol.h"
 #include "api/sandbox/request.h"
 #include "api/sandbox/shared_memory.h"
+#include "base/huge_page.h"
 #include "base/memory_budget.h"
 #include "base/status.h"
 #include "codegen/backend/headroom.h"
@@ -59,15 +60,25 @@ absl::Status Serve(Job job) {
 
   passes::WeightStore weights;
   if (request.shares_weights) request.options.weights = &weights;
+  // The weights are packed where the embedder will read them. Any later ones
+  // are a loop's.
+  Buffer annex;
+  MemoryBudget::Receipt annex_receipt;
+  request.options.allocate_weights =
+      [&](int64_t size) -> absl::StatusOr<Buffer> {
+    if (annex.size() > 0 || size < kHugePage) return Buffer::Allocate(size);
+    WELDNN_ASSIGN_OR_RETURN(annex_receipt, budget->Charge(size));
+    WELDNN_ASSIGN_OR_RETURN(
+        annex,
+        Reserve(job.annex, size, Phase{"packing weights", request.options}));
+    return annex;
+  };
   WELDNN_ASSIGN_OR_RETURN(const Program program,
                           CompileProgram(request.graph, request.options));
-  // With these goes the request's memory, before the reply takes its own.
-  request.graph = {};
-  weights = passes::WeightStore();
   const weld::Sink reply = [&](absl::Span<const std::string_view> parts) {
     return Fill(job.reply, parts, Phase{"replying", request.options});
   };
-  return weld::Write(reply, {&program, 1});
+  return weld::Write(reply, {&program, 1}, {.annex = annex});
 }
 
 // Gives free memory back to the system, unless more work comes soon.

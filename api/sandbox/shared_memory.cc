@@ -13,12 +13,12 @@
 
 #include "base/arithmetic.h"
 #include "base/fork.h"
+#include "base/huge_page.h"
 #include "base/status.h"
 
 namespace weldnn::sandbox {
 namespace {
 
-constexpr int64_t kHugePage = 2 << 20;
 constexpr int64_t kJobBytes = 4 * kHugePage;
 constexpr int kPopulate = 23;  // MADV_POPULATE_WRITE, of Linux 5.14.
 constexpr int kCollapse = 25;  // MADV_COLLAPSE, of Linux 6.1.
@@ -63,14 +63,42 @@ absl::StatusOr<Buffer> MapForWriting(const Descriptor& memory) {
   return mapping;
 }
 
+// Gives empty memory its size, and maps it.
+absl::StatusOr<Buffer> Grow(const Descriptor& memory, int64_t size) {
+  // Going beyond it would raise SIGXFSZ. The C library's getrlimit makes a call
+  // that can also set limits, and which a helper may not.
+  if (rlimit most; syscall(SYS_getrlimit, RLIMIT_FSIZE, &most) == 0 &&
+                   std::cmp_greater(size, most.rlim_cur)) {
+    return absl::ResourceExhaustedError(absl::StrCat(
+        "out of memory: ", size, " bytes must be shared, but a file may have ",
+        most.rlim_cur));
+  }
+  if (ftruncate(memory.number(), size) != 0)
+    return Cannot("fill shared memory");
+  return MapForWriting(memory);
+}
+
 // Shared memory seldom gets huge pages by itself, and small ones take several
 // times as long to allocate, map and free. Linux collapses a range that has
-// any. True if it has, and so has allocated all of it.
-bool MakeHuge(std::byte* begin, int64_t bytes) {
-  for (int64_t at = 0; at < bytes; at += kHugePage) {
-    if (madvise(begin + at, 1, kPopulate) != 0) return false;
+// any. Returns how far from `begin` it has done so, and so allocated all.
+int64_t MakeHuge(Buffer& mapping, int64_t begin, int64_t end) {
+  std::byte* data = mapping.mutable_data();
+  end = end / kHugePage * kHugePage;
+  for (int64_t at = begin; at < end; at += kHugePage) {
+    if (madvise(data + at, 1, kPopulate) != 0) return begin;
   }
-  return bytes > 0 && madvise(begin, bytes, kCollapse) == 0;
+  return end > begin && madvise(data + begin, end - begin, kCollapse) == 0
+             ? end
+             : begin;
+}
+
+// Calls `work(begin, end)` for each piece of `size` bytes.
+absl::Status InPieces(int64_t size, JobRunner run_jobs,
+                      absl::FunctionRef<absl::Status(int64_t, int64_t)> work) {
+  return run_jobs(CeilDiv(size, kJobBytes), [&](size_t job) {
+    const int64_t begin = job * kJobBytes;
+    return work(begin, std::min(begin + kJobBytes, size));
+  });
 }
 
 }  // namespace
@@ -87,27 +115,11 @@ absl::Status Fill(const Descriptor& memory,
   std::vector<int64_t> starts = {0};
   for (const std::string_view part : parts)
     starts.push_back(starts.back() + std::ssize(part));
-  const int64_t size = starts.back();
-  // Going beyond it would raise SIGXFSZ. The C library's getrlimit makes a call
-  // that can also set limits, and which a helper may not.
-  if (rlimit most; syscall(SYS_getrlimit, RLIMIT_FSIZE, &most) == 0 &&
-                   std::cmp_greater(size, most.rlim_cur)) {
-    return absl::ResourceExhaustedError(absl::StrCat(
-        "out of memory: ", size, " bytes must be shared, but a file may have ",
-        most.rlim_cur));
-  }
-  if (ftruncate(memory.number(), size) != 0)
-    return Cannot("fill shared memory");
-  WELDNN_ASSIGN_OR_RETURN(Buffer mapping, MapForWriting(memory));
-
-  return run_jobs(CeilDiv(size, kJobBytes), [&](size_t job) {
-    int64_t at = job * kJobBytes;
-    const int64_t end = std::min(at + kJobBytes, size);
+  WELDNN_ASSIGN_OR_RETURN(Buffer mapping, Grow(memory, starts.back()));
+  return InPieces(mapping.size(), run_jobs, [&](int64_t at, int64_t end) {
     // Writes to a file take turns, but unlike stores they fail without a
     // signal.
-    const int64_t huge_end = end / kHugePage * kHugePage;
-    const int64_t allocated =
-        MakeHuge(mapping.mutable_data() + at, huge_end - at) ? huge_end : at;
+    const int64_t allocated = MakeHuge(mapping, at, end);
     for (size_t i = std::ranges::upper_bound(starts, at) - starts.begin() - 1;
          at < end; ++i) {
       const std::string_view piece = parts[i].substr(at - starts[i], end - at);
@@ -121,6 +133,17 @@ absl::Status Fill(const Descriptor& memory,
     }
     return absl::OkStatus();
   });
+}
+
+absl::StatusOr<Buffer> Reserve(const Descriptor& memory, int64_t size,
+                               JobRunner run_jobs) {
+  WELDNN_ASSIGN_OR_RETURN(Buffer mapping, Grow(memory, size));
+  WELDNN_RETURN_IF_ERROR(
+      InPieces(size, run_jobs, [&](int64_t begin, int64_t end) {
+        MakeHuge(mapping, begin, end);
+        return absl::OkStatus();
+      }));
+  return mapping;
 }
 
 absl::Status Seal(const Descriptor& memory) {

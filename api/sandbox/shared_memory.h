@@ -20,6 +20,11 @@ absl::StatusOr<Descriptor> CreateSharedMemory();
 absl::Status Fill(const Descriptor& memory,
                   absl::Span<const std::string_view> parts, JobRunner run_jobs);
 
+// Gives an empty one `size` zeros, to be written through the result. A store
+// for which the system has no memory raises SIGBUS, so this is for the helper.
+absl::StatusOr<Buffer> Reserve(const Descriptor& memory, int64_t size,
+                               JobRunner run_jobs);
+
 // Fails if a process could still write to it through a mapping.
 absl::Status Seal(const Descriptor& memory);
 

@@ -64,7 +64,8 @@ std::vector<Id> FindRoots(const prim::Graph& graph) {
 
 absl::StatusOr<prim::Graph> FoldConstants(const prim::Graph& graph,
                                           JobRunner run_jobs,
-                                          WeightStore* store) {
+                                          WeightStore* store,
+                                          const Allocator& allocate) {
   std::map<Id, Buffer> folded;
   std::vector<Id> roots;
   for (Id root : FindRoots(graph)) {
@@ -80,7 +81,7 @@ absl::StatusOr<prim::Graph> FoldConstants(const prim::Graph& graph,
     offsets.push_back(
         offsets.back() +
         RoundUp(graph[root].type.byte_size().number(), Buffer::kAlignment));
-  WELDNN_ASSIGN_OR_RETURN(const Buffer all, Buffer::Allocate(offsets.back()));
+  WELDNN_ASSIGN_OR_RETURN(const Buffer all, allocate(offsets.back()));
   for (size_t i = 0; i < roots.size(); ++i)
     folded[roots[i]] =
         all.Slice(offsets[i], graph[roots[i]].type.byte_size().number());

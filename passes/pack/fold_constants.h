@@ -7,6 +7,7 @@
 #define WELDNN_PASSES_PACK_FOLD_CONSTANTS_H_
 
 #include "absl/status/statusor.h"
+#include "base/allocator.h"
 #include "base/parallel.h"
 #include "graph/prim/graph.h"
 
@@ -14,11 +15,11 @@ namespace weldnn::passes {
 
 class WeightStore;
 
-// The constants that remain lie side by side, in order, in memory of their own.
-// What a `store` has is taken from it, and the rest is added to it.
-absl::StatusOr<prim::Graph> FoldConstants(const prim::Graph& graph,
-                                          JobRunner run_jobs,
-                                          WeightStore* store = nullptr);
+// The constants that remain lie side by side, in order, in memory from
+// `allocate`. What a `store` has is taken from it, and the rest is added to it.
+absl::StatusOr<prim::Graph> FoldConstants(
+    const prim::Graph& graph, JobRunner run_jobs, WeightStore* store = nullptr,
+    const Allocator& allocate = Buffer::Allocate);
 
 }  // namespace weldnn::passes
 

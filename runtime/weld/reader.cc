@@ -139,13 +139,18 @@ std::optional<std::string> Shortfall(const schema::Program& program,
   return absl::StrJoin(missing, ", ");
 }
 
+absl::Status CheckPlace(int64_t offset, int64_t bytes, int64_t size) {
+  if (offset < 0 || offset % kAlignment != 0 || bytes < 0 ||
+      bytes > size - offset)
+    return Damaged("its metadata points outside it");
+  return absl::OkStatus();
+}
+
 absl::Status CheckBlobs(std::vector<const schema::Blob*> blobs,
                         std::string_view data, ThreadPool& pool) {
-  for (const schema::Blob* blob : blobs) {
-    if (blob->offset() < 0 || blob->offset() % kAlignment != 0 ||
-        blob->bytes() < 0 || blob->bytes() > std::ssize(data) - blob->offset())
-      return Damaged("its metadata points outside it");
-  }
+  for (const schema::Blob* blob : blobs)
+    WELDNN_RETURN_IF_ERROR(
+        CheckPlace(blob->offset(), blob->bytes(), std::ssize(data)));
   // The largest go first, so that the threads end together.
   const auto key = [](const schema::Blob* blob) {
     return std::tuple(blob->bytes(), blob->offset(), blob->checksum());
@@ -169,8 +174,9 @@ absl::Status CheckBlobs(std::vector<const schema::Blob*> blobs,
 class Converter {
  public:
   // `packed` has what the packer gives, if there is one.
-  explicit Converter(const Buffer& data, absl::Span<const Buffer> packed = {})
-      : data_(data), packed_(packed) {}
+  Converter(const Buffer& data, const Buffer& annex,
+            absl::Span<const Buffer> packed = {})
+      : data_(data), annex_(annex), packed_(packed) {}
 
   absl::StatusOr<Program> Convert(const schema::Program& stored) && {
     const Buffer code = From(*stored.code());
@@ -217,7 +223,8 @@ class Converter {
     return {x.offset(), x.bytes(), x.first_step(), x.last_step()};
   }
   Buffer From(const schema::Blob& blob) const {
-    return data_.Slice(blob.offset(), blob.bytes());
+    return blob.offset() < 0 ? annex_.Slice(~blob.offset(), blob.bytes())
+                             : data_.Slice(blob.offset(), blob.bytes());
   }
   std::vector<Buffer> ConstantsOf(const schema::Program& stored) {
     std::vector<Buffer> constants;
@@ -325,15 +332,14 @@ class Converter {
   }
 
   const Buffer& data_;
+  const Buffer& annex_;
   const absl::Span<const Buffer> packed_;
   absl::Status status_;
 };
 
 // Without a `run`, they have their sizes and no bytes.
-absl::StatusOr<std::vector<Buffer>> OutputsOf(const schema::Program& stored,
-                                              const Buffer& data,
+absl::StatusOr<std::vector<Buffer>> OutputsOf(Program packer,
                                               const RunPacker& run) {
-  WELDNN_ASSIGN_OR_RETURN(Program packer, Converter(data).Convert(stored));
   if (packer.open || !packer.inputs.empty())
     return Damaged("its packer needs inputs");
   if (run) return run(std::move(packer));
@@ -350,16 +356,17 @@ absl::StatusOr<Reader> Reader::Open(const std::filesystem::path& path) {
   return Open(path.string(), file);
 }
 
-absl::StatusOr<Reader> Reader::Open(std::string name, const Buffer& file) {
+absl::StatusOr<Reader> Reader::Open(std::string name, const Buffer& file,
+                                    const Buffer& annex) {
   if (reinterpret_cast<uintptr_t>(file.data()) % kAlignment != 0) {
     WELDNN_ASSIGN_OR_RETURN(const Buffer aligned,
                             Buffer::CopyOf(file.data(), file.size()));
-    return Open(std::move(name), aligned);
+    return Open(std::move(name), aligned, annex);
   }
   const absl::StatusOr<int64_t> start = CheckMetadata(AsText(file));
   WELDNN_RETURN_IF_ERROR(At(name, start.status()));
   return Reader(std::move(name), schema::GetModel(file.data() + sizeof(Header)),
-                file.Slice(*start, file.size() - *start));
+                file.Slice(*start, file.size() - *start), annex);
 }
 
 std::vector<std::string> Reader::targets() const {
@@ -380,7 +387,8 @@ bool Reader::is_open() const {
 }
 
 std::vector<Port> Reader::inputs() const {
-  return Converter(data_).FromAll<Port>(*model_->programs()->Get(0)->inputs());
+  return Converter(data_, annex_)
+      .FromAll<Port>(*model_->programs()->Get(0)->inputs());
 }
 
 std::string_view Reader::cache_key() const {
@@ -425,18 +433,27 @@ absl::StatusOr<std::vector<Program>> Reader::ReadAll(
       return Damaged("programs for one target need different CPUs");
     blobs.push_back(stored->code());
     for (size_t i = 0; i < stored->constants()->size(); ++i) {
-      if (!PackedAs(*stored, i)) blobs.push_back(stored->constants()->Get(i));
+      if (PackedAs(*stored, i)) continue;
+      const schema::Blob* blob = stored->constants()->Get(i);
+      if (blob->offset() < 0 && annex_.size() > 0) {
+        WELDNN_RETURN_IF_ERROR(
+            CheckPlace(~blob->offset(), blob->bytes(), annex_.size()));
+      } else {
+        blobs.push_back(blob);
+      }
     }
   }
   WELDNN_RETURN_IF_ERROR(CheckBlobs(std::move(blobs), AsText(data_), pool));
   std::vector<Buffer> packed;
   if (packer != nullptr) {
-    WELDNN_ASSIGN_OR_RETURN(packed, OutputsOf(*packer, data_, run));
+    WELDNN_ASSIGN_OR_RETURN(Program converted,
+                            Converter(data_, annex_).Convert(*packer));
+    WELDNN_ASSIGN_OR_RETURN(packed, OutputsOf(std::move(converted), run));
   }
   std::vector<Program> programs;
   for (size_t i = 0; i < indices.size(); ++i) {
     WELDNN_ASSIGN_OR_RETURN(programs.emplace_back(),
-                            Converter(data_, packed).Convert(*all[i]));
+                            Converter(data_, annex_, packed).Convert(*all[i]));
   }
   return programs;
 }

@@ -32,9 +32,10 @@ using RunPacker = std::function<absl::StatusOr<std::vector<Buffer>>(Program)>;
 class Reader {
  public:
   // These check all but the blobs. `file` is shared if it is aligned to 64, and
-  // copied if not.
+  // copied if not. `annex` is the one that it was written with.
   static absl::StatusOr<Reader> Open(const std::filesystem::path& path);
-  static absl::StatusOr<Reader> Open(std::string name, const Buffer& file);
+  static absl::StatusOr<Reader> Open(std::string name, const Buffer& file,
+                                     const Buffer& annex = {});
 
   // One for each program, so a name may repeat. There is at least one.
   std::vector<std::string> targets() const;
@@ -58,8 +59,12 @@ class Reader {
       size_t index, ThreadPool& pool, const RunPacker& run = {}) const;
 
  private:
-  Reader(std::string name, const schema::Model* model, Buffer data)
-      : name_(std::move(name)), model_(model), data_(std::move(data)) {}
+  Reader(std::string name, const schema::Model* model, Buffer data,
+         Buffer annex)
+      : name_(std::move(name)),
+        model_(model),
+        data_(std::move(data)),
+        annex_(std::move(annex)) {}
 
   absl::StatusOr<std::vector<Program>> ReadAll(
       const std::vector<size_t>& indices, ThreadPool& pool,
@@ -68,6 +73,7 @@ class Reader {
   std::string name_;
   const schema::Model* model_;
   Buffer data_;  // The data section, which keeps the whole file mapped.
+  Buffer annex_;
 };
 
 }  // namespace weldnn::weld

@@ -51,8 +51,9 @@ uint32_t VersionNeeded(absl::Span<const Program> programs,
 // writing decides the bytes. So each call below writes at most one thing.
 class Writer {
  public:
-  explicit Writer(absl::Span<const Packer> packers) : packers_(packers) {
-    for (const auto& [program, weights] : packers) {
+  explicit Writer(const WriteOptions& options)
+      : packers_(options.packers), annex_(options.annex) {
+    for (const auto& [program, weights] : packers_) {
       for (int i = 0; i < std::ssize(weights); ++i)
         packed_[{program.target, weights[i].data()}] = i;
     }
@@ -74,6 +75,14 @@ class Writer {
       data_bytes_ += std::ssize(bytes) + std::ssize(padding);
     }
     return {entry->second, std::ssize(bytes), checksum};
+  }
+
+  schema::Blob AddConstant(const Buffer& x) {
+    const uint64_t offset = reinterpret_cast<uintptr_t>(x.data()) -
+                            reinterpret_cast<uintptr_t>(annex_.data());
+    if (std::cmp_less(offset, annex_.size()) && offset % kAlignment == 0)
+      return {~static_cast<int64_t>(offset), x.size(), 0};
+    return AddBlob(AsText(x));
   }
 
   Offset<flatbuffers::String> Add(const std::string& text) {
@@ -144,6 +153,7 @@ class Writer {
   }
 
   const absl::Span<const Packer> packers_;
+  const Buffer annex_;
   // The packers' outputs, by target and address.
   std::map<std::pair<std::string_view, const std::byte*>, int32_t> packed_;
 
@@ -206,7 +216,7 @@ Offset<schema::Program> Writer::Add(const Program& program) {
     const auto found = packed_.find({program.target, x.data()});
     const bool is_held = found == packed_.end();
     packed.push_back(is_held ? -1 : found->second);
-    return is_held ? AddBlob(AsText(x)) : schema::Blob(0, x.size(), 0);
+    return is_held ? AddConstant(x) : schema::Blob(0, x.size(), 0);
   });
   const auto inputs = AddAll(program.inputs);
   const auto outputs = AddAll(program.outputs);
@@ -258,9 +268,8 @@ absl::Status Writer::Write(const Destination& destination,
 
 absl::Status Write(const Destination& destination,
                    absl::Span<const Program> programs,
-                   std::string_view cache_key,
-                   absl::Span<const Packer> packers) {
-  return Writer(packers).Write(destination, programs, cache_key);
+                   const WriteOptions& options) {
+  return Writer(options).Write(destination, programs, options.cache_key);
 }
 
 }  // namespace weldnn::weld

@@ -26,13 +26,21 @@ struct Packer {
   std::vector<Buffer> weights;
 };
 
+struct WriteOptions {
+  // With one, the file is private to its owner.
+  std::string_view cache_key;
+  absl::Span<const Packer> packers;
+  // Memory that the reader will be given too. Of a constant that lies in it,
+  // the file holds only the place.
+  Buffer annex;
+};
+
 // `programs` are one model's. Of those for one target, a call runs the first
 // that serves it. Equal constants are stored once, and the bytes depend on
-// nothing else. With a `cache_key`, the file is private to its owner.
+// nothing else.
 absl::Status Write(const Destination& destination,
                    absl::Span<const Program> programs,
-                   std::string_view cache_key = "",
-                   absl::Span<const Packer> packers = {});
+                   const WriteOptions& options = {});
 
 }  // namespace weldnn::weld
 

@@ -388,6 +388,7 @@ TEST_F(Isolation, AReplyIsOnlyData) {
   ExpectError(build("other", AsText(CompileToMemory(Product(2, 2)).value())),
               kDataLoss, "not the program of this graph");
   ExpectError(build("writer", good), kDataLoss, "cannot seal");
+  ExpectError(build("annex-writer", good), kDataLoss, "cannot seal");
   ExpectError(build("liar", ""), kInternal, "helper");
 }
 

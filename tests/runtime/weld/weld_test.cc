@@ -252,7 +252,7 @@ Packer PackerOf(const Program& program) {
 
 absl::StatusOr<Reader> Compact(const Program& program, const Packer& packer) {
   const std::string path = testing::TempDir() + "/compact.weld";
-  WELDNN_RETURN_IF_ERROR(Write(path, {program}, "", {packer}));
+  WELDNN_RETURN_IF_ERROR(Write(path, {program}, {.packers = {packer}}));
   return Reader::Open(path);
 }
 
@@ -289,6 +289,29 @@ TEST(Weld, APackerThatDoesNotFitIsRefused) {
         absl::IsDataLoss(Compact(program, packer)->Read(0, *pool).status()))
         << i;
   }
+}
+
+TEST(Weld, AConstantInTheAnnexIsStoredAsItsPlace) {
+  const Buffer annex = ToBuffer(std::string(64, '-') + std::string(1000, 'a'));
+  Program program = MadeUp();
+  program.constants[0] = annex.Slice(64, 1000);
+  const std::string path = testing::TempDir() + "/reply.weld";
+  ASSERT_EQ(Write(path, {program}, {.annex = annex}), absl::OkStatus());
+  const Buffer file = MapFile(path).value();
+  EXPECT_THAT(AsText(file), testing::Not(HasSubstr("aaaa")));
+
+  const auto read = [&](const Buffer& given) {
+    return Reader::Open("reply", file, given)
+        ->Read(0, *ThreadPool::Create(1).value());
+  };
+  const Program back = read(annex).value();
+  EXPECT_EQ(back.constants[0].data(), annex.data() + 64);
+  EXPECT_EQ(back.constants[0].size(), 1000);
+  EXPECT_EQ(AsText(back.constants[1]), "bias");
+  for (const int64_t size : {0, 1, 1063})
+    EXPECT_THAT(read(annex.Slice(0, size)).status().message(),
+                HasSubstr("points outside"))
+        << size;
 }
 
 TEST(Weld, MalformedFormulasAreRefusedDespiteTheirChecksum) {
