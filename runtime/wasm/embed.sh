@@ -18,7 +18,7 @@ define() {
 }
 
 printf '#pragma once\n#include <string_view>\nnamespace weldnn::wasm {\n'
-bundle {checksum,download,elements,heap,tensor,ports,sizing,stage,flow,thread,team,engine,loader}.mjs |
+bundle {checksum,download,features,elements,heap,tensor,ports,sizing,stage,flow,thread,team,engine,loader}.mjs |
   define kLoaderScript
 bundle {thread,worker}.mjs | define kWorkerScript
 define kCommonTypes <types.d.mts.in

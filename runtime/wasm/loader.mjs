@@ -3,6 +3,7 @@
 
 import {download, widenWeights} from './download.mjs';
 import {Engine} from './engine.mjs';
+import {hasRelaxedSimd, hasSimd} from './features.mjs';
 import {Flow} from './flow.mjs';
 import {describe, hasShape, lend, sortInputs, takeInputs} from './ports.mjs';
 import {warmKernels} from './stage.mjs';
@@ -18,30 +19,6 @@ import {canShareMemory} from './team.mjs';
  */
 
 const MOST_THREADS = 1024;
-
-// Opcodes, without the prefix that all vector instructions have.
-const F32X4_SQRT = [0xe3, 0x01];
-const I32X4_RELAXED_TRUNC = [0x81, 0x02];
-
-/**
- * Whether the engine takes a function that applies `opcode` to its parameter.
- * @param {number[]} opcode
- */
-function hasInstruction(opcode) {
-  const v128 = 0x7b;
-  const body = [/* no locals */ 0, /* local.get 0 */ 0x20, 0, 0xfd, ...opcode];
-  body.push(/* end */ 0x0b);
-  /** @type {(id: number, entry: number[]) => number[]} */
-  const section = (id, entry) => [id, 1 + entry.length, 1, ...entry];
-  return WebAssembly.validate(
-    Uint8Array.of(
-      ...[0x00, 0x61, 0x73, 0x6d, /* version */ 1, 0, 0, 0],
-      ...section(/* types */ 1, [0x60, 1, v128, 1, v128]),
-      ...section(/* functions */ 3, [0]),
-      ...section(/* code */ 10, [body.length, ...body]),
-    ),
-  );
-}
 
 /** @param {Options} options */
 function readOptions(options) {
@@ -180,12 +157,12 @@ export async function loadPlan(plan, options = {}) {
   } = readOptions(options);
   signal?.throwIfAborted();
   const threads = countThreads(plan, wanted);
-  if (typeof WebAssembly !== 'object' || !hasInstruction(F32X4_SQRT)) {
+  if (!hasSimd()) {
     throw new Error(
       'the model needs WebAssembly SIMD, which this engine lacks',
     );
   }
-  const relaxed = relaxedSimd && hasInstruction(I32X4_RELAXED_TRUNC);
+  const relaxed = relaxedSimd && hasRelaxedSimd();
   const file = {...plan.weights};
   if (weightsUrl !== undefined) file.url = resolveUrl(weightsUrl);
 

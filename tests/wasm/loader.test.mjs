@@ -90,14 +90,28 @@ test('follows what the engine says it has', async (t) => {
   const folder = copyOfOriginal();
   fs.rmSync(join(folder, 'model.relaxed.wasm'));
   const {mock} = t.mock.method(WebAssembly, 'validate');
-  const relaxedTrunc = Buffer.of(0xfd, 0x81, 0x02);
-  mock.mockImplementation(
-    (bytes) => !Buffer.from(bytes).includes(relaxedTrunc),
-  );
+  const relaxedDot = Buffer.of(0xfd, 0x92, 0x02);
+  mock.mockImplementation((bytes) => !Buffer.from(bytes).includes(relaxedDot));
   const model = await load(folder);
   assert.deepEqual(await model.run({x: filled(1)}), {y: filled(300)});
   mock.mockImplementation(() => false);
   await assert.rejects(load(folder), /needs WebAssembly SIMD/);
+});
+
+test('multiplies 4-bit weights rightly on a CPU without AVX', () => {
+  const list = (count, value) => Array(count).fill(value).join();
+  // Each weight is 11 - 8.
+  const folder = compile(`(float[1,256] x) => (float[1,128] y)
+    <uint8[128,8,16] w = {${list(16384, 0xbb)}}, float[1024] s = {${list(1024, 1)}}> {
+    y = com.microsoft.MatMulNBits<K=256, N=128, bits=4, block_size=32, accuracy_level=4>(x, w, s)
+  }`);
+  const script = `const model = await load();
+    const {y} = await model.run({x: new Float32Array(256).fill(-127)});
+    console.log(...new Set(y));`;
+  assert.equal(
+    runAlone(folder, script, ['--no-enable-avx']),
+    `${256 * 3 * -127}`,
+  );
 });
 
 test('refuses wrong inputs, and still runs', async () => {
