@@ -129,6 +129,18 @@ test('external data is beside the model, or given', async () => {
   );
 });
 
+test('external data and its model may change once create returns', async () => {
+  for (const others of [[], [{path: 'unused.bin', data: new Blob(['x'])}]]) {
+    const bytes = Buffer.from(arithmetic('w.bin'));
+    const data = Float32Array.of(10, 20);
+    const externalData = [...others, {path: 'w.bin', data}];
+    const pending = sumOf(bytes, {externalData});
+    bytes.fill(0);
+    data.fill(0);
+    assert.deepEqual(await pending, SUM);
+  }
+});
+
 test('a session describes its inputs and outputs', async () => {
   const session = await InferenceSession.create(arithmetic());
   const described = (name, rows) => ({

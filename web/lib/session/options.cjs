@@ -12,6 +12,7 @@ const {warn} = require('./environment.cjs');
 /**
  * @import {InferenceSession} from '../../types/session.cjs'
  * @typedef {InferenceSession.SessionOptions} Options
+ * @typedef {[location: string, bytes: Uint8Array]} ExternalFile
  */
 
 /**
@@ -92,40 +93,64 @@ function readSettings(options) {
 }
 
 /**
+ * Checks externalData, and reads no file yet.
  * @param {Options} options
- * @returns {Promise<[location: string, bytes: Uint8Array][]>}
+ * @returns {[location: string, data: Uint8Array | Blob | string][]}
  */
-async function readExternalData({externalData = []}) {
-  if (!Array.isArray(externalData)) {
+function listExternalData(options) {
+  const entries = options.externalData || [];
+  if (!Array.isArray(entries)) {
     throw new TypeError('externalData must be an array');
   }
-  return Promise.all(
-    externalData.map(async (entry) => {
-      const {path, data} =
-        typeof entry === 'string' ? {path: entry, data: entry} : {...entry};
-      if (typeof path !== 'string') {
-        throw new TypeError('an entry of externalData needs a path');
-      }
-      return [path, await bytesOfFile(path, data)];
-    }),
-  );
+  return entries.map((entry) => {
+    const {path, data} =
+      typeof entry === 'string' ? {path: entry, data: entry} : {...entry};
+    if (typeof path !== 'string') {
+      throw new TypeError('an entry of externalData needs a path');
+    }
+    if (typeof data === 'string' || data instanceof Blob) return [path, data];
+    if (isAnyArrayBuffer(data)) return [path, new Uint8Array(data)];
+    if (ArrayBuffer.isView(data)) return [path, bytesOf(data)];
+    throw new TypeError(
+      `the data of "${path}" must be bytes, a Blob or a path`,
+    );
+  });
 }
 
 /**
- * @param {string} path
- * @param {unknown} data
+ * Bytes are copied before this returns.
+ * @param {Uint8Array | Blob | string} data
  */
-async function bytesOfFile(path, data) {
+async function ownBytes(data) {
   if (typeof data === 'string') return readFile(data);
-  if (data instanceof Blob) return new Uint8Array(await data.arrayBuffer());
-  if (isAnyArrayBuffer(data)) return new Uint8Array(data);
-  if (ArrayBuffer.isView(data)) return bytesOf(data);
-  throw new TypeError(`the data of "${path}" must be bytes, a Blob or a path`);
+  return new Uint8Array(data instanceof Blob ? await data.arrayBuffer() : data);
+}
+
+/**
+ * Calls `open` with the model and the bytes of its external data. The caller
+ * may change its arrays once this returns, so `open` is either called by then
+ * or is given copies.
+ * @template T
+ * @param {string | Uint8Array} model
+ * @param {Options} options
+ * @param {(model: string | Uint8Array, files: ExternalFile[]) => T} open
+ */
+async function withExternalData(model, options, open) {
+  const entries = listExternalData(options);
+  if (entries.every(([, data]) => isUint8Array(data))) {
+    return open(model, /** @type {ExternalFile[]} */ (entries));
+  }
+  const kept = typeof model === 'string' ? model : new Uint8Array(model);
+  const bytes = await Promise.all(entries.map(([, data]) => ownBytes(data)));
+  return open(
+    kept,
+    entries.map(([location], i) => [location, bytes[i]]),
+  );
 }
 
 module.exports = {
   objectOrEmpty,
-  readExternalData,
   readSettings,
   splitArguments,
+  withExternalData,
 };

@@ -7,9 +7,9 @@ const {warn} = require('./environment.cjs');
 const {native, take} = require('./native.cjs');
 const {
   objectOrEmpty,
-  readExternalData,
   readSettings,
   splitArguments,
+  withExternalData,
 } = require('./options.cjs');
 const {Tensor, handleOf, outputTensor} = require('./tensor.cjs');
 
@@ -70,8 +70,11 @@ class InferenceSession {
   static async create(model, ...rest) {
     const [source, options] = splitArguments(model, rest);
     const {threads, sizes} = readSettings(options);
-    const files = options.externalData ? await readExternalData(options) : [];
-    const opened = take(await take(native.open(source, files, threads)));
+    const opened = take(
+      await withExternalData(source, options, (kept, files) =>
+        take(native.open(kept, files, threads)),
+      ),
+    );
     if (opened.whyNoCache) {
       const message = `${opened.whyNoCache}; going on without a cache`;
       warn(message, options.logSeverityLevel);
