@@ -338,4 +338,6 @@ test('an output goes only into an array of its type', async () => {
   const session = await InferenceSession.create(arithmetic());
   const sum = {type: 'float32', dims: [2, 2], data: new Float64Array(4)};
   await assert.rejects(session.run({x}, {sum}), /must be a Float32Array/);
+  sum.data = [0, 0, 0, 0];
+  await assert.rejects(session.run({x}, {sum}), /"sum" needs a typed array/);
 });

@@ -44,10 +44,13 @@ async function copyInto(name, output, target) {
   if (given !== made) {
     throw new Error(`output "${name}" is ${made}, but its tensor is ${given}`);
   }
-  const bytes = bytesOf(/** @type {Numbers} */ (await output.getData()));
-  // A tensor of another library may have another kind of array than it says.
-  countElements(target.type, target.dims, toElements(target.type, target.data));
-  bytesOf(/** @type {Numbers} */ (target.data)).set(bytes);
+  // A tensor of another library may have any data, whatever its type says.
+  const {type, dims, data} = target;
+  if (!ArrayBuffer.isView(data)) {
+    throw new TypeError(`output "${name}" needs a typed array to go into`);
+  }
+  countElements(type, dims, toElements(type, data));
+  bytesOf(data).set(bytesOf(/** @type {Numbers} */ (await output.getData())));
 }
 
 class InferenceSession {
