@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from weldnn import errors
+from weldnn._arrays import Array
 from weldnn._options import RunOptions
-from weldnn._values import Array, OrtValue, check_device, to_dtype
+from weldnn._values import OrtValue, check_device, to_dtype
 
 if TYPE_CHECKING:
     from weldnn._session import InferenceSession

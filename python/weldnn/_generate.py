@@ -13,11 +13,11 @@ import numpy as np
 
 from weldnn import errors
 from weldnn._arguments import MOST_EXTENT, integer
+from weldnn._arrays import Array
 from weldnn._model_folder import ModelFolder
 from weldnn._options import SessionOptions
 from weldnn._session import InferenceSession, NodeArg
 from weldnn._tokenizer import Tokenizer
-from weldnn._values import Array
 
 _PAST = "past_key_values"
 _NUMBERS = int, float, np.integer, np.floating

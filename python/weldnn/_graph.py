@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from weldnn import _native, errors
+from weldnn._arrays import Array, cast
 from weldnn._operand import Operand, handle_of
 from weldnn._operators import Operators
 from weldnn._options import SessionOptions
 from weldnn._session import InferenceSession
-from weldnn._values import Array, cast
 
 _NIBBLES = {"int4": (-8, 7), "uint4": (0, 15)}
 

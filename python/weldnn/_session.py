@@ -10,11 +10,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from weldnn import _native, errors
+from weldnn._arrays import Array, to_input
 from weldnn._binding import IOBinding
 from weldnn._options import RunOptions, SessionOptions
 from weldnn._providers import CPU, ProviderOptions, Providers, check_providers
 from weldnn._seed import Seed
-from weldnn._values import Array, OrtValue, onnx_type_name, to_input
+from weldnn._values import OrtValue, onnx_type_name
 
 if TYPE_CHECKING:
     from weldnn._graph import Graph
