@@ -1,5 +1,6 @@
 """Makes arrays that the extension can read of what callers give."""
 
+import numbers
 from typing import Any
 
 import numpy as np
@@ -10,15 +11,31 @@ from weldnn import errors
 Array = NDArray[Any]
 
 
+def to_array(value: Any) -> Array:
+    """As `np.asarray`, but [2**63, 1] is uint64, where NumPy makes it float64."""
+    array = np.asarray(value)
+    is_list = isinstance(value, list | tuple)
+    if is_list and array.dtype == float and (array >= 2.0**63).any():
+        items = np.array(value, object)
+        if all(isinstance(x, numbers.Integral) and int(x) >= 0 for x in items.flat):
+            return items.astype(np.uint64)
+    return array
+
+
+def check_range(array: Array, data_type: str) -> None:
+    """Refuses the numbers that NumPy's cast to an integer type would wrap around."""
+    if array.size == 0 or array.dtype.kind not in "iuf" or "int" not in data_type:
+        return
+    bounds = np.iinfo(data_type)
+    # Python compares a float with an integer exactly. A fraction is cut off.
+    for number in array.min().item(), array.max().item():
+        if not bounds.min - 1 < number < bounds.max + 1:
+            raise errors.InvalidArgument(f"{number} is beyond the range of {data_type}")
+
+
 def cast(array: Array, data_type: str) -> Array:
-    """As the extension reads it. NumPy would let an integer wrap around."""
-    if array.size > 0 and array.dtype.kind in "iu" and "int" in data_type:
-        bounds = np.iinfo(data_type)
-        for number in int(array.min()), int(array.max()):
-            if not bounds.min <= number <= bounds.max:
-                raise errors.InvalidArgument(
-                    f"{number} is beyond the range of {data_type}"
-                )
+    """Dense and aligned, and with 1 for each true."""
+    check_range(array, data_type)
     if array.dtype == bool:
         array = array.view(np.uint8) != 0
     return np.require(array, data_type, ["C_CONTIGUOUS", "ALIGNED"])
@@ -27,7 +44,7 @@ def cast(array: Array, data_type: str) -> Array:
 def to_input(value: Any, name: str, data_type: str) -> Array:
     """A dense, row-major array of that type. Only Python's own numbers are cast."""
     try:
-        array = np.asarray(value)
+        array = to_array(value)
         if isinstance(value, np.generic) or not isinstance(
             value, list | tuple | int | float
         ):

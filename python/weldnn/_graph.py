@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from weldnn import _native, errors
-from weldnn._arrays import Array, cast
+from weldnn._arrays import Array, cast, check_range, to_array
 from weldnn._operand import Operand, handle_of
 from weldnn._operators import Operators
 from weldnn._options import SessionOptions
@@ -94,7 +94,7 @@ class GraphBuilder(Operators):  # type: ignore[misc, unused-ignore]
 
     def constant(self, value: ArrayLike, data_type: DTypeLike | None = None) -> Operand:
         """A copy of it. With no `data_type`, Python's own floats become float32."""
-        array = np.asarray(value)
+        array = to_array(value)
         if data_type is None:
             is_typed = isinstance(value, np.ndarray | np.generic)
             data_type = (
@@ -103,10 +103,13 @@ class GraphBuilder(Operators):  # type: ignore[misc, unused-ignore]
         name = _type_name(data_type)
         if name in _NIBBLES:
             data = _pack_nibbles(array, name)
+        elif np.dtype(data_type) == bool:
+            data = cast(array.astype(bool), name)
         elif array.dtype.kind in "biu":
             data = cast(array, name)
         else:
-            # From the value itself: a list of large integers became floats.
+            check_range(array, name)
+            # From the value itself: beside a float, an integer lost its low bits.
             data = np.ascontiguousarray(value, name)
         (made,) = _native.add_constant(self._builder, name, array.shape, data)
         return Operand(*made)

@@ -68,6 +68,30 @@ class GraphTest(FolderCase):
             session.run(None, {"x": np.ones((10, 1), np.float32)})
         self.assertRaisesRegex(errors.InvalidArgument, "in use", b.dim, "rows")
 
+    def test_a_constant_keeps_its_numbers_or_is_refused(self):
+        b = self.b
+        for arguments, expected in [
+            (([2**64 - 1, 1],), np.array([2**64 - 1, 1], np.uint64)),
+            (([2.0**63, 1],), np.float32([2**63, 1])),
+            (([2**53 + 1, 1.0], "int64"), np.int64([2**53 + 1, 1])),
+            ((np.float32([-0.5, 255.5]), "uint8"), np.uint8([0, 255])),
+            (([2, 256, 0], bool), np.uint8([1, 1, 0])),
+            ((0.5, bool), np.array(1, np.uint8)),
+            ((np.uint8([255, 0]).view(bool),), np.uint8([1, 0])),
+        ]:
+            made = self.result(b.identity(b.constant(*arguments)))
+            assert_array_equal(made, expected, strict=True)
+        for value, data_type in [
+            (np.float32([1, 256]), "uint8"),
+            (np.float32(-1), "uint32"),
+            (np.float32([2**31]), "int32"),
+            (np.array([0, np.nan]), "int32"),
+            ([-np.inf], "int64"),
+            ([2**64 - 1, 1], "int64"),
+        ]:
+            with self.assertRaisesRegex(errors.InvalidArgument, "beyond the range"):
+                b.constant(value, data_type)
+
     def test_four_bit_constants(self):
         b = self.b
         y = b.dequantize_linear(

@@ -83,6 +83,13 @@ class SessionTest(FolderCase):
         with self.assertRaisesRegex(errors.InvalidArgument, "256 is beyond"):
             weldnn.GraphBuilder().constant(np.array([256]), "uint8")
 
+    def test_a_list_may_hold_any_uint64(self):
+        session = weldnn.InferenceSession(
+            model("g (uint64[n] x) => (uint64[n] y) { y = Identity(x) }")
+        )
+        (y,) = session.run(None, {"x": [2**64 - 1, 1]})
+        self.assertEqual(y.tolist(), [2**64 - 1, 1])
+
     @unittest.skipIf(np.__version__.startswith("1."), "they came with NumPy 2")
     def test_arrays_of_newer_kinds_are_refused(self):
         from numpy._core._multiarray_umath import _get_sfloat_dtype
