@@ -32,16 +32,17 @@ def _array_at(
 class IOBinding:
     def __init__(self, session: "InferenceSession") -> None:
         self._session = session
-        self._inputs: dict[str, Array] = {}
+        # Not their arrays, which `data_ptr` may replace.
+        self._inputs: dict[str, OrtValue] = {}
         # The caller's memory, if it gave any.
-        self._places: dict[str, Array | None] = {}
+        self._places: dict[str, OrtValue | None] = {}
         self._results: list[Array] | None = None
 
     def bind_cpu_input(self, name: str, arr_on_cpu: Array) -> None:
-        self._inputs[name] = arr_on_cpu
+        self._inputs[name] = OrtValue(arr_on_cpu)
 
     def bind_ortvalue_input(self, name: str, ortvalue: OrtValue) -> None:
-        self._inputs[name] = ortvalue.numpy()
+        self._inputs[name] = ortvalue
 
     def bind_input(
         self,
@@ -53,10 +54,10 @@ class IOBinding:
         buffer_ptr: int,
     ) -> None:
         check_device(device_type)
-        self._inputs[name] = _array_at(buffer_ptr, element_type, shape)
+        self._inputs[name] = OrtValue(_array_at(buffer_ptr, element_type, shape))
 
     def bind_ortvalue_output(self, name: str, ortvalue: OrtValue) -> None:
-        self._places[name] = ortvalue.numpy()
+        self._places[name] = ortvalue
 
     def bind_output(
         self,
@@ -73,7 +74,7 @@ class IOBinding:
         elif element_type is None or shape is None:
             raise ValueError("buffer_ptr needs element_type and shape")
         else:
-            self._places[name] = _array_at(buffer_ptr, element_type, shape)
+            self._places[name] = OrtValue(_array_at(buffer_ptr, element_type, shape))
 
     def synchronize_inputs(self) -> None:
         """There is nothing to wait for."""
@@ -99,8 +100,13 @@ class IOBinding:
     def _run(self, run_options: RunOptions | None) -> None:
         if not self._places:
             raise errors.InvalidArgument("no output is bound")
-        results = self._session.run(list(self._places), self._inputs, run_options)
-        pairs = list(zip(self._places.items(), results, strict=True))
+        feed = {name: value.numpy() for name, value in self._inputs.items()}
+        places = {
+            name: None if value is None else value.numpy()
+            for name, value in self._places.items()
+        }
+        results = self._session.run(list(places), feed, run_options)
+        pairs = list(zip(places.items(), results, strict=True))
         for (name, place), result in pairs:
             if place is not None and (place.dtype, place.shape) != (
                 result.dtype,

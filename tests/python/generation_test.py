@@ -94,6 +94,18 @@ class CacheTest(FolderCase):
         self.assertEqual(value.data_ptr(), value.numpy().ctypes.data)
         self.assertTrue(value.numpy().flags.c_contiguous)
 
+    def test_a_binding_follows_it_to_that_address(self):
+        past = weldnn.OrtValue(self.past)
+        present = weldnn.OrtValue(self.step(rows(0, 4), rows(1)))
+        binding = self.session.io_binding()
+        binding.bind_ortvalue_input("past", past)
+        binding.bind_cpu_input("new", rows(7))
+        binding.bind_ortvalue_output("present", present)
+        self.assertNotEqual(past.data_ptr(), present.data_ptr())
+        past.update_inplace(rows(9, 4))
+        self.session.run_with_iobinding(binding)
+        assert_array_equal(present.numpy(), np.concatenate([rows(9, 4), rows(7)], 2))
+
 
 class StagedCacheTest(FolderCase):
     def test_it_grows_in_a_branch_and_routines_read_it(self):
