@@ -57,7 +57,8 @@ def _find_model(path: Path) -> Path:
 class ModelFolder:
     def __init__(self, path: Path) -> None:
         self.model = _find_model(path)
-        near = self.model.parent
+        # A relative path may not name the folder, and the tokenizer is read later.
+        near = self.model.absolute().parent
         is_nested = near.name == "onnx" and not (near / "tokenizer.json").exists()
         self._path = near.parent if is_nested else near
 

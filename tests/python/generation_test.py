@@ -1,5 +1,6 @@
 """Caches that grow where they are, and weldnn.generate."""
 
+import contextlib
 import html
 import json
 import re
@@ -172,6 +173,14 @@ class GenerateTest(FolderCase):
         self.assertEqual(list(weldnn.generate(self.folder, [5, 0])), [1, 2])
         self.configure(eos_token_id=[0, 6])
         self.assertEqual(list(weldnn.generate(self.folder / "model.onnx", [3])), [4, 5])
+
+    def test_settings_are_found_from_inside_the_onnx_folder(self):
+        self.configure(eos_token_id=3)
+        (self.folder / "onnx").mkdir()
+        write_counter(self.folder / "onnx" / "model.onnx")
+        with contextlib.chdir(self.folder / "onnx"):
+            for path in "model.onnx", ".":
+                self.assertEqual(list(weldnn.generate(path, [0])), [1, 2])
 
     def test_it_computes_the_last_logits_alone(self):
         decoder = weldnn.LanguageModel(self.folder)
