@@ -17,6 +17,7 @@ portable_binary(
     visibility = ["//python:__pkg__"],
     deps = [
         "//api/cache",
+        "//api/driver",
         "//api/driver:weld_file",
         "//api/session",
         "//base",

@@ -94,8 +94,8 @@ std::optional<HeldArray> Hold(PyObject* object, DataType type, bool is_bool,
   const int wanted = NumPyType(type, is_bool);
   if (!PyArray_Check(object)) return std::nullopt;
   auto* array = reinterpret_cast<PyArrayObject*>(object);
-  // long and long long are two types to NumPy. It cannot look up the numbers of
-  // all others.
+  // long and long long are two types to NumPy. It is asked only about integers,
+  // since it cannot look up every type by its number.
   const int given = PyArray_TYPE(array);
   const bool has_type =
       given == wanted || (given > NPY_BOOL && given <= NPY_ULONGLONG &&

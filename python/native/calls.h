@@ -4,7 +4,6 @@
 #define WELDNN_PYTHON_NATIVE_CALLS_H_
 
 #include "python/native/objects.h"
-#include "weldnn/context.h"
 
 namespace weldnn::python {
 
@@ -23,9 +22,6 @@ Ref AddOperator(Arguments arguments);
 Ref BuildGraph(Arguments arguments);
 Ref ReadGraph(Arguments arguments);
 Ref SaveGraph(Arguments arguments);
-
-// From a weldnn.SessionOptions. A cache that cannot be used gets a warning.
-CompileOptions ToCompileOptions(PyObject* options);
 
 }  // namespace weldnn::python
 

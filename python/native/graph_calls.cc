@@ -7,6 +7,7 @@
 #include "ops/op_table.h"
 #include "ops/spelling.h"
 #include "python/native/calls.h"
+#include "python/native/options.h"
 #include "weldnn/builder.h"
 
 namespace weldnn::python {

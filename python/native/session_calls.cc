@@ -1,16 +1,15 @@
-#include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <utility>
 
 #include "absl/cleanup/cleanup.h"
-#include "api/cache/cache.h"
 #include "api/session/core.h"
 #include "api/session/start.h"
 #include "base/status.h"
 #include "formats/onnx/last_position.h"
 #include "python/native/arrays.h"
 #include "python/native/calls.h"
+#include "python/native/options.h"
 #include "tools/cli/measuring/profile.h"
 #include "tools/cli/page/page.h"
 
@@ -31,17 +30,6 @@ bool ShouldStop() {
            const Ref flag(PyObject_GetAttrString(run_options, "terminate"));
            return flag == nullptr || PyObject_IsTrue(flag.get()) != 0;
          });
-}
-
-Ref Member(PyObject* object, const char* name) {
-  return Own(PyObject_GetAttrString(object, name));
-}
-
-int CountIn(PyObject* options, const char* name) {
-  const int64_t count = ToInteger(Member(options, name).get());
-  if (!std::in_range<int>(count))
-    Raise(Invalid(name, " is ", count, ", which is beyond the range of int32"));
-  return static_cast<int>(count);
 }
 
 Source ToSource(PyObject* model) {
@@ -106,10 +94,9 @@ std::vector<Tensor> Run(const OpenedSession& session, PyObject* feed,
         ports.input(OrRaise(ports.FindInput(ToText(name))));
     const HeldArray& held =
         arrays.emplace_back(HoldInput(session, port, value));
-
     views.push_back({port.name, *port.data_type, {}, held.data, held.bytes});
   }
-  // The shapes have stopped moving.
+  // Only now, since `arrays` moves its shapes whenever it grows.
   for (size_t i = 0; i < views.size(); ++i) views[i].shape = arrays[i].shape;
   if (profile == nullptr)
     return OrRaise(WithoutGil([&] { return session.core->Run(views); }));
@@ -123,35 +110,17 @@ std::vector<Tensor> Run(const OpenedSession& session, PyObject* feed,
 
 }  // namespace
 
-CompileOptions ToCompileOptions(PyObject* options) {
-  CompileOptions converted = {
-      .fuse = ToBool(Member(options, "fuse").get()),
-      .strict = ToBool(Member(options, "strict").get()),
-      .precision =
-          OrRaise(FindPrecision(ToText(Member(options, "precision").get())))};
-  if (!ToBool(Member(options, "use_cache").get())) return converted;
-  const absl::StatusOr<CacheOptions> cache = UsersCache();
-  if (cache.ok()) {
-    converted.cache = *cache;
-  } else if (PyErr_WarnFormat(PyExc_UserWarning, 2,
-                              "%U; going on without a cache",
-                              FromText(cache.status().message()).get()) < 0) {
-    throw Raised();
-  }
-  return converted;
-}
-
 Ref OpenSession(Arguments arguments) {
   PyObject* options = arguments[1];
-  const int threads = std::max(0, CountIn(options, "intra_op_num_threads"));
+  const int threads = ToThreads(options);
   SessionOptions converted = {.compile = ToCompileOptions(options),
-                              .max_programs = CountIn(options, "max_programs"),
+                              .max_programs = ToMaxPrograms(options),
                               .should_stop = ShouldStop,
                               .grows_caches = true};
   if (arguments[3] != Py_None) converted.seed = ToInteger(arguments[3]);
   Source source = ToSource(arguments[0]);
   auto* model = std::get_if<onnx::ModelDef>(&source.content);
-  if (model != nullptr && ToBool(Member(options, "_last_logits").get()))
+  if (model != nullptr && WantsLastLogits(options))
     onnx::KeepLastPosition(*model, "logits");
   auto core = WithoutGil([&]() -> absl::StatusOr<std::unique_ptr<SessionCore>> {
     WELDNN_ASSIGN_OR_RETURN(const Context context, Context::Create({threads}));
