@@ -158,6 +158,7 @@ Ref SaveGraph(Arguments arguments) {
   const std::vector<Target> targets = OrRaise(FindTargets(names));
   const CompileOptions options = ToCompileOptions(arguments[3]);
   CompilerOptions compiler = ForCompiler(options);
+  compiler.compile_threads = ToThreads(arguments[3]);
   compiler.on_progress = [](const Progress& /*progress*/) {
     return IsInterrupted() ? absl::CancelledError() : absl::OkStatus();
   };

@@ -43,6 +43,14 @@ class GraphTest(FolderCase):
         (y,) = weldnn.InferenceSession(path).run(None, {"x": X})
         assert_allclose(y, X @ weights, atol=1e-5)
 
+    def test_saving_takes_its_threads_from_the_options(self):
+        graph = self.b.build({"y": self.b.neg(self.x)})
+        path = self.folder / "m.weld"
+        graph.save(path, options=weldnn.SessionOptions(intra_op_num_threads=1))
+        assert_array_equal(weldnn.InferenceSession(path).run(None, {"x": X}), [-X])
+        with self.assertRaisesRegex(errors.InvalidArgument, "intra_op_num_threads"):
+            graph.save(path, options=weldnn.SessionOptions(intra_op_num_threads=2**31))
+
     def test_lists_of_operands_results_and_numbers(self):
         b = self.b
         left, right = b.split(self.x, np.array([1, 2]), axis=1)
