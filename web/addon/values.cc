@@ -169,12 +169,6 @@ napi_value Values::MakeObject(
   return object;
 }
 
-napi_value Values::MakeBoolean(bool truth) const {
-  napi_value value = nullptr;
-  napi_get_boolean(env_, truth, &value);
-  return value;
-}
-
 napi_value Values::MakeNumber(int64_t number) const {
   napi_value value = nullptr;
   napi_create_int64(env_, number, &value);

@@ -93,8 +93,9 @@ class Values {
   napi_value Make(napi_value value) const { return value; }
   napi_value Make(std::string_view text) const;
   template <std::integral T>
+    requires(!std::same_as<T, bool>)
   napi_value Make(T number) const {
-    return std::same_as<T, bool> ? MakeBoolean(number) : MakeNumber(number);
+    return MakeNumber(number);
   }
   // An ArrayBuffer with a copy: Electron refuses memory from outside V8.
   napi_value Make(const Buffer& buffer) const;
@@ -132,7 +133,6 @@ class Values {
   absl::StatusOr<uint32_t> LengthOf(napi_value array) const;
   napi_value Element(napi_value array, uint32_t index) const;
   napi_value Member(napi_value object, const char* name) const;
-  napi_value MakeBoolean(bool truth) const;
   napi_value MakeNumber(int64_t number) const;
 
   napi_env env_;
