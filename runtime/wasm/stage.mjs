@@ -113,10 +113,10 @@ export function runStage(engine, variants, inputs) {
 }
 
 /**
- * An engine first runs a kernel as slow code, and optimizes it in the
+ * A browser first runs a kernel as slow code, and optimizes it in the
  * background once it has proved hot. One task proves that, whatever the memory
  * holds, so it can be done while the weights are on their way. Each turn of
- * this does it for one long kernel.
+ * this does it for one kernel that is long enough to share among threads.
  * @param {Engine} engine
  * @param {Variant[]} variants
  */

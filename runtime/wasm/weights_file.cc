@@ -17,8 +17,8 @@ int Int16At(std::string_view bytes, size_t index) {
   return number;
 }
 
-// The least of the bytes as int16, if none is over 255 more. That loses
-// nothing, whatever their type is.
+// Reads the bytes as int16, and gives the least if all are within 255 of it.
+// Narrowing them then loses nothing, whatever their real type is.
 std::optional<int> BiasOf(std::string_view bytes) {
   if (bytes.size() < kLeastNarrowedBytes || bytes.size() % 2 != 0)
     return std::nullopt;

@@ -32,7 +32,7 @@ struct WeightsFile {
   std::vector<Narrowed> narrowed;
 
  private:
-  std::deque<std::string> bytes_;  // Of those.
+  std::deque<std::string> bytes_;  // What the narrowed `parts` refer to.
 };
 
 }  // namespace weldnn::wasm

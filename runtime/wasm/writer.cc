@@ -41,13 +41,12 @@ FolderEntry EntryOf(const Asset& asset) {
 
 // A literal of JavaScript and TypeScript, for a name that may hold any text.
 absl::StatusOr<std::string> Literal(const std::string& name) {
-  const auto spell = [&](Json::error_handler_t on_bad_bytes) {
-    return Json(name).dump(-1, ' ', /*ensure_ascii=*/true, on_bad_bytes);
-  };
-  std::string literal = spell(Json::error_handler_t::replace);
-  if (literal == spell(Json::error_handler_t::ignore)) return literal;
-  return Invalid("the name \"", absl::CHexEscape(name),
-                 "\" is not UTF-8, which JavaScript needs");
+  try {
+    return Json(name).dump(-1, ' ', /*ensure_ascii=*/true);
+  } catch (const Json::type_error&) {
+    return Invalid("the name \"", absl::CHexEscape(name),
+                   "\" is not UTF-8, which JavaScript needs");
+  }
 }
 
 // Bundlers find a file by exactly this spelling of its address.
