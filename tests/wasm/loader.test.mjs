@@ -2,8 +2,9 @@
 // Uses `weldnn compile --target wasm`, and what it writes, as a user would.
 
 import assert from 'node:assert/strict';
+import {spawnSync} from 'node:child_process';
 import * as fs from 'node:fs';
-import {join, relative} from 'node:path';
+import {join, relative, resolve} from 'node:path';
 import {test} from 'node:test';
 import {pathToFileURL} from 'node:url';
 
@@ -317,6 +318,20 @@ test('addresses beyond 2 GiB work', async () => {
     y: filled(300),
   });
   model.destroy();
+});
+
+test('a name that is not UTF-8 is refused', () => {
+  const folder = compile('(float[2] xx) => (float[2] y) { y = Neg(xx) }');
+  const file = join(folder, '../../model.onnx');
+  const text = fs.readFileSync(file, 'latin1');
+  fs.writeFileSync(file, text.replaceAll('xx', 'x\xff'), 'latin1');
+  const {status, stderr} = spawnSync(
+    resolve(process.env.WELDNN),
+    ['compile', file, '--target', 'wasm', '-o', folder],
+    {encoding: 'utf8'},
+  );
+  assert.equal(status, 1);
+  assert.match(stderr, /the name "x\\xff" is not UTF-8/);
 });
 
 test('the command line', () => {
