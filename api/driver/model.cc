@@ -188,10 +188,15 @@ OpenModel OpenModelOf(Graph graph) {
 OpenModel OpenModelOf(onnx::ModelDef model, PortTypes inputs,
                       std::map<std::string, Tensor> values,
                       bool checks_indices) {
+  std::set<std::string> bools;
+  for (const onnx::InputDef& input : model.graph.inputs) {
+    if (input.is_bool) bools.insert(input.name);
+  }
   auto settled = std::make_shared<SettledOnnx>(std::move(model), inputs,
                                                std::move(values));
   return {.inputs = std::move(inputs),
           .is_onnx = true,
+          .bools = std::move(bools),
           .duties = {.checks_indices = checks_indices},
           .make = [settled](const PortTypes& given, onnx::Duties duties) {
             return settled->At(given, duties);

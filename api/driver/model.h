@@ -54,6 +54,7 @@ struct OpenModel {
   bool is_onnx = false;
   // Those that are known without an import.
   std::vector<Constraint> constraints;
+  std::set<std::string> bools;  // The inputs whose uint8 stands for a bool.
   onnx::Duties duties;
   // Import or Resize.
   std::function<absl::StatusOr<ModelGraph>(const PortTypes&, onnx::Duties)>

@@ -81,6 +81,7 @@ struct Plan {
     std::string name;
     DataType data_type;
     std::optional<Dims> shape;  // Only an output may have no one rank.
+    bool is_bool = false;  // Of an input: any byte but 0 is to be read as 1.
   };
   struct Constant {
     Slot slot;

@@ -56,6 +56,7 @@
  * @property {string} name
  * @property {DataType} dataType
  * @property {(number | string)[] | null} shape
+ * @property {boolean} isBool
  */
 
 /**

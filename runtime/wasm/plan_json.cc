@@ -247,7 +247,8 @@ Json Spell(const Plan::Port& port) {
   };
   return {{"name", port.name},
           {"dataType", absl::StrCat(port.data_type)},
-          {"shape", port.shape ? List(*port.shape, spell) : Json()}};
+          {"shape", port.shape ? List(*port.shape, spell) : Json()},
+          {"isBool", port.is_bool}};
 }
 
 Json Spell(const Block& block);

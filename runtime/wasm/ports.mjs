@@ -49,7 +49,12 @@ function checkArray(port, value) {
     ArrayBuffer.isView(value) &&
     (kind === wanted || kind === OTHER_ARRAYS[port.dataType])
   ) {
-    return new Uint8Array(value.buffer, value.byteOffset, value.byteLength);
+    const bytes = new Uint8Array(
+      value.buffer,
+      value.byteOffset,
+      value.byteLength,
+    );
+    return port.isBool ? bytes.map((x) => Math.min(x, 1)) : bytes;
   }
   const given = value === undefined ? 'missing' : `of the type ${kind}`;
   throw wrongInput(port, `is ${given}, but ${port.dataType} needs ${wanted}`);
@@ -138,8 +143,8 @@ export function sortInputs(ports, inputs) {
 }
 
 /**
- * An output that comes back unread is used where it lies. All else is copied,
- * as the caller may have changed it.
+ * An output that comes back unread is used where it lies, unless as a bool. All
+ * else is copied, as the caller may have changed it.
  * @param {Port[]} ports
  * @param {unknown[]} values
  * @param {Heap} heap
@@ -160,6 +165,7 @@ export function takeInputs(ports, values, heap) {
     const own = hasShape(value) && unread.get(value);
     if (
       own &&
+      !port.isBool &&
       own.region.heap === heap &&
       own.dataType === dataType &&
       isSameShape(own.shape, shapes[i] ?? [])

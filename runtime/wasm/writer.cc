@@ -86,7 +86,7 @@ absl::StatusOr<std::string> Interface(const std::vector<Plan::Port>& ports,
                                       bool is_input) {
   std::string text = absl::StrCat("\nexport interface ",
                                   is_input ? "Inputs" : "Outputs", " {\n");
-  for (const auto& [name, data_type, shape] : ports) {
+  for (const auto& [name, data_type, shape, is_bool] : ports) {
     WELDNN_ASSIGN_OR_RETURN(const std::string literal, Literal(name));
     // The name of a size could end the comment.
     const std::string type =

@@ -17,6 +17,20 @@ import {
 
 const open = (graph) => load(compile(graph));
 
+test('any byte but 0 is true', async () => {
+  const cast = 'Cast<to=1>(b)';
+  for (const body of [
+    `y = ${cast}`,
+    `y = If(c) <then_branch = t () => (float[n] u) { u = ${cast} }, else_branch = e () => (float[n] v) { w = Not(b) v = Cast<to=1>(w) }>`,
+  ]) {
+    const model = await open(`(bool[n] b, bool c) => (float[n] y) { ${body} }`);
+    const b = {data: Uint8Array.of(0, 1, 2, 255), shape: [4]};
+    const {y} = await model.run({b, c: bool(2)});
+    assert.deepEqual([...y.data], [0, 1, 1, 1]);
+    assert.equal(b.data[3], 255);
+  }
+});
+
 test('branches may give other sizes and ranks', async () => {
   const model =
     await open(`(bool c, float[n] x) => (float[] y, float[] z) <int64[1] first = {0}> {

@@ -44,13 +44,6 @@ wasm::Plan::Port PortOf(const std::string& name, const SlotType& type) {
       type.shapes.size() == 1 ? std::optional(type.shapes[0]) : std::nullopt};
 }
 
-std::vector<wasm::Plan::Port> PortsOf(const PortTypes& inputs) {
-  std::vector<wasm::Plan::Port> ports;
-  for (const auto& [name, type] : inputs)
-    ports.push_back({name, type.data_type, type.shape});
-  return ports;
-}
-
 SlotType Scalar(DataType type) {
   return {type, /*is_bool=*/type == DataType::kUint8, {Dims()}};
 }
@@ -78,7 +71,7 @@ class Planner {
 
   absl::StatusOr<wasm::Plan> Run(const ModelSignature& signature,
                                  const PortTypes& inputs) {
-    wasm::Plan plan = {.inputs = PortsOf(inputs)};
+    wasm::Plan plan;
     for (const auto& [slot, tensor] : flow_.constants) {
       SlotType& type = types_[slot].emplace(
           SlotType{tensor.type.data_type, tensor.is_bool, {tensor.type.shape}});
@@ -92,6 +85,7 @@ class Planner {
     Types types;
     for (const auto& [name, type] : inputs) {
       const auto port = std::ranges::find(declared, name, &DeclaredPort::name);
+      plan.inputs.push_back({name, type.data_type, type.shape, port->is_bool});
       slots.push_back(flow_.main.inputs[port - declared.begin()]);
       types.push_back({type.data_type, port->is_bool, {names_.Of(type.shape)}});
     }
@@ -338,13 +332,15 @@ absl::StatusOr<wasm::Plan> PlanOneStage(const OpenModel& model,
                                         ModelGraph first,
                                         WasmPrograms& programs) {
   OpenModel checked = model;
-  // With fixed sizes, an index that is out of range is clamped, as it was in
-  // the first release.
+  // With fixed sizes, an index that is out of range is clamped.
   if (model.is_onnx && !SymbolsOf(first.ports.inputs).empty()) {
     checked.duties = kDuties;
     WELDNN_ASSIGN_OR_RETURN(first, checked.at(first.ports.inputs));
   }
-  wasm::Plan plan = {.inputs = PortsOf(first.ports.inputs)};
+  wasm::Plan plan;
+  for (const auto& [name, type] : first.ports.inputs)
+    plan.inputs.push_back(
+        {name, type.data_type, type.shape, model.bools.contains(name)});
   PortTypes outputs = first.ports.outputs;
   if (!first.indices.empty()) outputs.pop_back();
   wasm::Stage stage;
