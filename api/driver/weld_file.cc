@@ -28,7 +28,7 @@ absl::StatusOr<Program> Compile(const ModelGraph& model,
 
 absl::StatusOr<std::vector<Target>> FindTargets(
     std::vector<std::string> names) {
-  if (names.empty()) return Invalid("there is no target, but must be one");
+  if (names.empty()) return Invalid("the list of targets is empty");
   std::ranges::sort(names);
   names.erase(std::ranges::unique(names).begin(), names.end());
   std::vector<Target> targets;

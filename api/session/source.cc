@@ -7,6 +7,7 @@
 #include "api/session/stored.h"
 #include "base/file.h"
 #include "base/status.h"
+#include "runtime/weld/header.h"
 #include "weldnn/graph_json.h"
 
 namespace weldnn {
@@ -33,6 +34,11 @@ absl::StatusOr<Source> SourceOfOnnx(const Buffer& bytes,
                                     const std::filesystem::path& path,
                                     const onnx::ExternalData& supplied) {
   Source source = {path.string()};
+  // It is native code, so it is never loaded in an ONNX model's place.
+  if (AsText(bytes).starts_with({weld::kMagic.data(), weld::kMagic.size()}))
+    return source.Locate(
+        Invalid("not an ONNX model, but a .weld file; open it by a name that "
+                "ends in .weld"));
   absl::StatusOr<onnx::ModelDef> model = onnx::Parse(bytes, path, supplied);
   WELDNN_RETURN_IF_ERROR(source.Locate(model.status()));
   source.signature = model->signature;

@@ -86,7 +86,7 @@ absl::Status CheckAllKnown(std::set<std::string> symbols, const Sizes& sizes) {
   if (symbols.empty()) return absl::OkStatus();
   return Invalid("symbolic dimensions have no size: ", ListOrNone(symbols),
                  "; set them with --dim ", absl::StrJoin(symbols, "=N --dim "),
-                 "=N, or give the inputs");
+                 "=N (dims, in a program), or give the inputs");
 }
 
 Dim SizeOf(const std::string& name, const OnnxOptions& options,

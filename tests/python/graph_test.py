@@ -51,6 +51,13 @@ class GraphTest(FolderCase):
         with self.assertRaisesRegex(errors.InvalidArgument, "intra_op_num_threads"):
             graph.save(path, options=weldnn.SessionOptions(intra_op_num_threads=2**31))
 
+    def test_a_weld_file_is_not_taken_for_onnx(self):
+        path = self.folder / "m.onnx"
+        self.b.build({"y": self.b.neg(self.x)}).save(path)
+        for model in path, path.read_bytes():
+            with self.assertRaisesRegex(errors.InvalidProtobuf, "but a .weld file"):
+                weldnn.InferenceSession(model)
+
     def test_lists_of_operands_results_and_numbers(self):
         b = self.b
         left, right = b.split(self.x, np.array([1, 2]), axis=1)

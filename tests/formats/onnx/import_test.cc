@@ -196,9 +196,10 @@ TEST(OnnxImport, WeightsAreTheMappedFile) {
 }
 
 TEST(OnnxInputs, ListsUnknownDimensionsWithTheFlag) {
-  EXPECT_EQ(Result(Input("y", "batch,?,width"), 20, {.dims = {{"width", 2}}}),
-            "symbolic dimensions have no size: batch, y:1; set them with "
-            "--dim batch=N --dim y:1=N, or give the inputs");
+  EXPECT_EQ(
+      Result(Input("y", "batch,?,width"), 20, {.dims = {{"width", 2}}}),
+      "symbolic dimensions have no size: batch, y:1; set them with "
+      "--dim batch=N --dim y:1=N (dims, in a program), or give the inputs");
 }
 
 TEST(OnnxInputs, OneInputsShapeSettlesAnothers) {
