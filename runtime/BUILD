@@ -1,6 +1,5 @@
 USERS = [
     "//api:__subpackages__",
-    "//python:__subpackages__",
     "//runtime:__subpackages__",
     "//tests:__subpackages__",
     "//tools:__subpackages__",
