@@ -26,6 +26,9 @@ struct RunTimeIndices {
   // Instead, these are numbers that the graph takes to be 0. If one is not, its
   // results are void, and the call needs a graph that was made with no guesses.
   bool is_guess = false;
+  // If it is set, these are the lengths or positions in the input of that name,
+  // which do not count from the end: none may be negative.
+  std::string_view input;
 };
 
 class Emitter;

@@ -180,7 +180,11 @@ class GroupQueryAttention(unittest.TestCase):
 
     def test_lengths_beyond_the_cache_are_refused(self):
         x, cache = normal(1, 1, 48), normal(1, 1, 3, 16)
-        for last, total, words in (9, 10, "only 3 earlier"), (7, 4, "out of range"):
+        for last, total, words in [
+            (9, 10, "only 3 earlier"),
+            (7, 4, "out of range"),
+            (-1, 4, "seqlens_k is out of range: it holds -1, but must be from 0 to 3"),
+        ]:
             inputs = (
                 x,
                 None,

@@ -324,6 +324,34 @@ class Standard(OperatorTest):
             scales = fixed([1, 1, 2, 0.5], np.float32)
             self.check("Resize", x, None, scales, mode=mode, oracle=reference)
 
+    def test_positions_lengths_and_classes_must_be_in_range(self):
+        scatter = "TensorScatter", normal(1, 4, 1), normal(1, 2, 1)
+        reverse = "ReverseSequence", normal(3, 1)
+        loss = "NegativeLogLikelihoodLoss", normal(1, 3)
+        entropy = "SoftmaxCrossEntropyLoss", normal(1, 3)
+        for (op, *inputs), least, most in [
+            (scatter, 0, 2),
+            (reverse, 0, 3),
+            (loss, -3, 2),
+            (entropy, -3, 2),
+        ]:
+            for n in least, most:
+                self.check(op, *inputs, np.int64([n]), opset=24)
+            for n in least - 1, most + 1:
+                with (
+                    self.subTest(op, n=n),
+                    self.assertRaisesRegex(weldnn.errors.InvalidArgument, "of range"),
+                ):
+                    ours(*build(op, [*inputs, np.int64([n])], [0], 24, {}))
+        self.check(
+            "SoftmaxCrossEntropyLoss", normal(2, 3), np.int64([1, -100]),
+            ignore_index=-100,
+        )  # fmt: skip
+        with self.assertRaisesRegex(weldnn.errors.InvalidArgument, "cache only 2"):
+            ours(
+                *build("TensorScatter", [normal(1, 2, 1), normal(1, 3, 1)], [0], 24, {})
+            )
+
     def test_random_numbers_with_a_seed(self):
         self.check("RandomNormal", shape=[3, 5], seed=4.0, mean=1.0, scale=2.0)
         self.check("RandomUniformLike", normal(3, 5), seed=4.0, low=-1.0, high=2.0)

@@ -47,8 +47,8 @@ absl::StatusOr<std::vector<ModelGraph>> WasmPrograms::Add(
     outlines.push_back(compilation.Outline(ports));
     wasm::Variant& variant = variants.emplace_back();
     variant.growths = ports.growths;
-    for (const auto& [place, indices, sizes, is_guess] : graph.indices)
-      variant.checks.push_back({place, sizes, is_guess});
+    for (const onnx::RunTimeIndices& use : graph.indices)
+      variant.checks.push_back({use.place, use.sizes, use.is_guess});
     return compilation;
   };
   // A Coverage tries its calls on the model's own ports, which have no rooms.

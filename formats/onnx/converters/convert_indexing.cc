@@ -191,6 +191,12 @@ Outputs TensorScatter(NodeView& node) {
   WELDNN_ASSIGN_OR_RETURN(const int64_t axis, node.Axis(-2));
   WELDNN_ASSIGN_OR_RETURN(const Dims shape, node.ShapeOf(1, rank, rank));
   if (axis == 0) return Invalid("axis must not be the batch axis");
+  const Dim capacity = node.Type(0).shape[axis];
+  if (!node.sizes().DemandAtLeast(capacity, shape[axis],
+                                  "needs a cache that holds the update")) {
+    return Invalid("the update has ", shape[axis],
+                   " entries, but the cache only ", capacity);
+  }
   Operand at = node.Iota(shape[axis], rank - 1 - axis);
   if (node.Has(2)) {
     Dims batch(rank, Dim(1));
@@ -199,10 +205,14 @@ Outputs TensorScatter(NodeView& node) {
   }
   if (const std::string mode = node.String("mode", "linear");
       mode == "circular") {
-    const Operand size = node.Size(node.Type(0).shape[axis]);
+    const Operand size = node.Size(capacity);
     at = node.Sub(at, node.Mul(node.Div(at, size), size));
   } else if (mode != "linear") {
     return Unsupported("mode=", mode);
+  } else if (node.Has(2)) {
+    node.unchecked().push_back({.indices = node.Input(2),
+                                .sizes = {capacity - shape[axis] + 1},
+                                .input = "write_indices"});
   }
   // A float16 cache stays float16, and is not widened for a few new entries.
   WELDNN_ASSIGN_OR_RETURN(const Operand cache,
@@ -256,6 +266,9 @@ Outputs ReverseSequence(NodeView& node) {
   Dims batch(shape.size(), Dim(1));
   batch[axes[1]] = shape[axes[1]];
   const Operand length = node.InputAs(1, batch);
+  node.unchecked().push_back({.indices = length,
+                              .sizes = {shape[time] + 1},
+                              .input = "sequence_lens"});
   const Operand step = node.Iota(shape[time], std::ssize(shape) - 1 - time);
   const Operand from = node.Where(node.Less(step, length),
                                   node.Sub(node.Sub(length, 1), step), step);

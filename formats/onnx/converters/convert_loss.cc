@@ -1,6 +1,7 @@
 // Classification losses.
 
 #include <string>
+#include <utility>
 
 #include "formats/onnx/converters/converters.h"
 
@@ -11,7 +12,7 @@ namespace {
 absl::StatusOr<Operand> Loss(NodeView& node, Operand log_probabilities) {
   WELDNN_ASSIGN_OR_RETURN(Dims shape, node.ShapeOf(0, 2));
   WELDNN_RETURN_IF_ERROR(node.ExpectShape(2, {shape[1]}));
-  shape[1] = 1;
+  const Dim classes = std::exchange(shape[1], 1);
   const Operand target = node.Cast(node.Input(1), DataType::kInt64);
   const Operand picked = node.Apply(
       Op::kGatherElements, {log_probabilities, node.Reshape(target, shape)},
@@ -23,11 +24,14 @@ absl::StatusOr<Operand> Loss(NodeView& node, Operand log_probabilities) {
                                : node.Expand(node.Scalar(1), shape);
   Operand loss =
       node.Mul(node.Apply(Op::kNeg, {node.Reshape(picked, shape)}), weight);
+  Operand counted = target;
   if (const auto ignored = node.Find<int64_t>("ignore_index")) {
     const Operand skip = node.Equal(target, *ignored);
     weight = node.Where(skip, 0, weight);
     loss = node.Where(skip, 0, loss);
+    counted = node.Where(skip, 0, target);
   }
+  node.unchecked().push_back({.indices = counted, .sizes = {classes}});
   const auto sum = [&](Operand x) {
     return node.Reduce(Op::kReduceSum, x, AxisRange(0, std::ssize(shape)),
                        /*keep=*/false);

@@ -159,7 +159,8 @@ class GroupQuery {
       position_ = past_ = node_.Reshape(Size(cached_), {1, 1, 1, 1});
       return absl::OkStatus();
     }
-    node_.unchecked().push_back({.indices = last, .sizes = {total_}});
+    node_.unchecked().push_back(
+        {.indices = last, .sizes = {total_}, .input = "seqlens_k"});
     end_ = node_.Add(last, 1);
     position_ = past_ =
         node_.Binary(Op::kMax, node_.Sub(*end_, Size(fresh_)), 0);
