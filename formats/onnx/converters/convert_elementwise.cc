@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/strings/str_join.h"
 #include "formats/onnx/converters/activations.h"
 #include "formats/onnx/converters/converters.h"
 
@@ -25,34 +26,59 @@ absl::Status CheckMeetsEmpty(NodeView& node, const Dims& shape,
   return absl::OkStatus();
 }
 
-// For an operator that WebNN has with the same operands and no attributes.
-Outputs Elementwise(NodeView& node, Op op) {
-  // An axis of size 0 broadcasts like any other, so a stand-in of size 2 in
-  // its place leads to the result's type.
-  std::vector<std::optional<Operand>> operands;
+// The result is empty too, so only its type has to be found.
+Outputs ElementwiseOnEmpty(NodeView& node, Op op) {
+  std::vector<ValueType> types;
+  std::vector<std::string> names;
   Ints empty_axes;  // Counted from the end.
   for (int i = 0; i < node.input_count(); ++i) {
-    ValueType type = node.Type(i);
+    ValueType& type = types.emplace_back(node.Type(i));
+    names.push_back(type.ToString());
+    if (i == 1 && !node.Bound(i).is_empty()) {
+      WELDNN_ASSIGN_OR_RETURN(const Operand second, SecondOperand(node));
+      type = node.TypeOf(second);
+    }
     for (int axis = 0; axis < type.rank(); ++axis) {
       if (type.shape[axis] == 0) empty_axes.push_back(axis - type.rank());
     }
-    std::ranges::replace(type.shape, Dim(0), Dim(2));
-    WELDNN_ASSIGN_OR_RETURN(operands.emplace_back(),
-                            node.Bound(i).is_empty() ? node.Full(type, 0)
-                            : i == 1                 ? SecondOperand(node)
-                                                     : node.Input(i));
   }
+  const std::string inputs = absl::StrJoin(names, " and ");
+  Dims shape;
+  std::vector<std::optional<Operand>> scalars;
+  for (const auto& [data_type, own] : types) {
+    WELDNN_RETURN_IF_ERROR(CheckMeetsEmpty(node, own, empty_axes));
+    if (own.size() > shape.size())
+      shape.insert(shape.begin(), own.size() - shape.size(), 1);
+    for (int64_t axis = -std::ssize(own); axis < 0; ++axis) {
+      if (std::ranges::count(empty_axes, axis) > 0) continue;
+      const std::optional<Dim> both =
+          node.Broadcast(shape.end()[axis], own.end()[axis]);
+      if (!both) return Invalid(inputs, " do not broadcast");
+      shape.end()[axis] = *both;
+    }
+    scalars.emplace_back(node.builder().Constant(data_type, 0));
+  }
+  for (const int64_t axis : empty_axes) shape.end()[axis] = 0;
+  const Operand scalar = node.Apply(op, scalars);
+  // The builder's own words would be of the scalars.
+  if (absl::IsInvalidArgument(node.builder().status())) {
+    node.builder().TakeError().IgnoreError();
+    return Invalid("does not take the data types of ", inputs);
+  }
+  return Output(Binding::Empty({node.TypeOf(scalar).data_type, shape}));
+}
+
+// For an operator that WebNN has with the same operands and no attributes.
+Outputs Elementwise(NodeView& node, Op op) {
   for (int i = 0; i < node.input_count(); ++i) {
-    const ValueType type =
-        node.Bound(i).is_empty() ? node.Type(i) : node.TypeOf(*operands[i]);
-    WELDNN_RETURN_IF_ERROR(CheckMeetsEmpty(node, type.shape, empty_axes));
+    if (node.Bound(i).is_empty()) return ElementwiseOnEmpty(node, op);
   }
-  const Operand result = node.Apply(op, operands);
-  if (empty_axes.empty()) return Output(node, result);
-  WELDNN_RETURN_IF_ERROR(node.builder().status());
-  ValueType type = node.TypeOf(result);
-  for (int64_t axis : empty_axes) type.shape.end()[axis] = 0;
-  return Output(Binding::Empty(type));
+  std::vector<std::optional<Operand>> operands;
+  for (int i = 0; i < node.input_count(); ++i) {
+    WELDNN_ASSIGN_OR_RETURN(operands.emplace_back(),
+                            i == 1 ? SecondOperand(node) : node.Input(i));
+  }
+  return Output(node, node.Apply(op, operands));
 }
 
 template <Op op>
@@ -272,8 +298,12 @@ Outputs Dropout(NodeView& node) {
   }
   // Before opset 12, ONNX does not say what the mask is outside training.
   if (!node.Wants(1) || node.opset() < 12) return Identity(node);
-  const Operand mask = node.Full({DataType::kUint8, node.Type(0).shape}, 1);
-  return std::vector{node.Bound(0), AsBool(node, mask)};
+  const ValueType type = {DataType::kUint8, node.Type(0).shape};
+  if (!node.Bound(0).is_empty())
+    return std::vector{node.Bound(0), AsBool(node, node.Full(type, 1))};
+  WELDNN_ASSIGN_OR_RETURN(Binding mask, Binding::Empty(type));
+  mask.is_bool = true;
+  return std::vector{node.Bound(0), mask};
 }
 
 constexpr Converter kConverters[] = {

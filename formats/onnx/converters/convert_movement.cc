@@ -266,8 +266,13 @@ Outputs Expand(NodeView& node) {
   }
   const auto aligned = shape.end() - input.rank();
   for (int axis = 0; axis < input.rank(); ++axis) {
-    aligned[axis] = node.Broadcast(input.shape[axis], aligned[axis])
-                        .value_or(aligned[axis]);
+    const std::optional<Dim> both =
+        node.Broadcast(input.shape[axis], aligned[axis]);
+    // The builder refuses the others, but never sees an empty tensor.
+    if (!both &&
+        (node.Bound(0).is_empty() || std::ranges::count(shape, Dim(0)) > 0))
+      return Invalid(input.shape, " does not broadcast with ", shape);
+    if (both) aligned[axis] = *both;
   }
   if (shape == input.shape) return Output(node.Bound(0));
   if (std::ranges::count(shape, Dim(0)) > 0) {

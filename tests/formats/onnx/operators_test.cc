@@ -349,6 +349,26 @@ TEST(OnnxEmptyTensor, BroadcastsWithNoSizeButOne) {
             "output 'y': the empty tensor float32[0] is not supported");
 }
 
+TEST(OnnxEmptyTensor, HasItsOwnShapeInErrors) {
+  EXPECT_EQ(Apply("0,3", "Add", "x,none", {}, Input("none", "0,4")),
+            "Add [y]: float32[0,3] and float32[0,4] do not broadcast");
+  EXPECT_EQ(Apply("0", "Add", "x,none", {}, Input("none", "0", 6)),
+            "Add [y]: does not take the data types of float32[0] and int32[0]");
+}
+
+TEST(OnnxEmptyTensor, IsNoResultOfExpandingALongerAxis) {
+  EXPECT_EQ(Apply("3", "Expand", "x,s", {}, Int64s("s", "0")),
+            "Expand [y]: [3] does not broadcast with [0]");
+  EXPECT_EQ(Apply("0,2", "Expand", "x,s", {}, Int64s("s", "0,3")),
+            "Expand [y]: [0,2] does not broadcast with [0,3]");
+}
+
+TEST(OnnxEmptyTensor, HasAnEmptyDropoutMask) {
+  EXPECT_EQ(Result(Input("x", "0,2") + Call("kept,mask", "Dropout", "x") +
+                   Call("y", "Shape", "mask")),
+            "[2] 0 2");
+}
+
 TEST(OnnxEmptyTensor, CannotLoseItsEmptyAxis) {
   EXPECT_EQ(Apply("3,0", "Transpose", "x", {"perm=[0]"}),
             "Transpose [y]: an empty tensor cannot become float32[3]");
