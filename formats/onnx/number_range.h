@@ -22,14 +22,8 @@ struct NumberRange {
 
   static absl::StatusOr<NumberRange> Of(DataType type, Number start,
                                         Number limit, Number delta) {
-    // ONNX subtracts in the type of the inputs.
-    const double span = IsFloat(type)
-                            ? Number(limit.As<double>() - start.As<double>())
-                                  .CastTo(type)
-                                  .As<double>()
-                            : static_cast<double>(Exact(limit) - Exact(start));
-    const double count = std::ceil(span / delta.As<double>());
-    if (std::isnan(count) || delta.As<double>() == 0 || count > kMaxDimension) {
+    const double count = Count(type, start, limit, delta);
+    if (std::isnan(count) || count > kMaxDimension) {
       return Invalid("cannot count from ", start.ToString(), " to ",
                      limit.ToString(), " by ", delta.ToString(), " in at most ",
                      kMaxDimension, " steps");
@@ -45,6 +39,21 @@ struct NumberRange {
   }
 
  private:
+  // It may be negative, and is NaN if there is none.
+  static double Count(DataType type, Number start, Number limit, Number delta) {
+    if (!IsFloat(type)) {
+      const absl::int128 step = Exact(delta);
+      if (step == 0) return NAN;
+      const absl::int128 span = Exact(limit) - Exact(start);
+      return static_cast<double>((span + step - (step > 0 ? 1 : -1)) / step);
+    }
+    if (delta.As<double>() == 0) return NAN;
+    // ONNX subtracts in the type of the inputs.
+    const Number span =
+        Number(limit.As<double>() - start.As<double>()).CastTo(type);
+    return std::ceil(span.As<double>() / delta.As<double>());
+  }
+
   static absl::int128 Exact(Number x) {
     return x.CastTo(DataType::kInt64).As<int64_t>();
   }

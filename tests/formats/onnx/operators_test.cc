@@ -262,6 +262,19 @@ TEST(OnnxRange, IsExactBeyondDoubles) {
             "[3] 0 1 2");
 }
 
+TEST(OnnxRange, CountsLargeStepsExactly) {
+  const auto count = [](const std::string& limit, const std::string& step) {
+    return Result(Int64s("start", "0") + Int64s("limit", limit) +
+                  Int64s("step", step) +
+                  Call("range", "Range", "start,limit,step") +
+                  Call("y", "Size", "range"));
+  };
+  EXPECT_EQ(count("1152921504606846976", "576460752303423488"), "[] 2");
+  EXPECT_EQ(count("1152921504606846977", "576460752303423488"), "[] 3");
+  EXPECT_EQ(count("-1152921504606846977", "-576460752303423488"), "[] 3");
+  EXPECT_EQ(count("-1", "5"), "[] 0");
+}
+
 TEST(OnnxCastLike, KeepsAConstantKnown) {
   EXPECT_EQ(Apply("2", "Pad", "x,p,value", {},
                   Int64s("p", "0,1") + Int64s("seven", "7") +
