@@ -325,12 +325,14 @@ class Standard(OperatorTest):
             self.check("Resize", x, None, scales, mode=mode, oracle=reference)
 
     def test_positions_lengths_and_classes_must_be_in_range(self):
-        scatter = "TensorScatter", normal(1, 4, 1), normal(1, 2, 1)
-        reverse = "ReverseSequence", normal(3, 1)
-        loss = "NegativeLogLikelihoodLoss", normal(1, 3)
-        entropy = "SoftmaxCrossEntropyLoss", normal(1, 3)
+        x = np.float32([[1, 2, 3]])
+        cache, update = x.reshape(1, 3, 1), -x[:, :2, None]
+        scatter = "TensorScatter", cache, update
+        reverse = "ReverseSequence", x.T.copy()
+        loss = "NegativeLogLikelihoodLoss", x
+        entropy = "SoftmaxCrossEntropyLoss", x
         for (op, *inputs), least, most in [
-            (scatter, 0, 2),
+            (scatter, 0, 1),
             (reverse, 0, 3),
             (loss, -3, 2),
             (entropy, -3, 2),
@@ -344,13 +346,14 @@ class Standard(OperatorTest):
                 ):
                     ours(*build(op, [*inputs, np.int64([n])], [0], 24, {}))
         self.check(
-            "SoftmaxCrossEntropyLoss", normal(2, 3), np.int64([1, -100]),
+            "SoftmaxCrossEntropyLoss", x.repeat(2, 0), np.int64([1, -100]),
             ignore_index=-100,
         )  # fmt: skip
         with self.assertRaisesRegex(weldnn.errors.InvalidArgument, "cache only 2"):
-            ours(
-                *build("TensorScatter", [normal(1, 2, 1), normal(1, 3, 1)], [0], 24, {})
-            )
+            ours(*build("TensorScatter", [update, cache], [0], 24, {}))
+
+    def test_an_integer_to_the_power_of_a_double(self):
+        self.check("Pow", np.int32([2, 3, 16, 2]), np.float64([2, 0.5, 0.5, 5 - 1e-9]))
 
     def test_random_numbers_with_a_seed(self):
         self.check("RandomNormal", shape=[3, 5], seed=4.0, mean=1.0, scale=2.0)

@@ -84,12 +84,15 @@ Outputs Mod(NodeView& node) {
 }
 
 // Rounded toward zero. A whole exponent gives the exact power, and so does one
-// that leads to within float32's error of a whole number, as a square's root.
+// that leads to within pow's error of a whole number, as a square's root.
 Operand IntegerToFloat(Emitter& e, Operand base, Operand exponent) {
-  const Operand near = e.Binary(Op::kPow, e.Cast(base, kFloat32), exponent);
+  const DataType type = e.TypeOf(exponent).data_type;
+  const double error =
+      type == DataType::kFloat64 ? 0x1p-47 : 0x1p-22;  // Of pow, at most.
+  const Operand near = e.Binary(Op::kPow, e.Cast(base, type), exponent);
   const Operand whole = e.Apply(Op::kRoundEven, {near});
   const Operand is_whole =
-      e.Less(e.Apply(Op::kAbs, {e.Sub(near, whole)}), e.Mul(whole, 0x1p-22));
+      e.Less(e.Apply(Op::kAbs, {e.Sub(near, whole)}), e.Mul(whole, error));
   return e.Where(e.Equal(e.Apply(Op::kFloor, {exponent}), exponent),
                  e.Binary(Op::kPow, base, e.Cast(exponent, kInt64)),
                  e.Cast(e.Where(is_whole, whole, near), kInt64));
