@@ -139,6 +139,31 @@ class Loops(unittest.TestCase):
         assert_array_equal(y, [1, 1, 2, 1, 2, 3, 1, 2, 3, 4])
         self.assertLessEqual(model._count_compiles(), 4)
 
+    def test_appending_changes_no_other_sequence(self):
+        model = session("""g (float[1] a, float[1] b, float[1] c) => (x, y, z) {
+            one = SequenceConstruct(a)
+            left = SequenceInsert(one, b)
+            right = SequenceInsert(one, c)
+            more = SequenceInsert(left, c)
+            x = ConcatFromSequence<axis = 0>(left)
+            y = ConcatFromSequence<axis = 0>(right)
+            z = ConcatFromSequence<axis = 0>(more)
+        }""")
+        results = model.run(None, {"a": floats(1), "b": floats(2), "c": floats(3)})
+        self.assertEqual([x.tolist() for x in results], [[1, 2], [1, 3], [1, 2, 3]])
+
+    def test_appending_takes_no_longer_as_a_sequence_grows(self):
+        """Copying the sequence in each trip would take many minutes."""
+        model = session("""g (int64 trips, float[1] x) => (y) {
+            none = SequenceEmpty()
+            all = Loop(trips, "", none) <body = l (int64 i, bool c, s) => (c, t) {
+                t = SequenceInsert(s, x)
+            }>
+            y = SequenceLength(all)
+        }""")
+        (y,) = model.run(None, {"trips": np.array(200_000), "x": floats(1)})
+        self.assertEqual(y, 200_000)
+
     def test_scan_follows_its_axes_and_directions(self):
         model = session("""g (float[2] start, float[2,n] x) => (last, all) {
             last, all = Scan(start, x) <num_scan_inputs = 1, scan_input_axes = [1],

@@ -22,6 +22,25 @@
 
 namespace weldnn::onnx {
 
+struct Datum;
+
+// A list of tensors that never changes. One with an item added at the end
+// shares the others where it can, so a loop that appends takes linear time. For
+// that reason it must stay within one run.
+class Sequence {
+ public:
+  explicit Sequence(std::vector<Datum> items);
+
+  size_t size() const { return size_; }
+  // Valid until the next Inserted.
+  absl::Span<const Datum> items() const;
+  Sequence Inserted(int64_t position, Datum item) const;
+
+ private:
+  std::shared_ptr<std::vector<Datum>> shared_;
+  size_t size_;  // Any further items are those of a longer sequence.
+};
+
 // What a name stands for while a model runs.
 struct Datum {
   // An optional that holds something is just that.
@@ -30,14 +49,14 @@ struct Datum {
 
   Kind kind = Kind::kNothing;
   Tensor tensor;
-  std::shared_ptr<const std::vector<Datum>> sequence;
+  std::optional<Sequence> sequence;
   // A bit for each axis that is likely to have this size in every call.
   uint8_t fixed_axes = 0;
   bool is_bool = false;
   bool is_borrowed = false;  // Its elements are the caller's or the model's.
 
   static Datum Of(Tensor tensor, uint8_t fixed_axes, bool is_bool = false) {
-    return {Kind::kTensor, std::move(tensor), nullptr, fixed_axes, is_bool};
+    return {Kind::kTensor, std::move(tensor), {}, fixed_axes, is_bool};
   }
   // One of uint8 is a bool.
   static absl::StatusOr<Datum> Scalar(DataType type, Number value);

@@ -12,13 +12,15 @@
 namespace weldnn::onnx {
 namespace {
 
+using Items = absl::Span<const Datum>;
+
 constexpr int64_t kMaxSequenceLength = 1 << 20;
 
-Results AsSequence(Data items) {
-  if (std::ssize(items) > kMaxSequenceLength)
+Results AsSequence(Sequence sequence) {
+  if (std::ssize(sequence) > kMaxSequenceLength)
     return Unsupported("a sequence of more than ", kMaxSequenceLength);
-  return Data{{.kind = Datum::Kind::kSequence,
-               .sequence = std::make_shared<const Data>(std::move(items))}};
+  return Data{
+      {.kind = Datum::Kind::kSequence, .sequence = std::move(sequence)}};
 }
 
 Results AsScalar(DataType type, Number value) {
@@ -27,8 +29,8 @@ Results AsScalar(DataType type, Number value) {
 }
 
 // Of the first input.
-absl::StatusOr<const Data*> ItemsOf(const Call& call) {
-  if (call[0].sequence) return call[0].sequence.get();
+absl::StatusOr<Items> ItemsOf(const Call& call) {
+  if (call[0].sequence) return call[0].sequence->items();
   return Invalid("the first input must be a sequence");
 }
 
@@ -53,45 +55,41 @@ absl::StatusOr<int64_t> Position(const Call& call, size_t input, int64_t size,
 
 Results SequenceEmpty(Call& call) {
   call.Ignore("dtype");
-  return AsSequence({});
+  return AsSequence(Sequence(Data()));
 }
 
 Results SequenceConstruct(Call& call) {
   WELDNN_ASSIGN_OR_RETURN(Data items, Tensors(call));
-  return AsSequence(std::move(items));
+  return AsSequence(Sequence(std::move(items)));
 }
 
 Results SequenceInsert(Call& call) {
-  WELDNN_ASSIGN_OR_RETURN(const Data* old, ItemsOf(call));
+  WELDNN_ASSIGN_OR_RETURN(const Items old, ItemsOf(call));
   WELDNN_RETURN_IF_ERROR(call.Input(1).status());
-  const int64_t size = std::ssize(*old);
+  const int64_t size = std::ssize(old);
   WELDNN_ASSIGN_OR_RETURN(const int64_t at, Position(call, 2, size, size));
-  Data items;
-  items.reserve(size + 1);
-  items = *old;
-  items.insert(items.begin() + at, call[1]);
-  return AsSequence(std::move(items));
+  return AsSequence(call[0].sequence->Inserted(at, call[1]));
 }
 
 Results SequenceErase(Call& call) {
-  WELDNN_ASSIGN_OR_RETURN(const Data* old, ItemsOf(call));
-  const int64_t size = std::ssize(*old);
+  WELDNN_ASSIGN_OR_RETURN(const Items old, ItemsOf(call));
+  const int64_t size = std::ssize(old);
   WELDNN_ASSIGN_OR_RETURN(const int64_t at, Position(call, 1, size, size - 1));
-  Data items = *old;
+  Data items(old.begin(), old.end());
   items.erase(items.begin() + at);
-  return AsSequence(std::move(items));
+  return AsSequence(Sequence(std::move(items)));
 }
 
 Results SequenceAt(Call& call) {
-  WELDNN_ASSIGN_OR_RETURN(const Data* items, ItemsOf(call));
-  const int64_t size = std::ssize(*items);
+  WELDNN_ASSIGN_OR_RETURN(const Items items, ItemsOf(call));
+  const int64_t size = std::ssize(items);
   WELDNN_ASSIGN_OR_RETURN(const int64_t at, Position(call, 1, size, size - 1));
-  return Data{(*items)[at]};
+  return Data{items[at]};
 }
 
 Results SequenceLength(Call& call) {
-  WELDNN_ASSIGN_OR_RETURN(const Data* items, ItemsOf(call));
-  return AsScalar(DataType::kInt64, items->size());
+  WELDNN_ASSIGN_OR_RETURN(const Items items, ItemsOf(call));
+  return AsScalar(DataType::kInt64, items.size());
 }
 
 absl::StatusOr<std::vector<int64_t>> PartSizes(const Call& call,
@@ -138,10 +136,10 @@ Results SplitToSequence(Call& call) {
     item.fixed_axes = (item.fixed_axes & ((1 << axis) - 1)) |
                       item.fixed_axes >> (axis + 1) << axis;
   }
-  return AsSequence(std::move(items));
+  return AsSequence(Sequence(std::move(items)));
 }
 
-Results Joined(Call& call, const Data& parts, bool is_new_axis) {
+Results Joined(Call& call, Items parts, bool is_new_axis) {
   WELDNN_ASSIGN_OR_RETURN(const int64_t axis, call.Required<int64_t>("axis"));
   if (parts.empty()) return Invalid("the sequence is empty");
   WELDNN_ASSIGN_OR_RETURN(Datum whole, Join(parts, axis, is_new_axis));
@@ -149,8 +147,8 @@ Results Joined(Call& call, const Data& parts, bool is_new_axis) {
 }
 
 Results ConcatFromSequence(Call& call) {
-  WELDNN_ASSIGN_OR_RETURN(const Data* items, ItemsOf(call));
-  return Joined(call, *items, call.Flag("new_axis"));
+  WELDNN_ASSIGN_OR_RETURN(const Items items, ItemsOf(call));
+  return Joined(call, items, call.Flag("new_axis"));
 }
 
 Results Concat(Call& call) {
@@ -197,6 +195,23 @@ constexpr Routine kRoutines[] = {
 };
 
 }  // namespace
+
+Sequence::Sequence(Data items)
+    : shared_(std::make_shared<Data>(std::move(items))),
+      size_(shared_->size()) {}
+
+absl::Span<const Datum> Sequence::items() const {
+  return {shared_->data(), size_};
+}
+
+Sequence Sequence::Inserted(int64_t position, Datum item) const {
+  const bool shares = std::cmp_equal(position, shared_->size());
+  Sequence longer =
+      shares ? *this : Sequence(Data(items().begin(), items().end()));
+  longer.shared_->insert(longer.shared_->begin() + position, std::move(item));
+  ++longer.size_;
+  return longer;
+}
 
 absl::StatusOr<Datum> Join(absl::Span<const Datum> parts, int64_t axis,
                            bool is_new_axis) {
