@@ -10,6 +10,7 @@
 #include "base/out_of_memory.h"
 #include "base/status.h"
 #include "formats/file_kind.h"
+#include "formats/onnx/admission.h"
 #include "formats/onnx/empty_results.h"
 #include "formats/onnx/fold_sizes.h"
 #include "formats/onnx/input_types.h"

@@ -63,20 +63,6 @@ class Scope {
   NameMap<AttributeDef> arguments_;
 };
 
-absl::Status CheckOpset(int64_t opset);
-// `nodes` counts those of all the calls and branches so far.
-absl::Status CheckExpansion(int depth, int64_t nodes);
-
-// Null unless the operator is one of the model's own.
-const FunctionDef* FindFunction(const ModelDef& model, std::string_view op);
-absl::Status CheckCall(const NodeDef& node, const FunctionDef& function);
-// Gives a node of a function's body the attributes that it refers to.
-absl::Status PassArguments(const NameMap<AttributeDef>& arguments,
-                           Allowance& allowance, NodeDef& node);
-
-// Lists all unsupported operators, if one is sure to be needed.
-absl::Status CheckOperators(const ModelDef& model);
-
 }  // namespace weldnn::onnx
 
 #endif  // WELDNN_FORMATS_ONNX_SCOPE_H_

@@ -5,10 +5,10 @@
 #include <utility>
 #include <vector>
 
+#include "formats/onnx/admission.h"
 #include "formats/onnx/allowance.h"
 #include "formats/onnx/attribute_reader.h"
 #include "formats/onnx/node_order.h"
-#include "formats/onnx/scope.h"
 
 namespace weldnn::onnx {
 namespace {
