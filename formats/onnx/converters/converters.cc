@@ -17,12 +17,13 @@ const Converter* FindConverter(std::string_view op) {
         GridConverters(),           GroupQueryConverters(),
         IndexingConverters(),       IntegerProductConverters(),
         LossConverters(),           MovementConverters(),
-        NormalizationConverters(),  QLinearConverters(),
-        QuantizationConverters(),   RankingConverters(),
-        RearrangementConverters(),  RecurrentConverters(),
-        ReductionConverters(),      ResizeConverters(),
-        ShapeConverters(),          SignalConverters(),
-        TrigonometryConverters(),   WindowConverters()}) {
+        NormalizationConverters(),  ProductConverters(),
+        QLinearConverters(),        QuantizationConverters(),
+        RankingConverters(),        RearrangementConverters(),
+        RecurrentConverters(),      ReductionConverters(),
+        ResizeConverters(),         ShapeConverters(),
+        SignalConverters(),         TrigonometryConverters(),
+        WindowConverters()}) {
     for (const Converter& converter : family) {
       if (converter.op == op) return &converter;
     }

@@ -48,6 +48,7 @@ absl::Span<const Converter> IntegerProductConverters();
 absl::Span<const Converter> LossConverters();
 absl::Span<const Converter> MovementConverters();
 absl::Span<const Converter> NormalizationConverters();
+absl::Span<const Converter> ProductConverters();
 absl::Span<const Converter> QLinearConverters();
 absl::Span<const Converter> QuantizationConverters();
 absl::Span<const Converter> RankingConverters();
