@@ -78,22 +78,27 @@ Outputs ConvTranspose(NodeView& node) {
                               std::move(attributes)));
 }
 
+// With the padding that `ceil_mode` comes to. SAME has a window for each
+// stride, however it is rounded.
+Window Rounded(NodeView& node, Window window) {
+  if (node.Flag("ceil_mode") && !window.is_same())
+    std::ranges::for_each(window.axes, PadForCeilMode);
+  return window;
+}
+
 // A WebNN pool leaves its padding out, also from an average's divisor. To be
 // counted, the padding has to become part of the image. Those of a volume are
 // channel-last.
 absl::StatusOr<Operand> PoolImage(NodeView& node, Op op, Operand x,
                                   const Window& stated) {
   const int first_axis = SpatialRank(node) == kAxes ? 0 : 1;
-  Window window = stated;
-  // SAME has a window for each stride, however it is rounded.
-  if (node.Flag("ceil_mode") && !window.is_same()) {
-    std::ranges::for_each(window.axes, PadForCeilMode);
-    // ONNX's text and its shape inference disagree on this.
-    for (int i = 1; i < kAxes && window.auto_pad == "VALID"; ++i) {
-      if (!node.sizes().Equal(window.axes[i].count(), stated.axes[i].count(),
-                              "cannot round up with auto_pad=VALID")) {
-        return Unsupported("ceil_mode with auto_pad=VALID");
-      }
+  Window window = Rounded(node, stated);
+  // ONNX's text and its shape inference disagree on this.
+  const bool is_doubtful = node.Flag("ceil_mode") && window.auto_pad == "VALID";
+  for (int i = 1; i < kAxes && is_doubtful; ++i) {
+    if (!node.sizes().Equal(window.axes[i].count(), stated.axes[i].count(),
+                            "cannot round up with auto_pad=VALID")) {
+      return Unsupported("ceil_mode with auto_pad=VALID");
     }
   }
   // ONNX Runtime's own also counts the padding that `ceil_mode` adds.
@@ -122,13 +127,6 @@ absl::StatusOr<Operand> PoolImage(NodeView& node, Op op, Operand x,
   x = node.Apply(op, {x}, std::move(attributes));
   WELDNN_RETURN_IF_ERROR(node.builder().status());
   return x;
-}
-
-// With the padding that `ceil_mode` comes to.
-Window Rounded(NodeView& node, Window window) {
-  if (node.Flag("ceil_mode") && !window.is_same())
-    std::ranges::for_each(window.axes, PadForCeilMode);
-  return window;
 }
 
 template <Op op>
