@@ -180,7 +180,7 @@ absl::StatusOr<Plan> CompilingPlanner::PlanFor(const Ports& ports,
 std::vector<PortTypes> CompilingPlanner::Choices(const PortTypes& open,
                                                  const Shapes& shapes) {
   const PortTypes hinted = Hinted(open, shapes);
-  // Its values may still give sizes.
+  // Even with fixed shapes, the values of its inputs may give open sizes.
   if (std::holds_alternative<onnx::ModelDef>(source_.content)) return {hinted};
   if (SymbolsOf(hinted).empty()) return {};
   const Shapes stated = StatedHints(open, shapes);

@@ -60,7 +60,9 @@ class CompilingPlanner : public Planner {
                                       const Shapes& shapes) const;
   // The hints to try in turn: those that a graph states, and then the call's.
   std::vector<PortTypes> Choices(const PortTypes& open, const Shapes& shapes);
+  // Remembers the symbols that a call has shown to differ; see `shapes_`.
   void KeepApart(const PortTypes& inputs);
+  // The graph for `inputs`, with those of the call's values that it needs.
   absl::StatusOr<Attempt> At(const PortTypes& inputs, const Ports& ports,
                              const Feed& feed, bool reads_sizes) const;
   absl::StatusOr<Plan> Compile(const ModelGraph& graph, const Ports& ports,

@@ -45,8 +45,8 @@ absl::Status AllocateOutputs(const Sizing& sizing, Buffers& buffers) {
   return absl::OkStatus();
 }
 
-// Gives the outputs that grow their rooms, and returns the one capacity of
-// those.
+// Gives each growing output a room, its input's if that will do. Returns the
+// capacity in rows, which is the same for all.
 absl::StatusOr<int64_t> Grow(const Plan& plan, const Feed& feed,
                              const Sizing& sizing, Buffers& outputs) {
   constexpr int64_t kLeastSpareRows = 128;

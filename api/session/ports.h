@@ -50,7 +50,7 @@ class Ports {
   std::unordered_map<std::string_view, size_t> outputs_;
 };
 
-// That it has those of its type, or is a cache in a room.
+// Fails unless it has as many bytes as its type needs, or is a cache in a room.
 absl::Status CheckBytes(const InputView& view);
 
 // An open extent has its formula as its name.

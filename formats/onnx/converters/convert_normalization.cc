@@ -100,7 +100,7 @@ Outputs InstanceNormalization(NodeView& node) {
   return Output(node, node.Reshape(x, shape));
 }
 
-// Whether an input is absent, or float32 with no need to broadcast to `shape`.
+// Whether an input is absent, or has `shape` and the first input's data type.
 bool IsPlain(NodeView& node, int input, const Dims& shape) {
   if (!node.Has(input)) return true;
   const ValueType& type = node.Type(input);

@@ -46,7 +46,7 @@ bool Reduces(const NodeDef& scatter) {
 }  // namespace
 
 Roles::Roles(const GraphDef& graph) : main_(graph) {
-  CountSequenceReads(graph);
+  NoteWholeReads(graph);
   Assign(graph);
 }
 
@@ -55,10 +55,10 @@ const NodeDef* Roles::ProducerOf(std::string_view name) const {
   return found != producers_.end() ? found->second : nullptr;
 }
 
-void Roles::CountSequenceReads(const GraphDef& graph) {
+void Roles::NoteWholeReads(const GraphDef& graph) {
   read_whole_.insert(graph.outputs.begin(), graph.outputs.end());
   for (const NodeDef& node : graph.nodes) {
-    for (const GraphDef* inner : Subgraphs(node)) CountSequenceReads(*inner);
+    for (const GraphDef* inner : Subgraphs(node)) NoteWholeReads(*inner);
     if (node.op != "SequenceAt" || node.inputs.size() != 2 ||
         !main_.initializers.contains(node.inputs[1]))
       read_whole_.insert(node.inputs.begin(), node.inputs.end());

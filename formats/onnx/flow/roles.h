@@ -39,7 +39,7 @@ class Roles {
   }
 
  private:
-  void CountSequenceReads(const GraphDef& graph);
+  void NoteWholeReads(const GraphDef& graph);
   // True if there is a step among its nodes, or a size comes from data.
   bool Assign(const GraphDef& graph);
   Role Choose(const NodeDef& node, bool reads_data, bool has_cut) const;

@@ -23,8 +23,8 @@ class Scheduler {
     for (const std::string_view name : NamesRead(node))
       causes.insert(facts_[name].cause);
     causes.erase(0);
-    // Any part of it may be empty, and compiled it would need a program for
-    // each choice of those.
+    // A concat of many steps' results runs as a routine. Any of its parts may
+    // be empty, and compiled it would need a program for each choice of those.
     constexpr size_t kMostCauses = 2;
     const bool is_step = role == Role::kStep ||
                          (role == Role::kCompiled && node.op == "Concat" &&

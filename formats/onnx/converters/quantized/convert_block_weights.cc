@@ -123,7 +123,7 @@ Operand RoundedByBlocks(NodeView& node, Operand x, int64_t k, int64_t block) {
 }
 
 Outputs MatMulNBits(NodeView& node) {
-  // The others allow no more than float32, float16 or bfloat16.
+  // The other levels ask for float32, float16 or bfloat16, and get float32.
   constexpr int64_t kInt8Level = 4;
   const bool allows_int8 = node.Int("accuracy_level", 0) == kInt8Level;
   if (node.Flag("weight_prepacked")) return Unsupported("weight_prepacked");
