@@ -12,6 +12,8 @@ cc_library(
     name = "program",
     srcs = [
         "arena_planner.cc",
+        "call_check.cc",
+        "call_check.h",
         "formula_table.cc",
         "program.cc",
         "program_check.cc",
