@@ -85,7 +85,12 @@ def notices() -> str:
         for file in sorted(folder.rglob("*")):
             if file.is_file():
                 text += "\n" + file.read_text("utf-8")
-    return text
+    # It comes inside protobuf, whose package has its licence only here.
+    header = toolchain() / "include/google/protobuf/compiler/notices.h"
+    (licence,) = re.findall(
+        r"(?s)\nutf8_range\n(.*?)\n=====", header.read_text("utf-8")
+    )
+    return f"{text}\n{'=' * 79}\nutf8_range\n{'=' * 79}\n\n{licence}\n"
 
 
 def without_relative_links(page: str) -> str:
