@@ -355,6 +355,11 @@ class Standard(OperatorTest):
     def test_an_integer_to_the_power_of_a_double(self):
         self.check("Pow", np.int32([2, 3, 16, 2]), np.float64([2, 0.5, 0.5, 5 - 1e-9]))
 
+    def test_a_negative_float_to_a_large_odd_power(self):
+        exponents = np.int64([2**24 + 1, 2**24, -(2**30) - 1, 3, 2**25 + 1])
+        self.check("Pow", np.float32([-1, -1, -1, -2, 1]), exponents)
+        self.check("Pow", np.float16([-1, -1]), np.int32([2049, 2050]))
+
     def test_random_numbers_with_a_seed(self):
         self.check("RandomNormal", shape=[3, 5], seed=4.0, mean=1.0, scale=2.0)
         self.check("RandomUniformLike", normal(3, 5), seed=4.0, low=-1.0, high=2.0)

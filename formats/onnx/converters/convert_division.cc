@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "formats/onnx/converters/converters.h"
+#include "formats/onnx/fold_sizes.h"
 
 namespace weldnn::onnx {
 namespace {
@@ -98,11 +99,28 @@ Operand IntegerToFloat(Emitter& e, Operand base, Operand exponent) {
                  e.Cast(e.Where(is_whole, whole, near), kInt64));
 }
 
+// As a float, a large odd exponent is even, and loses the base's sign.
+Operand FloatToInteger(NodeView& node, Operand base, Operand exponent) {
+  const Operand power =
+      node.Binary(Op::kPow, base, node.Cast(exponent, node.Type(0).data_type));
+  const std::optional<Dim> known = WholeNumber(node.Bound(1), node.sizes());
+  if (known && known->is_number() && std::abs(known->number()) < 256)
+    return power;
+  const Operand whole = node.Cast(exponent, kInt64);
+  const Operand is_even = node.Equal(node.Mul(node.Div(whole, 2), 2), whole);
+  const Operand negative =
+      node.Apply(Op::kNeg, {node.Apply(Op::kAbs, {power})});
+  return node.Where(is_even, power,
+                    node.Where(node.Less(base, 0), negative, power));
+}
+
 Outputs Pow(NodeView& node) {
   const DataType type = node.Type(0).data_type;
   const DataType exponent_type = node.Type(1).data_type;
   const Operand x = node.Input(0);
   WELDNN_ASSIGN_OR_RETURN(const Operand exponent, SecondOperand(node));
+  if (IsFloat(type) && !IsFloat(exponent_type))
+    return Output(node, FloatToInteger(node, x, exponent));
   if (type == exponent_type || IsFloat(type))
     return Output(node, node.Binary(Op::kPow, x, node.Cast(exponent, type)));
   const Operand base = node.Cast(x, kInt64);
