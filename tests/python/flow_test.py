@@ -181,6 +181,21 @@ class Loops(unittest.TestCase):
         _, none = model.run(None, {"start": floats(0, 0), "x": x[:, :0]})
         self.assertEqual(none.shape, (2, 0))
 
+    def test_scan_needs_inputs_of_one_length(self):
+        for opset in 9, 20:
+            model = session(
+                """g (float start, float[n] x, float[m] z) => (y) {
+                y = Scan(start, x, z) <num_scan_inputs = 2,
+                    body = l (float s, float a, float b) => (t) { t = Sum(s, a, b) }>
+                }""",
+                opset,
+            )
+            feed = {"start": np.array(1, np.float32), "x": floats(1, 2)}
+            self.assertEqual(model.run(None, feed | {"z": floats(10, 20)}), [34])
+            for z in floats(10), floats(10, 20, 30):
+                with self.assertRaisesRegex(weldnn.errors.InvalidArgument, "Scan"):
+                    model.run(None, feed | {"z": z})
+
     def test_one_that_never_ends_can_be_cancelled(self):
         model = session("""g (bool c0, float x) => (y) {
             y = Loop("", c0, x) <body = l (int64 i, bool c, float s) => (c, t) { t = Neg(s) }>

@@ -186,9 +186,14 @@ class Flattener {
     const auto number = [&](int64_t value) {
       return add(nodes, "Constant", {}, {{"value_int", value}});
     };
-    const std::string trips =
-        add(nodes, "Gather",
-            {add(nodes, "Shape", {scan.inputs[states]}), number(axes[0])});
+    // By the longest, so that a shorter input fails the check of its indices.
+    std::string trips;
+    for (int64_t i = 0; i < count; ++i) {
+      const std::string length = add(
+          nodes, "Gather",
+          {add(nodes, "Shape", {scan.inputs[states + i]}), number(axes[i])});
+      trips = i == 0 ? length : add(nodes, "Max", {trips, length});
+    }
     GraphDef body = *old;
     body.inputs.resize(states);
     const std::string trip = Fresh("trip");
