@@ -48,7 +48,12 @@ std::vector<Rule> Rules() {
       {SYS_exit},
       {SYS_futex},
       {SYS_rseq},
+#if __has_feature(address_sanitizer)
+      {SYS_sched_getaffinity},  // For the bounds of a new thread's stack.
+      {SYS_sigaltstack},
+#else
       {SYS_sched_getaffinity, 0, kAll, 0},
+#endif
       {SYS_sched_yield},
       {SYS_set_robust_list},
       // The embedder's socket, and the shared memory that comes over it.

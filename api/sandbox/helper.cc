@@ -44,6 +44,12 @@ std::vector<std::string> Environment() {
     if (const char* value = secure_getenv(name))
       kept.push_back(absl::StrCat(name, "=", value));
   }
+#if __has_feature(address_sanitizer)
+  // The search for leaks needs what the filter forbids.
+  const char* options = std::getenv("ASAN_OPTIONS");
+  kept.push_back(absl::StrCat(
+      "ASAN_OPTIONS=", absl::NullSafeStringView(options), ":detect_leaks=0"));
+#endif
   return kept;
 }
 

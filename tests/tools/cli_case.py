@@ -76,6 +76,7 @@ class CliCase(unittest.TestCase):
         self.environment = {
             "BUILD_WORKING_DIRECTORY": str(self.folder),
             "HOME": str(self.folder),
+            "ASAN_OPTIONS": os.environ.get("ASAN_OPTIONS", ""),
         }
 
     def weldnn(self, line, status=0, **options):
