@@ -1,14 +1,17 @@
 // Files of earlier releases, which every later one must open. Never change or
 // regenerate one: a new format version gets a folder of its own.
 //
-// Each graph.weld is the graph.json beside it, as its release compiled that.
-// Each NAME.npy is an input of it, or the output that the release gave.
+// A folder is named for the version of its .weld files. Each graph.weld is the
+// graph.json or model.onnx beside it, as its release compiled that. Each
+// NAME.npy is an input of it, or the output that the release gave. From version
+// 2 on, those of each call have a folder.
 
 #include <algorithm>
 #include <filesystem>
 #include <string>
 #include <vector>
 
+#include "absl/strings/str_replace.h"
 #include "base/file.h"
 #include "gmock/gmock.h"
 #include "runtime/weld/reader.h"
@@ -143,6 +146,77 @@ TEST(Version1, EveryTargetOfAFileIsRead) {
     if (program->target != "aarch64") continue;
     ExpectStored(folder, program->outputs,
                  test::RunOnAArch64(*program, Stored(folder, program->inputs)));
+  }
+}
+
+Tensor StoredIn(const fs::path& call, const DeclaredPort& port) {
+  return ToTensor(ReadNpy(call / (port.name + ".npy")).value(),
+                  port.data_type.value())
+      .value();
+}
+
+// By its folder, such as "v2/repeat".
+class SessionCase : public testing::TestWithParam<std::string> {
+ protected:
+  void ExpectStoredCalls(const fs::path& model) const {
+    const auto session = Session::Open(Context::Create().value(), model);
+    ASSERT_EQ(session.status(), absl::OkStatus());
+    const ModelSignature& ports = session->signature();
+    ASSERT_TRUE(fs::exists(folder_ / "call0"));
+    for (const fs::directory_entry& call : fs::directory_iterator(folder_)) {
+      if (!call.is_directory()) continue;
+      SCOPED_TRACE(call.path());
+      EXPECT_EQ(std::distance(fs::directory_iterator(call), {}),
+                ports.inputs.size() + ports.outputs.size());
+      NamedTensors inputs;
+      for (const DeclaredPort& port : ports.inputs)
+        inputs[port.name] = StoredIn(call, port);
+      const absl::StatusOr<NamedTensors> outputs = session->Run(inputs);
+      ASSERT_EQ(outputs.status(), absl::OkStatus());
+      for (const DeclaredPort& port : ports.outputs)
+        EXPECT_TRUE(test::IsClose(outputs->at(port.name), StoredIn(call, port)))
+            << port.name;
+    }
+  }
+
+  const fs::path folder_ = "tests/compatibility/" + GetParam();
+};
+
+TEST_P(SessionCase, Source) {
+  const fs::path json = folder_ / "graph.json";
+  ExpectStoredCalls(fs::exists(json) ? json : folder_ / "model.onnx");
+}
+
+TEST_P(SessionCase, WeldFile) {
+  const fs::path path = folder_ / "graph.weld";
+  constexpr size_t kVersionAt = 8;
+  EXPECT_EQ(AsText(MapFile(path).value())[kVersionAt], GetParam()[1] - '0');
+  ExpectStoredCalls(path);
+
+  const weld::Reader file = weld::Reader::Open(path).value();
+  const auto pool = ThreadPool::Create(1).value();
+  for (size_t i = 0; i < file.targets().size(); ++i)
+    EXPECT_EQ(file.Read(i, *pool).status(), absl::OkStatus()) << i;
+}
+
+INSTANTIATE_TEST_SUITE_P(, SessionCase,
+                         testing::Values("v2/formulas", "v2/programs",
+                                         "v2/repeat", "v2/windows", "v3/fixed",
+                                         "v3/open"),
+                         [](const auto& info) {
+                           return absl::StrReplaceAll(info.param, {{"/", "_"}});
+                         });
+
+TEST(Version2, AFileKeepsItsBounds) {
+  const Session session =
+      Session::Open(Context::Create().value(),
+                    "tests/compatibility/v2/formulas/graph.weld")
+          .value();
+  for (const int64_t tokens : {1, 513}) {
+    const Tensor x =
+        Tensor::Zeros({DataType::kFloat32, {1, tokens, 8}}).value();
+    EXPECT_TRUE(absl::IsInvalidArgument(session.Run({{"x", x}}).status()))
+        << tokens;
   }
 }
 

@@ -24,7 +24,12 @@ class SdkTest(unittest.TestCase):
         cls.folder = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
         unpack("tools/sdk/weldnn-sdk.tar.gz", cls.folder)
         cls.sdk = (cls.folder / "weldnn-sdk").rename(cls.folder / "moved")
-        for source in "examples", "tests/compatibility/v1", "tests/sdk":
+        for source in (
+            "examples",
+            "tests/compatibility/v1",
+            "tests/compatibility/programs",
+            "tests/sdk",
+        ):
             shutil.copytree(ROOT / source, cls.folder / Path(source).name)
         shutil.copytree(ROOT / "tests/compatibility/examples", cls.folder / "released")
         cls.hides = can_hide_folders()
@@ -84,11 +89,15 @@ class SdkTest(unittest.TestCase):
         )
         self.assertEqual(self.shell("./isolated v1/graph.json").stdout, "edges\n")
 
-    def check_examples(self, folder):
+    def build(self, folder):
         """With CMake and the system's compilers."""
         build = folder / "build"
         self.shell(f'cmake -S {folder} -B {build} -DCMAKE_PREFIX_PATH="$PWD/moved"')
         self.shell(f"cmake --build {build} -j 2")
+        return build
+
+    def check_examples(self, folder):
+        build = self.build(folder)
         self.assertEqual(self.shell(f"{build}/edges").stdout, EDGES)
         self.assertIn("step 200: loss 0.0000", self.shell(f"{build}/train_norm").stdout)
         text = self.shell(f"{build}/run_weld v1/graph.weld").stdout
@@ -103,6 +112,15 @@ class SdkTest(unittest.TestCase):
         for release in releases:
             with self.subTest(release.name):
                 self.check_examples(release.relative_to(self.folder))
+
+    def test_the_programs_of_each_release_build_and_pass_unchanged(self):
+        releases = sorted((self.folder / "programs").iterdir())
+        self.assertTrue(releases)
+        for release in releases:
+            with self.subTest(release.name):
+                build = self.build(release.relative_to(self.folder))
+                text = self.shell(f"cd {build}; ctest --output-on-failure").stdout
+                self.assertIn("100% tests passed", text)
 
     def test_the_headers_are_the_public_ones_alone(self):
         folder = self.sdk / "include/weldnn"
@@ -195,3 +213,4 @@ class SdkTest(unittest.TestCase):
         for words in "LLVM Exceptions", "libabseil", "Yann Collet", "flatbuffers":
             self.assertIn(words, notices)
         self.assertIn("GCC RUNTIME LIBRARY EXCEPTION", notices)
+        self.assertRegex(notices, r"utf8_range\n=+\s+MIT License")

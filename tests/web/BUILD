@@ -3,6 +3,11 @@ exports_files(
     visibility = ["//tests/wasm:__pkg__"],
 )
 
+exports_files(
+    ["run.sh"],
+    visibility = ["//tests/compatibility:__pkg__"],
+)
+
 [
     sh_test(
         name = name + "_test",
