@@ -192,8 +192,9 @@ class Loops(unittest.TestCase):
             )
             feed = {"start": np.array(1, np.float32), "x": floats(1, 2)}
             self.assertEqual(model.run(None, feed | {"z": floats(10, 20)}), [34])
-            for z in floats(10), floats(10, 20, 30):
-                with self.assertRaisesRegex(weldnn.errors.InvalidArgument, "Scan"):
+            for z, short in (floats(10), 2), (floats(10, 20, 30), 1):
+                words = f"input {short} of Scan y.*out of range"
+                with self.assertRaisesRegex(weldnn.errors.InvalidArgument, words):
                     model.run(None, feed | {"z": z})
 
     def test_one_that_never_ends_can_be_cancelled(self):

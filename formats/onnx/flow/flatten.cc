@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/strings/str_cat.h"
 #include "formats/onnx/admission.h"
 #include "formats/onnx/allowance.h"
 #include "formats/onnx/attribute_reader.h"
@@ -208,6 +209,8 @@ class Flattener {
           directions[i] == 0 ? trip : add(picks, "Sub", {number(-1), trip});
       add(picks, "Gather", {scan.inputs[states + i], index},
           {{"axis", axes[i]}});
+      picks.back().label =
+          absl::StrCat("input ", states + i, " of Scan ", scan.label);
       picks.back().outputs = {old->inputs[states + i].name};
     }
     body.nodes.insert(body.nodes.begin(), picks.begin(), picks.end());
