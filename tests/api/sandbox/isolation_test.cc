@@ -233,11 +233,12 @@ TEST_F(Isolation, StarvingItFailsOneBuild) {
 }
 
 TEST_F(Isolation, TheContextsCapCountsWhatItMakes) {
-  // Packing takes twice what it gives.
   const Context context = Isolated({}, 10 << 20);
   {
     const CompiledGraph first = context.Compile(Product(8, 1024)).value();
     EXPECT_GE(context.used_bytes(), 4 << 20);
+    // For some CPUs this fails already, as packing takes twice what it gives.
+    const auto second = context.Compile(Product(8, 1024));
     ExpectError(context.Compile(Product(8, 1024)).status(), kResourceExhausted,
                 "of the context's 10485760");
   }
