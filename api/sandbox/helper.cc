@@ -45,10 +45,12 @@ std::vector<std::string> Environment() {
       kept.push_back(absl::StrCat(name, "=", value));
   }
 #if __has_feature(address_sanitizer)
-  // The search for leaks needs what the filter forbids.
+  // The search for leaks needs what the filter forbids. Freed memory that is
+  // held back counts against the helper's limit.
   const char* options = std::getenv("ASAN_OPTIONS");
-  kept.push_back(absl::StrCat(
-      "ASAN_OPTIONS=", absl::NullSafeStringView(options), ":detect_leaks=0"));
+  kept.push_back(
+      absl::StrCat("ASAN_OPTIONS=", absl::NullSafeStringView(options),
+                   ":detect_leaks=0:quarantine_size_mb=4"));
 #endif
   return kept;
 }
