@@ -61,6 +61,8 @@ class ProcessTest(FolderCase):
         script = """
     import os, signal, threading
 
+    # A shell's background jobs start with it ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Timer(0.5, os.kill, [os.getpid(), signal.SIGINT]).start()
     try:
         graph.compile()
