@@ -1,6 +1,6 @@
 #include "web/addon/values.h"
 
-#include <cstring>
+#include <algorithm>
 
 #include "graph/graph.h"
 #include "ops/spelling.h"
@@ -146,7 +146,8 @@ napi_value Values::Make(const Buffer& buffer) const {
     napi_get_and_clear_last_exception(env_, &ignored);
     return Make(absl::ResourceExhaustedError("out of memory"));
   }
-  std::memcpy(data, buffer.data(), room);
+  // An empty array has no address, which memcpy would require.
+  std::copy_n(buffer.data(), room, static_cast<std::byte*>(data));
   return copy;
 }
 
