@@ -4,6 +4,7 @@ import assert from 'node:assert/strict';
 import {readdirSync} from 'node:fs';
 import {test} from 'node:test';
 import {setTimeout} from 'node:timers/promises';
+import {setFlagsFromString} from 'node:v8';
 
 import {MLGraphBuilder, configure, ml} from 'weldnn';
 
@@ -130,6 +131,9 @@ test(
 );
 
 test('native memory brings a collection about by itself', async (t) => {
+  // On a busy machine, marking in steps may not end before the cap is reached.
+  t.after(() => setFlagsFromString('--incremental-marking'));
+  setFlagsFromString('--no-incremental-marking');
   t.after(() => configure({maxBytes: 0}));
   configure({maxBytes: 512 << 20});
   const context = await ml.createContext();
